@@ -1,0 +1,1 @@
+"""Memory for coding agents: one markdown knowledge base per feature branch."""

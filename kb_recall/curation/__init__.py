@@ -1,0 +1,1 @@
+"""Changing what a KB says: saving, promotion, outcomes, staleness and audit."""

@@ -1,0 +1,1 @@
+"""The disposable cache of the store: text search, triggers and vectors."""

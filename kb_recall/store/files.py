@@ -1,0 +1,115 @@
+"""Reading text as people save it, and writing it so that a crash leaves the old file or the new one."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from kb_recall.errors import RefusedError
+
+MAX_FILE_BYTES = 100_000_000
+LOCK_SECONDS = 20
+BOM = "\ufeff"
+
+
+class TextFile(NamedTuple):
+    """A file's text with plain newlines, and what it takes to write it back as its editor would."""
+
+    path: str
+    text: str
+    newline: str = "\n"
+    bom: str = ""
+
+    def write(self, text: str) -> None:
+        write_bytes(self.path, (self.bom + text.replace("\n", self.newline)).encode())
+
+
+def read(path: str) -> TextFile:
+    if os.path.getsize(path) > MAX_FILE_BYTES:
+        raise RefusedError(f"{path} is over the limit of 100 MB for one file. Split it.")
+    with open(path, "rb") as file:
+        return decode(path, file.read())
+
+
+def decode(path: str, data: bytes) -> TextFile:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise RefusedError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+    if "\0" in text:
+        raise RefusedError(f"{path} is not UTF-8 text: it has NUL bytes, as UTF-16 does. Save it as UTF-8.")
+    bom = BOM if text.startswith(BOM) else ""
+    newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
+    return TextFile(path, plain_newlines(text.removeprefix(BOM)), newline, bom)
+
+
+def plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_in_store(path: str) -> TextFile:
+    """A KB's file, empty if it is missing. A link may have come by a pull, so it is never followed."""
+    for part in (path, os.path.dirname(path)):
+        if os.path.islink(part):
+            raise RefusedError(f"{part} is a symbolic link, which a KB never follows. Put the real file there.")
+    return read(path) if os.path.exists(path) else TextFile(path, "")
+
+
+def write_bytes(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Replace the file at `path` in one step, keeping its mode. A link at `path` is replaced, not followed."""
+    folder, name = os.path.split(path)
+    make_folder(folder)
+    temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            with suppress(FileNotFoundError):
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+    if durable:
+        _sync_folder(folder)
+
+
+def make_folder(folder: str) -> None:
+    """Like `os.makedirs`, but the new folders survive a power cut."""
+    if not os.path.isdir(folder):
+        parent = os.path.dirname(os.path.abspath(folder))
+        make_folder(parent)
+        os.makedirs(folder, exist_ok=True)
+        _sync_folder(parent)
+
+
+def _sync_folder(folder: str) -> None:
+    if sys.platform != "win32":  # Windows cannot open a folder, and journals renames itself
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """Exclude other threads and processes. The thread that holds the lock may take it again."""
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(path, is_singleton=True).acquire(timeout=seconds, poll_interval=0.005)
+    except Timeout:
+        raise RefusedError(
+            f"Another recall process has held the lock {path} for {seconds:g} seconds. Try again, or stop that process."
+        ) from None
+    with held:
+        yield

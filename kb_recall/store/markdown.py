@@ -1,0 +1,50 @@
+"""The top-level blocks of a markdown text, as line ranges, so that edits can leave other lines alone."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_CONFLICT = re.compile(r"^<{7}(?: .*)?$(?s:.*?)(?:^>{7}(?: .*)?$|\Z)", re.MULTILINE)
+_MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
+
+
+class Block(NamedTuple):
+    kind: str  # h1 to h6, item (of a list), paragraph, table, fence, code_block, html_block, blockquote or hr
+    start: int  # zero-based and end-exclusive, without trailing blank lines
+    end: int
+    heading: str = ""
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join", "reference"])
+
+
+def blocks(lines: list[str], start: int = 0) -> list[Block]:
+    """The blocks of `lines[start:]`. Each item of a top-level list is a block, with all that is nested in it."""
+    tokens = _parser().parse("\n".join(lines[start:]))
+    found = []
+    for number, token in enumerate(tokens):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if token.map is None or not (is_item or (token.level == 0 and not token.type.endswith("list_open"))):
+            continue
+        first, end = token.map[0] + start, min(token.map[1] + start, len(lines))
+        while end > first + 1 and not lines[end - 1].strip():
+            end -= 1
+        if token.type == "heading_open":
+            found.append(Block(token.tag, first, end, tokens[number + 1].content))
+        else:
+            found.append(Block("item" if is_item else token.type.removesuffix("_open"), first, end))
+    return found
+
+
+def without_conflict_markers(text: str) -> str:
+    """Both sides of any git conflict, with the marker lines blanked so that line numbers hold."""
+    return _CONFLICT.sub(lambda conflict: _MARKER.sub("", conflict[0]), text) if "<<<<<<<" in text else text
