@@ -1,0 +1,1 @@
+"""Readers of other tools' files, one module for each format."""

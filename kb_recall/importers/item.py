@@ -1,0 +1,41 @@
+"""What a reader makes of another tool's file."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+TAGS = ("gotcha", "bug", "decision", "constraint", "rule", "idea", "pattern", "preference")
+
+# The team's KB for every branch, the current branch's KB, a private KB for this project, a private one for all.
+Scope = Literal["project", "branch", "personal", "global"]
+
+
+class Item(NamedTuple):
+    text: str  # a title line, then the body
+    source: str = ""  # the file's short name; it is committed and shared, so never an absolute path
+    line: int = 1
+    key: str = ""  # its id in the source
+    tag: str = ""
+    date: str = ""
+    files: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    always: bool = False
+    pinned: bool = False
+    confidence: int | None = None  # hundredths
+    scope: Scope = "project"
+    retired: bool = False
+    replaced_by: str = ""  # a key, which need not be among the items
+    warning: str = ""  # what could not be carried over, such as an ambiguous date; the item is still good
+
+
+class Skipped(NamedTuple):
+    source: str
+    line: int
+    reason: str
+
+
+class Found(NamedTuple):
+    items: list[Item]
+    skipped: list[Skipped]
+    formats: list[str]
