@@ -1,0 +1,1 @@
+"""Fingerprints of anchored code, and what has become of that code since."""
