@@ -138,6 +138,7 @@ def measure(release: str, folder: Path) -> tuple[str, list[str]]:
     head = commit(project, old)
     anchors = {spelling: fingerprint(str(project), spelling).fingerprint | {"commit": head} for spelling in before}
     large = len(anchors) >= TIMED_ANCHORS
+    # Files that are byte for byte as they were saved need no parsing, so there the first run is nearly a repeat.
     speeds = [speed(f"{package}, as saved", project, anchors)] if large else []
     commit(project, new)
     speeds += [speed(f"{package}, a year later", project, anchors)] if large else []

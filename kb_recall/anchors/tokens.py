@@ -25,7 +25,10 @@ _GROUPED = re.compile(
 )
 _IGNORED = re.compile(r".*comment|line_continuation|preproc_(end)?region")
 # Some grammars hide part of these nodes' text from their children.
-_VERBATIM = re.compile(r".*(string|char|character)_literal|format_specifier|string_content|(interpolated_)?string")
+_VERBATIM = re.compile(
+    r".*(string|char|character|unsigned)_literal|format_specifier|interpolation_format_clause|string_content"
+    r"|(interpolated_)?string"
+)
 _REDUNDANT = {"parenthesized_expression", "parenthesized_type", "parenthesized_statements"}
 _OPTIONAL_BRACKETS = {
     "python": {"tuple", "tuple_pattern", "with_clause", "import_from_statement"},
@@ -74,13 +77,22 @@ def _is_verbatim(kind: str) -> bool:
 
 @cache
 def _is_grouped(kind: str) -> bool:
-    return kind not in _REDUNDANT and bool(_GROUPED.fullmatch(kind))
+    # In brackets, a Python annotation is parsed as an expression, where these two have no group.
+    return kind not in (*_REDUNDANT, "generic_type", "member_type") and bool(_GROUPED.fullmatch(kind))
 
 
 def _is_group(kind: str, node: SgNode, children: list[SgNode]) -> bool:
     if len(children) == 1 and kind in ("union_type", "intersection_type", "tuple_pattern"):
         return any(child.kind() == "," for child in node.children())
+    if kind in ("union_type", "binary_operator") and _is_union(node):
+        # Python's `A | B | C` nests to the right as an annotation, and to the left once it is in brackets.
+        return not _is_union(next(above for above in node.ancestors() if above.kind() != "type"))
     return _is_grouped(kind)
+
+
+def _is_union(node: SgNode) -> bool:
+    operator = node.child(1)
+    return operator is not None and operator.kind() == "|"
 
 
 def _words(kind: str, text: str) -> list[str]:

@@ -44,6 +44,8 @@ SYMBOLS = [
     ("lua", "A:f", "function A:f() return '1' end\nfunction g() return 2 end"),
 ]
 REFORMATTED = [
+    ("py", "def f() -> A[b.C, D[E]] | None: pass", "def f() -> (\n  A[b.C, D[E]] | None\n): pass"),
+    ("py", "def f() -> A[B] | C | None: pass", "def f() -> (\n  A[B] | C | None\n): pass"),
     ("py", "x = f(a, 'b', u'it\\'s')", 'x = f(\n  a,  # why\n  "b",\n  "it\'s",\n)'),
     ("py", "x = a + \\\n b; y = 1.; z = 0XFF", "x = (\n a\n + b\n)\ny = 1.0\nz = 0xff"),
     ("py", "for (a, b) in c:\n  return (a, b)", "for a, b in c:\n    return a, b"),
@@ -85,6 +87,7 @@ EDITED = [
     ("js", "x = [a,,]", "x = [a,]"),
     ("js", "x = {a: 'b'}", "x = {a: b}"),
     ("ts", "type A = (B | C)[]", "type A = B | C[]"),
+    ("cs", 'var a = $"{b:N2}";', 'var a = $"{b:N3}";'),
     ("rs", "fn f() { a }", "fn f() { a; }"),
     ("rb", "x = '\\n'", 'x = "\\n"'),
     ("rb", "x = (a + b) * c", "x = a + b * c"),
