@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*(?:---|\w[\w .-]*:))(.*\n)*?(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _OPENING = re.compile(r"\s*---[ \t]*\n\w[\w.-]*:")
-_KEY = re.compile(r"(\w[\w .-]*?)[ \t]*:(.*)")
+_KEY = re.compile(r"\w[\w .-]*+\t*:")
 _PLAIN = re.compile(r"[^\W\d_][\w./-]*(?: [\w./-]+)*")
 _YAML_WORDS = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 
@@ -57,6 +57,9 @@ def _value(typed: str) -> Any:
     plain = typed.strip()
     if "\n" not in typed and not plain.startswith(("[", "{", '"', "'")):
         return "" if plain in ("~", "null") else plain  # YAML would cut `fix #12`, and reject `*.rs` and `a: b`
+    first_line = typed.partition("\n")[0].strip()
+    if first_line and not first_line.startswith(("[", "{", '"', "'", "|", ">", "#")) and "\n- " not in typed:
+        return " ".join(line.strip() for line in plain.split("\n"))  # the same, wrapped over several lines
     import yaml
     from frontmatter.default_handlers import YAMLHandler
 
