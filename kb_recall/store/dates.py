@@ -59,7 +59,7 @@ def _valid(readings: list[tuple[str, str, str]]) -> list[str]:
 
 
 def _with_month_name(text: str) -> list[str]:
-    from dateutil.parser import parse
+    from dateutil.parser import parse  # type: ignore[import-untyped, unused-ignore]
 
     # dateutil fills in whatever is missing, so a date is full only if two different fillings agree.
     fillings = datetime(2000, 1, 1), datetime(2004, 3, 3)

@@ -1,0 +1,23 @@
+"""A Cline memory bank: six fixed files, and any others in `memory-bank/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kb_recall.importers.document import Document
+from kb_recall.importers.item import Item
+from kb_recall.importers.splitting import split
+
+NAME = "Cline memory bank"
+PLACE = re.compile(r"/(?:memory[-_]?bank|cline_docs)/(?:[^/]+/)?[^/]+\.md$")
+_FIXED_NAME = re.compile(r"(?:project[-_]?brief|(?:product|active|tech)[-_]?context|system[-_]?patterns|progress)\.md")
+
+
+def recognises(document: Document) -> bool:
+    return document.is_in(PLACE) or bool(_FIXED_NAME.fullmatch(document.name))
+
+
+def read(documents: list[Document]) -> Iterator[Item]:
+    for document in documents:
+        yield from split(document, document.item())

@@ -1,0 +1,23 @@
+"""Cursor's rules: `.mdc` files, and the older `.cursorrules`, which always applies."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kb_recall.importers.document import Document
+from kb_recall.importers.item import Item
+from kb_recall.importers.splitting import split, triggered
+
+NAME = "Cursor rules"
+PLACE = re.compile(r"(?:\.mdc|\.cursorrules|/\.cursor/rules/.+\.md)$")
+
+
+def recognises(document: Document) -> bool:
+    return document.is_in(PLACE) or "alwaysapply" in document.fields
+
+
+def read(documents: list[Document]) -> Iterator[Item]:
+    for document in documents:
+        always = document.fields.flag("alwaysapply") or document.name.endswith(".cursorrules")
+        yield from split(document, triggered(document, document.item()._replace(tag="rule", always=always)))

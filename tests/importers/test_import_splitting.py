@@ -1,0 +1,156 @@
+import random
+import re
+
+import pytest
+
+from kb_recall.importers import outline
+from kb_recall.importers.formats import read
+from kb_recall.store import markdown
+
+
+@pytest.fixture
+def items_of(tmp_path):
+    def items(text, name="lessons.md"):
+        (tmp_path / name).write_bytes(text.encode())
+        return read(str(tmp_path / name)).items
+
+    return items
+
+
+def titles(items):
+    return [item.text.split("\n")[0] for item in items]
+
+
+@pytest.mark.parametrize("bullet", ["-", "*", "+", "1.", "2)", "•", "  -", "-\t", "1.\xa0"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_list_as_any_editor_saves_it(items_of, bullet, newline):
+    items = items_of(f"\ufeff# Lessons\n\n{bullet} Round once\n{bullet} 先に丸めない\n".replace("\n", newline))
+    assert [(item.line, item.text) for item in items] == [
+        (3, "Round once\nUnder: Lessons"),
+        (4, "先に丸めない\nUnder: Lessons"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2026-09-02: [gotcha] Round once",
+        "[GOTCHA] (2 Sep 2026) Round once",
+        "**2026/9/2** [Gotcha] Round once",
+        "**2026-09-02:** **[gotcha] Round once**",
+        "[2026-09-02 10:00:00] - [gotcha] Round once",
+        "September 2nd, 2026 — `[gotcha]` Round once",
+        "2026年9月2日：[gotcha] Round once",
+        "**02.09.2026 [gotcha] Round once**",
+    ],
+)
+def test_a_date_and_a_tag_open_an_item(items_of, line):
+    [item] = items_of(f"- {line}\n")
+    assert (item.date, item.tag, item.text) == ("2026-09-02", "gotcha", "Round once")
+
+
+def test_a_wrapped_sentence_is_a_title_but_a_body_is_not(items_of):
+    items = items_of("- Round the\n  total once\n- Round once\n  Not each line.\n")
+    assert [item.text for item in items] == ["Round the total once", "Round once\nNot each line."]
+
+
+def test_dates_on_headings_parents_and_ends(items_of):
+    items = items_of("## 2026-09-02\n- a\n- b (2026-09-03)\n## Other\n- c\n- 2026-09-04\n  - d\n  - e\n")
+    assert [item.date for item in items] == ["2026-09-02", "2026-09-03", "", "2026-09-04", "2026-09-04"]
+    assert [(item.line, item.text) for item in items[3:]] == [(7, "d\nUnder: Other"), (8, "e\nUnder: Other")]
+
+
+def test_an_ambiguous_date_stays_in_the_text(items_of):
+    [item] = items_of("## 2026-09-02\n- 01/02/2026: Round once\n")
+    assert (item.date, item.text) == ("", "01/02/2026: Round once")
+    assert "2026-01-02 or 2026-02-01" in item.warning
+
+
+def test_versions_links_and_prose_are_not_labels(items_of):
+    lines = ["3.11.12: drops the flag", "[bug](https://example.org) in the parser", "Bug reports need logs"]
+    items = items_of("".join(f"- {line}\n" for line in lines))
+    assert [(item.text, item.date, item.tag) for item in items] == [(line, "", "") for line in lines]
+
+
+def test_a_heading_for_each_lesson(items_of):
+    items = items_of(
+        "# Log\n## 2026-09-02 - Cents went missing\n- Fehler: early rounding\n- Regel: round once\n"
+        "## Slow start\n**Mistake:** eager imports\n\n**Fix:**\n- import late\n- measure\n"
+        "## Flaky test\nIt slept.\n\nIt now waits.\n## Never trust the clock\n"
+    )
+    assert titles(items) == ["Cents went missing", "Slow start", "Flaky test", "Never trust the clock"]
+    assert [(item.line, item.date) for item in items] == [(2, "2026-09-02"), (5, ""), (11, ""), (15, "")]
+
+
+def test_lessons_in_parts_without_headings(items_of):
+    items = items_of("- Date: 2026-09-02\n- Mistake: a\n- Rule: b\n\n- Date: 2026-09-03\n- Mistake: c\n- Rule: d\n")
+    assert [(item.date, item.text[-7:]) for item in items] == [("2026-09-02", "Rule: b"), ("2026-09-03", "Rule: d")]
+
+
+def test_labelled_lessons_under_one_heading_stay_apart(items_of):
+    items = items_of("## Python\n- **Error handling**: a\n- **Context managers**: b\n- Rule: c\n- Decision: d\n")
+    assert [item.tag for item in items] == ["", "", "rule", "decision"]
+
+
+def test_struck_out_and_commented_out_text_is_retired(items_of):
+    items = items_of("- ~~Use pip~~\n- Use uv\n\n<!-- Use conda -->\n")
+    assert [(item.text, item.retired) for item in items] == [("Use pip", True), ("Use uv", False), ("Use conda", True)]
+
+
+def test_items_keep_their_lead_in_and_steps_stay_together(items_of):
+    items = items_of("# App\n## Git\nNever:\n- rebase main\n- force\n\nTo ship:\n1. tag\n2. push\n", "AGENTS.md")
+    assert [item.text for item in items] == [
+        "Never: rebase main\nUnder: App > Git",
+        "Never: force\nUnder: App > Git",
+        "Git\nTo ship:\n1. tag\n2. push\nUnder: App",
+    ]
+
+
+def test_a_long_code_block_stays_whole(items_of):
+    code = "```sh\n" + "# not a heading\n- not an item\n\n" * 400 + "```"
+    assert sum(code in item.text for item in items_of(f"## Build\nRun:\n\n{code}\n\n- next\n", "CLAUDE.md")) == 1
+
+
+def test_a_long_table_repeats_its_header(items_of):
+    items = items_of("## Ports\n| name | port |\n|---|---|\n" + "| service | 8080 |\n" * 600, "CLAUDE.md")
+    assert all("| name | port |" in item.text and len(item.text) < 1900 for item in items)
+
+
+def test_adding_an_item_leaves_the_others_alone(items_of):
+    before = items_of("# App\n## Tests\nIntro.\n- one\n- two\n", "AGENTS.md")
+    after = items_of("# App\n## Tests\nIntro.\n- zero\n- one\n- two\n- three\n", "AGENTS.md")
+    assert {item.text for item in before} < {item.text for item in after}
+
+
+SHAPES = (
+    *("# {}", "## {}", "### {}", "- {}", "- {}", "* **{}**: {}", "1. {}", "  - {}", "  {}", "    {}", "\t{}", "{}"),
+    *("{}.", "{}:", "**{}**", "**Fix:** {}", "Mistake: {}", "> {}", "| {} | {} |", "|---|---|", "```", "~~~", "---"),
+    *("===", "<!-- {} -->", "<div>", "- 2026-09-02", "## 2026-09-02 {}", "- [bug] {}", "- ~~{}~~", "", "", "", ""),
+)
+
+
+def random_document(seed):
+    generator, numbers = random.Random(seed), iter(range(10**6))
+
+    def words():
+        return " ".join(f"w{next(numbers)}x" for _ in range(generator.choices([1, 6, 60, 1500], [20, 20, 5, 1])[0]))
+
+    return "\n".join(generator.choice(SHAPES).format(words(), words()) for _ in range(generator.randint(2, 40)))
+
+
+@pytest.mark.parametrize("name", ["lessons.md", "AGENTS.md", "MEMORY.md"])
+def test_no_word_is_lost_and_no_note_is_too_long(items_of, name):
+    for seed in range(150):
+        text = "First.\n\n" + random_document(seed)
+        items = items_of(text, name)
+        kept = set(re.findall(r"w\d+x", " ".join(item.text for item in items)))
+        assert kept == set(re.findall(r"w\d+x", text)), seed
+        for item in items:
+            assert item.text.split("\n")[0].strip(), seed
+            assert len(item.text) <= 8000 or re.search(r"```|~~~|^(?:    |\t)", item.text, re.MULTILINE), seed
+
+
+def test_the_quick_reading_of_plain_blocks_agrees_with_the_parser():
+    for seed in range(150):
+        lines = [line[:80] for line in random_document(seed).split("\n")]
+        assert [block[:3] for block in outline.blocks(lines)] == [block[:3] for block in markdown.blocks(lines)], seed
