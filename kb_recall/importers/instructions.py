@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from kb_recall.importers.document import Document
 from kb_recall.importers.item import Item
+from kb_recall.importers.outline import FENCE
 from kb_recall.importers.splitting import split, triggered
 
 NAME = "CLAUDE.md or AGENTS.md"
@@ -18,8 +19,7 @@ PLACE = re.compile(
 )
 _NAME = re.compile(r"(?:claude|agents?|gemini)(?:\.\w+)?\.md\b")
 _INCLUDE = re.compile(r"(?<!\S)@([^\s@`]+\.mdc?)\b", re.IGNORECASE)
-_FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
-_INCLUDE_LINE = re.compile(rf"({_FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_INCLUDE_LINE = re.compile(rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE)
 
 
 def recognises(document: Document) -> bool:
@@ -27,7 +27,7 @@ def recognises(document: Document) -> bool:
 
 
 def included(document: Document) -> list[str]:
-    folder, names = os.path.dirname(document.path), _INCLUDE.findall(_FENCE.sub("", document.text))
+    folder, names = os.path.dirname(document.path), _INCLUDE.findall(FENCE.sub("", document.text))
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
 
 

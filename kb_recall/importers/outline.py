@@ -13,6 +13,7 @@ USUAL_CHARS = 1800
 MOST_CHARS = 5500  # leaves room within a note's 8,000 for a title and the headings above it
 HEADING_CHARS = 200
 CODE = ("fence", "code_block")
+FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
 _MAX_NESTING = 6
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
 _PLAIN_ITEM = re.compile(r"(?:[-*+]|\d{1,9}[.)]) {1,4}(?![-*_\s]*$)(?=\S)")

@@ -14,8 +14,10 @@ from kb_recall.importers.outline import Block
 
 TRIGGER_KEYS = ("globs", "paths", "applyto")
 _PREFIX_CHARS = 50
-_PASTED_BULLET = re.compile(r"^(?:[•・●▪◦][ \t\xa0]*|– )", re.MULTILINE)
-_PASTED_SPACE = re.compile(r"^( *+(?:[-*+]|\d{1,9}[.)]|#{1,6}))[\xa0\u3000]", re.MULTILINE)
+_PASTED_MARKER = re.compile(
+    rf"({outline.FENCE.pattern})|^(?:[•・●▪◦][ \t\xa0]*|– |( *+(?:[-*+]|\d{{1,9}}[.)]|#{{1,6}}))[\xa0\u3000])",
+    re.MULTILINE,
+)
 _NUMBERED = re.compile(r" *\d")
 _LABEL = re.compile(r"(?:[-*+] +)?[*_]*([^\W\d][\w /'-]{0,24}?)[*_]* ?[:：]")
 _FIELD = re.compile(
@@ -42,7 +44,7 @@ def split(document: Document, item: Item, *, lessons: bool = False) -> Iterator[
     if len(about) > 400 or not document.body().strip():  # too long to repeat, or all that there is
         yield from notes(item, about) if about else ()
         about = ""
-    lines = _PASTED_SPACE.sub(r"\1 ", _PASTED_BULLET.sub("- ", document.text)).split("\n")
+    lines = _with_markdown_markers(document.text).split("\n")
     ends = (*lines[:6], *document.text[-200:].rstrip().split("\n")[-1:])
     stamps = (labels.stamp(line) for line in ends if not lessons and not item.date)
     item = next((labels.dated(item, stamp[1]) for stamp in stamps if stamp), item)
@@ -56,6 +58,11 @@ def triggered(document: Document, item: Item) -> Item:
     if excluded := [glob for glob in globs if glob.startswith("!")]:
         item = item._replace(warning=f"a trigger cannot exclude files, so {', '.join(excluded)} is left out.")
     return item._replace(files=tuple(glob for glob in globs if not glob.startswith("!")) or item.files)
+
+
+def _with_markdown_markers(text: str) -> str:
+    """Text pasted from a page has `•` for a bullet, or a no-break space after it. Code stays as it is."""
+    return _PASTED_MARKER.sub(lambda found: found[1] or f"{found[2] or '-'} ", text)
 
 
 def _sections(blocks: Iterator[Block], item: Item, lines: list[str]) -> Iterator[Section]:

@@ -107,7 +107,7 @@ def test_items_keep_their_lead_in_and_steps_stay_together(items_of):
 
 
 def test_a_long_code_block_stays_whole(items_of):
-    code = "```sh\n" + "# not a heading\n- not an item\n\n" * 400 + "```"
+    code = "```sh\n" + "# not a heading\n- not an item\n● running\n\n" * 400 + "```"
     assert sum(code in item.text for item in items_of(f"## Build\nRun:\n\n{code}\n\n- next\n", "CLAUDE.md")) == 1
 
 
