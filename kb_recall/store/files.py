@@ -6,7 +6,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
@@ -24,8 +24,11 @@ class TextFile(NamedTuple):
     newline: str = "\n"
     bom: str = ""
 
+    def encoded(self, text: str) -> bytes:
+        return (self.bom + text.replace("\n", self.newline)).encode()
+
     def write(self, text: str) -> None:
-        write_bytes(self.path, (self.bom + text.replace("\n", self.newline)).encode())
+        write_bytes(self.path, self.encoded(text))
 
 
 def read(path: str) -> TextFile:
@@ -113,3 +116,16 @@ def locked(path: str, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         ) from None
     with held:
         yield
+
+
+@contextmanager
+def queued(path: str, seconds: float = 300) -> Iterator[bool]:
+    """Yields True on getting the lock, or False at once if another process is already waiting for it."""
+    with ExitStack() as running:
+        try:
+            with locked(path + "-waiting.lock", 0):
+                running.enter_context(locked(path + ".lock", seconds))
+        except RefusedError:
+            yield False
+        else:
+            yield True

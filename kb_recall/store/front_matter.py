@@ -81,9 +81,14 @@ def render(value: str | list[str]) -> str:
 
 def with_field(text: str, key: str, value: str | list[str]) -> str:
     """`text` with one key set and every other line as it was."""
-    matter, lines, line = parse(text), text.split("\n"), f"{key}: {render(value)}"
+    return with_lines(text, key, [f"{key}: {render(value)}"])
+
+
+def with_lines(text: str, key: str, source: list[str]) -> str:
+    """`text` with these lines in place of a key's."""
+    matter, lines = parse(text), text.split("\n")
     if not matter.end:
-        return f"---\n{line}\n---\n{text}"
+        return "\n".join(["---", *source, "---", text])
     field = matter.fields.get(key, Field("", matter.end - 1, matter.end - 1))
-    lines[field.start : field.end] = [line]
+    lines[field.start : field.end] = source
     return "\n".join(lines)

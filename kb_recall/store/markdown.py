@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+CONFLICT_ADVICE = "{} has git conflict markers. Run `recall sync`, which keeps both sides."
 _CONFLICT = re.compile(r"^<{7}(?: .*)?$(?s:.*?)(?:^>{7}(?: .*)?$|\Z)", re.MULTILINE)
 _MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
 
@@ -43,6 +44,22 @@ def blocks(lines: list[str], start: int = 0) -> list[Block]:
         else:
             found.append(Block("item" if is_item else token.type.removesuffix("_open"), first, end))
     return found
+
+
+def contained(text: str) -> str:
+    """`text` made fit to stand inside a `##` section: its top headings lowered, an open fence or comment closed."""
+    lines = [*text.split("\n"), "", "end"]
+    found = blocks(lines)
+    if (last := found[-1]).start < len(lines) - 1:
+        fence = re.match(r"\s*(`{3,}|~{3,})", lines[last.start])
+        tag = re.match(r"\s*<(\w+)", lines[last.start])
+        lines.insert(-2, fence[1] if fence else f"</{tag[1]}>" if tag else "-->")
+    for block in reversed(found):
+        if block.kind in ("h1", "h2") and block.end - block.start > 1:
+            lines.insert(block.end - 1, "")  # the underline becomes a rule
+        elif block.kind in ("h1", "h2"):
+            lines[block.start] = f"### {block.heading}"
+    return "\n".join(lines[:-2])
 
 
 def without_conflict_markers(text: str) -> str:

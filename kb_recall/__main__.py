@@ -1,0 +1,23 @@
+"""`recall`. Hooks and git's merge driver start often, so they are told apart before Typer is imported."""
+
+import sys
+
+
+def main() -> None:
+    command, arguments = sys.argv[1:2], sys.argv[2:]
+    if command in (["hook"], ["prompt"]) and "--help" not in arguments:
+        from kb_recall.hook.process import run
+
+        run(*(arguments[:2] if command == ["hook"] else ["claude", "UserPromptSubmit"]))
+    elif command == ["merge-driver"]:
+        from kb_recall.sharing.driver import merge_files
+
+        sys.exit(merge_files(*arguments))
+    else:
+        from kb_recall.cli.app import main as run_cli
+
+        run_cli()
+
+
+if __name__ == "__main__":
+    main()

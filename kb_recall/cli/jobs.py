@@ -1,0 +1,65 @@
+"""Commands that programs run: the hosts' hooks, and our own background jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from kb_recall.cli import terminal
+from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
+from kb_recall.store import files, marks, usage
+
+
+def hook(
+    host: Annotated[str, typer.Argument(help="claude, codex, gemini, copilot or cursor.")],
+    event: Annotated[str, typer.Argument(help="For hosts whose payloads do not name it.")] = "",
+) -> None:
+    """Answer one event of an agent. Its payload is on standard input."""
+    from kb_recall.hook.process import run
+
+    run(host, event)
+
+
+def prompt() -> None:
+    """Answer Claude Code's prompt event."""
+    hook("claude", "UserPromptSubmit")
+
+
+def job(name: str) -> None:
+    """Jobs of one name take turns, and only one waits: it will see all that the others were started for."""
+    index = terminal.open_index(fresh=False)
+    project = index.project
+    try:
+        with files.queued(project.state(f"job-{name}")) as has_turn:
+            if has_turn:
+                _JOBS[name](index)
+    except (RefusedError, OSError) as error:
+        usage.log_fault(project.home, f"the background {name} of {project.name} failed: {error}")
+
+
+def _check(index: Index) -> None:
+    from kb_recall.curation import staleness
+
+    index.refresh()
+    with staleness.checker_for(index) as checker:
+        staleness.check(index, checker)
+
+
+def _merged(index: Index) -> None:
+    from kb_recall.sharing import branches
+
+    slugs, _ = branches.merged_features(index, skip=marks.read(index.project, "merged"))
+    if slugs := [slug for slug in slugs if marks.add(index.project, "merged", slug)]:
+        marks.add(index.project, "news", branches.finish_notice(slugs))
+
+
+def _sync(index: Index) -> None:
+    from kb_recall.sharing import syncing
+
+    syncing.sync_unattended(index)
+
+
+_JOBS: dict[str, Callable[[Index], None]] = {"index": Index.refresh, "check": _check, "merged": _merged, "sync": _sync}

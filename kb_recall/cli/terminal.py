@@ -1,0 +1,143 @@
+"""What the commands share: common options, the project at hand, and how things are printed and asked."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kb_recall.context.safe_text import clipped, inert
+from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
+from kb_recall.store.home import Home
+from kb_recall.store.project import chosen_projects, require_project
+
+if TYPE_CHECKING:
+    from kb_recall.curation.plans import Plan
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to this command's own action.")]
+Feature = Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="The KB.")]
+Projects = Annotated[str, typer.Option("--project", metavar="NAME", help="A project, a comma list or `all`.")]
+NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or its first four digits or more.")]
+AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a false alarm about a secret.")]
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def open_index(*, fresh: bool = True) -> Index:
+    index = Index(require_project(Home.from_environment(), os.getcwd()))
+    if fresh:
+        index.refresh()
+    return index
+
+
+def open_indexes(projects: str) -> list[Index]:
+    indexes = [Index(project) for project in chosen_projects(Home.from_environment(), os.getcwd(), projects)]
+    for index in indexes:
+        index.refresh()
+    return indexes
+
+
+def session() -> str:
+    """The conversation whose shell this is, if it is one's."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
+def say(text: str, **style: Any) -> None:
+    typer.secho(inert(text), **style)
+
+
+def warn(text: str) -> None:
+    say(text, err=True, fg="yellow")
+
+
+def warn_of_problems(*indexes: Index) -> None:
+    for index in indexes:
+        for problem in index.problems():
+            warn(problem)
+
+
+def print_json(data: object) -> None:
+    """Valid JSON that holds no character a terminal would act on."""
+    text = json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    print(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}) if not text.isascii() else text)
+
+
+def print_diff(diff: str, *, err: bool = False) -> None:
+    for line in diff.split("\n"):
+        say(line, fg=_DIFF_COLOURS.get(line[:1]), bold=line.startswith(("+++", "---")), err=err)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Aligned columns. On a terminal the last one is cut to fit."""
+    cells = [list(headings), *([" ".join(inert(str(cell)).split()) for cell in row] for row in rows)]
+    widths = [min(max(map(len, column)), 40) for column in zip(*cells, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    if sys.stdout.isatty():
+        lines = [clipped(line, shutil.get_terminal_size().columns) for line in lines]
+    typer.echo("\n".join([typer.style(lines[0], bold=True), *lines[1:]]))
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def agree(question: str, yes: bool) -> None:
+    """Go on only with a yes, from the person or from `--yes`."""
+    if yes:
+        return
+    if not has_terminal():
+        raise RefusedError("Nothing was changed. To go ahead, run it again with --yes.")
+    if not typer.confirm(question):
+        raise RefusedError("Nothing was changed.")
+
+
+def accepts_offer(question: str) -> bool:
+    """A side offer, which only a person at a terminal can accept."""
+    return has_terminal() and typer.confirm(question)
+
+
+def carry_out(index: Index, make: Callable[[], Plan], *, yes: bool, as_json: bool = False) -> None:
+    """Show a plan's diff, get a yes if it removes anything, and write it unless its text changed meanwhile."""
+    from kb_recall.curation import plans, writing
+
+    shown = make()
+    if not shown.is_empty:
+        print_diff(shown.diff(), err=as_json)
+        if shown.needs_review:
+            agree("Make this change?", yes)
+    with writing.writing(index):
+        plan = make()
+        if plan.needs_review and plan.token() != shown.token():
+            raise RefusedError("The text changed meanwhile, so nothing was written. Run the command again.")
+        plans.apply(index, plan)
+    print_done(plan, as_json)
+
+
+def print_done(plan: Plan, as_json: bool) -> None:
+    if as_json:
+        print_json({"message": plan.done, "diff": plan.diff()})
+    else:
+        say(plan.done)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Yields a function that names the step under way, on stderr."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status("") as status:
+            yield status.update
+        return
+    import time
+
+    started = time.monotonic()
+    yield lambda step: print(f"{step}...", file=sys.stderr, flush=True) if time.monotonic() - started > 1 else None

@@ -1,0 +1,100 @@
+"""What one context has been sent. Parallel hooks take turns with it, so that nothing is delivered twice."""
+
+from __future__ import annotations
+
+import os
+import time
+import zlib
+
+import apsw
+
+from kb_recall import json_text
+from kb_recall.index.database import DAMAGED, UNWRITABLE
+from kb_recall.store.home import Home
+
+KEPT_SECONDS = 30 * 86400
+
+
+class Context:
+    """One model context: a conversation since its last compaction, or one subagent."""
+
+    def __init__(self) -> None:
+        self.kb: str | None = None  # the one last opened or returned to
+        self.opened: list[str] = []
+        self.seen: list[str] = []  # keys of entries, and of remarks made once
+        self.guarded: list[str] = []
+        self.spent = 0  # on prompts and tool calls
+        self.epoch, self.last_row = "", 0  # entries past this row arrived after the opening
+        self.delivered_at: dict[str, int] = {}
+        self.unread: list[str] = []  # delivered with the running tool call, so not yet read
+        self.failures: dict[str, int] = {}
+        self.counts: dict[str, int] = {}  # towards reminders
+        self.last_save = ""
+        self.blocked_after = ""
+        self.warned_cold_at = 0
+        self.warned_tokens = 0
+
+    def reset(self) -> None:
+        vars(self).update(vars(Context()))
+
+    def first_time(self, remark: str) -> bool:
+        if remark in self.seen:
+            return False
+        self.seen.append(remark)
+        return True
+
+
+class Conversation:
+    """`with Conversation(...) as context` loads, locks and saves. The context is None if it cannot be kept."""
+
+    def __init__(self, home: Home, session: str, agent: str) -> None:
+        readable = "".join(filter(str.isalnum, session))[:40]
+        self.path = home.cache("conversations", f"{readable}-{checksum(session)}.db")
+        self.agent = agent
+        self.context: Context | None = None
+
+    def __enter__(self) -> Context | None:
+        try:
+            try:
+                self._load()
+            except (ValueError, *DAMAGED):
+                self.db.close()
+                os.unlink(self.path)
+                self._load()
+        except (OSError, *UNWRITABLE):
+            self.context = None
+        return self.context
+
+    def _load(self) -> None:
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        self.db = apsw.Connection(self.path)
+        self.db.set_busy_timeout(700)
+        self.db.execute(
+            "PRAGMA synchronous = off; PRAGMA journal_mode = memory; BEGIN IMMEDIATE;"
+            "CREATE TABLE IF NOT EXISTS contexts (agent TEXT PRIMARY KEY, state TEXT)"
+        ).fetchall()
+        self.context = Context()
+        if state := self.db.execute("SELECT state FROM contexts WHERE agent = ?", (self.agent,)).get:
+            vars(self.context).update(json_text.loads(state))
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if self.context:
+            if not error:
+                state = json_text.dumps(vars(self.context))
+                self.db.execute("REPLACE INTO contexts VALUES (?, ?); COMMIT", (self.agent, state))
+            self.db.close()
+
+
+def checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def forget_old(home: Home) -> None:
+    for folder in ("conversations", "calls", "previews"):
+        try:
+            with os.scandir(home.cache(folder)) as found:
+                for file in found:
+                    if time.time() - file.stat().st_mtime > KEPT_SECONDS:
+                        os.unlink(file)
+        except OSError:
+            pass

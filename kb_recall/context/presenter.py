@@ -1,0 +1,94 @@
+"""How an entry reads to a model."""
+
+from __future__ import annotations
+
+from kb_recall.context.safe_text import clipped, inert, size
+from kb_recall.index.database import Index
+from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
+from kb_recall.store import marks
+
+TITLE_CHARS = 140
+
+
+class Presenter:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.muted = marks.read(index.project, "muted")
+        self._opposed: dict[str, list[tuple[int, str]]] = {}
+        for one, one_id, other, other_id in index.query(
+            "SELECT a.row, a.id, b.row, b.id FROM links JOIN entries a ON a.row = entry"
+            " JOIN entries b ON b.row = resolved WHERE kind = 'contradicts' AND a.retired = '' AND b.retired = ''"
+        ):
+            self._opposed.setdefault(one_id, []).append((other, other_id))
+            self._opposed.setdefault(other_id, []).append((one, one_id))
+
+    def worded(self, entry: Entry) -> Entry:
+        """A promoted note as its README words it, since people correct it there."""
+        if entry.twin and not entry.section:
+            for item in self.index.entries_at([entry.twin]):
+                item.kb = entry.kb
+                return item
+        return entry
+
+    def with_opponents(self, entry: Entry) -> list[Entry]:
+        """The entry, then the notes that contradict it: one without the others would mislead."""
+        rows = [row for row, note_id in self._opposed.get(entry.id, []) if note_id not in self.muted]
+        return [self.worded(each) for each in (entry, *self.index.entries_at(rows[:3]))]
+
+    def full(self, entry: Entry, limit: int, *, kb: str = "") -> str:
+        """The entry in at most `limit` characters. Its KB is named unless it is `kb`, the one being shown."""
+        if entry.section and not entry.id and entry.kb == kb and entry.details == "{}":
+            return clipped(inert(entry.source[: limit + 1]), limit, " […]")
+        title, byline = inert(entry.title[: limit + 1]), self._byline(entry, kb)
+        body = "".join(f"\n  {line}" if line else "\n" for line in inert(entry.body[: limit + 1]).split("\n")).rstrip()
+        text = f"{self._lead(entry)}{title}{byline}{body}"
+        if size(text) <= limit:
+            return text
+        title = clipped(title, max(limit - size(self._lead(entry) + byline) - 10, 20))
+        return clipped(f"{self._lead(entry)}{title}{byline}{body}", limit, " […]")
+
+    def title(self, entry: Entry) -> str:
+        remarks = "".join(f" ({remark})" for remark in self.remarks(entry))
+        return self._lead(entry) + clipped(inert(entry.title[: TITLE_CHARS + 1]), TITLE_CHARS) + remarks
+
+    def remarks(self, entry: Entry) -> list[str]:
+        remarks = [name for name in ("golden", "pinned") if getattr(entry, name)]
+        if entry.retired:
+            known = {ABANDONED: "from an abandoned feature, not current", FORGOTTEN: "retired"}
+            remarks.append(known.get(entry.retired, f"retired by id:{entry.retired}"))
+        if entry.stale:
+            remarks.append(f"may be stale: {clipped(inert(entry.stale), 120)}")
+        return remarks + [f"contradicts id:{note_id}" for _, note_id in self._opposed.get(entry.id, [])[:3]]
+
+    def _lead(self, entry: Entry) -> str:
+        return "- " + (f"[id:{entry.id}] " if entry.id else "") + (f"[{entry.tag}] " if entry.tag else "")
+
+    def _byline(self, entry: Entry, kb: str) -> str:
+        place = entry.kb if entry.kb != kb else ""
+        if entry.section and entry.details != "{}":
+            place = "from " + str(entry.detail().get("via")).partition(":")[2]
+        who = [entry.author, entry.date] if entry.author else [f"README {entry.section}"]
+        facts = " ".join(inert(", ".join(filter(None, [place, *who]))).split())
+        return f" ({'; '.join([facts, *self.remarks(entry)])})"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def seconds_since(time: str) -> float | None:
+    """The age of an ISO time or date; None if it is neither."""
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(time)
+    except ValueError:
+        return None
+    return (datetime.now(UTC) - moment.replace(tzinfo=moment.tzinfo or UTC)).total_seconds()
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600)):
+        if seconds >= 2 * length:
+            return counted(int(seconds // length), unit)
+    return counted(max(int(seconds // 60), 0), "minute")

@@ -1,0 +1,112 @@
+"""Which notes a prompt, a file or a command calls for, best first, and why others were dropped."""
+
+from __future__ import annotations
+
+import os
+
+from kb_recall.index import terms, triggers
+from kb_recall.index.database import Index
+from kb_recall.index.triggers import Match
+from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+
+MANY_FEATURES = 4  # a file named by this many says little about any of them
+MOST_MENTIONS = 3
+MOST_PATHS = 20
+# Lower comes first: what an author asked for outranks what we inferred.
+_STRENGTH = {"wording": 1, "mention": 2, "arrival": 3}
+
+
+class Selection:
+    def __init__(self, index: Index, kb: str) -> None:
+        self.index, self.kb = index, kb
+        self.is_on = index.project.home.setting
+        self.matches: list[Match] = []
+        self.dropped: list[tuple[Match, str]] = []
+        self.key_files: dict[str, str] = {}  # other features, each with its key file that was touched
+
+    def for_prompt(self, prompt: str, cwd: str) -> Selection:
+        self._keywords(prompt)
+        self._named_files(prompt, cwd)
+        if self.is_on("match_prompts"):
+            from kb_recall.index import wording
+
+            confident, unsure = wording.for_prompt(self.index, prompt)
+            self.matches += confident
+            self.dropped += [(match, "too weak a match") for match in unsure]
+        return self
+
+    def for_files(self, paths: list[str], cwd: str) -> Selection:
+        for path in filter(None, (self.index.project.relative(each, cwd) for each in paths[:200])):
+            self._keywords(f"{path} {terms.split_identifier(path)}")
+            self._file(path)
+        return self
+
+    def for_command(self, command: str, cwd: str) -> Selection:
+        self._keywords(command[: triggers.MAX_COMMAND_CHARS])
+        if self.is_on("match_commands"):
+            self.matches += triggers.for_command(self.index, command)
+        self._named_files(command, cwd)  # agents read files with `cat` and `sed` too
+        return self
+
+    def for_error(self, error: str) -> Selection:
+        from kb_recall.index import wording
+
+        self._keywords(error[-4000:])
+        self.matches += wording.for_error(self.index, error)
+        return self
+
+    def for_arrivals(self, after_row: int) -> Selection:
+        where = "row > ? AND arrived AND +kb IN (?, ?) AND retired = '' AND section != 'summary' ORDER BY row DESC"
+        arrived = self.index.entries(f"{where} LIMIT 50", after_row, self.kb, PROJECT_KB)
+        self.matches += [Match(entry, "arrival", "new in this KB") for entry in arrived]
+        return self
+
+    def ranked(self) -> list[Match]:
+        """One match for each entry."""
+        best: dict[str, Match] = {}
+        for match in self._by_worth(self.matches):
+            best.setdefault(match.entry.key, match)
+        return list(best.values())
+
+    def _by_worth(self, matches: list[Match]) -> list[Match]:
+        def worth(match: Match) -> tuple[int, ...]:
+            entry, strength = match.entry, _STRENGTH.get(match.kind, 0)
+            if match.kind == "wording":
+                return (strength,)
+            is_glob = match.kind == "file glob"
+            return strength, bool(entry.stale), entry.kb != self.kb, -entry.confidence, is_glob, min(entry.tier, 3)
+
+        by_age = sorted(matches, key=lambda match: "" if match.kind == "wording" else match.entry.time, reverse=True)
+        return sorted(by_age, key=worth)
+
+    def _keywords(self, text: str) -> None:
+        if self.is_on("match_keywords"):
+            self.matches += triggers.for_keywords(self.index, text)
+
+    def _named_files(self, text: str, cwd: str) -> None:
+        project = self.index.project
+        words = [
+            word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in text.split() if "." in word[:-1]
+        ]
+        for word in list(dict.fromkeys(words))[:MOST_PATHS]:
+            folder = next((each for each in (cwd, project.root) if os.path.isfile(os.path.join(each, word))), "")
+            if folder and (path := project.relative(word, folder)):
+                self._file(path, named_only=True)
+
+    def _file(self, path: str, *, named_only: bool = False) -> None:
+        found = triggers.for_file(self.index, path) if self.is_on("match_files") else []
+        naming = {match.entry.kb for match in found if "glob" not in match.kind}.difference(STANDING_KBS)
+        is_weak, mentions = len(naming) >= MANY_FEATURES, set[str]()
+        for match in self._by_worth(found):
+            entry = match.entry
+            match.is_direct = not named_only
+            if is_weak and entry.kb not in (self.kb, *STANDING_KBS) and "glob" not in match.kind and not entry.guard:
+                self.dropped.append((match, f"{len(naming)} features name this file"))
+            elif match.kind.startswith("key file"):
+                if self.kb in ("", PROJECT_KB) and entry.kb not in STANDING_KBS:
+                    self.key_files[entry.kb] = path
+            elif match.kind == "mention" and len(mentions | {entry.key}) > MOST_MENTIONS:
+                self.dropped.append((match, f"only {MOST_MENTIONS} notes come for naming a file"))
+            else:
+                self.matches.append(match)
+                mentions.update([entry.key] if match.kind == "mention" else [])

@@ -1,0 +1,82 @@
+"""Which notes the code has left behind. Results stay in the index, where hooks read them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from kb_recall.anchors.checker import CHANGED, GONE, MOVED, Checker, Verdict
+from kb_recall.errors import RefusedError
+from kb_recall.index import trigger_rows
+from kb_recall.index.database import Index, Transaction
+from kb_recall.index.records import Entry
+from kb_recall.store.anchor import Anchor
+from kb_recall.store.project import GLOBAL_KB
+
+
+class Checked(NamedTuple):
+    entry: Entry
+    anchor: str  # as it was saved
+    fingerprint: dict[str, Any]
+    verdict: Verdict
+
+    @property
+    def is_stale(self) -> bool:
+        return self.verdict.state in (CHANGED, GONE)
+
+
+def checker_for(index: Index) -> Checker:
+    return Checker(index.project.root, index.project.cache("anchors.json"))
+
+
+def check(index: Index, checker: Checker) -> list[Checked]:
+    """Judge every anchor of a current note or README, and keep the results for delivery."""
+    anchored = index.entries(
+        "row IN (SELECT entry FROM triggers WHERE kind IN ('file', 'key file')) AND retired = '' AND kb != ?"
+        " ORDER BY kb, row",
+        GLOBAL_KB,  # its paths belong to no one project
+    )
+    results = list(_judged(index, checker, anchored))
+    _remember(index, results)
+    return results
+
+
+def _judged(index: Index, checker: Checker, entries: list[Entry]) -> Iterator[Checked]:
+    branches = {feature.slug: feature.branch_list for feature in index.features()}
+    for entry in entries:
+        code = entry.detail().get("code")
+        for anchor in trigger_rows.key_files(entry.source) if entry.section else entry.triggers("files"):
+            taken = code.get(anchor) if isinstance(code, dict) else None
+            taken = taken if isinstance(taken, dict) else {}
+            yield Checked(entry, anchor, taken, checker.check(anchor, taken, branches.get(entry.kb, [])))
+
+
+def _remember(index: Index, results: list[Checked]) -> None:
+    stale = {}
+    for result in results:
+        if result.is_stale:
+            remark = f"{result.anchor} {'has changed' if result.verdict.state == CHANGED else 'is gone'}"
+            stale.update(dict.fromkeys(filter(None, (result.entry.row, result.entry.twin)), remark))
+    # A note on a file that moved is also triggered by the new path, until someone re-points it for good.
+    followed = [
+        (Anchor.parse(result.verdict.moved_to).path.lower(), result.entry.row, result.verdict.moved_to)
+        for result in results
+        if result.verdict.moved_to and not result.entry.section and result.verdict.state in (MOVED, CHANGED)
+    ]
+    with Transaction(index.db):
+        before = dict(index.query("SELECT row, stale FROM entries WHERE stale != ''"))
+        changed = [
+            (stale.get(row, ""), row) for row in before.keys() | stale.keys() if before.get(row) != stale.get(row)
+        ]
+        index.db.executemany("UPDATE entries SET stale = ? WHERE row = ?", changed)
+        index.query("DELETE FROM triggers WHERE kind = 'moved file'")
+        index.db.executemany("INSERT OR IGNORE INTO triggers VALUES ('moved file', ?, ?, '', ?)", followed)
+
+
+def present_anchors(index: Index, note: Entry) -> list[str]:
+    """The note's anchors, each where its code now is."""
+    with checker_for(index) as checker:
+        results = list(_judged(index, checker, [note]))
+    if gone := [result.anchor for result in results if result.verdict.state == GONE]:
+        raise RefusedError(f"{gone[0]} is gone, so the note cannot be confirmed against it. Give its new files too.")
+    return list(dict.fromkeys(result.verdict.moved_to or result.anchor for result in results))

@@ -1,0 +1,1 @@
+"""The process that a host starts for each event. A test keeps its imports light."""

@@ -1,0 +1,92 @@
+"""Events about our own MCP tools: what needs the person's yes, and what the model has now seen."""
+
+from __future__ import annotations
+
+from kb_recall.context import calls, reminders
+from kb_recall.context.conversation import Conversation
+from kb_recall.context.safe_text import clipped, inert
+from kb_recall.errors import RefusedError
+from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
+from kb_recall.store.home import Home
+from kb_recall.store.project import Project, require_project
+from kb_recall.store.settings import as_type_of
+
+REWRITING_TOOLS = ("update_readme", "update_feature_index", "promote_memory")
+SAVING_TOOLS = ("save_memory", "report_miss")
+FLAGS = ("confirm", "append", "to_project", "guard", "always")
+MAX_QUESTION_CHARS = 9000
+
+
+def respond(home: Home, project: Project | None, host: Host, event: Event) -> Reply:
+    if event.kind == AFTER_TOOL and project:
+        _note_what_was_shown(home, event)
+    if event.kind != BEFORE_TOOL:
+        return Reply()
+    will_ask = _will_ask(home, host, event)
+    questions = _questions(home, project, event) if will_ask else []
+    try:
+        calls.announce(home, event.tool, event.arguments, calls.Caller(event.cwd, event.session, will_ask))
+    except OSError:
+        pass
+    return Reply(ask=clipped(inert("\n".join(questions)), MAX_QUESTION_CHARS, "\n… and more, too long to show here."))
+
+
+def question_without_diff(home: Home, host: Host, event: Event) -> Reply:
+    """For when the hook fails or runs late: a rewrite must not go through unasked."""
+    needs_yes = any(_is_set(event, flag) for flag in ("confirm", "guard", "always"))
+    is_asked = needs_yes and _will_ask(home, host, event)
+    return Reply(ask=f"recall could not work out what this {event.tool} call would change. Allow it?" * is_asked)
+
+
+def _will_ask(home: Home, host: Host, event: Event) -> bool:
+    return event.kind == BEFORE_TOOL and host.can_ask and bool(home.setting("ask_before_rewrites"))
+
+
+def _is_set(event: Event, flag: str) -> bool:
+    """As the server will read it, which takes "true" and 1 as well. What is unclear counts as set."""
+    try:
+        return bool(as_type_of(False, event.arguments.get(flag) or False))
+    except ValueError:
+        return str(event.arguments[flag]).lower() not in ("f", "n")
+
+
+def _questions(home: Home, here: Project | None, event: Event) -> list[str]:
+    arguments, questions = event.arguments, []
+    names = [name.strip() for name in text(arguments, "project").split(",")]
+    try:
+        is_all = names == ["all"] or (here is None and not names[0])
+        projects = [] if is_all else [require_project(home, event.cwd, name) for name in names]
+    except RefusedError:
+        return []  # the server refuses it too
+    if others := ["every project"] * is_all or [each.name for each in projects if not here or each.name != here.name]:
+        questions.append(f"recall: {event.tool} reaches outside this project, into {', '.join(others)}.")
+    kinds = {"guard": "a guard, which stops a matching edit or command once", "always": "always-on, in every context"}
+    if made := [meaning for flag, meaning in kinds.items() if _is_set(event, flag)]:
+        questions.append(f"recall: this makes a note {' and '.join(made)}.")
+        shown = ("id", "content", "files", "commands", "keywords")
+        questions += [f"{name}: {arguments[name]}" for name in shown if arguments.get(name)]
+    if event.tool in REWRITING_TOOLS and _is_set(event, "confirm") and projects:
+        questions += _diff(projects[0], event)
+    return questions
+
+
+def _diff(project: Project, event: Event) -> list[str]:
+    from kb_recall.curation.requests import plan_for
+    from kb_recall.index.database import Index
+
+    index = Index(project, hurried=True)
+    plan = plan_for(index, event.tool, event.arguments | {flag: _is_set(event, flag) for flag in FLAGS})
+    return [f"recall: change the KB of {project.name} like this?", plan.diff()] if plan.needs_review else []
+
+
+def _note_what_was_shown(home: Home, event: Event) -> None:
+    """A note that the model just wrote or loaded is not delivered to it again."""
+    if event.tool not in (*SAVING_TOOLS, "load_feature_context"):
+        return
+    shown = event.output.partition("Titles only:")[0]
+    ids = [part.partition("]")[0] for part in shown.split("[id:")[1:]]
+    with Conversation(home, event.session, event.agent) as context:
+        if context:
+            context.seen = list(dict.fromkeys(context.seen + (ids[:1] if event.tool in SAVING_TOOLS else ids)))
+            if event.tool in SAVING_TOOLS:
+                reminders.note_save(context)

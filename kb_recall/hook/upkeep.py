@@ -1,0 +1,123 @@
+"""What a conversation's start sets going, and news that is told once."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kb_recall.context import conversation
+from kb_recall.context.safe_text import clipped, inert, wrapped
+from kb_recall.index import which_kb
+from kb_recall.index.database import STANDING, UNWRITABLE, Index
+from kb_recall.store import marks
+from kb_recall.store.checkout import file_stamp
+from kb_recall.store.home import read_small
+from kb_recall.store.project import PRIVATE_KBS
+
+GIT_SECONDS = 0.3
+
+
+def after_start(index: Index) -> list[str]:
+    """Returns notices for the user. None of this may cost the conversation its opening."""
+    project = index.project
+    try:
+        if _has_changed(index, "swept", time.strftime("%F")):
+            conversation.forget_old(project.home)
+        branch = project.branch()
+        if branch and not which_kb.listing(index, branch) and which_kb.renamed_from(index, branch):
+            from kb_recall.curation import features
+
+            features.record_rename(index, wait=0.05)
+        jobs = ["sync"] if project.setting("auto_sync") else []
+        is_anchored = index.value("SELECT 1 FROM triggers WHERE kind = 'file'")
+        code = project.checkout.stamp() if project.checkout else time.strftime("%F")
+        if project.home.setting("auto_check") and is_anchored and _has_changed(index, "checked", code):
+            jobs.append("check")
+        for job in jobs:
+            from kb_recall.store import background
+
+            background.start(project, job)
+        return _merged(index)
+    except (OSError, *UNWRITABLE):
+        return []
+
+
+def _has_changed(index: Index, name: str, state: str) -> bool:
+    path = index.project.cache(name)
+    if read_small(path) == state:
+        return False
+    with open(path, "w") as file:
+        file.write(state)
+    return True
+
+
+def _merged(index: Index) -> list[str]:
+    """Git is asked only when a trunk branch has moved."""
+    project, checkout = index.project, index.project.checkout
+    if not (checkout and project.home.setting("offers") and index.complete):
+        return []
+    trunks = [*project.home.setting("trunk_branches"), checkout.remote_default()]
+    refs = [f"refs/{place}/{trunk}" for place in ("heads", "remotes/origin") for trunk in trunks if trunk]
+    state = "/".join(file_stamp(os.path.join(checkout.common_dir, name)) for name in (*refs, "reftable/tables.list"))
+    if not index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"):
+        return []
+    if not _has_changed(index, "trunks", state):
+        return []
+    from kb_recall.sharing import branches
+
+    told = marks.read(project, "merged")
+    slugs, is_complete = branches.merged_features(index, skip=told, seconds=GIT_SECONDS)
+    if not is_complete:
+        from kb_recall.store import background
+
+        background.start(project, "merged")
+    for slug in slugs:
+        marks.add(project, "merged", slug)
+    return [branches.finish_notice(slugs)] if slugs else []
+
+
+def news(index: Index) -> list[str]:
+    """What background jobs left for the user, and guards that are new here."""
+    project = index.project
+    try:
+        lines = sorted(marks.read(project, "news"))
+        if lines:
+            os.unlink(project.state("news"))
+        guards = index.query(
+            f"SELECT id, row FROM entries WHERE {STANDING} AND guard AND section = '' AND retired = ''"
+        )
+        known = marks.read(project, "guards") if guards else set()
+        new = [
+            each
+            for each in index.entries_at(row for guard, row in guards if guard not in known)
+            if each.kb not in PRIVATE_KBS
+        ]
+        if new and project.home.setting("guards"):
+            marks.append(project.state("guards"), "".join(f"{guard.id}\n" for guard in new))
+            lines += [
+                f"recall: new guard from {each.author}: [id:{each.id}] {clipped(each.title, 100)}" for each in new[:3]
+            ]
+            lines += [f"recall: and {len(new) - 3} more new guards."] * (len(new) > 3)
+    except OSError:
+        return []
+    return [inert(line) for line in lines]
+
+
+def offer_kb(index: Index) -> str:
+    """For a feature branch with no KB, once ever."""
+    branch = index.project.branch()
+    try:
+        if not marks.add(index.project, "offered", branch):
+            return ""
+    except OSError:
+        return ""
+    parent = ""
+    if index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"):
+        from kb_recall.sharing import branches
+
+        parent = branches.parent_feature(index, branch, seconds=GIT_SECONDS)
+    link = f"link it to {parent}, whose branch it was cut from" if parent else "link it to an existing one"
+    offer = (
+        f"Offer the user, once, to create one (/recall:init) or {link} (/recall:link-feature). A save also creates one."
+    )
+    return wrapped(inert(f"The branch {clipped(branch, 100)} has no KB. {offer}"))

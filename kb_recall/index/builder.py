@@ -1,0 +1,256 @@
+"""Turning changed files into rows. Entries that did not change are left alone."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import zlib
+from collections import Counter
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from kb_recall.errors import RefusedError
+from kb_recall.index import reading, settling, terms, trigger_rows
+from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.reading import Piece
+from kb_recall.store import files, journal, markdown, readme
+from kb_recall.store.checkout import file_stamp
+from kb_recall.store.project import is_readme
+
+MAX_INDEXED_CHARS = 100_000  # of one note; all of it is kept
+
+
+class Builder:
+    """Used inside a transaction: `take` each changed file, then `finish`."""
+
+    def __init__(self, index: Index, *, own_write: bool, max_chars: int | None) -> None:
+        self.index, self.db = index, index.db
+        self.own_write, self.max_chars = own_write, max_chars
+        self.cut_short = False
+        self.ids: set[str] = set()  # whose state must be worked out again
+        self.kbs: set[str] = set()
+        self.readmes: set[str] = set()
+        self.term_changes: Counter[str] = Counter()
+        self.entry_change = self.length_change = 0
+
+    def take(self, kb: str, name: str) -> None:
+        path = os.path.join(self.index.project.kb_folder(kb), name)
+        stamp = file_stamp(path)  # before reading, so that an edit in between shows next time
+        known = self.index.query("SELECT stamp, tail_size, tail_crc FROM files WHERE kb = ? AND name = ?", kb, name)
+        if known and stamp and known[0][0] == stamp:
+            return  # another process was first
+        self.kbs.add(kb)
+        if self.max_chars and int(stamp.partition(" ")[0] or 0) > self.max_chars * (1 if is_readme(name) else 200):
+            self.cut_short = True
+            return
+        text, problem = _read(path) if stamp else ("", "")
+        tail: tuple[int, int] | None = (0, 0)
+        if is_readme(name):
+            problem = self._take_readme(kb, name, text, path) or problem
+        else:
+            tail = self._take_journal(kb, name, text, known[0][1:] if known else (0, 0))
+            unclear = self.index.value(
+                "SELECT details ->> 'unclear' AS why FROM entries WHERE kb = ? AND file = ? AND date = '' AND why > ''",
+                *(kb, name),
+            )
+            problem = problem or (f"{path}: {unclear}" if unclear else "")
+        if not stamp:
+            self.db.execute("DELETE FROM files WHERE kb = ? AND name = ?", (kb, name))
+        else:
+            row = (kb, name, stamp if tail else "partial", *(tail if tail and not problem else (0, 0)), problem)
+            self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _take_journal(self, kb: str, name: str, text: str, known_tail: tuple[int, int]) -> tuple[int, int] | None:
+        """Returns the size and checksum of the journal's entries, unless it was cut short."""
+        size, crc = known_tail
+        data = text[journal.first_entry(text) :].encode()
+        is_prepended = 0 < size < len(data) and zlib.crc32(memoryview(data)[-size:]) == crc
+        if is_prepended:
+            text = data[:-size].decode()
+            is_prepended = journal.ends_an_entry(text)
+            text = text if is_prepended else data.decode()
+        entries = {_hash(entry.rstrip()): entry for entry in journal.split(text)[1]}
+        if not is_prepended:
+            for kept in self._drop_all_but(kb, name, set(entries)):
+                del entries[kept]
+        records, room = [], self.max_chars or len(text) + len(data)
+        for entry_hash, entry in entries.items():
+            if room < 0:
+                break
+            records.append((entry_hash, journal.parse(entry)))
+            room -= len(entry)
+        for entry_hash, record in reversed(records):  # so that of two notes of one day the upper has the higher row
+            self._add_record(kb, name, entry_hash, record)
+        self.cut_short |= len(records) < len(entries)
+        return (len(data), zlib.crc32(data)) if len(records) == len(entries) else None
+
+    def _add_record(self, kb: str, name: str, entry_hash: int, record: journal.Record) -> None:
+        author = str(record.details.get("by") or journal.author_of(name))[:80]
+        if isinstance(record, journal.Amendment):
+            row = (kb, name, entry_hash, record.id, record.target, record.kind, record.time, author)
+            self.db.execute(
+                "INSERT INTO amendments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(record.details))
+            )
+            self.ids.update(settling.ids_amended(record.target, record.kind, record.details))
+        elif record.text.title:
+            piece = Piece(record.text, reading.note_tier(record.text.tag), record.id)
+            details = record.details | ({"unclear": record.problem} if record.problem else {})
+            self._add(kb, name, entry_hash, piece, details, 0, author, record.date, record.time)
+
+    def _take_readme(self, kb: str, name: str, text: str, path: str) -> str:
+        if "</" in text:
+            from kb_recall.store import legacy
+
+            if legacy.is_old_readme(text):
+                text = legacy.converted(text, kb, self._old_rows.get(kb, {}))
+        document = readme.parse(text)
+        pieces = {
+            _hash(f"{piece.section} {piece.id} {piece.text.body} {piece.source}"): (piece, item)
+            for piece, item in (reading.readme_pieces(document, kb) if text else ())
+        }
+        kept = self._drop_all_but(kb, name, set(pieces))
+        for position, (entry_hash, (piece, item)) in enumerate(pieces.items()):
+            if entry_hash in kept:
+                self.db.execute(
+                    "UPDATE entries SET position = ? WHERE kb = ? AND file = ? AND hash = ?",
+                    (position, kb, name, entry_hash),
+                )
+            else:
+                self._add(kb, name, entry_hash, piece, {"via": item.via} if item and item.via else {}, position)
+        matter = document.matter
+        self.readmes.add(kb)
+        self.db.execute(
+            "REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?, '', ?)",
+            (
+                kb,
+                " ".join((matter.text("name") or document.title or kb).split()),
+                " ".join(matter.text("summary").split()),
+                reading.status_of(document),
+                "\n".join(reading.listed(document, "branches", "branch")),
+                "\n".join(reading.listed(document, "tickets", "ticket")),
+                text.count(readme.CONFLICT_MARK),
+            ),
+        )
+        return f"{path}: {matter.problem}. Correct it by hand." if matter.problem else ""
+
+    @cached_property
+    def _old_rows(self) -> dict[str, dict[str, str]]:
+        from kb_recall.store import legacy
+
+        return legacy.index_rows(self.index.project)
+
+    def _add(
+        self, kb: str, name: str, entry_hash: int, piece: Piece, details: dict[str, Any], position: int, *byline: str
+    ) -> None:
+        """`byline` is a note's author, date and time."""
+        text = piece.text
+        found = terms.of_entry(text.title[:MAX_INDEXED_CHARS], text.body[:MAX_INDEXED_CHARS], details)
+        saved = json.dumps(details, ensure_ascii=False)
+        flags = (details.get(flag) is True for flag in ("always", "guard", "pinned"))
+        self.db.execute(
+            "INSERT INTO entries (kb, file, hash, id, section, position, author, date, time, tag, tier, digest,"
+            " arrived, always, guard, pinned, title, body, source, saved_details, details, terms)"
+            f" VALUES ({'?,' * 21}?)",
+            (
+                *(kb, name, entry_hash, piece.id, piece.section, position, *(byline or ("", "", ""))),
+                *(text.tag, piece.tier, text.digest, not self.own_write, *flags),
+                *(text.title, text.body, piece.source, saved, saved, found),
+            ),
+        )
+        row = self.db.last_insert_rowid()
+        self.db.execute("INSERT INTO texts (rowid, terms) VALUES (?, ?)", (row, found))
+        self._count(found, 1)
+        if text.links:
+            self.db.executemany("INSERT INTO links VALUES (?, ?, ?, NULL)", [(row, *link) for link in text.links])
+        trigger_rows.add(self.db, row, details, piece.section, f"{text.title}\n{text.body}"[:MAX_INDEXED_CHARS])
+        self.ids.update([piece.id, *(target for _, target in text.links)])
+
+    def _drop_all_but(self, kb: str, name: str, hashes: set[int]) -> set[int]:
+        """Remove the file's rows that are no longer in it. Returns the hashes of those that stay."""
+        kept, gone = set(), []
+        for row, entry_hash in self.index.query("SELECT row, hash FROM entries WHERE kb = ? AND file = ?", kb, name):
+            if entry_hash in hashes:
+                kept.add(entry_hash)
+            else:
+                gone.append(row)
+        if gone:
+            self._drop(gone)
+        amendments = "SELECT row, hash, target, kind, details FROM amendments WHERE kb = ? AND file = ?"
+        for row, entry_hash, target, kind, details in self.index.query(amendments, kb, name):
+            if entry_hash in hashes:
+                kept.add(entry_hash)
+            else:
+                self.db.execute("DELETE FROM amendments WHERE row = ?", (row,))
+                self.ids.update(settling.ids_amended(target, kind, json.loads(details)))
+        return kept
+
+    def _drop(self, rows: list[int]) -> None:
+        query = self.index.query
+        for row, note_id, found in query(
+            f"DELETE FROM entries WHERE row IN {MANY} RETURNING row, id, terms", many(rows)
+        ):
+            query("INSERT INTO texts (texts, rowid, terms) VALUES ('delete', ?, ?)", row, found)
+            self._count(found, -1)
+            self.ids.add(note_id)
+        self.ids.update(
+            each for (each,) in query(f"DELETE FROM links WHERE entry IN {MANY} RETURNING target", many(rows))
+        )
+        query(f"DELETE FROM triggers WHERE entry IN {MANY}", many(rows))
+
+    def _count(self, found: str, sign: int) -> None:
+        each = found.split()
+        self.entry_change += sign
+        self.length_change += sign * len(each)
+        (self.term_changes.update if sign > 0 else self.term_changes.subtract)(set(each))
+
+    def finish(self) -> None:
+        self.db.executemany(
+            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
+            sorted(self.term_changes.items()),
+        )
+        self.db.executemany(
+            "UPDATE meta SET value = value + ? WHERE name = ?",
+            [(self.entry_change, "entries"), (self.length_change, "terms")],
+        )
+        settling.settle(self.index, self.ids - {""})
+        for kb in self.kbs:
+            self._update_feature(kb)
+        settling.set_aside_abandoned(self.index, self.readmes)
+        for collected in (self.ids, self.kbs, self.readmes, self.term_changes):
+            collected.clear()
+        self.entry_change = self.length_change = 0
+
+    def _update_feature(self, kb: str) -> None:
+        stamps = [stamp for (stamp,) in self.index.query("SELECT stamp FROM files WHERE kb = ?", kb)]
+        if not stamps:
+            self.db.execute("DELETE FROM features WHERE slug = ?", (kb,))
+            return
+        # A file's time is that of the clone, so it stands in only where no note has one.
+        written = max((int(stamp.split()[1]) for stamp in stamps if " " in stamp), default=0) / 1e9
+        newest = self.index.value(
+            "SELECT max((SELECT max(time) FROM entries WHERE kb = ? AND tier = value AND retired = '' AND hidden = 0))"
+            " FROM json_each('[0, 1, 2, 3, 4, 5]')",
+            kb,
+        )
+        self.db.execute(
+            "INSERT INTO features (slug, name, activity) VALUES (?1, ?1, ?2) ON CONFLICT DO UPDATE SET activity = ?2",
+            (kb, newest or journal.utc_time(datetime.fromtimestamp(written, UTC))),
+        )
+
+
+def _read(path: str) -> tuple[str, str]:
+    """The file's text, and what is wrong with it."""
+    try:
+        text = files.read_in_store(path).text
+    except RefusedError as refusal:
+        return "", str(refusal)
+    except OSError as error:
+        return "", f"{path} cannot be read: {error.strerror}."
+    clean = markdown.without_conflict_markers(text)
+    return clean, "" if clean == text else markdown.CONFLICT_ADVICE.format(path)
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=7).digest())

@@ -1,0 +1,59 @@
+"""The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
+
+VERSION = 1
+
+TABLES = """
+CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+INSERT INTO meta VALUES ('epoch', hex(randomblob(4))), ('entries', 0), ('terms', 0);
+
+-- A journal only gains text at its top, so the size and checksum of its entries tell which part is new.
+CREATE TABLE files (
+    kb TEXT, name TEXT, stamp TEXT, tail_size INT, tail_crc INT, problem TEXT, PRIMARY KEY (kb, name)
+) WITHOUT ROWID;
+
+CREATE TABLE features (
+    slug TEXT PRIMARY KEY, name TEXT DEFAULT '', summary TEXT DEFAULT '', status TEXT DEFAULT 'active',
+    branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0
+) WITHOUT ROWID;
+
+-- Notes, and README items (those have a section). `id` is the note's, or that of the note an item came from.
+CREATE TABLE entries (
+    row INTEGER PRIMARY KEY AUTOINCREMENT, kb TEXT, file TEXT, hash INT, id TEXT, section TEXT, position INT,
+    author TEXT, date TEXT, time TEXT, tag TEXT, tier INT, digest TEXT, arrived INT,
+    -- What amendments, links and promotion have made of it.
+    retired TEXT DEFAULT '', twin INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
+    always INT, guard INT, pinned INT, golden INT DEFAULT 0, stale TEXT DEFAULT '',
+    title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT
+);
+CREATE INDEX entries_by_file ON entries (kb, file, hash);
+CREATE INDEX entries_undated ON entries (kb, file) WHERE date = '';
+CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
+CREATE INDEX entries_by_digest ON entries (digest);
+CREATE INDEX entries_listed ON entries (kb, tier, time) WHERE retired = '' AND hidden = 0;
+CREATE INDEX entries_stale ON entries (stale) WHERE stale != '';
+CREATE INDEX entries_standing ON entries (kb) WHERE always OR guard OR pinned OR golden;
+
+CREATE TABLE amendments (
+    row INTEGER PRIMARY KEY, kb TEXT, file TEXT, hash INT, id TEXT, target TEXT, kind TEXT, time TEXT, author TEXT,
+    details TEXT
+);
+CREATE INDEX amendments_by_file ON amendments (kb, file);
+CREATE INDEX purges ON amendments (id) WHERE kind = 'purge';
+CREATE INDEX amendments_by_target ON amendments (target);
+
+-- `target` is an id as written, and `resolved` the row that it means.
+CREATE TABLE links (entry INT, kind TEXT, target TEXT, resolved INT);
+CREATE INDEX links_by_entry ON links (entry);
+CREATE INDEX links_by_target ON links (target);
+CREATE INDEX links_by_resolved ON links (resolved);
+CREATE INDEX contradictions ON links (entry) WHERE kind = 'contradicts';
+
+-- `key` is a quick test that rules most input out; `pattern` decides.
+CREATE TABLE triggers (
+    kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern)
+) WITHOUT ROWID;
+CREATE INDEX triggers_by_entry ON triggers (entry);
+
+CREATE TABLE terms (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
+CREATE VIRTUAL TABLE texts USING fts5 (terms, content='', tokenize='ascii');
+"""

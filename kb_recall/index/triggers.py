@@ -1,0 +1,100 @@
+"""Which entries a file, a command or a keyword triggers."""
+
+from __future__ import annotations
+
+from kb_recall.index import terms
+from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.records import Entry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_COMMAND_CHARS = 20_000
+
+
+class Match:
+    def __init__(self, entry: Entry, kind: str, cause: str) -> None:
+        self.entry = entry
+        self.kind = kind  # file, file glob, key file, key file glob, mention, command, keyword, wording or arrival
+        self.cause = cause  # the trigger as it was saved, or a score
+        self.is_direct = True  # false for a file that is only named, in a prompt or a command
+
+
+def for_file(index: Index, path: str) -> list[Match]:
+    path = path.lower()
+    parts = path.split("/")
+    rows = index.query(
+        f"""SELECT entry, kind, pattern, spelling FROM triggers
+            WHERE kind IN ('file', 'moved file', 'key file') AND key IN {MANY}
+        UNION ALL SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'mention' AND key = ?
+        UNION ALL SELECT entry, kind, pattern, spelling FROM triggers
+            WHERE kind IN ('file glob', 'key file glob') AND ? GLOB key""",
+        *(many("/".join(parts[: end + 1]) for end in range(len(parts))), parts[-1], path),
+    )
+    return _matches(index, [row for row in rows if _covers(row[1], row[2], path)])
+
+
+def _covers(kind: str, pattern: str, path: str) -> bool:
+    return f"^/{path}".endswith(pattern) if kind == "mention" else not pattern or bool(regex_matches(pattern, [path]))
+
+
+def for_command(index: Index, command: str) -> list[Match]:
+    command = command[:MAX_COMMAND_CHARS]
+    rows = index.query(
+        "SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'command' AND instr(?, key)", command.lower()
+    )
+    spellings = [command, *simple_commands(command)] if rows else []
+    return _matches(index, [row for row in rows if regex_matches(row[2], spellings)])
+
+
+def simple_commands(command: str) -> list[str]:
+    """Each command of `cd x && CI=1 npm test`, with and without its variables, so that `^npm test` finds it."""
+    for separator in "&|;()":
+        command = command.replace(separator, "\n")
+    found = []
+    for line in filter(None, map(str.strip, command.split("\n"))):
+        words = line.split()
+        while words and ("=" in words[0] or words[0] in ("sudo", "env", "time", "exec", "do", "then")):
+            del words[0]
+        found += [line, " ".join(words)]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def for_keywords(index: Index, text: str) -> list[Match]:
+    if not index.value("SELECT 1 FROM triggers WHERE kind = 'keyword'"):
+        return []
+    text = terms.folded(text)
+    rows = index.query(
+        f"SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'keyword' AND key IN {MANY}",
+        many({"", *terms.plain_words(text)}),
+    )
+    return _matches(index, [row for row in rows if terms.has_phrase(text, row[2])])
+
+
+def regex_error(pattern: str) -> str:
+    """Why RE2 rejects the pattern; empty if it does not."""
+    compiled = _compiled(pattern)
+    return compiled if isinstance(compiled, str) else ""
+
+
+def regex_matches(pattern: str, texts: list[str]) -> list[str]:
+    """The texts that the pattern is found in. A hand-edited one may be invalid; `recall audit` names it."""
+    compiled = _compiled(pattern)
+    return [] if isinstance(compiled, str) else list(filter(compiled.search, texts))
+
+
+def _compiled(pattern: str) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        return error.args[0].decode(errors="replace")
+
+
+def _matches(index: Index, rows: list[tuple[int, str, str, str]]) -> list[Match]:
+    entries = {entry.row: entry for entry in index.entries_at({row[0] for row in rows}) if not entry.retired}
+    return [Match(entries[row], kind, spelling) for row, kind, _, spelling in rows if row in entries]

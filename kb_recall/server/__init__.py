@@ -1,0 +1,21 @@
+"""`recall-server`: the MCP server, on stdio."""
+
+import gc
+import os
+
+
+def main() -> None:
+    # Read when FastMCP is imported. By default it asks the network for updates and reads the project's .env.
+    os.environ.update(
+        FASTMCP_CHECK_FOR_UPDATES="off",
+        FASTMCP_ENV_FILE=os.devnull,
+        FASTMCP_LOG_ENABLED="false",
+        FASTMCP_TELEMETRY_MODE="off",
+    )
+    gc.disable()  # start-up makes no garbage worth the third of its time that looking takes
+    from kb_recall.server.app import build
+
+    server = build()
+    gc.freeze()
+    gc.enable()
+    server.run(show_banner=False)

@@ -1,0 +1,60 @@
+"""Putting the tools behind FastMCP."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import time
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+
+from fastmcp import FastMCP
+from fastmcp.exceptions import ToolError
+
+from kb_recall.context import calls
+from kb_recall.errors import RefusedError
+from kb_recall.server.call import Call
+from kb_recall.server.tools import READING, REWRITING, WRITING
+from kb_recall.store import usage
+from kb_recall.store.home import Home
+
+INSTRUCTIONS = "Memory for this project, kept per feature branch. Hooks deliver it; use these tools to save and search."
+
+
+def build() -> FastMCP:
+    server = FastMCP(
+        "recall", INSTRUCTIONS, version=version("kb-recall"), mask_error_details=True, dereference_schemas=False
+    )
+    for tool in (*READING, *WRITING, *REWRITING):
+        hints = {"readOnlyHint": tool in READING, "destructiveHint": tool in REWRITING, "openWorldHint": False}
+        server.tool(_served(tool), description=inspect.getdoc(tool), annotations=hints, output_schema=None)
+    return server
+
+
+def _served(tool: Callable[..., str]) -> Callable[..., Any]:
+    """`tool` without its first parameter. It runs on the event loop, so calls take turns with the open indexes."""
+
+    async def served(**arguments: Any) -> str:
+        home, started, status, reply = Home.from_environment(), time.perf_counter(), "error", ""
+        call = Call(home, calls.collect(home, tool.__name__, arguments) or calls.Caller(os.getcwd()))
+        try:
+            reply, status = tool(call, **arguments), "ok"
+        except RefusedError as refusal:
+            status = "refused"
+            raise ToolError(str(refusal)) from None
+        except OSError as error:
+            raise ToolError(f"The store could not be used: {error}. Ask the user to run `recall doctor`.") from None
+        finally:
+            took = round((time.perf_counter() - started) * 1000)
+            usage.log(
+                home, "tool", tool=tool.__name__, project=call.project_name, status=status, chars=len(reply), ms=took
+            )
+        return reply
+
+    signature = inspect.signature(tool, eval_str=True)
+    parameters = list(signature.parameters.values())[1:]
+    served.__name__ = tool.__name__
+    served.__annotations__ = {each.name: each.annotation for each in parameters} | {"return": str}
+    served.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return served

@@ -1,0 +1,23 @@
+"""Work that no hook or tool should wait for runs in a short-lived process of its own."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+
+from kb_recall.store.project import Project
+
+
+def start(project: Project, job: str) -> None:
+    """Run one of the jobs in `cli/jobs.py`, detached."""
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", "kb_recall", "job", job],
+        cwd=project.root,
+        env=os.environ | {"RECALL_HOME": project.home.path},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )

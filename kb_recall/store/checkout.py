@@ -1,0 +1,106 @@
+"""What a git checkout's own files say, read without starting git, which would double a hook's time."""
+
+from __future__ import annotations
+
+import os
+
+from kb_recall.store.home import read_small
+
+HEADS = "refs/heads/"
+RENAMED = "Branch: renamed " + HEADS
+
+
+class Checkout:
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = os.path.normpath(os.path.join(git_dir, read_small(os.path.join(git_dir, "commondir"))))
+
+    @classmethod
+    def at(cls, folder: str) -> Checkout | None:
+        git_dir = os.path.join(folder, ".git")
+        if os.path.isdir(git_dir):
+            return cls(folder, git_dir)
+        pointer = read_small(git_dir).removeprefix("gitdir: ")
+        return cls(folder, os.path.realpath(os.path.join(folder, pointer))) if pointer else None
+
+    @classmethod
+    def around(cls, folder: str) -> Checkout | None:
+        return next(filter(None, map(cls.at, ancestors(folder))), None)
+
+    @property
+    def main_root(self) -> str:
+        """The one path that stands for this repository and all of its worktrees."""
+        if self.common_dir == self.git_dir:
+            return self.root
+        parent, name = os.path.split(self.common_dir)
+        return parent if name.startswith(".") else self.common_dir
+
+    @property
+    def is_submodule(self) -> bool:
+        return f"{os.sep}modules{os.sep}" in self.git_dir.partition(".git")[2]
+
+    def branch(self) -> str:
+        """The branch checked out or being rebased; empty for a detached HEAD."""
+        head = self._symbolic(self.git_dir, "HEAD")
+        for rebase in ("rebase-merge", "rebase-apply"):
+            head = head or read_small(os.path.join(self.git_dir, rebase, "head-name"))
+        return head.removeprefix(HEADS) if head.startswith(HEADS) else ""
+
+    def remote_default(self) -> str:
+        return self._symbolic(self.common_dir, "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
+
+    def former_names(self, branch: str) -> list[str]:
+        """What the branch was called before, latest first."""
+        if self._has_reftable:
+            lines = self._ask("reflog", "show", "--format=%gs", HEADS + branch, "--").split("\n")
+        else:
+            log = read_small(os.path.join(self.common_dir, "logs", HEADS, branch))
+            lines = [line.partition("\t")[2] for line in reversed(log.split("\n"))] if RENAMED in log else []
+        return [line.removeprefix(RENAMED).partition(" ")[0] for line in lines if line.startswith(RENAMED)]
+
+    def commit(self) -> str:
+        """HEAD's commit; empty before the first."""
+        head = read_small(os.path.join(self.git_dir, "HEAD"))
+        if not head.startswith("ref: "):
+            return head
+        return read_small(os.path.join(self.common_dir, head[5:])) or self._ask("rev-parse", "-q", "--verify", "HEAD")
+
+    def stamp(self) -> str:
+        """Text that changes when HEAD moves or something is fetched."""
+        return "/".join(
+            file_stamp(os.path.join(self.git_dir, name))
+            for name in ("HEAD", "logs/HEAD", "FETCH_HEAD", "MERGE_HEAD", "reftable/tables.list")
+        )
+
+    @property
+    def _has_reftable(self) -> bool:
+        return os.path.isdir(os.path.join(self.common_dir, "reftable"))
+
+    def _symbolic(self, folder: str, name: str) -> str:
+        if self._has_reftable:
+            return self._ask("symbolic-ref", "-q", name)
+        text = read_small(os.path.join(folder, name))
+        return text[5:] if text.startswith("ref: ") else ""
+
+    def _ask(self, *arguments: str) -> str:
+        from kb_recall import git
+
+        return git.ask(self.root, *arguments, timeout=2)
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder, then each one above it."""
+    folders = [folder]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def file_stamp(path: str) -> str:
+    """Text that changes when the file does; empty if it is missing."""
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,35 @@
+"""Small lasting facts of one person on one machine: notes muted, offers made, news told."""
+
+from __future__ import annotations
+
+import os
+
+from kb_recall.store.home import read_small
+from kb_recall.store.project import Project
+
+
+def read(project: Project, kind: str) -> set[str]:
+    return set(filter(None, read_small(project.state(kind)).split("\n")))
+
+
+def add(project: Project, kind: str, mark: str) -> bool:
+    """Whether the mark is new."""
+    if mark in read(project, kind):
+        return False
+    append(project.state(kind), mark + "\n")
+    return True
+
+
+def remove(project: Project, kind: str, mark: str) -> None:
+    from kb_recall.store import files
+
+    if mark in (marks := read(project, kind)):
+        files.write_bytes(project.state(kind), "".join(f"{kept}\n" for kept in sorted(marks - {mark})).encode())
+
+
+def append(path: str, text: str) -> int:
+    """Add to a file in one write, which parallel processes cannot interleave. Returns the file's size."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab", buffering=0) as file:
+        file.write(text.encode(errors="replace"))
+        return file.tell()

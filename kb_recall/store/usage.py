@@ -1,0 +1,46 @@
+"""Local logs. They hold names, ids and sizes, and never the text of a note, query or prompt."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kb_recall import json_text
+from kb_recall.store import marks
+from kb_recall.store.home import Home
+from kb_recall.store.project import Project
+
+MAX_LOG_BYTES = 2_000_000  # then the file becomes `<name>.1`, replacing the one before
+
+
+def now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def log(home: Home, event: str, **facts: object) -> None:
+    """One line in usage.jsonl, for programs, and one in usage.log, for people."""
+    facts = {name: value for name, value in facts.items() if value not in ("", [], None)}
+    plain = (f"{name}={','.join(value) if isinstance(value, list) else value}" for name, value in facts.items())
+    _add(os.path.join(home.path, "usage.jsonl"), json_text.dumps({"ts": now(), "event": event, **facts}))
+    _add(os.path.join(home.path, "usage.log"), " ".join([now(), event, *plain]))
+
+
+def log_fault(home: Home, description: str) -> None:
+    """Why a hook or a background job gave up, for `recall doctor` to tell."""
+    _add(home.state("faults.log"), f"{now()} {' '.join(description.split())}")
+
+
+def count_silence(project: Project) -> None:
+    """One byte in the day's file: silence is too common for a line each."""
+    try:
+        marks.append(project.state("silence", now()[:10]), ".")
+    except OSError:
+        pass
+
+
+def _add(path: str, line: str) -> None:
+    try:
+        if marks.append(path, line + "\n") > MAX_LOG_BYTES:
+            os.replace(path, path + ".1")
+    except OSError:
+        pass  # a full disk must not fail the call that was being logged
