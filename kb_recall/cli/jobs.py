@@ -48,6 +48,16 @@ def _check(index: Index) -> None:
         staleness.check(index, checker)
 
 
+def _embed(index: Index) -> None:
+    from kb_recall.index import embedding
+
+    if model := embedding.configured_model(index.project.home):
+        from kb_recall.index.vectors import Vectors
+
+        vectors = Vectors(index, model)
+        vectors.embed(vectors.missing())
+
+
 def _merged(index: Index) -> None:
     from kb_recall.sharing import branches
 
@@ -62,4 +72,10 @@ def _sync(index: Index) -> None:
     syncing.sync_unattended(index)
 
 
-_JOBS: dict[str, Callable[[Index], None]] = {"index": Index.refresh, "check": _check, "merged": _merged, "sync": _sync}
+_JOBS: dict[str, Callable[[Index], None]] = {
+    "index": Index.refresh,
+    "check": _check,
+    "embed": _embed,
+    "merged": _merged,
+    "sync": _sync,
+}
