@@ -1,4 +1,4 @@
-"""Ranking entries against a text: FTS5 finds candidates by the rarest terms, and BM25 over all terms orders them."""
+"""Ranking entries against a text: FTS5 finds candidates by the rarest terms, and BM25F over all terms orders them."""
 
 from __future__ import annotations
 
@@ -8,62 +8,83 @@ from kb_recall.index import terms
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.records import Entry
 
-SATURATION, LENGTH_EFFECT, TITLE_WEIGHT = 1.2, 0.75, 2.0
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+SATURATION, LENGTH_EFFECT = 1.2, 0.75  # BM25's usual k1 and b
+TITLE_WEIGHT, USUAL_TITLE_TERMS = 2, 8
+# In a handful of notes every word looks either common or unheard of. Rarity is judged as if there were this many more.
+IMAGINED_ENTRIES = 200
+MOST_JOINED = 3
 
 
 class Scored:
-    def __init__(self, row: int, score: float, coverage: float, shared: int) -> None:
+    """How well an entry matches some weighted terms."""
+
+    def __init__(self, row: int, strengths: dict[str, float], weights: dict[str, float]) -> None:
+        shared = [term for term in weights if term in strengths]
         self.row = row
-        self.score = score
-        self.coverage = coverage  # the share of the query's weight that the entry has
-        self.shared = shared  # how many of its terms
+        self.strengths = strengths  # of the terms that it has: 1 for one mention in a body of the usual length
+        self.shared = len(shared)
+        self.score = sum(weights[term] * strengths[term] for term in shared)
+        self.coverage = sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
 
 
 class Query:
-    def __init__(self, index: Index, found: list[str]) -> None:
+    def __init__(self, index: Index, found: Iterable[str]) -> None:
+        wanted = dict.fromkeys(found)
         self.index = index
         self.total = max(index.meta("entries"), 1)
-        self.counts = dict(index.query(f"SELECT * FROM terms WHERE term IN {MANY} AND entries > 0", many(set(found))))
-        self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in found}
+        self.counts = dict(index.query(f"SELECT * FROM terms WHERE term IN {MANY} AND entries > 0", many(wanted)))
+        self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in wanted}
 
     def _rarity(self, count: int) -> float:
-        return math.log(1 + (self.total - count + 0.5) / (count + 0.5))
+        """IDF, scaled so that a term that no entry has weighs 1 in a project of any size."""
+        total = self.total + IMAGINED_ENTRIES
+        return math.log(total / (count + 0.5)) / math.log(total / 0.5)
 
-    def ranked(
-        self, *, postings: int, candidates: int, where: str = "", values: tuple[object, ...] = ()
-    ) -> list[Scored]:
+    def ranked(self, *, postings: int, candidates: int) -> list[Scored]:
         """Best first. About `postings` entries are looked at, however large the index is."""
-        rarest: list[str] = []
-        for term in sorted(self.counts, key=self.counts.__getitem__):
-            postings -= self.counts[term]
-            if rarest and postings < 0:
-                break
-            rarest.append(term)
-        if not rarest:
-            return []
-        joined = f"JOIN entries ON row = texts.rowid AND {where}" if where else ""
-        rows = self.index.query(
-            f"SELECT row, terms FROM entries WHERE row IN"
-            f" (SELECT texts.rowid FROM texts {joined} WHERE texts MATCH ? ORDER BY bm25(texts) LIMIT ?)",
-            *(*values, " OR ".join(f'"{term}"' for term in rarest), candidates),
-        )
-        usual_length = self.index.meta("terms") / self.total
-        return sorted(
-            (self._scored(row, found, usual_length) for row, found in rows), key=lambda each: (-each.score, -each.row)
-        )
+        return self.scored(self.candidates(postings, candidates))
 
-    def _scored(self, row: int, found: str, usual_length: float) -> Scored:
-        each = found.split()
-        title = each[: each.index(terms.TITLE_END)]
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(each) / usual_length)
-        shared = self.weights.keys() & each
-        score = 0.0
-        for term in shared:
-            count = each.count(term) + (TITLE_WEIGHT - 1) * title.count(term)
-            score += self.weights[term] * count * (SATURATION + 1) / (count + damping)
-        return Scored(row, score, sum(map(self.weights.__getitem__, shared)) / sum(self.weights.values()), len(shared))
+    def candidates(self, postings: int, most: int = -1) -> list[int]:
+        """Rows with any of the rarest terms, roughly best first. Terms too common for that are sought together."""
+        by_rarity = [f'"{term}"' for term in sorted(self.counts, key=self.counts.__getitem__)]
+        affordable, left = 0, postings
+        for count in sorted(self.counts.values()):
+            left -= count
+            affordable += left >= 0
+        search, rows = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY {} LIMIT ?", []
+        if affordable < len(by_rarity):
+            rows += self.index.query(search.format("rowid DESC"), " AND ".join(by_rarity[:MOST_JOINED]), most)
+        if affordable:
+            rows[:0] = self.index.query(search.format("bm25(texts)"), " OR ".join(by_rarity[:affordable]), most)
+        return list(dict.fromkeys(row for (row,) in rows))
+
+    def scored(self, rows: Iterable[int]) -> list[Scored]:
+        """Best first, and of equals the newest."""
+        usual_body = max(self.index.meta("terms") / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
+        found = self.index.query(f"SELECT row, terms FROM entries WHERE row IN {MANY}", many(rows))
+        scores = (Scored(row, self._strengths(text, usual_body), self.weights) for row, text in found)
+        return sorted(scores, key=lambda each: (-each.score, -each.row))
+
+    def _strengths(self, found: str, usual_body: float) -> dict[str, float]:
+        title, body = map(str.split, found.split(terms.TITLE_END))
+        in_title = TITLE_WEIGHT / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(title) / USUAL_TITLE_TERMS)
+        in_body = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(body) / usual_body)
+        counts = dict.fromkeys(self.weights.keys() & (title + body), 0.0)
+        for field, worth in ((title, in_title), (body, in_body)):
+            for term in filter(counts.__contains__, field):
+                counts[term] += worth
+        return {term: count * (SATURATION + 1) / (count + SATURATION) for term, count in counts.items()}
 
 
 def standing(entry: Entry) -> float:
     """What a score is multiplied by: more for a note that has helped, less for one whose code has changed."""
     return (0.75 + entry.confidence / 200) * (0.7 if entry.stale else 1)
+
+
+def is_heading(entry: Entry) -> bool:
+    """A README's subheading says nothing without the text under it."""
+    return bool(entry.section) and not entry.body and entry.source.lstrip().startswith(("### ", "#### ", "##### "))

@@ -12,7 +12,8 @@ STOP_WORDS = frozenset(
     does doing during each for from had has have having he her here him his how i if in into is it its just let me
     more most my no nor not now of on once only or other our out over own please s same she should so some such t
     than that the their them then there these they this those through to too under until up us very was we were what
-    when where which while who whom why will with would you your""".split()  # noqa: SIM905
+    when where which while who whom why will with would you your
+    aren couldn didn doesn don hasn haven isn ll shouldn ve wasn weren won wouldn""".split()  # noqa: SIM905
 )
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
@@ -35,6 +36,17 @@ def of_text(text: str) -> list[str]:
             each = _known[chunk] = _of_chunk(chunk)
         found += each
     return found
+
+
+def of_query(text: str) -> list[str]:
+    """Each term once. In unspaced scripts a character counts only where it stands alone: its pairs say far more."""
+    found = dict.fromkeys(of_text(text))
+    paired = set() if text.isascii() else {each for term in found if is_pair(term) for each in term}
+    return [term for term in found if term not in paired]
+
+
+def is_pair(term: str) -> bool:
+    return len(term) == 2 and is_unspaced(term[0])
 
 
 def _of_chunk(chunk: str) -> tuple[str, ...]:
@@ -104,10 +116,13 @@ def _without_accents(text: str) -> str:
 
 
 def _stem(word: str) -> str:
-    if not word.isascii():
-        return word
-    stems = _porter(word.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
-    return "".join(map(str, stems))
+    return "".join(stems(word)) if word.isascii() else word
+
+
+def stems(words: str) -> list[str]:
+    """The terms of plain English words, stop words included, in one quick call."""
+    found = _porter(words.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
+    return list(map(str, found))
 
 
 def folded(text: str) -> str:

@@ -15,6 +15,8 @@ from kb_recall.index.database import DAMAGED, MANY, UNWRITABLE, Index, many, use
 from kb_recall.store import background
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from kb_recall.index.embedding import Model, Vector
 
 FEW = 40  # a search embeds this many new notes itself, in about a third of a second
@@ -29,6 +31,23 @@ def kept_for(index: Index, model: Model) -> Vectors:
     if not (vectors and vectors.index is index and vectors.model is model and vectors.epoch == index.meta("epoch")):
         vectors = _kept[index.path] = Vectors(index, model)
     return vectors
+
+
+class Cosines:
+    """How near in meaning each row is to one query."""
+
+    def __init__(self, rows: NDArray[numpy.int64], values: Vector) -> None:
+        self._rows, self._values = rows, values
+
+    def at_least(self, floor: float) -> list[int]:
+        """Nearest first."""
+        near = numpy.flatnonzero(self._values >= floor)
+        rows: list[int] = self._rows[near[numpy.argsort(-self._values[near])]].tolist()
+        return rows
+
+    def of(self, rows: Iterable[int]) -> dict[int, float]:
+        wanted = numpy.isin(self._rows, list(rows))
+        return dict(zip(self._rows[wanted].tolist(), self._values[wanted].tolist(), strict=True))
 
 
 class Vectors:
@@ -80,14 +99,8 @@ class Vectors:
             self._next_job = time.monotonic() + JOB_SECONDS
             background.start(self.index.project, "embed")
 
-    def similarities(self, query: Vector, most: int, also: Iterable[int], among: list[int] | None) -> dict[int, float]:
-        """The cosines of the `most` nearest rows, and of the rows in `also` that have a vector."""
-        cosines = self._matrix[: len(self._rows)] @ query
-        allowed = numpy.arange(len(cosines)) if among is None else numpy.flatnonzero(numpy.isin(self._rows, among))
-        if len(allowed) > most:
-            allowed = allowed[numpy.argpartition(-cosines[allowed], most)[:most]]
-        chosen = numpy.union1d(allowed, numpy.flatnonzero(numpy.isin(self._rows, list(also))))
-        return dict(zip(self._rows[chosen].tolist(), cosines[chosen].tolist(), strict=True))
+    def cosines(self, query: Vector) -> Cosines:
+        return Cosines(self._rows, self._matrix[: len(self._rows)] @ query)
 
     def _query(self, sql: str, *values: Any) -> list[Any]:
         try:
