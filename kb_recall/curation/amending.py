@@ -65,7 +65,7 @@ def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tup
         note = lookup.note(index, note.id, note.kb)
         saving.know_guard(index, note)
     verb = "Confirmed" if changes.still_true else "Updated"
-    return note, " ".join([f"{verb} [id:{note.id}] in {index.project.name}/{note.kb}.", *checker.remarks[:3]])
+    return note, " ".join([f"{verb} [id:{note.id}] in {index.project.name}/{note.kb}.", *checker.remarks])
 
 
 def record_outcome(index: Index, note_id: str, success: bool, detail: str = "", session: str = "") -> tuple[Entry, str]:

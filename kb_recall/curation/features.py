@@ -36,6 +36,10 @@ def slugify(text: str) -> str:
     return slug if slug and not _DEVICE.fullmatch(slug) else f"feature-{slug}".strip("-")
 
 
+def is_slug(text: str) -> bool:
+    return bool(_SLUG.fullmatch(text)) and not _DEVICE.fullmatch(text.lower())
+
+
 def _is_taken(index: Index, slug: str) -> bool:
     """In any letter case, since a teammate's file system may be blind to it."""
     folder = index.project.kb_folder(slug)
@@ -83,7 +87,7 @@ def create(
             held = "" if here in STANDING_KBS else f"This branch already has the KB {here}. "
             raise RefusedError(f"{held}Give the new feature a name.")
         slug = slug or _slug_for(index, branches[0])
-        if not _SLUG.fullmatch(slug) or _DEVICE.fullmatch(slug.lower()):
+        if not is_slug(slug):
             raise RefusedError(f"A slug is up to 80 letters, digits, dots and hyphens. Try {slugify(slug)}.")
         if _is_taken(index, slug):
             raise RefusedError(f"{project.name}/{slug} already exists. Link the branch to it, or choose another slug.")

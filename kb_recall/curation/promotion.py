@@ -58,7 +58,7 @@ def plan_promotion(index: Index, note_id: str, slug: str = "", *, to_project: bo
             return Plan(done.replace(section, key), [Edit(kb, file, after)])
     outdated = _superseded_by(index, note)
     text = readme.with_items_replaced(file.text, [(item, "") for _, item in items if item.origin in outdated])
-    edit = _checked(Edit(kb, file, readme.with_items_added(text, section, [item_for(note, kb)])), section)
+    edit = checked(Edit(kb, file, readme.with_items_added(text, section, [item_for(note, kb)])), section)
     is_published = note.kb in PRIVATE_KBS and kb not in PRIVATE_KBS
     return Plan(done, [edit], needs_review=is_published or removes_text(edit))
 
@@ -94,12 +94,12 @@ def plan_section(index: Index, slug: str, section: str, content: str, mode: str)
         new = _not_yet_in(document, key, sources)
         if not new:
             return Plan(f"That is already in the README of {index.project.name}/{kb}.")
-        edit = _checked(Edit(kb, file, readme.with_items_added(file.text, key, new)), key)
+        edit = checked(Edit(kb, file, readme.with_items_added(file.text, key, new)), key)
         promoted = "".join(f" It promotes [id:{each}]." for each in re.findall(rf"<!-- from:({ID})", "".join(new))[:3])
         return Plan(f"Added to {place}.{promoted}", [edit])
     if sources == [document.source(item) for item in document.items(key)]:
         return Plan(f"{place} already says that.")
-    edit = _checked(Edit(kb, file, readme.with_section_replaced(file.text, key, sources)), key)
+    edit = checked(Edit(kb, file, readme.with_section_replaced(file.text, key, sources)), key)
     return Plan(f"Updated {place}.", [edit], needs_review=removes_text(edit))
 
 
@@ -152,7 +152,7 @@ def _not_yet_in(document: readme.Readme, key: str, sources: list[str]) -> list[s
     ]
 
 
-def _checked(edit: Edit, key: str) -> Edit:
+def checked(edit: Edit, key: str) -> Edit:
     """Refuses an edit that would not land in its section, or would disturb another."""
     before, after = readme.parse(edit.file.text), readme.parse(edit.after)
     keys = [section.key for section in before.sections]

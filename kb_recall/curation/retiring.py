@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from contextlib import suppress
 from typing import Any
 
 from kb_recall import git
@@ -11,7 +12,7 @@ from kb_recall.curation import amending, promotion, undo, writing
 from kb_recall.curation.plans import Edit, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
-from kb_recall.index.database import Index
+from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.records import TRIGGER_LISTS, Entry
 from kb_recall.store import journal, readme
 from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
@@ -46,13 +47,25 @@ def plan_purge(index: Index, note_id: str, *, force: bool) -> Plan:
     preamble, entries = journal.split(file.text)
     kept = [entry for entry in entries if journal.subject(journal.parse(entry)) != note.id]
     edits = [Edit(note.kb, file, journal.prepend(preamble + "".join(kept), [record]))]
-    for kb in {item.kb for item in index.entries("id = ? AND id != '' AND section != ''", note.id)}:
-        file = writing.readme_file(index.project, kb)
-        items = [item for section in readme.parse(file.text).sections for item in section.items]
-        edits.append(
-            Edit(kb, file, readme.with_items_replaced(file.text, [(i, "") for i in items if i.origin == note.id]))
-        )
+    edits += _without_promoted(index, {note.id})
     return Plan(f"Purged {note.id} from {index.project.name}/{note.kb}.", edits, needs_review=True)
+
+
+def _without_promoted(index: Index, ids: set[str]) -> list[Edit]:
+    edits = []
+    for kb in {item.kb for item in index.entries(f"id != '' AND id IN {MANY} AND section != ''", many(ids))}:
+        file = writing.readme_file(index.project, kb)
+        items = [item for section in readme.parse(file.text).sections for item in section.items if item.origin in ids]
+        edits.append(Edit(kb, file, readme.with_items_replaced(file.text, [(item, "") for item in items])))
+    return edits
+
+
+def remove_purged_copies(index: Index) -> None:
+    """A teammate may have promoted a note before its purge reached them."""
+    purged = index.query("SELECT target FROM amendments WHERE kind = 'purge'")
+    with suppress(RefusedError):
+        for edit in _without_promoted(index, {target for (target,) in purged}):
+            edit.file.write(edit.after)
 
 
 def after_purge(index: Index, note: Entry) -> list[str]:

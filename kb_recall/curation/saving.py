@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from kb_recall.context import reminders
 from kb_recall.context.safe_text import clipped, inert
 from kb_recall.curation import checks, features, writing
+from kb_recall.curation.duplicates import likeness
 from kb_recall.curation.trigger_checks import TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, ranking, records, terms
@@ -75,13 +76,18 @@ def save(index: Index, draft: Draft, session: str = "") -> Saved:
         text = text._replace(links=tuple(dict.fromkeys([*text.links, *(("supersedes", old.id) for old in replaced)])))
         near = None if text.links else _nearest(index, text)
         details = writing.details(project, session, source=draft.source, **triggers, code=code)
-        note = journal.Note(journal.new_id(), journal.today(), text, details)
+        note = journal.Note(_unused_id(index), journal.today(), text, details)
         writing.add_records(index, kb, [note])
         features.record_rename(index)
         entry = lookup.note(index, note.id, kb)
     _note_own_save(index, entry, session)
     said = f"Saved [id:{note.id}] to {project.name}/{kb}{' (new KB)' if is_created else ''}."
-    return Saved(entry, " ".join([said, *_advice(entry, text, near), *checker.remarks[:3]]), is_new=True)
+    return Saved(entry, " ".join([said, *_advice(entry, text, near), *checker.remarks]), is_new=True)
+
+
+def _unused_id(index: Index) -> str:
+    ids = iter(journal.new_id, "")
+    return next(each for each in ids if not index.value("SELECT 1 FROM entries WHERE id != '' AND id = ?", each))
 
 
 def require_trigger_for_guard(triggers: dict[str, Any]) -> None:
@@ -140,7 +146,7 @@ def _repeat(index: Index, same: Entry, triggers: dict[str, Any], code: dict[str,
     writing.add_records(index, same.kb, [writing.amendment(index, same, "extend", new)])
     entry = lookup.note(index, same.id, same.kb)
     know_guard(index, entry)
-    return Saved(entry, " ".join([said, "Its new triggers were added.", *remarks[:3]]), is_new=False)
+    return Saved(entry, " ".join([said, "Its new triggers were added.", *remarks]), is_new=False)
 
 
 def _nearest(index: Index, text: NoteText) -> Entry | None:
@@ -150,10 +156,6 @@ def _nearest(index: Index, text: NoteText) -> Entry | None:
         if entry.id and not entry.retired and likeness(own, set(terms.of_text(f"{entry.title} {entry.body}"))) >= NEAR:
             return entry
     return None
-
-
-def likeness(one: set[str], other: set[str]) -> float:
-    return len(one & other) / max(len(one | other), 1)
 
 
 def _advice(entry: Entry, text: NoteText, near: Entry | None) -> list[str]:

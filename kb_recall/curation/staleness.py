@@ -54,7 +54,8 @@ def _judged(index: Index, checker: Checker, entries: list[Entry]) -> Iterator[Ch
 def _remember(index: Index, results: list[Checked]) -> None:
     stale = {}
     for result in results:
-        if result.is_stale:
+        # A trigger for a file that is yet to be written says nothing against its note.
+        if result.is_stale and (result.fingerprint or result.entry.section):
             remark = f"{result.anchor} {'has changed' if result.verdict.state == CHANGED else 'is gone'}"
             stale.update(dict.fromkeys(filter(None, (result.entry.row, result.entry.twin)), remark))
     # A note on a file that moved is also triggered by the new path, until someone re-points it for good.

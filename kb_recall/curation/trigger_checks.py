@@ -25,13 +25,22 @@ _EVERYDAY_WORDS = frozenset(
 BROAD_FILES = 50
 
 
+class MatchesEverythingError(RefusedError):
+    pass
+
+
 class TriggerChecker:
     """Each method returns a trigger as it should be stored, or refuses it. Doubts gather in `remarks`."""
 
     def __init__(self, project: Project, *, with_remarks: bool = True) -> None:
         self.project = project
         self.with_remarks = with_remarks
-        self.remarks: list[str] = []
+        self.broad: list[str] = []
+        self.missing: list[str] = []
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.missing, *self.broad][:3]
 
     def lists(self, **typed: list[str] | None) -> dict[str, list[str]]:
         """`files`, `commands` and `keywords`, those that are given."""
@@ -65,13 +74,13 @@ class TriggerChecker:
             return spelling
         regex = _glob_regex(anchor)
         if anchor.path == "." or triggers.regex_matches(regex, _ANY_FILES) == _ANY_FILES:
-            raise RefusedError(f"{spelling} matches every file. Narrow it, or make the note always-on.")
+            raise MatchesEverythingError(f"{spelling} matches every file. Narrow it, or make the note always-on.")
         if self.with_remarks:
             matched = len(triggers.regex_matches(regex, self.project_files))
             if not matched and not os.path.exists(file):
-                self.remarks.append(f"{spelling} matches no file yet.")
+                self.missing.append(f"{spelling} matches no file yet.")
             elif matched > max(BROAD_FILES, len(self.project_files) / 3):
-                self.remarks.append(f"{spelling} is very broad: {matched:,} files.")
+                self.broad.append(f"{spelling} is very broad: {matched:,} files.")
         return spelling
 
     @cached_property
@@ -86,17 +95,21 @@ class TriggerChecker:
             raise RefusedError(f"The command pattern is not a valid RE2 regular expression ({error}). Correct it.")
         matched = triggers.regex_matches(pattern, ["", *_ANY_COMMANDS])
         if "" in matched or len(matched) == len(_ANY_COMMANDS):
-            raise RefusedError(f"The pattern {pattern} matches every command. Narrow it, or make the note always-on.")
+            raise MatchesEverythingError(
+                f"The pattern {pattern} matches every command. Narrow it, or make the note always-on."
+            )
         if len(matched) >= len(_ANY_COMMANDS) / 4 or pattern.strip("^ ") in ("git", "cd", "ls"):
-            self.remarks.append(f"The pattern {pattern} is very broad.")
+            self.broad.append(f"The pattern {pattern} is very broad.")
         return pattern
 
     def _keyword(self, typed: str) -> str:
         keyword, words = typed.strip(), terms.folded(typed).split()
         if not any(map(str.isalnum, keyword)) or (len(words) == 1 and words[0] in terms.STOP_WORDS):
-            raise RefusedError(f"The keyword {keyword!r} would match almost anything. Use a more telling word.")
+            raise MatchesEverythingError(
+                f"The keyword {keyword!r} would match almost anything. Use a more telling word."
+            )
         if len(words) == 1 and _EVERYDAY_WORDS.intersection(terms.of_text(words[0])):
-            self.remarks.append(f"The keyword {keyword!r} is very broad.")
+            self.broad.append(f"The keyword {keyword!r} is very broad.")
         return keyword
 
     def fingerprints(self, spellings: list[str]) -> dict[str, dict[str, Any]]:
@@ -110,7 +123,7 @@ class TriggerChecker:
         for spelling in spellings:
             taken, remark = fingerprint(self.project.root, spelling)
             found[spelling] = taken | {"commit": commit} if taken and commit else taken
-            self.remarks += [remark] if remark else []
+            self.missing += [remark] if remark else []
         return found
 
 

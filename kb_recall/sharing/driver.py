@@ -52,8 +52,10 @@ def _merge_text(name: str, base: str, ours: str, theirs: str) -> str:
         from kb_recall.sharing import journal_merge
 
         return journal_merge.merge(base, ours, theirs)
-    if not name.lower().endswith(".md"):
+    if posixpath.basename(name) == ".gitignore":
         return "".join(f"{line}\n" for line in dict.fromkeys([*ours.splitlines(), *theirs.splitlines()]))
+    if not name.lower().endswith(".md"):
+        raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
     from kb_recall.store import legacy, readme_merge
 
     versions = [base, ours, theirs]

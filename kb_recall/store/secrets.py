@@ -104,7 +104,11 @@ def refuse_any(home: Home, fields: Mapping[str, object]) -> None:
 def allow(home: Home, text: str) -> None:
     """A person's word that nothing in `text` is secret. Only hashes are kept."""
     for secret in find(text):
-        marks.append(_allowed_path(home), secret.digest + "\n")
+        allow_digest(home, secret.digest)
+
+
+def allow_digest(home: Home, digest: str) -> None:
+    marks.append(_allowed_path(home), digest + "\n")
 
 
 def _allowed_path(home: Home) -> str:

@@ -1,0 +1,123 @@
+"""Commands that keep a KB true."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from kb_recall.cli import terminal
+from kb_recall.cli.terminal import Feature, Json, Yes
+from kb_recall.context.presenter import counted
+from kb_recall.context.safe_text import clipped
+from kb_recall.index import lookup
+
+MOST_NOTES, MOST_DIFFS, MOST_DIFF_LINES = 10, 50, 40
+
+
+def check(
+    since: Annotated[
+        str, typer.Option(metavar="REF", help="Only notes that changes since REF undermine. Exits 1 if there are any.")
+    ] = "",
+    feature: Feature = "",
+    as_json: Json = False,
+) -> None:
+    """Compare every anchor with today's code: current, moved, changed or gone."""
+    from kb_recall.curation import staleness
+
+    index = terminal.open_index()
+    kb = feature and lookup.loose_slug(index, feature)
+    with staleness.checker_for(index) as checker:
+        is_touched = checker.changed_since(since) if since else None
+        results = [each for each in staleness.check(index, checker) if kb in ("", each.entry.kb)]
+        if is_touched:
+            results = [
+                each
+                for each in results
+                if each.verdict.state != "current" and is_touched(each.anchor, each.fingerprint)
+            ]
+        changed = [each for each in results if each.verdict.state == "changed"][:MOST_DIFFS]
+        diffs = {
+            each.anchor + each.entry.id: checker.diff(each.anchor, each.fingerprint, each.verdict) for each in changed
+        }
+    rows = [
+        {"id": None if entry.section else entry.id, "anchor": anchor, "state": verdict.state, "feature": entry.kb}
+        | {"section": entry.section or None, "title": entry.title, "moved_to": verdict.moved_to or None}
+        | {"detail": verdict.detail or None, "diff": diffs.get(anchor + entry.id) or None}
+        for entry, anchor, _, verdict in results
+    ]
+    if as_json:
+        terminal.print_json(rows)
+    else:
+        _print_check(rows)
+    if since and any(each.is_stale for each in results):
+        raise typer.Exit(1)
+
+
+def _print_check(rows: list[dict[str, str | None]]) -> None:
+    alike = defaultdict(list)
+    for row in (each for each in rows if each["state"] != "current" or each["detail"]):
+        alike[row["state"], row["anchor"], row["moved_to"], row["detail"], row["diff"]].append(row)
+    for (state, anchor, moved_to, detail, diff), group in alike.items():
+        terminal.say(
+            f"{state}: {anchor}" + f" -> {moved_to}" * bool(moved_to) + f" ({detail})" * bool(detail), bold=True
+        )
+        for row in group[:MOST_NOTES]:
+            note = f"[id:{row['id']}] {clipped(str(row['title']), 100)}" if row["id"] else "README key file"
+            terminal.say(f"  {row['feature']} {note}")
+        if len(group) > MOST_NOTES:
+            terminal.say(f"  and {len(group) - MOST_NOTES:,} more")
+        if diff:
+            terminal.print_diff("\n".join(diff.splitlines()[:MOST_DIFF_LINES]))
+    states = Counter(row["state"] for row in rows)
+    tally = "".join(f", {count:,} {state}" for state, count in states.most_common())
+    terminal.say(f"{counted(len(rows), 'anchor')}{tally}.")
+    if states["changed"] or states["moved"]:
+        terminal.say("If a note still holds, `recall edit ID --still-true` ties it to today's code.")
+
+
+def audit(
+    fix: Annotated[bool, typer.Option("--fix", help="Offer the mechanical repairs as a diff.")] = False,
+    feature: Feature = "",
+    limit: Annotated[int, typer.Option(min=1, help="The most findings of each kind to print.")] = 10,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """List what needs a person, most useful first."""
+    from kb_recall.curation import audit, repairs
+    from kb_recall.sharing import branches
+
+    with terminal.progress() as report_step:
+        report_step("Reading the KBs")
+        index = terminal.open_index()
+        kb = feature and lookup.loose_slug(index, feature)
+        findings = audit.audit(index, report_step)
+        report_step("Looking for merged branches")
+        findings += map(audit.merged_finding, branches.merged_features(index)[0])
+    findings = [each for each in findings if not kb or kb in (each.kb, *(note.kb for note in each.notes))]
+    if fix:
+        terminal.carry_out(index, lambda: repairs.plan_repairs(index, findings), yes=yes, as_json=as_json)
+    elif as_json:
+        terminal.print_json(
+            [
+                {
+                    "kind": each.kind,
+                    "feature": each.kb or None,
+                    "ids": [note.id for note in each.notes],
+                    "message": each.text,
+                }
+                for each in findings
+            ]
+        )
+    else:
+        for kind, group in groupby(findings, key=lambda finding: finding.kind):
+            found = list(group)
+            terminal.say(f"{kind.capitalize()} ({len(found):,})", bold=True)
+            for finding in found[:limit]:
+                titles = "".join(f"\n    [id:{note.id}] {clipped(note.title, 100)}" for note in finding.notes)
+                terminal.say(f"  {finding.kb + ': ' if finding.kb else ''}{finding.text}{titles}")
+        fixable = sum(bool(each.trigger) or each.kind == "duplicate" for each in findings)
+        offer = f" `recall audit --fix` can repair {fixable:,}." if fixable else ""
+        terminal.say(f"{counted(len(findings), 'finding')}.{offer}" if findings else "Nothing needs you.")

@@ -1,0 +1,62 @@
+"""Finding notes that say nearly the same, without comparing every pair."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kb_recall.index import terms
+from kb_recall.index.database import Index
+from kb_recall.index.records import Entry
+from kb_recall.store.project import PRIVATE_KBS
+
+NEAR_DUPLICATE = 0.7
+RAREST = 4  # notes this alike almost surely share one of their rarest terms
+MOST_COMPARED = 12  # earlier notes for each of those terms, so that the time stays in line with the notes
+_DECISIVE = re.compile(r"\b(?:not|no|never|always|without|only|before|after|\w*\d[\w.]*)\b|n['’]t\b")
+
+
+def likeness(one: set[str], other: set[str]) -> float:
+    shared = len(one & other)
+    return shared / max(len(one) + len(other) - shared, 1)
+
+
+def pairs(index: Index, where: str, threshold: float) -> Iterator[tuple[Entry, Entry]]:
+    """Each current note that is like an older one, after that one. Personal and shared notes are kept apart."""
+    counts = dict(index.query("SELECT * FROM terms WHERE entries > 1"))
+    earlier: dict[tuple[bool, str], list[tuple[int, str]]] = defaultdict(list)
+    for row, kb, found in index.query(
+        f"SELECT row, kb, terms FROM entries WHERE section = '' AND retired = '' AND (twin OR NOT hidden) AND {where}"
+        " ORDER BY time, row"
+    ):
+        own, candidates = set(found.split()), dict[int, str]()
+        for term in sorted(sorted(own & counts.keys()), key=counts.__getitem__)[:RAREST]:
+            holders = earlier[kb in PRIVATE_KBS, term]
+            candidates.update(holders[-MOST_COMPARED:])
+            holders.append((row, found))
+        best, other = max(((likeness(own, set(each.split())), at) for at, each in candidates.items()), default=(0, 0))
+        if best >= threshold:
+            older, newer = index.entries_at([other, row])
+            if not index.value("SELECT 1 FROM links WHERE entry = ? AND resolved = ?", row, other):
+                yield older, newer
+
+
+def titles_agree(one: Entry, other: Entry) -> bool:
+    """Notes written to one pattern can share most of their words and still be about different things."""
+    ours, theirs = (set(terms.of_text(each.title)) for each in (one, other))
+    return likeness(ours, theirs) >= 0.6 or one.body == other.body != ""
+
+
+def may_disagree(one: Entry, other: Entry) -> bool:
+    """A negation or a number is all that tells a rule from its opposite."""
+    ours, theirs = (sorted(_DECISIVE.findall(f"{each.title} {each.body}".lower())) for each in (one, other))
+    return ours != theirs
+
+
+def is_worth_more(one: Entry, other: Entry) -> bool:
+    ours, theirs = (
+        (each.golden, each.pinned, bool(each.twin), each.confidence, len(each.title + each.body))
+        for each in (one, other)
+    )
+    return ours >= theirs

@@ -1,0 +1,149 @@
+"""Turning imported items into notes: where each goes, and which cannot be taken."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from kb_recall.curation import checks, features, writing
+from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
+from kb_recall.errors import RefusedError
+from kb_recall.importers.item import Found, Item, Skipped
+from kb_recall.index.database import Index
+from kb_recall.index.records import TRIGGER_LISTS
+from kb_recall.store import journal
+from kb_recall.store.note import NoteText
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
+
+
+class Intake:
+    """What an import would do. Nothing is written until `write`."""
+
+    def __init__(self, index: Index, formats: list[str]) -> None:
+        self.index = index
+        self.formats = formats
+        self.records: dict[str, list[journal.Record]] = defaultdict(list)  # by KB
+        self.readmes: list[str] = []
+        self.known = 0
+        self.skipped: list[Skipped] = []
+        self.warnings: list[Skipped] = []
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.readmes and not any(self.records.values())
+
+    def notes(self, kb: str) -> list[journal.Note]:
+        return [record for record in self.records[kb] if isinstance(record, journal.Note)]
+
+    def write(self) -> None:
+        raise NotImplementedError
+
+
+class ItemIntake(Intake):
+    def __init__(self, index: Index, found: Found, slug: str) -> None:
+        super().__init__(index, found.formats)
+        self.skipped += found.skipped
+        self._checker = TriggerChecker(index.project, with_remarks=False)
+        self._verdicts: dict[tuple[str, str], str | RefusedError] = {}
+        self._details = writing.details(index.project)
+        self._ids = {note_id for (note_id,) in index.query("SELECT id FROM entries WHERE id != ''")}
+        chosen = slug and features.target_kb(index, slug)
+        kbs = {"project": PROJECT_KB, "personal": PERSONAL_KB, "global": GLOBAL_KB}
+        if not chosen and any(item.scope == "branch" for item in found.items):
+            kbs["branch"] = features.target_kb(index, "", create=True)
+        self._take([(item, chosen or kbs[item.scope]) for item in found.items], is_chosen=bool(chosen))
+
+    def _take(self, items: list[tuple[Item, str]], *, is_chosen: bool) -> None:
+        # Retired and purged notes count as known, so that importing again does not bring them back.
+        stored = set(self.index.query("SELECT digest, kb FROM entries"))
+        shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
+        purged = {target for (target,) in self.index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
+        notes: dict[tuple[str, str], tuple[Item, journal.Note]] = {}
+        for item, kb in items:
+            text = NoteText.parse(item.text)
+            text, digest = text._replace(tag=item.tag or text.tag), text.digest
+            if (digest, kb) in stored or digest in shared or _id_for(digest, kb) in purged:
+                self.known += 1
+                continue
+            try:
+                details = self._details_of(item)
+            except RefusedError as refusal:
+                self.skipped.append(Skipped(item.source, item.line, str(refusal).removeprefix("Nothing was written: ")))
+                continue
+            if first := notes.get((digest, kb)):
+                _add_triggers(first[1].details, details)
+                self.known += 1
+            elif text.title:
+                note_id = journal.new_id() if _id_for(digest, kb) in self._ids else _id_for(digest, kb)
+                self._ids.add(note_id)
+                notes[digest, kb] = item, journal.Note(note_id, item.date or journal.today(), text, details)
+        self._retire_and_file([(kb, item, note) for (_, kb), (item, note) in notes.items()])
+
+    def _retire_and_file(self, notes: list[tuple[str, Item, journal.Note]]) -> None:
+        ids = {(kb, item.key): note.id for kb, item, note in notes if item.key}
+        replaces = defaultdict(list)
+        for kb, item, note in notes:
+            if (newer := ids.get((kb, item.replaced_by))) and newer != note.id:
+                replaces[newer].append(("supersedes", note.id))
+            elif item.retired or item.replaced_by:
+                self.records[kb].append(
+                    journal.Amendment(journal.new_id(), note.date, note.id, "forget", self._details)
+                )
+        for kb, _, note in sorted(notes, key=lambda each: each[2].date, reverse=True):
+            if note.id in replaces:
+                note = note._replace(text=note.text._replace(links=(*note.text.links, *replaces[note.id])))
+            self.records[kb].append(note)
+
+    def _details_of(self, item: Item) -> dict[str, Any]:
+        home = self.index.project.home
+        checks.storable(home, checks.MAX_NOTE_CHARS, **{"the item": item.text})
+        if item.warning:
+            self.warnings.append(Skipped(item.source, item.line, item.warning))
+        more = {name: list(self._triggers(item, name)) for name in TRIGGER_LISTS if getattr(item, name)}
+        details = self._details | {"source": item.source, **more, "always": item.always, "pinned": item.pinned}
+        details |= {"at": "" if item.date else details["at"], "source_confidence": item.confidence}
+        return {name: value for name, value in details.items() if value}
+
+    def _triggers(self, item: Item, name: str) -> Iterator[str]:
+        for typed in dict.fromkeys(getattr(item, name)):
+            if (name, typed) not in self._verdicts:
+                try:
+                    self._verdicts[name, typed] = self._checker.lists(**{name: [typed]})[name][0]
+                except RefusedError as refusal:
+                    self._verdicts[name, typed] = refusal
+            verdict = self._verdicts[name, typed]
+            if isinstance(verdict, MatchesEverythingError):
+                self.warnings.append(
+                    Skipped(item.source, item.line, f"the trigger {typed} matches everything; left off")
+                )
+            elif isinstance(verdict, RefusedError):
+                raise RefusedError(str(verdict))
+            else:
+                yield verdict
+
+    def write(self) -> None:
+        with writing.writing(self.index):
+            for kb, records in self.records.items():
+                if records:
+                    writing.add_records(self.index, kb or features.create(self.index).slug, records)
+
+
+def _id_for(digest: str, kb: str) -> str:
+    """The same for everyone, so that what two teammates both import is shown once."""
+    return hashlib.blake2b(f"{kb} {digest}".encode(), digest_size=4).hexdigest()
+
+
+def _add_triggers(details: dict[str, Any], more: dict[str, Any]) -> None:
+    for name, value in more.items():
+        if name in TRIGGER_LISTS:
+            details[name] = list(dict.fromkeys([*details.get(name, []), *value]))
+        else:
+            details.setdefault(name, value)
+
+
+def tally(notes: list[journal.Note]) -> Counter[str]:
+    """How many have each kind of reach."""
+    kinds = {"always-on": ("always",), "pinned": ("pinned",), "with triggers": TRIGGER_LISTS}
+    return Counter(kind for note in notes for kind, names in kinds.items() if any(map(note.details.get, names)))
