@@ -12,6 +12,8 @@ from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 MANY_FEATURES = 4  # a file named by this many says little about any of them
 MOST_MENTIONS = 3
 MOST_PATHS = 20
+MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
+_NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
 # Lower comes first: what an author asked for outranks what we inferred.
 _STRENGTH = {"wording": 1, "mention": 2, "arrival": 3}
 
@@ -45,7 +47,9 @@ class Selection:
         self._keywords(command[: triggers.MAX_COMMAND_CHARS])
         if self.is_on("match_commands"):
             self.matches += triggers.for_command(self.index, command)
-        self._named_files(command, cwd)  # agents read files with `cat` and `sed` too
+        # Agents read files with `cat` and `sed` too.
+        parts = triggers.simple_commands(command[: triggers.MAX_COMMAND_CHARS])
+        self._named_files(" ".join(part for part in parts if not part.startswith(_NOT_READING)), cwd)
         return self
 
     def for_error(self, error: str) -> Selection:
@@ -97,6 +101,7 @@ class Selection:
         found = triggers.for_file(self.index, path) if self.is_on("match_files") else []
         naming = {match.entry.kb for match in found if "glob" not in match.kind}.difference(STANDING_KBS)
         is_weak, mentions = len(naming) >= MANY_FEATURES, set[str]()
+        passing = [match for match in found if self._is_in_passing(match)]
         for match in self._by_worth(found):
             entry = match.entry
             match.is_direct = not named_only
@@ -105,8 +110,16 @@ class Selection:
             elif match.kind.startswith("key file"):
                 if self.kb in ("", PROJECT_KB) and entry.kb not in STANDING_KBS:
                     self.key_files[entry.kb] = path
+            elif len(passing) >= MANY_MENTIONS and self._is_in_passing(match):
+                self.dropped.append((match, f"{len(passing)} notes name such a file in passing"))
             elif match.kind == "mention" and len(mentions | {entry.key}) > MOST_MENTIONS:
                 self.dropped.append((match, f"only {MOST_MENTIONS} notes come for naming a file"))
             else:
                 self.matches.append(match)
                 mentions.update([entry.key] if match.kind == "mention" else [])
+
+    def _is_in_passing(self, match: Match) -> bool:
+        is_this_branchs = match.entry.kb == self.kb and self.kb != PROJECT_KB
+        return match.kind == "mention" and not (
+            "/" in match.cause or match.cause in match.entry.title or is_this_branchs
+        )

@@ -15,10 +15,13 @@ from kb_recall.index.records import texts
 from kb_recall.store.anchor import Anchor
 
 _PATH = re.compile(
-    r"(?<![\w/.:@~\\-])(?:\./)?((?:[\w.@\[\]-]+/)*[\w.@-]*\w\.[A-Za-z]\w{0,9}|(?:Docker|Make)file)(?![\w/(])"
+    r"(?<![\w/.:@~\\-])(?:\.\.?/)*((?:[\w.@\[\]-]+/)*(?:[\w.@-]*\w\.[A-Za-z]\w{0,9}|\.[a-z]{3,20})|(?:Docker|Make)file)"
+    r"(?![\w/(])"
 )
 # Names too common to mean one file, unless it is at the root.
-_COMMON_NAME = re.compile(r"(index|main|mod|lib|init|utils?|types|config|app|page|route|models|views|readme)\.", re.I)
+_COMMON_NAME = re.compile(
+    r"(index|main|mod|lib|init|utils?|helpers|constants|types|config|app|page|route|models|views|readme)\.", re.I
+)
 _REGEX_PART = re.compile(
     r"\\Q.*|\\[pPx]\{[^}]*\}|\\x..|\\[pP].|\\\d+|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\{[\d,]*\}|.", re.S
 )
@@ -46,6 +49,8 @@ def _triggers(details: dict[str, Any], section: str, text: str) -> Iterator[tupl
         name = posixpath.basename(path)
         at_root_only = path == name and _COMMON_NAME.match(name.replace("_", ""))
         yield "mention", name.lower(), ("^/" if at_root_only else "/") + path.lower(), path
+        if path != name and name.endswith(".js"):  # TypeScript imports its own files by this name
+            yield "mention", name[:-2].lower() + "ts", f"/{path[:-2].lower()}ts", path
 
 
 def _file_triggers(kind: str, spelling: str) -> Iterator[tuple[str, str, str, str]]:
@@ -70,7 +75,7 @@ def key_files(text: str) -> list[str]:
     quoted = [each for each in re.findall(r"`([^`\n]+)`", text) if not re.search(r"\(\)|\s[-|]", each)]
     paths = [each for each in quoted if "/" in each or "::" in each or _PATH.fullmatch(each.lstrip("*"))]
     # After the first, a name with a dot is more often `Class.method` than a file.
-    paths[1:] = [each for each in paths[1:] if "/" in each or re.search(r"\.[a-z]{1,4}(::|$)", each)]
+    paths[1:] = [each for each in paths[1:] if "/" in each or re.search(r"\w\.[a-z]{1,4}(::|$)", each)]
     return paths or sorted(named_paths(text))
 
 
