@@ -17,6 +17,7 @@ TITLE_WEIGHT, USUAL_TITLE_TERMS = 2, 8
 # In a handful of notes every word looks either common or unheard of. Rarity is judged as if there were this many more.
 IMAGINED_ENTRIES = 200
 MOST_JOINED = 3
+NEARBY, SHORT_BODY = 2, 15  # in terms
 
 
 class Scored:
@@ -32,9 +33,10 @@ class Scored:
 
 
 class Query:
-    def __init__(self, index: Index, found: Iterable[str]) -> None:
+    def __init__(self, index: Index, found: Iterable[str], *, wary: bool = False) -> None:
+        """A long body has many words by chance, but seldom side by side. A `wary` query discounts stray ones."""
         wanted = dict.fromkeys(found)
-        self.index = index
+        self.index, self.wary = index, wary
         self.total = max(index.meta("entries"), 1)
         self.counts = dict(index.query(f"SELECT * FROM terms WHERE term IN {MANY} AND entries > 0", many(wanted)))
         self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in wanted}
@@ -44,9 +46,10 @@ class Query:
         total = self.total + IMAGINED_ENTRIES
         return math.log(total / (count + 0.5)) / math.log(total / 0.5)
 
-    def ranked(self, *, postings: int, candidates: int) -> list[Scored]:
+    def ranked(self, *, postings: int, candidates: int, where: str = "true") -> list[Scored]:
         """Best first. About `postings` entries are looked at, however large the index is."""
-        return self.scored(self.candidates(postings, candidates))
+        rows = self.candidates(postings, 10 * candidates)  # the condition may rule many out
+        return self.scored(first(self.index, rows, candidates, where))
 
     def candidates(self, postings: int, most: int = -1) -> list[int]:
         """Rows with any of the rarest terms, roughly best first. Terms too common for that are sought together."""
@@ -59,7 +62,9 @@ class Query:
         if affordable < len(by_rarity):
             rows += self.index.query(search.format("rowid DESC"), " AND ".join(by_rarity[:MOST_JOINED]), most)
         if affordable:
-            rows[:0] = self.index.query(search.format("bm25(texts)"), " OR ".join(by_rarity[:affordable]), most)
+            ranked = self.index.query(search.format("bm25(texts)"), " OR ".join(by_rarity[:affordable]), most)
+            # Of those with only rare terms BM25 knows the best; of those with all, nothing. So they take turns.
+            rows = [row for pair in zip(ranked, rows, strict=False) for row in pair] + ranked + rows
         return list(dict.fromkeys(row for (row,) in rows))
 
     def scored(self, rows: Iterable[int]) -> list[Scored]:
@@ -74,10 +79,22 @@ class Query:
         in_title = TITLE_WEIGHT / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(title) / USUAL_TITLE_TERMS)
         in_body = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(body) / usual_body)
         counts = dict.fromkeys(self.weights.keys() & (title + body), 0.0)
-        for field, worth in ((title, in_title), (body, in_body)):
-            for term in filter(counts.__contains__, field):
-                counts[term] += worth
+        for term in filter(counts.__contains__, title):
+            counts[term] += in_title
+        stray = min(SHORT_BODY / (len(body) or 1), 1) if self.wary else 1
+        for at in [at for at, term in enumerate(body) if term in counts]:
+            is_stray = stray < 1 and len(counts.keys() & body[max(at - NEARBY, 0) : at + NEARBY + 1]) == 1
+            counts[body[at]] += in_body * (stray if is_stray else 1)
         return {term: count * (SATURATION + 1) / (count + SATURATION) for term, count in counts.items()}
+
+
+def first(index: Index, rows: list[int], most: int, where: str, *values: object) -> list[int]:
+    """The first of these rows that meet a condition on `entries`. The rest are never read."""
+    found = index.query(
+        f"SELECT row FROM (SELECT value FROM json_each(?)) CROSS JOIN entries ON row = value WHERE {where} LIMIT ?",
+        *(many(rows), *values, most),
+    )
+    return [row for (row,) in found]
 
 
 def standing(entry: Entry) -> float:

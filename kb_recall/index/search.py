@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.index import ranking, snippets, spelling
-from kb_recall.index.database import Index, many
+from kb_recall.index.database import Index
 from kb_recall.index.filters import Filters
 from kb_recall.index.lookup import CURRENT_OR_ABANDONED
 from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
@@ -39,7 +38,8 @@ class _Search:
     def __init__(self, index: Index, text: str, filters: Filters, limit: int) -> None:
         self.index, self.text, self.filters, self.limit = index, text, filters, limit
         self.most = 2 * limit + 100  # candidates, of which standing and exact scores choose
-        self.where, self.values = filters.sql(index)
+        where, self.values = filters.sql(index)
+        self.where = where or "true"
         self.query = spelling.forgiving_query(index, text)
 
     def hits(self) -> list[Hit]:
@@ -66,7 +66,7 @@ class _Search:
         phrase = re.compile(re.escape(self.text).join(edges), re.IGNORECASE)
         found = self.index.query(
             "SELECT row, title || ' ' || body AS text FROM entries WHERE ? != '' AND instr(lower(text), lower(?))"
-            f" AND {self.where or 'true'} ORDER BY row DESC LIMIT ?",
+            f" AND {self.where} ORDER BY row DESC LIMIT ?",
             *(self.text, self.text, *self.values, 20 * self.most),
         )
         return dict.fromkeys(self._choose([row for row, text in found if phrase.search(text)]), 1.0)
@@ -88,20 +88,15 @@ class _Search:
 
     def _choose(self, rows: list[int]) -> list[int]:
         """The first of these that may be shown. Retired ones are counted apart, so that they crowd nothing out."""
-        current = self._passing(rows, CURRENT_OR_ABANDONED, self.most)
+        current = self._passing(rows, CURRENT_OR_ABANDONED)
         if self.filters.retired:
-            return current + self._passing(rows, f"NOT {CURRENT_OR_ABANDONED}", self.most)
+            return current + self._passing(rows, f"NOT {CURRENT_OR_ABANDONED}")
+        # The filters are for their replacements.
         replaced = f"NOT {CURRENT_OR_ABANDONED} AND retired != '{FORGOTTEN}'"
-        return current + self._passing(rows[: self.most], replaced, filtered=False)
+        return current + ranking.first(self.index, rows[: self.most], self.most, replaced)
 
-    def _passing(self, rows: Iterable[int], condition: str, most: int = -1, *, filtered: bool = True) -> list[int]:
-        where, values = (self.where, self.values) if filtered else ("", ())
-        found = self.index.query(
-            "SELECT row FROM (SELECT value FROM json_each(?)) CROSS JOIN entries ON row = value"
-            f" WHERE {condition} AND {where or 'true'} LIMIT ?",
-            *(many(rows), *values, most),
-        )
-        return [row for (row,) in found]
+    def _passing(self, rows: list[int], condition: str = "true") -> list[int]:
+        return ranking.first(self.index, rows, self.most, f"{condition} AND {self.where}", *self.values)
 
     def _by_id(self) -> list[Hit]:
         typed = re.fullmatch(rf"\[?(id:)?({ID})\]?", self.text)
@@ -120,14 +115,14 @@ class _Search:
         if entry.retired in ("", ABANDONED) or self.filters.retired:
             return Hit(entry, score * ranking.standing(entry) * (RETIRED_WEIGHT if entry.retired else 1), "")
         current = _replacement(self.index, entry)
-        if current and self._passing([current.row], "true"):
+        if current and self._passing([current.row]):
             return Hit(current, score * ranking.standing(current) * RETIRED_WEIGHT, "", entry.id)
         return None
 
     def _finished(self, hit: Hit) -> Hit:
         """A promoted note is given as the note, unless only its README's wording has the words."""
         entry = hit.entry
-        if entry.section and entry.twin and self._passing([entry.twin], "true"):
+        if entry.section and entry.twin and self._passing([entry.twin]):
             shared = {each.row: each.shared for each in self.query.scored([entry.row, entry.twin])}
             if shared[entry.twin] or not shared[entry.row]:
                 (entry,) = self.index.entries_at([entry.twin])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from kb_recall.index import ranking, terms
+from kb_recall.index import everyday, ranking, terms
 from kb_recall.index.database import Index
 
 GUESS_WEIGHT = 0.7
@@ -20,7 +20,7 @@ def forgiving_query(index: Index, text: str) -> ranking.Query:
     query = ranking.Query(index, typed)
     unknown = [term for term in typed if term not in query.counts]
     guesses = {term: _completions(index, term) or _corrections(index, term) for term in unknown[:MOST_WORDS]}
-    hopeless = sum(not each for each in guesses.values())
+    hopeless = sum(not guesses[term] and everyday.most_weight(term, in_error=False) == 1 for term in guesses)
     if 2 * hopeless > len(typed):
         guesses = {}  # it is about something else, and a word that looks alike is chance
     for start in re.findall(r"(?<![\w*])(\w+)\*", text)[:MOST_WORDS]:

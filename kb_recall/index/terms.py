@@ -120,7 +120,7 @@ def _stem(word: str) -> str:
 
 
 def stems(words: str) -> list[str]:
-    """The terms of plain English words, stop words included, in one quick call."""
+    """The terms of plain words, stop words included, in one quick call."""
     found = _porter(words.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False)
     return list(map(str, found))
 

@@ -8,14 +8,17 @@ from __future__ import annotations
 
 from kb_recall.index import everyday, passages, ranking, terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import SUMMARY, Entry
+from kb_recall.index.records import SUMMARY
 from kb_recall.index.triggers import Match
 
-CONFIDENT = 0.9  # about two rare words of a note's title, making up half of what was said
+CONFIDENT = 0.85  # about two rare words of a note's title, making up half of what was said
 NEAR_BEST = 0.5  # a match much weaker than the best only shares some of its words
+LONE_WORD = 0.6  # for a match with only one telling word
+FEW_NOTES = 20
 MOST = 3
-POSTINGS, CANDIDATES = 1500, 20
-_LISTS = ("key_files", "checklist", "related_tickets")  # these sections name things, and explain nothing
+POSTINGS, CANDIDATES = 1000, 15
+# These sections name things, and explain nothing.
+_DELIVERABLE = f"retired = '' AND tier != {SUMMARY} AND section NOT IN ('key_files', 'checklist', 'related_tickets')"
 
 
 def for_prompt(index: Index, prompt: str) -> tuple[list[Match], list[Match]]:
@@ -29,7 +32,7 @@ def for_error(index: Index, error: str) -> list[Match]:
 
 def _judged(index: Index, texts: list[str], *, in_error: bool) -> tuple[list[Match], list[Match]]:
     strengths = _Said(index, texts, in_error).strengths()
-    entries = list(filter(_is_deliverable, index.entries_at(strengths)))
+    entries = [entry for entry in index.entries_at(strengths) if not ranking.is_heading(entry)]
     needed = max([CONFIDENT, *(NEAR_BEST * strengths[entry.row] for entry in entries)])
     confident: dict[str, Match] = {}
     unsure: dict[str, Match] = {}
@@ -46,36 +49,35 @@ class _Said:
     def __init__(self, index: Index, texts: list[str], in_error: bool) -> None:
         self.passages = [terms.of_query(text) for text in texts]
         limits = {term: everyday.most_weight(term, in_error=in_error) for term in set().union(*self.passages)}
-        self.query = query = ranking.Query(index, sorted(term for term in limits if limits[term]))
+        self.query = query = ranking.Query(index, sorted(term for term in limits if limits[term]), wary=True)
         self.telling = {term for term in query.counts if limits[term] == 1}
+        # A word that no note has points to another subject. Less so among few notes, which lack most words, and in
+        # unspaced text, where half of the pairs straddle two words.
+        unheard = (query.total + FEW_NOTES) / (query.total + 2 * FEW_NOTES)
         for term, weight in query.weights.items():
-            # Half of the pairs in unspaced text straddle two words, so it says little that no note has one.
-            is_straddling = terms.is_pair(term) and term not in query.counts
-            query.weights[term] = min(weight, limits[term]) / (2 if is_straddling else 1)
+            share = 1 if term in query.counts else unheard / 2 if terms.is_pair(term) else unheard
+            query.weights[term] = min(weight, limits[term]) * share
 
     def strengths(self) -> dict[int, float]:
         """For each row that comes near, its best match: with the whole, or with one passage."""
         known, weights = self.query.counts.keys(), self.query.weights
-        if not self._is_enough(set(known)):
+        if not self._trust(set(known)):
             return {}
         hopeful = [
             {term: weights[term] for term in found if term in weights}
             for found in self.passages
-            if self._is_enough(known & found)
+            if self._trust(known & found)
         ]
         # Each passage is one more chance for a coincidence, so each counts for less.
         parts = [(weights, 1.0), *((each, len(hopeful) ** -0.5) for each in hopeful)]
         strengths: dict[int, float] = {}
-        for candidate in self.query.ranked(postings=POSTINGS, candidates=CANDIDATES):
+        for candidate in self.query.ranked(postings=POSTINGS, candidates=CANDIDATES, where=_DELIVERABLE):
             for part, share in parts:
-                if self._is_enough(candidate.strengths.keys() & part):
+                if trust := share * self._trust(candidate.strengths.keys() & part):
                     scored = ranking.Scored(candidate.row, candidate.strengths, part)
-                    strengths[scored.row] = max(share * scored.score * scored.coverage, strengths.get(scored.row, 0))
+                    strengths[scored.row] = max(trust * scored.score * scored.coverage, strengths.get(scored.row, 0))
         return strengths
 
-    def _is_enough(self, shared: set[str]) -> bool:
-        return len(shared) > 1 and not self.telling.isdisjoint(shared)
-
-
-def _is_deliverable(entry: Entry) -> bool:
-    return not (entry.retired or entry.tier == SUMMARY or entry.section in _LISTS or ranking.is_heading(entry))
+    def _trust(self, shared: set[str]) -> float:
+        """Nothing is delivered for one word, or for everyday words alone."""
+        return min(LONE_WORD * len(shared & self.telling), 1) if len(shared) > 1 else 0
