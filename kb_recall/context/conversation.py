@@ -23,6 +23,7 @@ class Context:
         self.opened: list[str] = []
         self.seen: list[str] = []  # keys of entries, and of remarks made once
         self.guarded: list[str] = []
+        self.proposed_in: dict[str, str] = {}  # the turn, by the checksum of a rewrite's diff
         self.spent = 0  # on prompts and tool calls
         self.epoch, self.last_row = "", 0  # entries past this row arrived after the opening
         self.delivered_at: dict[str, int] = {}

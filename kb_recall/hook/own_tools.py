@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.context import calls, reminders
-from kb_recall.context.conversation import Conversation
+from kb_recall.context.conversation import Conversation, checksum
 from kb_recall.context.safe_text import clipped, inert
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
@@ -22,6 +22,8 @@ def respond(home: Home, project: Project | None, host: Host, event: Event) -> Re
         _note_what_was_shown(home, event)
     if event.kind != BEFORE_TOOL:
         return Reply()
+    if event.turn and not host.can_ask and (denial := _confirmed_unasked(home, event)):
+        return Reply(deny=denial)
     will_ask = _will_ask(home, host, event)
     questions = _questions(home, project, event) if will_ask else []
     try:
@@ -36,6 +38,20 @@ def question_without_diff(home: Home, host: Host, event: Event) -> Reply:
     needs_yes = any(_is_set(event, flag) for flag in ("confirm", "guard", "always"))
     is_asked = needs_yes and _will_ask(home, host, event)
     return Reply(ask=f"recall could not work out what this {event.tool} call would change. Allow it?" * is_asked)
+
+
+def _confirmed_unasked(home: Home, event: Event) -> str:
+    """Where the host has no dialog, the yes comes in the chat: the turn that proposes a rewrite cannot confirm it."""
+    if event.tool not in REWRITING_TOOLS or not home.setting("ask_before_rewrites"):
+        return ""
+    try:
+        diff = "\n".join(_diff(require_project(home, event.cwd, text(event.arguments, "project").strip()), event)[1:])
+    except RefusedError:
+        return ""  # the server refuses it too
+    with Conversation(home, event.session, event.agent) as context:
+        is_new = diff and context and context.proposed_in.setdefault(checksum(diff), event.turn) == event.turn
+    step = "recall: not written. Show the user this diff and end your turn. Confirm it once they have said yes."
+    return clipped(inert(f"{step}\n{diff}"), MAX_QUESTION_CHARS) if is_new and _is_set(event, "confirm") else ""
 
 
 def _will_ask(home: Home, host: Host, event: Event) -> bool:

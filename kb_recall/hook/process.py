@@ -58,7 +58,7 @@ def run(host_name: str = "", event_name: str = "") -> None:
 def _answer(host_name: str, event_name: str, ending: Exit) -> str:
     from kb_recall import hosts, json_text
     from kb_recall.errors import RefusedError
-    from kb_recall.hosts.protocol import RECALL, Reply
+    from kb_recall.hosts.protocol import RECALL
     from kb_recall.store.home import Home
     from kb_recall.store.project import find_project
 
@@ -69,28 +69,22 @@ def _answer(host_name: str, event_name: str, ending: Exit) -> str:
         payload = json_text.loads(data)
     except ValueError:
         raise RefusedError("its input was empty, over 32 MB or not JSON.") from None
-    host = hosts.named(host_name)
-    event = host.read(payload, event_name, os.environ) if isinstance(payload, dict) else None
-    if event is None:
+    host = hosts.sender(host_name, payload) if isinstance(payload, dict) else None
+    if host is None or (event := host.read(payload, event_name, os.environ)) is None:
         return ""
-    event.cwd = event.cwd or os.getcwd()
+    event.cwd, event.is_trial = event.cwd or os.getcwd(), hosts.TRIAL in payload
     home = Home.from_environment()
     project = find_project(home, event.cwd)
-
-    def printed(reply: Reply) -> str:
-        output = host.write(event, reply)
-        return json_text.dumps(output) if output else ""
-
     if event.action == RECALL:
         from kb_recall.hook import own_tools
 
-        ending.fallback = printed(own_tools.question_without_diff(home, host, event))
-        return printed(own_tools.respond(home, project, host, event))
+        ending.fallback = host.printed(event, own_tools.question_without_diff(home, host, event))
+        return host.printed(event, own_tools.respond(home, project, host, event))
     if project is None:
         return ""
     from kb_recall.hook.responder import respond
 
-    return printed(respond(project, host, event))
+    return host.printed(event, respond(project, host, event))
 
 
 def _describe(error: BaseException) -> str:

@@ -30,6 +30,8 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
     if event.kind in STARTS:
         index.refresh()
     kb = which_kb.current_kb(index) if event.kind in STARTS else which_kb.refreshed_kb(index)
+    if event.is_trial:
+        return Responder(index, kb, host, event, Context(), trial=True).reply()
     with Conversation(project.home, event.session, event.agent) as context:
         if context is None and event.kind not in STARTS:
             return Reply()  # with no record of what was sent, all else would repeat at every event
@@ -76,9 +78,9 @@ class Responder:
         return Reply(context="\n".join(filter(None, self._texts)), notice="\n".join(self._notices))
 
     def _start(self) -> None:
-        if self.event.origin == protocol.EMPTIED:
+        if self.event.origin in (protocol.EMPTIED, protocol.COMPACTING):
             self.context.reset()
-        if self.event.kind not in self.host.silent_events:
+        if self.event.kind not in self.host.silent_events and self.event.origin != protocol.COMPACTING:
             self._open()
         if self.event.origin == protocol.FORKED:  # it has its parent's history, the opening included
             self._texts, self.opening = [], None
@@ -177,8 +179,9 @@ class Responder:
                 return denial
         if event.kind in self.host.silent_events:
             return ""
-        if self.context.kb not in (None, self.kb) and not event.agent:
-            self._open()  # the agent has switched branches itself
+        is_unopened = self.context.kb is None and self.host.opens_at_tools
+        if (is_unopened or self.context.kb not in (None, self.kb)) and not event.agent:
+            self._open()  # after a compaction, or the agent has switched branches itself
         nudges = [] if event.agent else reminders.after_tool_call(self.project, self.context, event.kind)
         if event.kind == protocol.AFTER_TOOL and "commit" in event.command and not event.agent:
             commands = simple_commands(event.command[:MAX_COMMAND_CHARS])

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from kb_recall.hosts.protocol import Host
 
 NAMES = ("claude", "codex", "gemini", "copilot", "cursor")
+TRIAL = "recall_trial"  # a key in the payloads of `recall doctor`
 
 
 def named(name: str) -> Host:
@@ -17,3 +18,12 @@ def named(name: str) -> Host:
     __import__(module)
     host: Host = sys.modules[module].HOST
     return host
+
+
+def sender(name: str, payload: dict[str, object]) -> Host | None:
+    """The host behind a payload, or None if another of our hooks answers it: Cursor runs Claude Code's hooks too."""
+    if name == "claude" and "cursor_version" in payload:
+        from kb_recall.hosts import cursor
+
+        return None if cursor.has_own_hooks() else cursor.THROUGH_CLAUDE
+    return named(name)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from kb_recall.hosts import protocol
 from kb_recall.hosts.protocol import Event, Host, Reply, text
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kb_recall.context.cost_guard import Usage
+    from kb_recall.installing.site import Site
 
 EVENTS = {
     "SessionStart": protocol.START,
@@ -28,37 +31,36 @@ OUR_TOOLS = "mcp__recall__"
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
+def read_event(payload: dict[str, Any], name: str, actions: Mapping[str, str]) -> Event | None:
+    """What Claude Code's payloads and Codex's have in common."""
+    name = text(payload, "hook_event_name") or name
+    if name not in EVENTS or payload.get("is_interrupt"):
+        return None
+    event = Event(EVENTS[name], name, text(payload, "session_id"), text(payload, "cwd"))
+    event.agent, event.transcript = text(payload, "agent_id"), text(payload, "transcript_path")
+    event.origin = ORIGINS.get(text(payload, "source"), protocol.NEW)
+    event.prompt, event.call = text(payload, "prompt"), text(payload, "tool_use_id")
+    tool = text(payload, "tool_name")
+    event.take_call(actions.get(tool, ""), payload.get("tool_input"), our_tool=protocol.after_prefix(tool, OUR_TOOLS))
+    event.output = str(payload.get("tool_response", "")) if event.tool else text(payload, "error")
+    return event
+
+
 class Claude(Host):
+    title = "Claude Code"
+    programs = ("claude",)
+    opening_event = "SessionStart"
     can_ask = True
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
-        name = text(payload, "hook_event_name") or name
-        if name not in EVENTS or payload.get("is_interrupt"):
-            return None
-        event = Event(EVENTS[name], name, text(payload, "session_id"), text(payload, "cwd"))
-        event.agent, event.transcript = text(payload, "agent_id"), text(payload, "transcript_path")
-        event.origin = ORIGINS.get(text(payload, "source"), protocol.NEW)
-        event.prompt = text(payload, "prompt")
-        event.is_automatic = event.prompt.lstrip().startswith("<task-notification>")
-        is_headless = environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-        event.is_attended = environment.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if is_headless else "1") != "0"
-        tool, arguments = text(payload, "tool_name"), payload.get("tool_input")
-        event.action, event.call = ACTIONS.get(tool, ""), text(payload, "tool_use_id")
-        event.command, event.output = text(arguments, "command"), text(payload, "error")
-        event.paths = [path for key in ("file_path", "notebook_path") if (path := text(arguments, key))]
-        if tool.startswith(OUR_TOOLS) and isinstance(arguments, dict):
-            event.action, event.tool, event.arguments = protocol.RECALL, tool.removeprefix(OUR_TOOLS), arguments
-            event.output = str(payload.get("tool_response", ""))
+        if event := read_event(payload, name, ACTIONS):
+            event.is_automatic = event.prompt.lstrip().startswith("<task-notification>")
+            is_headless = environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+            event.is_attended = environment.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if is_headless else "1") != "0"
         return event
 
     def write(self, event: Event, reply: Reply) -> dict[str, Any]:
-        if reply.block:
-            return {"decision": "block", "reason": reply.block}
-        specific = {"additionalContext": reply.context} if reply.context else {}
-        if reason := reply.deny or reply.ask:
-            specific |= {"permissionDecision": "deny" if reply.deny else "ask", "permissionDecisionReason": reason}
-        output: dict[str, Any] = {"hookSpecificOutput": {"hookEventName": event.name, **specific}} if specific else {}
-        return output | ({"systemMessage": reply.notice} if reply.notice else {})
+        return protocol.nested(event, reply)
 
     def usage(self, event: Event) -> Usage | None:
         from kb_recall.context.cost_guard import Usage
@@ -74,6 +76,28 @@ class Claude(Host):
                     lifetime = text(record, "promptCacheRequested") or ("1h" if wrote_for_hour else "5m")
                     return Usage(tokens, text(record, "timestamp"), 3600 if lifetime == "1h" else 300)
         return None
+
+    def folder(self, environment: Mapping[str, str]) -> str:
+        return protocol.settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")
+
+    def install(self, site: Site) -> None:
+        handler = {"type": "command", "command": site.hook_command(powershell=False), "timeout": 10}  # Git Bash
+        every, ours = site.group(handler), site.group(handler, f"{OUR_TOOLS}.*")
+        changing = [tool for tool, action in ACTIONS.items() if action != protocol.READ]
+        hooks = {name: [every] for name in ("SessionStart", "SubagentStart", "UserPromptSubmit")} | {
+            "PreToolUse": [site.group(handler, *ACTIONS), ours],
+            "PostToolUse": [site.group(handler | {"if": "Bash(git *)"}, "Bash"), ours],
+            "PostToolUseFailure": [site.group(handler, *changing)],
+        }
+        site.hooks("settings.json", hooks)
+        site.permission("settings.json", ["permissions", "allow"], "mcp__recall")
+        beside = protocol.settings_folder(site.environment.get("CLAUDE_CONFIG_DIR"), "")
+        site.server(os.path.join(beside, ".claude.json"), {"type": "stdio"})
+        for command in site.slash_commands:
+            site.command(f"commands/recall/{command.name}.md", command.as_markdown())
+
+    def obstacle(self, site: Site) -> str:
+        return site.switch("settings.json", ["disableAllHooks"], off=True)
 
 
 HOST = Claude()

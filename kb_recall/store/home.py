@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+DEFAULT_PATH = "~/.recall-mcp"
+
 
 class Home:
     def __init__(self, path: str) -> None:
@@ -21,7 +23,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> Home:
-        return cls(os.path.abspath(os.path.expanduser(os.environ.get("RECALL_HOME") or "~/.recall-mcp")))
+        return cls(os.path.abspath(os.path.expanduser(os.environ.get("RECALL_HOME") or DEFAULT_PATH)))
 
     def cache(self, *parts: str) -> str:
         """A path among what is safe to delete."""

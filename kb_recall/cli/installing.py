@@ -1,0 +1,229 @@
+"""Commands that put recall into the agents' settings and take it out."""
+
+from __future__ import annotations
+
+import difflib
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from kb_recall import hosts
+from kb_recall.cli import terminal
+from kb_recall.cli.terminal import Json, Yes
+from kb_recall.errors import RefusedError
+from kb_recall.importers import formats
+from kb_recall.index.database import Index
+from kb_recall.installing import upgrade
+from kb_recall.installing.changes import COMMANDS, Changes
+from kb_recall.installing.site import Site, all_sites
+from kb_recall.store import files, legacy, repository
+from kb_recall.store.checkout import Checkout, ancestors
+from kb_recall.store.home import Home, real_path
+from kb_recall.store.project import Project, all_projects, find_project, unused_name
+
+MOST_IMPORTS_NAMED = 5
+
+
+def _known_hosts(names: list[str] | None) -> list[str]:
+    chosen = [name.strip().lower() for listed in names or () for name in listed.split(",")]
+    if not set(chosen) <= set(hosts.NAMES):
+        raise typer.BadParameter(f"the hosts are {', '.join(hosts.NAMES)}.")
+    return chosen
+
+
+Hosts = Annotated[
+    list[str] | None,
+    typer.Option("--host", "-p", metavar="NAME", callback=_known_hosts, help=f"Only these: {', '.join(hosts.NAMES)}."),
+]
+
+
+def setup(
+    host: Hosts = None,
+    semantic: Annotated[bool, typer.Option("--semantic", help="Download a model, to search by meaning too.")] = False,
+    model: Annotated[str, typer.Option(metavar="FOLDER", help="Use the embedding model in this folder.")] = "",
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Register this project, and add recall to the agents that are installed. Safe to repeat."""
+    home, cwd = Home.from_environment(), os.getcwd()
+    expected = _expected_project(home, cwd)
+    known = [*all_projects(home), *filter(None, [expected])]
+    every = all_sites(home, os.environ, known)
+    found = [site for site in every if (site.name in host if host else site.is_found())]
+    sites = found or every[:1]
+    _plan(home, sites)  # refuses before anything is asked or changed
+    if shared := sorted({each.folder for each in known if _is_old(each) and repository.has_remote(each)}):
+        terminal.warn(
+            f"{', '.join(shared)} is shared through git. Your teammates must upgrade too: "
+            "kb-recall 0.3.0 cannot use a converted KB, and features.md will no longer be tracked."
+        )
+        terminal.agree("Upgrade now?", yes)
+    lines = [] if found else ["No agent was found, so Claude Code is set up. `--host NAME` chooses another."]
+    if semantic or model:
+        from kb_recall.index.embedding import install_model
+
+        lines.append(install_model(home, model))
+    with files.locked(home.lock_path):
+        project = repository.register(home, cwd) if expected else None
+        upgraded = _prepare_stores(home, project, lines)
+        changes, steps = _plan(home, sites)
+        changes.make()
+    changed = {change.host for change in changes.planned if change.what != COMMANDS}
+    steps += [step for site in sites if site.name in changed for step in site.host.steps_left]
+    steps += ["Restart any agent that is running."] * bool(changed)
+    steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
+    importable = _importable(project) if project else []
+    steps += [
+        f"To bring in what you already have: recall import {_typed(path)}" for path in importable[:MOST_IMPORTS_NAMED]
+    ]
+    if len(importable) > MOST_IMPORTS_NAMED:
+        steps.append(f"`recall import .` finds {len(importable) - MOST_IMPORTS_NAMED} more.")
+    facts = {"project": project and project.name, "store": project and project.folder, "upgraded": upgraded}
+    _report(sites, changes, as_json, first=lines, steps=steps, facts=facts | {"importable": importable})
+
+
+def uninstall(host: Hosts = None, yes: Yes = False, as_json: Json = False) -> None:
+    """Take recall out of the agents' settings. Your notes stay."""
+    home = Home.from_environment()
+    sites = _sites_set_up(home, host)
+    if sites:
+        terminal.agree(f"Take recall out of {', '.join(site.host.title for site in sites)}?", yes)
+    with files.locked(home.lock_path):
+        changes = Changes(home)
+        for site in sites:
+            changes.uninstall(site)
+        changes.make()
+    notes = f"Your notes stay in {_short(home.path)}."
+    _report(sites, changes, as_json, first=[f"Removed from these files. {notes}" if changes.planned else notes])
+
+
+def sync_commands(host: Hosts = None, as_json: Json = False) -> None:
+    """Bring the slash commands up to date. One that you have edited is kept."""
+    home = Home.from_environment()
+    if not (sites := _sites_set_up(home, host)):
+        raise RefusedError("recall is set up in no agent. Run `recall setup` first.")
+    with files.locked(home.lock_path):
+        changes = Changes(home)
+        for site in sites:
+            changes.install_commands(site)
+        changes.make()
+    _report(sites, changes, as_json)
+
+
+def _sites_set_up(home: Home, names: list[str] | None) -> list[Site]:
+    is_set_up = Changes(home).is_set_up
+    sites = all_sites(home, os.environ, all_projects(home))
+    return [site for site in sites if (site.name in names if names else is_set_up(site))]
+
+
+def _expected_project(home: Home, cwd: str) -> Project | None:
+    """What registering will most likely give. None for a folder so high that it would take in every other."""
+    folder = os.path.realpath(cwd)
+    checkout = Checkout.around(folder)
+    path = checkout.main_root if checkout else folder
+    if path in ancestors(real_path("~")) or real_path(home.path) in ancestors(folder):
+        return None
+    known = find_project(home, cwd)
+    if known and not (checkout and known.root != checkout.root):
+        known.manifest()  # refuses a format that we do not know
+        return known
+    return Project(home, unused_name(path, []), path)
+
+
+def _is_old(project: Project) -> bool:
+    try:
+        return repository.needs_upgrade(project)
+    except RefusedError:
+        return False  # another project's store in an unknown format is left alone
+
+
+def _plan(home: Home, sites: list[Site]) -> tuple[Changes, list[str]]:
+    changes, steps = Changes(home), []
+    for site in sites:
+        changes.install(site)
+        for checkout in site.projects if site.name == "copilot" else ():
+            steps += upgrade.remove_copilot_entries(changes, site, checkout)
+    return changes, steps
+
+
+def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> dict[str, list[str]]:
+    """Make this project's store and upgrade every old one. Returns the features converted, by project."""
+    if project:
+        lines.append(f"Project {project.name}: its notes are kept in {_short(project.folder)}")
+    else:
+        lines.append("This folder is not a project. Run `recall setup` in each repository that should have a KB.")
+    stores = {each.name: each for each in [*filter(_is_old, all_projects(home)), *filter(None, [project])]}
+    upgraded = {}
+    for name, each in stores.items():
+        if slugs := repository.create(each):
+            upgraded[name] = slugs
+            backup = _short(legacy.backup_folder(each))
+            lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
+        index = Index(each)
+        index.refresh()  # now, since the first hook has no time for a large store
+        terminal.warn_of_problems(index)
+    return upgraded
+
+
+def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]:
+    """Returns a step for each block that stays."""
+    steps = []
+    for old in [old for project in all_projects(home) for old in upgrade.old_instructions(project)]:
+        path, theirs = _short(old.file.path), old.without_block()
+        if theirs is not None and may_ask and terminal.has_terminal():
+            diff = difflib.unified_diff(old.file.text.splitlines(), theirs.splitlines(), path, path, lineterm="")
+            terminal.print_diff("\n".join(diff))
+            if terminal.accepts_offer(f"Remove kb-recall 0.3.0's instructions from {path}? They are out of date."):
+                old.remove_block()
+                continue
+        offer = "" if theirs is None else ", or run `recall setup` in a terminal, which offers to"
+        steps.append(f"Remove kb-recall 0.3.0's outdated section, Feature Knowledge Bases, from {path}{offer}.")
+    return steps
+
+
+def _importable(project: Project) -> list[str]:
+    old = [each.file.path for each in upgrade.old_instructions(project)]
+    return [path for path in formats.discover(project.root, os.path.expanduser("~")) if path not in old]
+
+
+def _report(
+    sites: list[Site],
+    changes: Changes,
+    as_json: bool,
+    *,
+    first: Sequence[str] = (),
+    steps: Sequence[str] = (),
+    facts: dict[str, Any] | None = None,
+) -> None:
+    if as_json:
+        changed = [{"host": each.host, "path": each.path, "what": each.what} for each in changes.planned]
+        report = {"hosts": [site.name for site in sites], "changed": changed, "kept": changes.kept}
+        terminal.print_json((facts or {}) | report | {"messages": first, "steps": steps})
+        return
+    for line in first:
+        terminal.say(line)
+    for site in sites:
+        own = [change for change in changes.planned if change.host == site.name]
+        terminal.say(f"{site.host.title}{'' if own else ': nothing to change'}", bold=bool(own))
+        for change in own:
+            if change.what != COMMANDS:
+                terminal.say(f"  {_short(change.path)}: {change.what}")
+        if commands := [change.path for change in own if change.what == COMMANDS]:
+            terminal.say(f"  {_short(os.path.commonpath(commands))}: commands, such as {site.host.command_prefix}save")
+    for path in changes.kept:
+        terminal.say(f"Kept {_short(path)}, which you have edited. Delete it to give up your version.")
+    if steps:
+        terminal.say("Next", bold=True)
+        terminal.say("\n".join(f"  {step}" for step in steps))
+
+
+def _short(path: str) -> str:
+    user_home = os.path.join(os.path.expanduser("~"), "")
+    return os.path.join("~", path.removeprefix(user_home)) if path.startswith(user_home) else path
+
+
+def _typed(path: str) -> str:
+    return shlex.quote(path.removeprefix(os.path.join(os.getcwd(), "")))

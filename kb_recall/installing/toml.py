@@ -1,0 +1,45 @@
+"""Changing a TOML file's value, so that comments and formatting stay."""
+
+from __future__ import annotations
+
+import difflib
+import tomllib
+from collections.abc import MutableMapping
+from typing import Any
+
+import tomlkit
+
+loads = tomllib.loads
+
+
+def changed(text: str, wanted: dict[str, Any]) -> str:
+    """Raises ValueError if the file's layout has no room for the change."""
+    document = tomlkit.parse(text)
+    _update(document, loads(text), wanted)
+    result = _mended(text, tomlkit.dumps(document))
+    if loads(result) != wanted:
+        raise ValueError("its tables are laid out in a way that cannot be edited safely")
+    return result
+
+
+def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    for key in old.keys() - new.keys():
+        del table[key]
+    for key, value in new.items():
+        if isinstance(value, dict) and isinstance(old.get(key), dict):
+            _update(table[key], old[key], value)
+        elif old.get(key) != value:
+            table[key] = value
+
+
+def _mended(before: str, after: str) -> str:
+    """tomlkit ends new lines with LF, and drops the comments under a removed table, which are about the next one."""
+    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    newline, lines = "\r\n" if "\r\n" in before else "\n", []
+    for kind, old_start, old_end, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if kind == "equal":
+            lines += new[start:end]
+        else:
+            lines += [line.rstrip("\r\n") + newline * line.endswith("\n") for line in new[start:end]]
+            lines += [line for line in old[old_start:old_end] if line.lstrip().startswith("#")]
+    return "".join(lines)

@@ -1,0 +1,168 @@
+"""The product from a built wheel, in the agents' own CLIs."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from mock_model import Call, MockModel
+from real_agents import AGENTS, ALL, CHECKOUT, Claude, Codex
+from support.person import Person
+
+NOTE, BODY = "[gotcha] Split refunds lose a cent\nEach line is rounded alone.", "Each line is rounded alone"
+each_agent = pytest.mark.parametrize("kind", ALL, ids=lambda kind: kind.name)
+
+
+@pytest.fixture(scope="session")
+def wheel_scripts(tmp_path_factory):
+    if not (AGENTS.is_dir() and shutil.which("uv")):
+        pytest.skip(f"needs uv, and the agents' CLIs in {AGENTS}; .ci/install-agents installs them")
+    folder = tmp_path_factory.mktemp("installed from a wheel")
+
+    def uv(*arguments):
+        subprocess.run(["uv", "--quiet", *map(str, arguments)], cwd=folder, check=True)
+
+    uv("build", "--wheel", "--out-dir", folder, CHECKOUT)
+    uv("venv", "--python", sys.executable, "venv")
+    uv("pip", "install", "--compile-bytecode", "--python", "venv", *folder.glob("*.whl"))
+    return folder / "venv" / "bin"
+
+
+@pytest.fixture
+def model():
+    with MockModel() as running:
+        yield running
+        running.shutdown()
+
+
+@pytest.fixture
+def person(tmp_path, wheel_scripts):
+    return Person(tmp_path / "ana", scripts=wheel_scripts).switch("feat/pay")
+
+
+def set_up(kind, person, model):
+    agent = kind(person, model)
+    person.recall("setup", "--host", kind.name)
+    return agent
+
+
+def test_claude_saves_a_note_that_opens_the_next_conversation_on_that_branch_only(person, model):
+    claude = Claude(person, model)
+    person.recall("setup")
+    claude.save(NOTE)
+    assert person.titles() == ["Split refunds lose a cent"]
+    assert claude.chat("Why do split refunds lose a cent?")[0].count(BODY) == 1
+
+    person.switch("feat/search").save("[idea] Try trigram indexes")
+    elsewhere = claude.chat("Carry on.")[0]
+    assert "trigram" in elsewhere
+    assert BODY not in elsewhere
+
+
+def test_a_note_saved_in_one_agent_opens_a_conversation_in_the_others_once(person, model):
+    agents = [kind(person, model) for kind in ALL]
+    person.recall("setup", "--host", ",".join(agent.name for agent in agents))
+    findings = ["Ledgers round half to even.", "Webhooks arrive twice.", "Tax is added last.", "Coupons never stack."]
+    for count, (agent, finding) in enumerate(zip(agents, findings, strict=True)):
+        first = agent.save(f"[gotcha] Found in {agent.name}\n{finding}")[0]
+        assert [first.count(each) for each in findings[:count]] == [1] * count
+        assert "Condense, merge and retire" not in first  # a command's description
+    assert [agents[0].chat("Carry on.")[0].count(each) for each in findings[-1:]] == [1]
+    assert not person.faults()
+
+
+@each_agent
+def test_notes_arrive_with_a_file_a_command_and_a_failure_and_a_guard_stops_once(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.recall("config", "opening", "false")
+    person.save("[gotcha] Amounts are cents\nNever pass a float.", "--file", "src/pay.py")
+    person.save("[gotcha] Logs are huge\nLimit them to ten commits.", "--command", "git log")
+    person.save("[bug] Build fails with QUOTA_EXCEEDED\nEmpty the scratch volume.", "--keyword", "QUOTA_EXCEEDED")
+    person.save("[rule] Releases are made by CI\nAsk the release owner.", "--command", "touch released", "--guard")
+    person.write("build.sh", "echo 'error: QUOTA_EXCEEDED' >&2; exit 3\n")
+    calls = [agent.read("src/pay.py"), *map(agent.shell, ("git log -1", "sh build.sh", "touch released"))]
+    requests = agent.chat("Carry on.", *calls)
+    bodies = ["Never pass a float", "Limit them to ten", "Empty the scratch volume", "Ask the release owner"]
+    for position, body in enumerate(bodies):
+        assert body not in requests[position]
+        assert body in requests[position + 1]
+    assert not (person.project / "released").exists()
+
+    agent.chat("Go ahead.", *[agent.shell("touch released")] * 2, resume=True)
+    assert (person.project / "released").exists()
+
+
+@each_agent
+def test_a_model_cannot_approve_its_own_rewrite(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.recall("init", "Pay", "--summary", "Payments")
+    with person.server() as server:
+        server.call("update_readme", section="architecture", content="One queue.", mode="append")
+    change = {"section": "architecture", "content": "Two queues."}
+    preview, confirm = agent.ours("update_readme", **change), agent.ours("update_readme", **change, confirm=True)
+    *_, previewed, refused = agent.chat("Update the architecture.", *agent.warm_up, preview, confirm)
+    readme = person.kb / "pay" / "README.md"
+    assert "+Two queues." in previewed
+    assert "One queue." in readme.read_text()
+    if kind.name != "gemini":  # its dialog shows the diff, but its refusal does not
+        assert refused.count("+Two queues.") == 2
+    if kind is Codex:
+        agent.chat("Yes.", confirm, resume=True)
+        assert "Two queues." in readme.read_text()
+
+
+@each_agent
+def test_a_resumed_conversation_has_the_kb_once_and_a_command_expands(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.save(NOTE)
+    agent.chat("Carry on.")
+    command = {"codex": "$recall-search", "copilot": "Search for"}.get(kind.name, "/recall:search")  # no skills with -p
+    request = agent.chat(f"{command} ledgers", resume=True)[0]
+    assert request.count(BODY) == 1
+    assert ("Show the useful hits" in request) == (kind.name != "copilot")
+
+
+def test_a_claude_subagent_is_given_warnings_but_not_ideas(person, model):
+    claude = set_up(Claude, person, model)
+    person.save(NOTE)
+    person.save("[idea] Try trigram indexes")
+    task = {"description": "Look", "prompt": "Count the widgets.", "run_in_background": False}
+    subagent = claude.chat("Delegate.", Call("Agent", task))[1]
+    assert "Delegate." not in subagent
+    assert subagent.count(BODY) == 1
+    assert "trigram" not in subagent
+
+
+def test_a_handoff_is_in_a_teammates_first_request(person, model, tmp_path):
+    remote = tmp_path / "kb.git"
+    person.git("init", "-q", "--bare", "-b", "main", remote)
+    claude = set_up(Claude, person, model)
+    person.recall("share", remote, "--yes")
+    bo = Person(tmp_path / "bo", "Bo", clone_of=person.project, scripts=person.scripts).switch("feat/pay")
+    bos_claude = set_up(Claude, bo, model)
+    bo.recall("join", remote, "--yes")
+
+    claude.save("[handoff] Refunds are half done\nNext, post the remainder to the last line.")
+    person.recall("sync")
+    bo.recall("sync")
+    assert bos_claude.chat("Carry on.")[0].count("post the remainder to the last line") == 1
+
+
+def test_an_empty_kb_adds_little_to_claudes_requests_and_agents_md_still_loads(person, model):
+    claude = Claude(person, model)
+    person.write("AGENTS.md", "Indent with three spaces.\n")
+    person.commit()
+
+    def size(request):
+        return len(json.dumps({key: json.loads(request)[key] for key in ("system", "tools", "messages")}))
+
+    wait = claude.shell("sleep 8")  # the server's instructions and tool names come once it has started
+    bare = size(claude.chat("Carry on.", wait._replace(arguments={"command": "sleep 0"}))[1])
+    person.recall("setup")
+    first, second = claude.chat("Carry on.", wait)
+    assert "mcp__recall__save_memory" in second
+    assert 0 < size(second) - bare <= 5000
+    print("ADDED", size(second) - bare, size(first), size(second), bare)
+    assert "Indent with three spaces" in first
+    assert person.git("status", "--porcelain") == ""
