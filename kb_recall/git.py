@@ -44,7 +44,7 @@ def run_bytes(
             try:
                 output, _ = process.communicate(stdin, timeout)
             except subprocess.TimeoutExpired:
-                _stop(process)
+                stop(process)
                 raise GitError(f"git {arguments[0]} gave no answer within {timeout:g} seconds.") from None
         if process.returncode:
             errors.seek(0)
@@ -64,7 +64,7 @@ def ask(folder: str, *arguments: str, timeout: float = 5) -> str:
         return ""
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def stop(process: subprocess.Popen[bytes]) -> None:
     if sys.platform == "win32":
         process.kill()
     else:

@@ -50,6 +50,7 @@ class Claude(Host):
     title = "Claude Code"
     programs = ("claude",)
     opening_event = "SessionStart"
+    has_bash_on_windows = True
     can_ask = True
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
@@ -81,7 +82,7 @@ class Claude(Host):
         return protocol.settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")
 
     def install(self, site: Site) -> None:
-        handler = {"type": "command", "command": site.hook_command(powershell=False), "timeout": 10}  # Git Bash
+        handler = {"type": "command", "command": site.hook_command(), "timeout": 10}
         every, ours = site.group(handler), site.group(handler, f"{OUR_TOOLS}.*")
         changing = [tool for tool, action in ACTIONS.items() if action != protocol.READ]
         hooks = {name: [every] for name in ("SessionStart", "SubagentStart", "UserPromptSubmit")} | {

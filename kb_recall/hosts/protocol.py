@@ -81,6 +81,7 @@ class Host:
     opening_event = ""  # its own name for an event that delivers the opening
     command_prefix = "/recall:"  # how the person calls one of our commands
     steps_left: tuple[str, ...] = ()  # what setup cannot do for the person
+    has_bash_on_windows = False  # the others run hooks there with PowerShell
     context_cap = 10_000  # of one hook's context, in UTF-16 units
     can_ask = False  # it can put a tool call to the person with our text
     opens_at_tools = False  # no other event can deliver the opening after a compaction

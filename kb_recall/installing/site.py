@@ -24,6 +24,7 @@ class Site:
         self.name, self.home, self.environment, self.projects = name, home, environment, projects
         self.host = hosts.named(name)
         self.folder = self.host.folder(environment)
+        self.uses_powershell = sys.platform == "win32" and not self.host.has_bash_on_windows
         self.slash_commands = slash_commands.shipped()
         self.documents: dict[str, list[Part]] = {}  # shared with the person and other tools
         self.files: dict[str, str] = {}  # wholly ours, as are commands
@@ -36,10 +37,10 @@ class Site:
     def is_found(self) -> bool:
         return os.path.isdir(self.folder) or any(map(shutil.which, self.host.programs))
 
-    def hook_command(self, event: str = "", *, powershell: bool = sys.platform == "win32") -> str:
+    def hook_command(self, event: str = "") -> str:
         program = bundled.executable("recall").replace(os.sep, "/")  # Git Bash eats backslashes
         words = ["hook", self.name, *filter(None, [event])]
-        if powershell:
+        if self.uses_powershell:
             variables = [f"$env:{name} = {_powershell_quoted(value)};" for name, value in self._variables.items()]
             return " ".join([*variables, "&", _powershell_quoted(program), *words])
         variables = [f"{name}={value}" for name, value in self._variables.items()]
