@@ -22,6 +22,7 @@ EVENTS = {
     "BeforeTool": protocol.BEFORE_TOOL,
     "AfterTool": protocol.AFTER_TOOL,
 }
+ORIGINS = {"manual": protocol.COMPACTING, "clear": protocol.EMPTIED}
 CHANGING = {"run_shell_command": protocol.COMMAND, "write_file": protocol.EDIT, "replace": protocol.EDIT}
 ACTIONS = {"read_file": protocol.READ} | CHANGING
 OUR_TOOLS = "mcp_recall_"
@@ -53,8 +54,7 @@ class Gemini(Host):
         if name not in EVENTS or text(payload, "trigger") == "auto" or at(payload, "tool_response", "error"):
             return None
         event = Event(EVENTS[name], name, text(payload, "session_id"), text(payload, "cwd"))
-        # A resumed conversation is rebuilt without what hooks added.
-        event.origin = protocol.COMPACTING if name == "PreCompress" else protocol.EMPTIED
+        event.origin = ORIGINS.get(text(payload, "trigger") or text(payload, "source"), protocol.NEW)
         event.transcript, event.is_attended = text(payload, "transcript_path"), False
         event.prompt = text(payload, "prompt").rpartition("</hook_context>")[2].lstrip()
         tool = text(payload, "tool_name")

@@ -99,7 +99,7 @@ def openai_chat(call, tokens):
     if call:
         function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
         said["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]
-    choice = {"index": 0, "delta": said, "message": said, "finish_reason": "tool_calls" if call else "stop"}
+    choice = {"index": 0, "delta": said, "finish_reason": "tool_calls" if call else "stop"}
     usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
     about = {"id": new_id("chat"), "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     return [about | {"choices": [choice], "usage": usage}]

@@ -68,7 +68,7 @@ def test_a_note_saved_in_one_agent_opens_a_conversation_in_the_others_once(perso
         first = agent.save(f"[gotcha] Found in {agent.name}\n{finding}")[0]
         assert [first.count(each) for each in findings[:count]] == [1] * count
         assert "Condense, merge and retire" not in first  # a command's description
-    assert [agents[0].chat("Carry on.")[0].count(each) for each in findings[-1:]] == [1]
+    assert agents[0].chat("Carry on.")[0].count(findings[-1]) == 1
     assert not person.faults()
 
 
@@ -139,7 +139,9 @@ def test_a_handoff_is_in_a_teammates_first_request(person, model, tmp_path):
     person.git("init", "-q", "--bare", "-b", "main", remote)
     claude = set_up(Claude, person, model)
     person.recall("share", remote, "--yes")
-    bo = Person(tmp_path / "bo", "Bo", clone_of=person.project, scripts=person.scripts).switch("feat/pay")
+    bo = Person(tmp_path / "bo", "Bo", clone_of=person.switch("main").project, scripts=person.scripts)
+    for each in (person, bo):
+        each.switch("feat/pay")
     bos_claude = set_up(Claude, bo, model)
     bo.recall("join", remote, "--yes")
 
@@ -157,12 +159,12 @@ def test_an_empty_kb_adds_little_to_claudes_requests_and_agents_md_still_loads(p
     def size(request):
         return len(json.dumps({key: json.loads(request)[key] for key in ("system", "tools", "messages")}))
 
-    wait = claude.shell("sleep 8")  # the server's instructions and tool names come once it has started
-    bare = size(claude.chat("Carry on.", wait._replace(arguments={"command": "sleep 0"}))[1])
+    # The server's instructions and tool names come once it has started, which a search for a tool waits for.
+    search = Call("ToolSearch", {"query": "select:mcp__recall__list_features"})
+    bare = size(claude.chat("Carry on.", search)[1])
     person.recall("setup")
-    first, second = claude.chat("Carry on.", wait)
+    first, second = claude.chat("Carry on.", search)
     assert "mcp__recall__save_memory" in second
     assert 0 < size(second) - bare <= 5000
-    print("ADDED", size(second) - bare, size(first), size(second), bare)
     assert "Indent with three spaces" in first
     assert person.git("status", "--porcelain") == ""
