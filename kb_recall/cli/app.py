@@ -67,6 +67,8 @@ def main() -> None:
     for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace"), (sys.stderr, "replace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)
+    # Under an ASCII locale, UTF-8 arguments arrive as escaped bytes.
+    sys.argv = [each.encode(errors="surrogateescape").decode(errors="surrogateescape") for each in sys.argv]
     try:
         build(*sys.argv[1:2])(prog_name="recall", windows_expand_args=False)
     except RefusedError as refusal:

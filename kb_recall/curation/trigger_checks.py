@@ -11,6 +11,7 @@ from kb_recall import git
 from kb_recall.curation import checks
 from kb_recall.errors import RefusedError
 from kb_recall.index import terms, triggers
+from kb_recall.index.everyday import most_weight
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.project import Project
 
@@ -19,9 +20,6 @@ _ANY_COMMANDS = (
     "ls", "git status", "npm test", "cat src/main.py", "python -m pytest -q", "make", "cd /tmp", "echo ok",
     "docker compose up", "rg -n TODO", "cargo build", "curl localhost:8080",
 )  # fmt: skip
-_EVERYDAY_WORDS = frozenset(
-    {"add", "bug", "chang", "code", "error", "file", "fix", "run", "src", "test", "updat", "us"}
-)
 BROAD_FILES = 50
 
 
@@ -108,7 +106,7 @@ class TriggerChecker:
             raise MatchesEverythingError(
                 f"The keyword {keyword!r} would match almost anything. Use a more telling word."
             )
-        if len(words) == 1 and _EVERYDAY_WORDS.intersection(terms.of_text(words[0])):
+        if len(words) == 1 and all(most_weight(term, in_error=False) < 1 for term in terms.of_text(words[0])):
             self.broad.append(f"The keyword {keyword!r} is very broad.")
         return keyword
 

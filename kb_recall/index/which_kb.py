@@ -13,9 +13,13 @@ def current_kb(index: Index) -> str:
     """The slug for the project's branch; empty for a feature branch that has no KB."""
     project = index.project
     branch = project.branch()
-    if not branch or project.is_trunk(branch):
+    if not branch or project.is_named_trunk(branch):
         return PROJECT_KB
-    feature = listing(index, branch) or renamed_from(index, branch) or _by_name(index, branch)
+    feature = listing(index, branch)
+    # A clone of someone's checkout takes whatever branch they were on for the remote's default.
+    if not feature and project.is_trunk(branch):
+        return PROJECT_KB
+    feature = feature or renamed_from(index, branch) or _by_name(index, branch)
     return feature.slug if feature else ""
 
 

@@ -91,10 +91,12 @@ class _History:
         return branch in self.worked_on or "\tcommit" in log
 
     def _was_squashed(self, base: str, tip: str, trunk: str) -> bool:
-        """The trunk has the branch's whole change as one commit, or each of its commits."""
+        """The trunk has the branch's files as they are, its whole change as one commit, or each of its commits."""
         paths = self.ask("diff", "--name-only", "-z", "--no-renames", base, tip).split("\0")[:-1]
         if not paths or base == trunk:
             return False
+        if set(paths).isdisjoint(self.ask("diff", "--name-only", "-z", "--no-renames", tip, trunk).split("\0")):
+            return True
         touching = ["--full-diff", f"{base}..{trunk}", "--", f":(top,literal){paths[0]}"]
         if self._patch_ids("diff", *_PATCH, base, tip) & self._patch_ids(
             "log", "-300", "--format=commit %H", *_PATCH, *touching

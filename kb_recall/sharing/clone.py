@@ -14,6 +14,7 @@ from kb_recall.store.project import PRIVATE_KBS, Project
 from kb_recall.store.repository import NEVER_SHARED
 
 LOCAL_SECONDS = 120
+MERGE_MESSAGE = "Merge notes"
 _FILE_MODES = ("100644", "100755", "000000")  # not links or submodules
 
 
@@ -106,7 +107,11 @@ class Clone:
         if base == theirs:
             return []
         paths = self.take_changes(base, theirs)
-        self._commit(self._stage(paths), "Merge notes", head, [theirs] if base == head else [head, theirs])
+        if head:
+            self._commit(self._stage(paths), MERGE_MESSAGE, head, [theirs] if base == head else [head, theirs])
+        else:  # with no commits of its own, a clone starts on their history, and its files are changes to that
+            self.git("read-tree", theirs)
+            self.git("update-ref", "HEAD", theirs)
         return paths
 
     def take_changes(self, base: str, theirs: str, only: set[str] | None = None) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import posixpath
 import re
 import sys
@@ -23,7 +24,7 @@ def merge_files(base: str, ours: str, theirs: str, name: str) -> int:
         for path in (base, ours, theirs):
             with open(path, "rb") as file:
                 versions.append(file.read())
-        files.write_bytes(ours, merge(name, *versions), durable=False)
+        files.write_bytes(os.path.abspath(ours), merge(name, *versions), durable=False)
     except RefusedError as refusal:
         print(f"recall: {refusal}", file=sys.stderr)
         return 1

@@ -9,7 +9,7 @@ from pathlib import Path
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import driver
-from kb_recall.sharing.clone import Clone, is_shared
+from kb_recall.sharing.clone import MERGE_MESSAGE, Clone, is_shared
 from kb_recall.store import files
 from kb_recall.store.home import read_small
 from kb_recall.store.markdown import CONFLICT_ADVICE
@@ -52,6 +52,9 @@ def resolve_markers(index: Index) -> bool:
     index.refresh()
     marked = index.query("SELECT kb, name FROM files WHERE instr(problem, ?)", CONFLICT_ADVICE.format(""))
     paths = [os.path.join(index.project.kb_folder(kb), name) for kb, name in marked]
+    for name in ("kb.json", ".gitignore"):
+        if "<<<<<<<" in read_small(path := os.path.join(index.project.folder, name)):
+            paths.append(path)
     for path in paths:
         file = files.read_in_store(path)
         file.write(driver.unmarked(os.path.relpath(path, index.project.folder).replace(os.sep, "/"), file.text))
@@ -62,7 +65,7 @@ def _finish_merge(clone: Clone) -> bool:
     theirs = read_small(os.path.join(clone.git_dir, "MERGE_HEAD")).split()
     if theirs:
         _restore_stash(clone, read_small(os.path.join(clone.git_dir, "MERGE_AUTOSTASH")))
-        clone.commit_changes("Merge notes", also_after=theirs)
+        clone.commit_changes(MERGE_MESSAGE, also_after=theirs)
         clone.git("merge", "--quit")
     return bool(theirs)
 
@@ -97,7 +100,7 @@ def _redo_one_sided_merges(clone: Clone) -> bool:
     restored = []
     for line in clone.ask("log", "--merges", "--format=%H %P %s", "HEAD", "--not", "--remotes").splitlines():
         merge, ours, theirs, subject = [*line.split(" ", 3), ""][:4]
-        if subject != "Merge notes":
+        if subject != MERGE_MESSAGE:
             base = clone.ask("merge-base", ours, theirs)
             theirs_changed, taken = (
                 set(clone.git("diff-tree", "-r", "-z", "--name-only", *pair).split("\0"))

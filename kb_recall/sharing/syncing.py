@@ -75,8 +75,10 @@ def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool) -> Synced
         remote.call(clone, "fetch", "-q", "--prune", "--no-tags", "--no-recurse-submodules", "--", name)
         theirs = clone.commit_of(f"refs/remotes/{name}/{branch}")
         with writing.writing(index):
-            clone.commit_changes()
-            senders = clone.git("log", "--format=%an", f"HEAD..{theirs}").splitlines() if theirs else []
+            head = clone.commit_of("HEAD")
+            if head or not theirs:
+                clone.commit_changes()
+            senders = clone.git("log", "--format=%an", theirs, *["^HEAD"] * bool(head)).splitlines() if theirs else []
             if senders:
                 if not is_vetted and not clone.ask("merge-base", "HEAD", theirs):
                     remote.check_is_ours(clone, theirs, force=False)

@@ -38,7 +38,7 @@ class Note(NamedTuple):
 
     @property
     def time(self) -> str:
-        return str(self.details.get("at") or self.date)
+        return _sortable_time(self.details, self.date)
 
     def __str__(self) -> str:
         date = f"**{self.date}** " if self.date else ""
@@ -54,13 +54,18 @@ class Amendment(NamedTuple):
 
     @property
     def time(self) -> str:
-        return str(self.details.get("at") or self.date)
+        return _sortable_time(self.details, self.date)
 
     def __str__(self) -> str:
         return as_item(self.kind, f"**{self.date}** [id:{self.id}] [amends:{self.target}]: ", _comment(self.details))
 
 
 Record = Note | Amendment
+
+
+def _sortable_time(details: dict[str, Any], date: str) -> str:
+    time = str(details.get("at") or date)
+    return f"{time[:-1]}.000000Z" if len(time) == len("2026-09-02T12:00:00Z") else time
 
 
 def subject(record: Record) -> str:

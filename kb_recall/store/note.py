@@ -39,20 +39,26 @@ class NoteText(NamedTuple):
             title = LINK_OR_CODE.sub(lambda found: "" if found[1] else found[0], title)
         title = title.strip()
         if bold := lead["bold"]:
-            title = title[2:].lstrip(": ") if lead["lead"] and title.startswith(bold) else bold + title
-        if bold and title.endswith(bold) and title.startswith(bold) and title.count(bold) == 2 and len(title) > 4:
-            title = title[2:-2]
-        if not title:
+            title = title[2:].removeprefix(":").strip() if lead["lead"] and title.startswith(bold) else bold + title
+        if title.startswith(("**", "__")) and title.endswith(title[:2]) and title.count(title[:2]) == 2:
+            title = title[2:-2].strip() or title
+        if not title and body.strip():  # a tag on a line of its own
             title, _, body = body.strip().partition("\n")
-        return cls(tag, title.strip(), re.sub(r"\A\s*\n", "", body), links)
+            joined = cls.parse(f"{cls(tag, '', '', links).lead} {title}")
+            tag, title, links = joined.tag, joined.title, joined.links
+        return cls(tag, title, re.sub(r"\A\s*\n", "", body), links)
 
     @property
     def digest(self) -> str:
         """The same for the same words, however they are spaced, tagged or linked."""
         return hashlib.blake2b(" ".join(f"{self.title} {self.body}".split()).encode(), digest_size=8).hexdigest()
 
+    @property
+    def lead(self) -> str:
+        return (f"[{self.tag}]" if self.tag else "") + "".join(f"[{kind}:{target}]" for kind, target in self.links)
+
     def __str__(self) -> str:
-        lead = (f"[{self.tag}]" if self.tag else "") + "".join(f"[{kind}:{target}]" for kind, target in self.links)
+        lead = self.lead
         short = len(self.title) <= MAX_BOLD_TITLE and "*" not in self.title and not self.title.endswith("\\")
         tagged = f"**{lead} {self.title}**" if short else f"**{lead}** {self.title}"
         head = tagged if lead else self.title

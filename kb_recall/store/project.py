@@ -54,14 +54,23 @@ class Project:
         return self.checkout.branch() if self.checkout else ""
 
     def is_trunk(self, branch: str) -> bool:
-        return any(
-            branch.startswith(name[:-1]) if name.endswith("*") else branch == name
-            for name in self.home.setting("trunk_branches")
-        ) or bool(self.checkout and branch == self.checkout.remote_default())
+        return self.is_named_trunk(branch) or bool(self.checkout and branch == self.checkout.remote_default())
+
+    def is_named_trunk(self, branch: str) -> bool:
+        names = self.home.setting("trunk_branches")
+        return any(branch.startswith(name[:-1]) if name.endswith("*") else branch == name for name in names)
 
     def manifest(self) -> dict[str, Any]:
         """kb.json, empty until the first write. Refuses a format that this release does not know."""
-        manifest = read_json_object(os.path.join(self.folder, "kb.json"))
+        path = os.path.join(self.folder, "kb.json")
+        try:
+            manifest = read_json_object(path)
+        except RefusedError:
+            if "<<<<<<<" not in (text := read_small(path)) or text.count('"format"') != text.count(
+                f'"format": {FORMAT},'
+            ):
+                raise
+            return {"format": FORMAT}  # left in conflict by git; `recall sync` mends it
         if manifest and manifest.get("format") != FORMAT:
             raise RefusedError(
                 f"{self.folder} is in a format that this release does not know (kb.json), so it is left untouched. "

@@ -21,7 +21,7 @@ SECTION_FOR_TAG = {
 CONFLICT_MARK = "> **Conflict:** two people rewrote this, and both versions follow. Keep one and delete this line."
 
 _ALIASES = {"warnings": "critical_warnings", "rules": "business_rules", "tech_stack": "technical_stack"}
-_ORIGIN = re.compile(rf"\s*<!--\s*from:({ID})?(?:\s+[\d-]+)?(?:\s+((?:feature|finished):\S.*?))?\s*-->\s*", re.I)
+_ORIGIN = re.compile(rf"[ \t]*<!--\s*from:({ID})?(?:\s+[\d-]+)?(?:\s+((?:feature|finished):\S.*?))?\s*-->\s*", re.I)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d+[.)])(?:[ \t]{1,4}|$)")
 

@@ -31,6 +31,7 @@ def merge(base: str, ours: str, theirs: str) -> str:
             items = readme.joined(_merge_items(was.items, mine.items, yours.items))
             sections.append("\n\n".join(filter(None, [heading, items])))
     head = "".join(f"{line}\n" for line in (one.lines[: one.matter.end] or other.lines[: other.matter.end]))
+    head += "\n" if head and one.lines[one.matter.end : one.matter.end + 1] == [""] else ""
     return _merge_front_matter(head + "\n\n".join(filter(None, sections)) + "\n", old, one, other)
 
 

@@ -82,7 +82,8 @@ def _is_harmless(kind: str, found: re.Match[str]) -> bool:
         is_code = re.match(r"[\w.]+[(\[]|[/~.]|\w+://|arn:", value)
         words = re.split(r"[_./:-]", value)
         is_name = all(re.fullmatch(r"[^\W\d]*\d{0,3}|\d{4}|\d+[a-z]{1,4}", word) for word in words)
-        return bool(is_code or (is_name and (len(words) > 1 or len(value) < 10)) or not re.search(r"\d", value))
+        is_short = len(value) < (10 if is_name else 8 if found[0].lower().startswith("p") else 12)
+        return bool(is_code or is_short or (is_name and len(words) > 1) or not re.search(r"\d", value))
     return False
 
 

@@ -43,6 +43,7 @@ class Person:
         self.write(self.home / ".gitconfig", f'[user]\nname = "{name}"\nemail = dev@example.com\n')
         if clone_of:
             self.git("clone", "-q", "-b", "main", str(clone_of), "shop", cwd=self.home)
+            self.git("remote", "set-head", "origin", "main")
         else:
             self.write("src/pay.py", PAY)
             self.git("init", "-qb", "main")

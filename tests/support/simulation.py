@@ -1,0 +1,109 @@
+"""People working at random on one shared KB. `python tests/support/simulation.py 1000` is the long run."""
+
+import json
+import random
+import re
+import sys
+import tempfile
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).parents[1])
+
+from support.team import shared_files, sync_all, team
+
+ACTIONS = {
+    "save": 30,
+    "promote": 10,
+    "append": 8,
+    "rewrite": 5,
+    "edit": 7,
+    "retire": 7,
+    "feature": 4,
+    "sync": 18,
+    "git": 11,
+}
+
+
+class Worker:
+    def __init__(self, person, server, chance, saved):
+        self.person, self.server, self.chance, self.saved = person, server, chance, saved
+
+    def _slug(self):
+        return self.chance.choice(sorted(path.parent.name for path in self.person.kb.glob("*/README.md")))
+
+    def _current_note(self):
+        loaded = self.server.call("load_feature_context", slug=self._slug())
+        return self.chance.choice(re.findall(r"^- \[id:(\w+)\]", loaded, re.MULTILINE) or [None])
+
+    def save(self, step, link=""):
+        title = f"Finding number {step}"
+        tag = self.chance.choice(["gotcha", "rule", "decision", "bug"])
+        reply = self.server.call(
+            "save_memory", content=f"[{tag}]{link} {title}\nSeen at step {step}.", slug=self._slug()
+        )
+        self.saved[re.search(r"\[id:(\w+)\]", reply)[1]] = title
+
+    def promote(self, step):
+        if note := self._current_note():
+            for _ in range(2):
+                self.server.call("promote_memory", id=note, to_project=step % 4 == 0, confirm=True)
+
+    def append(self, step):
+        self.server.call(
+            "update_readme", slug=self._slug(), section="checklist", content=f"- [ ] Task {step}", mode="append"
+        )
+
+    def rewrite(self, step):
+        change = {"slug": self._slug(), "section": "overview", "content": f"Overview as of step {step}."}
+        for _ in range(2):
+            self.server.call("update_readme", **change, confirm=True)
+
+    def edit(self, step):
+        if note := self._current_note():
+            self.server.call("update_memory", id=note, keywords=[f"word{step}"])
+
+    def retire(self, step):
+        if note := self._current_note():
+            self.save(step, f"[supersedes:{note}]")
+
+    def feature(self, step):
+        slug = f"feature-{self.chance.randrange(12)}"  # few names, so that two people often pick the same
+        self.server.attempt(
+            "init_feature", name=f"Made at {step}", slug=slug, summary=f"Since {step}", branch=f"f/{step}"
+        )
+
+    def sync(self, _):
+        self.person.recall("sync")
+
+    def git(self, step):
+        self.person.commit(f"Step {step}", cwd=self.person.kb)
+        self.person.git("pull", "-q", self.chance.choice(["--rebase", "--no-rebase"]), "--no-edit", cwd=self.person.kb)
+        self.person.git("push", "-q", cwd=self.person.kb)
+
+
+def simulate(folder, steps, seed):
+    """Raises if any step needs a person, if the clones end up different, or if a note or task is lost or doubled."""
+    chance, saved, done = random.Random(seed), {}, Counter()
+    _, *people = team(folder, "Ana", "Bo", "Cy", "Di", "Ana")
+    with ExitStack() as stack:
+        workers = [Worker(person, stack.enter_context(person.server()), chance, saved) for person in people]
+        for step, action in enumerate(chance.choices(list(ACTIONS), list(ACTIONS.values()), k=steps)):
+            getattr(chance.choice(workers), action)(step)
+            done[action] += 1
+    sync_all(*people)
+    text = b"".join(shared_files(people[0]).values()).decode()
+    assert Counter(re.findall(r"\[id:(\w+)\]: \*\*\[", text)) == Counter(list(saved))
+    assert len(re.findall(r"Task \d+", text)) == len(set(re.findall(r"Task \d+", text))) == done["append"]
+    assert "<<<<<<<" not in text
+    logs = [sorted(person.json("log", "--retired"), key=json.dumps) for person in people]
+    assert all(log == logs[0] for log in logs)
+    assert {note["id"]: note["title"] for note in logs[0]} == saved
+    return done
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        print(dict(simulate(Path(scratch), int(sys.argv[1]), seed=int([*sys.argv, 1][2]))))

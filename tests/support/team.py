@@ -1,0 +1,29 @@
+"""Several people with clones of one code repository, sharing a KB through a bare repository."""
+
+from support.person import Person
+
+
+def team(folder, *names, branch="feat/pay"):
+    """The first person shares and the others join. Returns the remote, then the people."""
+    first = Person(folder / "0", names[0]).register().switch(branch)
+    remote = folder / "kb.git"
+    first.git("init", "-q", "--bare", remote)
+    first.recall("init")
+    first.recall("share", remote, "--yes")
+    people = [first]
+    for number, name in enumerate(names[1:], 1):
+        people.append(Person(folder / str(number), name, clone_of=first.project).register().switch(branch))
+        people[-1].recall("join", remote, "--yes")
+    return remote, *people
+
+
+def shared_files(person):
+    """What a clone holds, which is the same for everyone once all have synced."""
+    names = person.git("ls-files", "-z", cwd=person.kb).split("\0")[:-1]
+    return {name: (person.kb / name).read_bytes() for name in names}
+
+
+def sync_all(*people):
+    for person in (*people, *people[:-1]):
+        person.recall("sync")
+    assert all(shared_files(person) == shared_files(people[0]) for person in people)
