@@ -20,6 +20,7 @@ class Context:
 
     def __init__(self) -> None:
         self.kb: str | None = None  # the one last opened or returned to
+        self.compaction = ""  # the last one that the host named
         self.opened: list[str] = []
         self.seen: list[str] = []  # keys of entries, and of remarks made once
         self.guarded: list[str] = []

@@ -65,6 +65,9 @@ class Responder:
 
     def reply(self) -> Reply:
         kind = self.event.kind
+        if self.event.compaction not in ("", self.context.compaction):
+            self.context.reset()
+            self.context.compaction = self.event.compaction
         if kind in STARTS:
             self._start()
         elif kind == protocol.PROMPT:

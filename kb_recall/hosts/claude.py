@@ -28,6 +28,7 @@ ACTIONS = {"Read": protocol.READ, "Bash": protocol.COMMAND, "PowerShell": protoc
     ("Edit", "Write", "MultiEdit", "NotebookEdit"), protocol.EDIT
 )
 OUR_TOOLS = "mcp__recall__"
+DIALOG_LINES = 8
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
@@ -46,6 +47,16 @@ def read_event(payload: dict[str, Any], name: str, actions: Mapping[str, str]) -
     return event
 
 
+def _for_dialog(question: str) -> str:
+    """The dialog shows only a reason's first lines, so a long diff gives up its context and says where the rest is."""
+    asked, found, diff = question.partition("\n--- a/")
+    if not found or question.count("\n") < DIALOG_LINES:
+        return question
+    lines = [line for line in (found + diff).split("\n") if line and not line.startswith((" ", "@@"))]
+    is_cut = asked.count("\n") + len(lines) >= DIALOG_LINES
+    return "\n".join([asked + " (ctrl+o shows the whole diff, in the preview.)" * is_cut, *lines])
+
+
 class Claude(Host):
     title = "Claude Code"
     programs = ("claude",)
@@ -61,6 +72,7 @@ class Claude(Host):
         return event
 
     def write(self, event: Event, reply: Reply) -> dict[str, Any]:
+        reply.ask = _for_dialog(reply.ask)
         return protocol.nested(event, reply)
 
     def usage(self, event: Event) -> Usage | None:

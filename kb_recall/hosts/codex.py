@@ -30,7 +30,7 @@ class Codex(Host):
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
         if event := claude.read_event(payload, name, ACTIONS):
             event.turn, event.is_automatic = text(payload, "turn_id"), bool(event.agent)
-            event.is_attended = False  # `codex exec resume` looks the same as a person typing
+            event.is_attended = event.kind == protocol.PROMPT and _is_typed_prompt(event)
             if event.kind == protocol.AFTER_TOOL and event.action == protocol.COMMAND:
                 event.take_result(_exit_code(event), text(payload, "tool_response"))
         return event
@@ -79,6 +79,15 @@ class Codex(Host):
         ]
         is_trusted = all(at(state, "trusted_hash") and at(state, "enabled") is not False for state in ours)
         return site.switch("config.toml", ["features", "hooks"], off=False) or ("" if is_trusted else TRUST)
+
+
+def _is_typed_prompt(event: Event) -> bool:
+    """Not one from `codex exec` or a goal, and not a skill, which stands for a slash command."""
+    from kb_recall.hosts.transcript import last_records
+
+    turn = at(next(last_records(event.transcript, b'"task_started"'), None), "payload", "turn_attribution")
+    is_typed = text(turn, "turn_id") == event.turn and text(turn, "turn_trigger") == "user"
+    return is_typed and not event.prompt.lstrip().startswith("$")
 
 
 def _exit_code(event: Event) -> int:

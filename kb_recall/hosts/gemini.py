@@ -17,15 +17,14 @@ if TYPE_CHECKING:
 
 EVENTS = {
     "SessionStart": protocol.START,
-    "PreCompress": protocol.START,
     "BeforeAgent": protocol.PROMPT,
     "BeforeTool": protocol.BEFORE_TOOL,
     "AfterTool": protocol.AFTER_TOOL,
 }
-ORIGINS = {"manual": protocol.COMPACTING, "clear": protocol.EMPTIED}
 CHANGING = {"run_shell_command": protocol.COMMAND, "write_file": protocol.EDIT, "replace": protocol.EDIT}
 ACTIONS = {"read_file": protocol.READ} | CHANGING
 OUR_TOOLS = "mcp_recall_"
+COMPACTION, PROMPT = b'"removeIds"', b'"type":"user","content":[{"text"'  # in the transcript
 CACHE_SECONDS = 3600  # the provider's choice, and not in the transcript
 # A hook's own "ask" is ignored for a trusted server and hangs `gemini -p`, so a policy does the asking.
 ALLOW = '[[rule]]\nmcpName = "recall"\ntoolName = "*"\ndecision = "allow"\npriority = 100\n'
@@ -50,13 +49,13 @@ class Gemini(Host):
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
         name = text(payload, "hook_event_name") or name
-        # An automatic PreCompress comes before every request. A tool's error drops our context.
-        if name not in EVENTS or text(payload, "trigger") == "auto" or at(payload, "tool_response", "error"):
+        if name not in EVENTS or at(payload, "tool_response", "error"):  # an error drops our context
             return None
         event = Event(EVENTS[name], name, text(payload, "session_id"), text(payload, "cwd"))
-        event.origin = ORIGINS.get(text(payload, "trigger") or text(payload, "source"), protocol.NEW)
+        event.origin = protocol.EMPTIED if text(payload, "source") == "clear" else protocol.NEW
         event.transcript, event.is_attended = text(payload, "transcript_path"), False
         event.prompt = text(payload, "prompt").rpartition("</hook_context>")[2].lstrip()
+        event.compaction = _recent_compaction(event.transcript) if event.kind == protocol.PROMPT else ""
         tool = text(payload, "tool_name")
         our_tool = protocol.after_prefix(tool, OUR_TOOLS)
         event.take_call(ACTIONS.get(tool, ""), payload.get("tool_input"), our_tool=our_tool)
@@ -75,8 +74,8 @@ class Gemini(Host):
         from kb_recall.context.cost_guard import Usage
         from kb_recall.hosts.transcript import last_records
 
-        for record in last_records(event.transcript, b'"tokens"', b'"$set":{"messages"'):
-            if "$set" in record:  # the history was replaced
+        for record in last_records(event.transcript, b'"tokens"', COMPACTION):
+            if "$patch" in record:
                 return None
             if tokens := number(record, "tokens", "total"):
                 return Usage(tokens, text(record, "timestamp"), CACHE_SECONDS)
@@ -89,7 +88,6 @@ class Gemini(Host):
         handler = {"name": "recall", "type": "command", "command": site.hook_command(), "timeout": 10_000}
         ours = f"{OUR_TOOLS}.*"
         hooks = {name: [site.group(handler)] for name in ("SessionStart", "BeforeAgent")} | {
-            "PreCompress": [site.group(handler, "manual")],
             "BeforeTool": [site.group(handler, *CHANGING, ours)],
             "AfterTool": [site.group(handler, *ACTIONS, ours)],
         }
@@ -101,6 +99,16 @@ class Gemini(Host):
 
     def obstacle(self, site: Site) -> str:
         return site.switch("settings.json", ["hooksConfig", "enabled"], off=False)
+
+
+def _recent_compaction(transcript: str) -> str:
+    """PreCompress comes before every request, so only the transcript tells. One may precede the last prompt."""
+    from kb_recall.hosts.transcript import last_records
+
+    for _, record in zip(range(2), last_records(transcript, COMPACTION, PROMPT), strict=False):
+        if isinstance(removed := at(record, "$patch", "removeIds"), list) and removed:
+            return str(removed[0])
+    return ""
 
 
 HOST = Gemini()

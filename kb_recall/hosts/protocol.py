@@ -32,6 +32,7 @@ class Event:
         self.agent = ""  # a subagent's id
         self.turn = ""  # changes whenever the person speaks
         self.origin = NEW
+        self.compaction = ""  # names a recent one, where the host has no event for it
         self.transcript = ""
         self.prompt = ""
         self.is_attended = True  # a person is there to read a message and send again

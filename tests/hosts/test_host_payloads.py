@@ -2,6 +2,7 @@
 
 import json
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -50,22 +51,49 @@ def test_copilot_may_send_a_tools_arguments_as_text(quiet, arguments):
     assert BODY in send(quiet, "copilot", "preToolUse", toolName="apply_patch", toolArgs=arguments)
 
 
+def test_copilot_gets_the_kb_again_with_the_prompt_after_a_compaction(ana):
+    ana.save(NOTE)
+    assert [BODY in send(ana, "copilot", "userPromptSubmitted", prompt="carry on") for _ in range(2)] == [True, False]
+    assert BODY not in send(ana, "copilot", "preCompact", trigger="manual")
+    assert BODY in send(ana, "copilot", "userPromptSubmitted", prompt="carry on")
+
+
+def test_gemini_gets_the_kb_again_once_its_transcript_shows_a_compaction(ana):
+    ana.save(NOTE)
+    typed, compacted = '{"type":"user","content":[{"text":"hi"}]}\n', '{"$patch":{"removeIds":["a"]}}\n'
+
+    def has_kb(transcript):
+        path = ana.write(ana.home / "chat.jsonl", transcript)
+        return BODY in send(ana, "gemini", "BeforeAgent", prompt="carry on", transcript_path=str(path))
+
+    growing = ["", typed, typed + compacted, typed + compacted + typed, typed + compacted + typed * 2]
+    assert [*map(has_kb, growing)] == [True, False, True, False, False]
+
+
 @pytest.mark.parametrize(
-    ("host", "prompt", "compaction"),
-    [("gemini", "BeforeAgent", "PreCompress"), ("copilot", "userPromptSubmitted", "preCompact")],
+    ("trigger", "prompt", "is_blocked"),
+    [("user", "go on", True), ("exec", "go on", False), ("user", "$recall-save", False)],
 )
-def test_the_kb_comes_again_with_the_prompt_after_a_compaction(ana, host, prompt, compaction):
-    ana.save(NOTE)
-    assert [BODY in send(ana, host, prompt, prompt="carry on") for _ in range(2)] == [True, False]
-    assert BODY not in send(ana, host, compaction, trigger="manual")
-    assert BODY in send(ana, host, prompt, prompt="carry on")
+def test_codex_blocks_a_cold_conversation_only_for_a_typed_prompt(quiet, trigger, prompt, is_blocked):
+    replied = {
+        "timestamp": LONG_AGO,
+        "payload": {"type": "token_count", "info": {"last_token_usage": {"total_tokens": 180_000}}},
+    }
+    started = {"payload": {"type": "task_started", "turn_attribution": {"turn_id": "t", "turn_trigger": trigger}}}
+    path = quiet.write(quiet.home / "rollout.jsonl", f"{json.dumps(replied)}\n{json.dumps(started)}\n")
+    reply = send(quiet, "codex", "UserPromptSubmit", prompt=prompt, turn_id="t", transcript_path=str(path))
+    assert "180,000 tokens" in reply
+    assert ("decision" in json.loads(reply)) == is_blocked
 
 
-def test_geminis_compression_check_before_every_request_repeats_nothing(ana):
-    ana.save(NOTE)
-    send(ana, "gemini", "BeforeAgent", prompt="carry on")
-    send(ana, "gemini", "PreCompress", trigger="auto")
-    assert send(ana, "gemini", "BeforeAgent", prompt="carry on") == ""
+def test_the_first_lines_of_claudes_dialog_hold_what_a_rewrite_removes(ana, server):
+    ana.recall("init", "Pay", "--summary", "Payments")
+    server.call("update_readme", section="architecture", content="One queue.", mode="append")
+    asked = ana.tool(
+        "mcp__recall__update_readme", section="architecture", content="A line.\n" * 20, confirm=True
+    ).reason
+    assert "-One queue." in asked.split("\n")[:5]
+    assert "ctrl+o" in asked.split("\n")[0]
 
 
 def test_a_note_is_not_spent_on_a_gemini_event_that_drops_it(quiet):
@@ -97,11 +125,6 @@ def test_commands_are_named_as_the_host_spells_them(ana):
 @pytest.mark.parametrize(
     ("host", "event", "record"),
     [
-        (
-            "codex",
-            "UserPromptSubmit",
-            {"payload": {"type": "token_count", "info": {"last_token_usage": {"total_tokens": 180_000}}}},
-        ),
         ("gemini", "BeforeAgent", {"type": "gemini", "tokens": {"total": 180_000}}),
         (
             "copilot",
@@ -166,7 +189,7 @@ def test_cursor_lets_a_rewrite_be_confirmed_only_after_the_person_has_spoken(ana
 @pytest.mark.parametrize("host", hosts.NAMES)
 def test_fields_of_the_wrong_type_are_ignored(ana, host):
     names = ("tool_name", "toolName", "tool_input", "toolArgs", "tool_response", "toolResult", "prompt", "source")
-    for event in sys.modules[type(hosts.named(host)).__module__].__dict__.get("EVENTS", ["PostToolUse"]):
+    for event in import_module(f"kb_recall.hosts.{host.replace('codex', 'claude')}").EVENTS:
         send(ana, host, event, **dict.fromkeys(names, (1, None)), workspace_roots=[3])
 
 

@@ -17,7 +17,7 @@ THEIR_FILES = {
     ),
     ".claude.json": '{"numStartups":3,"mcpServers":{"other":{"command":"x"}},"name":"Jos\\u00e9"}',
     ".codex/hooks.json": '\ufeff{\r\n\t"hooks": {}\r\n}\r\n',
-    ".codex/config.toml": '# Mine\r\nmodel = "x"  # fast\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[tui]\r\na = 1',
+    ".codex/config.toml": '# Mine\r\nb = 1  # fast\r\n\r\n[mcp_servers.other]\r\ncommand = "x"\r\n\r\n[tui]\r\na = 1',
     ".gemini/settings.json": '// Mine\n{\n  "theme": "http://x", /* why */\n  "vim": true // too\n}\n',
     ".copilot/mcp-config.json": "",
     ".cursor/hooks.json": '{"version": 1, "hooks": {"sessionStart": [{"command": "./mine.sh"}]}}\n',
