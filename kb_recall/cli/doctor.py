@@ -53,7 +53,7 @@ def _checks(home: Home) -> Iterator[tuple[str, Check]]:
     try:
         yield from _project_and_host_checks(home)
     except (RefusedError, OSError) as error:
-        yield "store", partial(list, [Finding(PROBLEM, str(error))])
+        yield "store", partial(list, [_problem(error)])
     yield "recent faults", partial(store_checks.faults, home)
 
 
@@ -79,6 +79,12 @@ def _project_and_host_checks(home: Home) -> Iterator[tuple[str, Check]]:
             yield site.host.title, partial(list, [advice])
 
 
+def _problem(error: RefusedError | OSError) -> Finding:
+    if isinstance(error, RefusedError):
+        return Finding(PROBLEM, str(error))
+    return Finding(PROBLEM, f"{error.filename or 'A file'} cannot be used: {error.strerror}. Check its mode and disk.")
+
+
 def _run(check: Check) -> list[Finding]:
     findings: list[Finding] = []
 
@@ -87,7 +93,7 @@ def _run(check: Check) -> list[Finding]:
             for finding in check():
                 findings.append(finding)
         except (RefusedError, OSError) as error:
-            findings.append(Finding(PROBLEM, str(error)))
+            findings.append(_problem(error))
         except Exception as error:
             findings.append(Finding(PROBLEM, f"The check itself failed with {error!r}. Please report that."))
 

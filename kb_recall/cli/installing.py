@@ -6,6 +6,7 @@ import difflib
 import os
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -73,6 +74,9 @@ def setup(
         changes.make()
     changed = {change.host for change in changes.planned if change.what != COMMANDS}
     steps += [step for site in sites if site.name in changed for step in site.host.steps_left]
+    for site in sites:
+        with suppress(RefusedError):  # a file that we only read; `recall doctor` names it
+            steps += {site.host.obstacle(site)} - {"", *steps}
     steps += ["Restart any agent that is running."] * bool(changed)
     steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
     importable = _importable(project) if project else []

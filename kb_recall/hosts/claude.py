@@ -110,7 +110,7 @@ class Claude(Host):
             site.command(f"commands/recall/{command.name}.md", command.as_markdown())
 
     def obstacle(self, site: Site) -> str:
-        return site.switch("settings.json", ["disableAllHooks"], off=True)
+        return site.comments("settings.json") or site.switch("settings.json", ["disableAllHooks"], off=True)
 
 
 HOST = Claude()

@@ -24,7 +24,7 @@ class Codex(Host):
     programs = ("codex",)
     opening_event = "SessionStart"
     command_prefix = "$recall-"
-    steps_left = (TRUST,)
+    steps_left = (TRUST,)  # a changed hook has to be trusted anew
     context_cap = 25_000  # in any script, under the limit in tokens that `install` sets
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
@@ -78,7 +78,8 @@ class Codex(Host):
             states.get(f"{event.lower()}:{group}:{position}") for event, (group, position), _ in site.installed_hooks()
         ]
         is_trusted = all(at(state, "trusted_hash") and at(state, "enabled") is not False for state in ours)
-        return site.switch("config.toml", ["features", "hooks"], off=False) or ("" if is_trusted else TRUST)
+        ignored = site.comments("hooks.json") or site.switch("config.toml", ["features", "hooks"], off=False)
+        return ignored or ("" if is_trusted else TRUST)
 
 
 def _is_typed_prompt(event: Event) -> bool:

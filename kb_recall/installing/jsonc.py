@@ -28,6 +28,10 @@ def loads(text: str) -> Any:
     return json.loads(plain) if plain.strip() else {}
 
 
+def has_comments(text: str) -> bool:
+    return _blanked(_COMMENTS, text) != text
+
+
 def changed(text: str, wanted: Any) -> str:
     if not _blanked(_COMMENTS, text).strip():
         text += "\n" * (text[-1:] not in ("", "\n")) + "{}\n"

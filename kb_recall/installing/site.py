@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from kb_recall import bundled, hosts
 from kb_recall.hosts.protocol import at
-from kb_recall.installing import parts, slash_commands
+from kb_recall.installing import jsonc, parts, slash_commands
 from kb_recall.installing.document import Document
 from kb_recall.installing.parts import Part, Value
 from kb_recall.store.home import DEFAULT_PATH, Home
@@ -87,6 +87,11 @@ class Site:
     def installed_server(self) -> object:
         path, table = self._server_place
         return at(self.settings(path), table, "recall")
+
+    def comments(self, path: str) -> str:
+        """What to do if a file has comments, for a host that then ignores all of it."""
+        has_comments = jsonc.has_comments(Document.read(self.path(path)).text or "")
+        return f"Take the comments out of {self.path(path)}. {self.host.title} ignores a file with any." * has_comments
 
     def switch(self, path: str, keys: Sequence[str], *, off: bool) -> str:
         """What to do if the host's switch for all hooks has the value `off`."""

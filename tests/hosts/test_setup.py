@@ -104,10 +104,10 @@ def test_uninstall_keeps_what_changed_since_setup(newcomer):
     newcomer.recall("setup")
     gemini, codex = newcomer.home / ".gemini/settings.json", newcomer.home / ".codex/config.toml"
     gemini.write_text(gemini.read_text().replace('"vim": true', '"vim": false'))
-    codex.write_text(codex.read_text().replace("[tui]", "# Screen\n[tui]"))
+    codex.write_text(codex.read_text() + "\n# Screen\n[screen]\n")
     newcomer.recall("uninstall", "--yes", "--host", "gemini", "--host", "codex")
     assert gemini.read_text() == THEIR_FILES[".gemini/settings.json"].replace("true", "false")
-    assert "# Screen\n[tui]" in codex.read_text()
+    assert "# Screen\n[screen]" in codex.read_text()
     assert "recall" not in codex.read_text()
     assert "SessionStart" in claude_settings(newcomer)["hooks"]
 
@@ -200,6 +200,23 @@ def test_each_agents_own_variable_moves_its_settings(newcomer):
 def test_setup_in_the_home_folder_registers_no_project(newcomer):
     assert newcomer.json("setup", cwd=newcomer.home)["project"] is None
     assert installed_opening(newcomer) == ""
+
+
+def test_setup_says_when_comments_make_an_agent_ignore_its_settings(newcomer):
+    settings = newcomer.write(newcomer.home / ".claude/settings.json", "// Mine\n{}\n")
+    assert "Take the comments out" in newcomer.recall("setup")
+    assert settings.read_text().startswith("// Mine\n")
+
+
+@pytest.mark.parametrize(
+    "text", ['mcp_servers.a.command = "x"\nmodel = "m"\n', 'mcp_servers = { a = { command = "x" } }\n', "# Only this"]
+)
+def test_the_server_fits_into_any_layout_of_toml(newcomer, text):
+    config = newcomer.write(newcomer.home / ".codex/config.toml", text)
+    newcomer.recall("setup")
+    assert tomllib.loads(config.read_text())["mcp_servers"]["recall"]["command"]
+    newcomer.recall("uninstall", "--yes")
+    assert config.read_text() == text
 
 
 def test_an_unknown_host_is_wrong_usage(newcomer):
