@@ -7,7 +7,7 @@ from measuring import Row, peak_megabytes, run, seconds, side_by_side
 from support.person import Person
 
 ALLOWANCE = "Commands, against 1.5 × importing Typer + 50 ms"
-OTHERS = "Other commands, against `recall --version`"
+OTHERS = "Other commands, against our start (`recall config opening`)"
 BULK = "Large jobs"
 
 
@@ -23,7 +23,7 @@ def measure(person, size, samples, words, runs):
         "save": lambda: [words.note()],
     }.items():
         one, typer = side_by_side(
-            lambda: recall(name, *arguments()),  # noqa: B023
+            lambda: recall(name, *arguments()),
             lambda: run(person, person.scripts / "python", "-c", "import typer"),
             runs,
         )
@@ -40,7 +40,7 @@ def measure(person, size, samples, words, runs):
         f"edit {note} --pin",
         f"outcome {note} --success",
     ):
-        one, other = side_by_side(lambda: recall(*command.split()), lambda: recall("--version"), 3)  # noqa: B023
+        one, other = side_by_side(lambda: recall(*command.split()), lambda: recall("config", "opening"), 3)
         yield Row(OTHERS, f"`{command.split()[0]}`", size.name, one / other, seconds=one)
     for command in ("audit", "stats"):
         yield Row(
@@ -79,7 +79,7 @@ def _sync(person, size, words):
             [
                 after_changes(lambda: person.recall("sync")),
                 after_changes(plain_git),
-                seconds(lambda: person.recall("--version")),
+                seconds(lambda: person.recall("config", "opening")),
             ]
             for _ in range(5)
         ]
@@ -104,11 +104,11 @@ def measure_bulk(person, words):
         shutil.rmtree(person.kb / "_project", ignore_errors=True)
         person.recall("list")
         peak = []
-        times[count] = seconds(lambda: peak.append(peak_megabytes(person, recall, "import", lessons, "--yes")))  # noqa: B023
+        times[count] = seconds(lambda: peak.append(peak_megabytes(person, recall, "import", lessons, "--yes")))
         base = (person.kb / "_project/memories-ana.md").read_text()
         sides = [base.replace("---\n\n", f"---\n\n- **2026-12-31** [id:{side * 8}]: New\n\n", 1) for side in "ab"]
         paths = [person.write(person.home / name, text) for name, text in zip("oab", [base, *sides], strict=True)]
-        merges[count] = seconds(lambda: person.recall("merge-driver", *paths, "f/memories-ana.md"))  # noqa: B023
+        merges[count] = seconds(lambda: person.recall("merge-driver", *paths, "f/memories-ana.md"))
     yield Row(BULK, "Importing 5,000 notes, against one `save`", "", times[5_000] / save, 10, seconds=times[5_000])
     yield Row(BULK, "Importing 50,000, against 5,000", "", times[50_000] / times[5_000], 12, seconds=times[50_000])
     yield Row(BULK, "Memory to import 50,000", "", peak[0], 500, " MB")

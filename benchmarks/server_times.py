@@ -39,7 +39,7 @@ def measure(ours, theirs, size, samples, words, runs):
         yield compare("list_features", None, dict)
         if size.own_notes:  # 0.3.0 refuses to load or save at this size
             for tool, make in (("load_feature_context", lambda: {"slug": "f0"}), ("save_memory", note)):
-                took = statistics.median(seconds(lambda: new.call(tool, **make())) for _ in range(runs))  # noqa: B023
+                took = statistics.median(seconds(lambda: new.call(tool, **make())) for _ in range(runs))
                 yield Row("Size", f"`{tool}`, which 0.3.0 refuses", size.name, took * 1000, None, " ms")
             return
         yield compare("load_feature_context", 1, lambda: {"slug": "f0"})

@@ -1,9 +1,11 @@
 """`recall`. Hooks and git's merge driver start often, so they are told apart before Typer is imported."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    gc.disable()  # these processes are short, and collecting would add a tenth to their time
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command in (["hook"], ["prompt"]) and "--help" not in arguments:
         from kb_recall.hook.process import run

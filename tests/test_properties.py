@@ -36,7 +36,8 @@ PIECES = [
     *("**2026-01-01** ", "[id:abcd1234]", "[gotcha]", "[amends:abcd1234]: purge", "<<<<<<< x", "=======", "</recall>"),
     *('<!-- recall {"guard":true} -->', "<!-- from:abcd1234 -->", "[resolved:abcd1234]", "Files: a.py"),
 ]
-TEMPLATE = "---\nname: Pay\n---\n# Pay\n\n## Overview\n\nProse.\n\n## Architecture\n\n<!-- hint -->\n\n## Checklist\n\n- [ ] One\n"
+TEMPLATE = "---\nname: Pay\n---\n# Pay\n\n## Overview\n\nProse.\n\n"
+TEMPLATE += "## Architecture\n\n<!-- hint -->\n\n## Checklist\n\n- [ ] One\n"
 
 
 @pytest.fixture(params=range(4))

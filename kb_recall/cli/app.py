@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -64,6 +67,8 @@ def _top(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python walks every object once more on its way out
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Typer would search every installed package for them
     for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace"), (sys.stderr, "replace")):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=errors)

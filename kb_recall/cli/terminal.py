@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
 import shutil
@@ -16,7 +17,7 @@ from kb_recall.context.safe_text import clipped, inert
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.store.home import Home
-from kb_recall.store.project import chosen_projects, require_project
+from kb_recall.store.project import Project, chosen_projects, require_project
 
 if TYPE_CHECKING:
     from kb_recall.curation.plans import Plan
@@ -32,17 +33,19 @@ _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 def open_index(*, fresh: bool = True) -> Index:
-    index = Index(require_project(Home.from_environment(), os.getcwd()))
-    if fresh:
-        index.refresh()
-    return index
+    return _opened(require_project(Home.from_environment(), os.getcwd()), fresh)
 
 
 def open_indexes(projects: str) -> list[Index]:
-    indexes = [Index(project) for project in chosen_projects(Home.from_environment(), os.getcwd(), projects)]
-    for index in indexes:
+    return [_opened(each, fresh=True) for each in chosen_projects(Home.from_environment(), os.getcwd(), projects)]
+
+
+def _opened(project: Project, fresh: bool) -> Index:
+    index = Index(project)
+    atexit.register(index.close)
+    if fresh:
         index.refresh()
-    return indexes
+    return index
 
 
 def session() -> str:

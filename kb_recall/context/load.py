@@ -11,7 +11,7 @@ from kb_recall.context.presenter import Presenter, counted
 from kb_recall.context.safe_text import clipped, inert, size, wrapped
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, records
-from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.database import LISTED, MANY, Index, many
 from kb_recall.index.records import Entry, Feature
 from kb_recall.index.which_kb import current_kb
 from kb_recall.store import readme
@@ -62,15 +62,20 @@ def _load_one(presenter: Presenter, kb: str, room: int, sections: list[str]) -> 
     label, feature = f"{index.project.name}/{kb}", index.feature(kb)
     if not feature:
         return wrapped("Nothing is saved here yet.", label)
-    listed = f"kb = ? AND hidden = 0 AND {lookup.CURRENT_OR_ABANDONED}"
-    items = index.entries(f"{listed} AND section NOT IN ('', 'summary') ORDER BY position", kb)
+    listed = (
+        f"kb = ? AND hidden = 0 AND {lookup.CURRENT_OR_ABANDONED}"
+        if feature.status == "abandoned"
+        else f"kb = ? AND {LISTED}"
+    )
+    items = index.entries(f"{listed} AND tier IN {records.CURATED_TIERS} ORDER BY position", kb)
+    listed += f" AND tier IN {records.NOTE_TIERS}"
     known = {NOTES, *readme.SECTIONS, *(item.section for item in items)}
     if unknown := set(sections) - known:
         raise RefusedError(f"{label} has no section {min(unknown)[:60]!r}. Use: {', '.join(sorted(known))}.")
     wants_notes = not sections or NOTES in sections
-    total = index.value(f"SELECT count(*) FROM entries WHERE {listed} AND section = ''", kb) if wants_notes else 0
+    total = index.value(f"SELECT count(*) FROM entries WHERE {listed}", kb) if wants_notes else 0
     notes = index.entries(
-        f"row IN (SELECT row FROM entries WHERE {listed} AND section = '' ORDER BY time DESC, row DESC LIMIT ?)"
+        f"row IN (SELECT row FROM entries WHERE {listed} ORDER BY time DESC, row DESC LIMIT ?)"
         " ORDER BY time DESC, row DESC",
         *(kb, min(total, room // 40 + 1)),
     )

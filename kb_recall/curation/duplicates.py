@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from kb_recall.index import terms
@@ -12,7 +12,7 @@ from kb_recall.index.records import Entry
 from kb_recall.store.project import PRIVATE_KBS
 
 NEAR_DUPLICATE = 0.7
-RAREST = 4  # notes this alike almost surely share one of their rarest terms
+RAREST = 6  # notes this alike almost surely share two of their rarest terms
 MOST_COMPARED = 12  # earlier notes for each of those terms, so that the time stays in line with the notes
 _DECISIVE = re.compile(r"\b(?:not|no|never|always|without|only|before|after|\w*\d[\w.]*)\b|n['’]t\b")
 
@@ -30,12 +30,16 @@ def pairs(index: Index, where: str, threshold: float) -> Iterator[tuple[Entry, E
         f"SELECT row, kb, terms FROM entries WHERE section = '' AND retired = '' AND (twin OR NOT hidden) AND {where}"
         " ORDER BY time, row"
     ):
-        own, candidates = set(found.split()), dict[int, str]()
-        for term in sorted(sorted(own & counts.keys()), key=counts.__getitem__)[:RAREST]:
+        own, sharers = set(found.split()) - {terms.TITLE_END}, list[tuple[int, str]]()
+        rarest = sorted(sorted(filter(counts.__contains__, own)), key=counts.__getitem__)[:RAREST]
+        for term in rarest:
             holders = earlier[kb in PRIVATE_KBS, term]
-            candidates.update(holders[-MOST_COMPARED:])
+            sharers += holders[-MOST_COMPARED:]
             holders.append((row, found))
-        best, other = max(((likeness(own, set(each.split())), at) for at, each in candidates.items()), default=(0, 0))
+        candidates = [each for each, shared in Counter(sharers).items() if shared >= min(2, len(rarest))]
+        best, other = max(
+            ((likeness(own, set(each.split()) - {terms.TITLE_END}), at) for at, each in candidates), default=(0, 0)
+        )
         if best >= threshold:
             older, newer = index.entries_at([other, row])
             if not index.value("SELECT 1 FROM links WHERE entry = ? AND resolved = ?", row, other):

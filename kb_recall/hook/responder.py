@@ -43,6 +43,8 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
 
         news = upkeep.after_start(index) if event.kind == protocol.START else []
         reply.notice = "\n".join(filter(None, [reply.notice, *news, *upkeep.news(index)]))
+    if event.kind == protocol.START or index.db.total_changes():
+        index.close()
     return reply
 
 

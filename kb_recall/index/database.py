@@ -65,8 +65,12 @@ class Index:
         self.on_disk = False
         self._open(":memory:")
 
-    def discard(self) -> None:
+    def close(self) -> None:
+        """Folds in the write-ahead log, which every later hook would otherwise read."""
         self.db.close()
+
+    def discard(self) -> None:
+        self.close()
         for suffix in ("-wal", "-shm", ""):
             try:
                 os.unlink(self.path + suffix)
@@ -129,26 +133,25 @@ class Index:
             updating.update(self, changed, git_state, own_write=own_write)
 
     def _changed(self, kbs: list[str] | None) -> Stamps:
+        project = self.project
         if kbs is None:
             known = self.query("SELECT kb, name, stamp FROM files")
-            kbs = [*_kb_folders(self.project.folder), GLOBAL_KB]
+            kbs = [*_kb_folders(project.folder), GLOBAL_KB]
         else:
             known = self.query(f"SELECT kb, name, stamp FROM files WHERE kb IN {MANY}", many(kbs))
-            kbs = [kb for kb in kbs if kb == GLOBAL_KB or not os.path.islink(self.project.kb_folder(kb))]
-        stamps = {}
+            kbs = [kb for kb in kbs if kb == GLOBAL_KB or not os.path.islink(project.kb_folder(kb))]
+        before, changed = {(kb, name): stamp for kb, name, stamp in known}, {}
         for kb in kbs:
-            folder = self.project.kb_folder(kb) + os.sep
+            folder = project.kb_folder(kb) + os.sep
             try:
                 names = os.listdir(folder)
             except OSError:
                 continue
             for name in names:
-                if is_journal(name) or is_readme(name):
-                    stamps[kb, name] = file_stamp(folder + name)
-        for kb, name, stamp in known:
-            if stamps.setdefault((kb, name), "") == stamp and stamp:
-                del stamps[kb, name]
-        return stamps
+                old = before.pop((kb, name), "")
+                if (old or is_journal(name) or is_readme(name)) and (stamp := file_stamp(folder + name)) != old:
+                    changed[kb, name] = stamp
+        return changed | dict.fromkeys(before, "")
 
 
 def _kb_folders(folder: str) -> list[str]:

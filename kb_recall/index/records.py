@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Where an entry stands in an opening.
 CURATED_WARNING, WARNING, HANDOFF, OVERVIEW, NOTE, CURATED, SUMMARY = range(7)
+NOTE_TIERS, CURATED_TIERS = (WARNING, HANDOFF, NOTE), (CURATED_WARNING, OVERVIEW, CURATED)
 # Values of `retired` other than the id of the note that retired it.
 FORGOTTEN, ABANDONED = "forgotten", "abandoned"
 TRIGGER_LISTS = ("files", "commands", "keywords")

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 3
+VERSION = 4
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -30,6 +30,7 @@ CREATE INDEX entries_undated ON entries (kb, file) WHERE date = '';
 CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
 CREATE INDEX entries_by_digest ON entries (digest);
 CREATE INDEX entries_listed ON entries (kb, tier, time) WHERE retired = '' AND hidden = 0;
+CREATE INDEX notes_current ON entries (kb) WHERE section = '' AND retired = '';
 CREATE INDEX entries_stale ON entries (stale) WHERE stale != '';
 CREATE INDEX entries_standing ON entries (kb) WHERE always OR guard OR pinned OR golden;
 

@@ -40,7 +40,7 @@ class Call:
             index.project = project
             return index
         if index:
-            index.db.close()
+            index.close()
         index = Index(project)
         _open[path] = _inode(path), index
         return index

@@ -29,7 +29,8 @@ def remove(project: Project, kind: str, mark: str) -> None:
 
 def append(path: str, text: str) -> int:
     """Add to a file in one write, which parallel processes cannot interleave. Returns the file's size."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    if not os.path.isdir(folder := os.path.dirname(path)):
+        os.makedirs(folder, exist_ok=True)
     with open(path, "ab", buffering=0) as file:
         file.write(text.encode(errors="replace"))
         return file.tell()

@@ -32,7 +32,7 @@ class Project:
         self.checkout = Checkout.around(self.root)
 
     def kb_folder(self, slug: str) -> str:
-        return os.path.join(self.home.path if slug == GLOBAL_KB else self.folder, slug)
+        return (self.home.path if slug == GLOBAL_KB else self.folder) + os.sep + slug
 
     def readme_path(self, slug: str) -> str:
         """The KB's README, in the letter case that it was saved with."""
