@@ -54,6 +54,7 @@ class Conversation:
         self.path = home.cache("conversations", f"{readable}-{checksum(session)}.db")
         self.agent = agent
         self.context: Context | None = None
+        self.is_kept = False
 
     def __enter__(self) -> Context | None:
         try:
@@ -81,9 +82,13 @@ class Conversation:
 
     def __exit__(self, error: object, *_: object) -> None:
         if self.context:
-            if not error:
-                state = json_text.dumps(vars(self.context))
-                self.db.execute("REPLACE INTO contexts VALUES (?, ?); COMMIT", (self.agent, state))
+            try:
+                if not error:
+                    state = json_text.dumps(vars(self.context))
+                    self.db.execute("REPLACE INTO contexts VALUES (?, ?); COMMIT", (self.agent, state))
+                    self.is_kept = True
+            except UNWRITABLE:
+                pass
             self.db.close()
 
 

@@ -32,11 +32,14 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
     kb = which_kb.current_kb(index) if event.kind in STARTS else which_kb.refreshed_kb(index)
     if event.is_trial:
         return Responder(index, kb, host, event, Context(), trial=True).reply()
-    with Conversation(project.home, event.session, event.agent) as context:
-        if context is None and event.kind not in STARTS:
-            return Reply()  # with no record of what was sent, all else would repeat at every event
+    conversation = Conversation(project.home, event.session, event.agent)
+    with conversation as context:
         responder = Responder(index, kb, host, event, context or Context())
         reply = responder.reply()
+    if not conversation.is_kept:
+        usage.log_fault(project.home, f"a hook could not write {conversation.path}, so only openings are delivered")
+        if event.kind not in STARTS:
+            return Reply()  # with no record of what was sent, a note or a guard would come at every event
     responder.log(reply)
     if event.kind in (protocol.START, protocol.PROMPT) and not reply.block:
         from kb_recall.hook import upkeep

@@ -1,0 +1,87 @@
+"""Coverage-guided fuzzing of our readers: `uv run --with atheris tests/fuzz.py journal -max_total_time=120`."""
+
+import json
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["kb_recall"]):
+    from kb_recall import hosts, json_text
+    from kb_recall.errors import RefusedError
+    from kb_recall.importers import formats
+    from kb_recall.index import reading, trigger_rows
+    from kb_recall.sharing import driver
+    from kb_recall.store import journal, legacy, readme, secrets
+
+    HOSTS = [hosts.named(name) for name in hosts.NAMES]
+
+SCRATCH = tempfile.TemporaryDirectory()
+SEEDS = {
+    "journal": '- **2026-09-02** [id:abcd1234]: **[rule][supersedes:abcd] A**\n  b\n  <!-- recall {"files":["*.py"]} -->\n'
+    "- 2 Sep 2026 [id:abcd1235] [amends:abcd1234]: purge\n<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n",
+    "readme": "---\nname: A\nbranches: [a, b]\n---\n# A\n\n## Key files\n\n- `a/*.py::b`\n  <!-- from:abcd 2026-09-02 -->\n"
+    "\n| a |\n|---|\n\n<overview>\n**[rule] x**\n<!-- from:abcd -->\n</overview>\n",
+    "payload": '{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"ls"},"toolName":"bash",'
+    '"toolArgs":{},"toolResult":{},"tool_response":{"llmContent":[{"text":""}]},"workspace_roots":["/a"],"prompt":""}',
+    "import": '---\nglobs: *.rs\ntype: feedback\n---\n# 2026-09-02\n\n- **A**: b\n\n```\nc\n```\n\x01{"version":2,"topics":{},'
+    '"triggers":{"t":{"kind":"keyword","pattern":"a"}},"lessons":{"a":{"rule":"b","triggers":["t"],"status":"active"}}}',
+}
+
+
+def merges(name, text):
+    half = text[: len(text) // 2]
+    with suppress(RefusedError):
+        driver.merge(name, half.encode(), text.encode(), (half + text[::-1]).encode())
+
+
+def read_journal(text):
+    preamble, entries = journal.split(text)
+    assert preamble + "".join(entries) == text
+    for record in map(journal.parse, entries):
+        assert len(journal.split(str(record))[1]) == 1
+        list(trigger_rows._triggers(record.details, "", text))
+    list(secrets.find(text))
+    merges("a/memories-a.md", text)
+
+
+def read_readme(text):
+    for piece, _ in reading.readme_pieces(
+        readme.parse(legacy.converted(text, "a", {}) if legacy.is_old_readme(text) else text), "a"
+    ):
+        list(trigger_rows._triggers({}, piece.section, piece.source))
+    merges("a/README.md", text)
+
+
+def read_payload(text):
+    try:
+        payload = json_text.loads(text)
+    except (ValueError, RecursionError):
+        return
+    for host in HOSTS if isinstance(payload, dict) else ():
+        for name in ("", "postToolUse"):
+            event = host.read(payload, name, {})
+            assert event is None or json.dumps(vars(event))
+
+
+def read_import(text):
+    for name, part in zip(("AGENTS.md", "lessons.json"), text.split("\x01"), strict=False):
+        for path in {Path(SCRATCH.name, name), Path(SCRATCH.name, name.replace("AGENTS.md", "rule.mdc"))}:
+            path.write_text(part, "utf-8")
+            with suppress(RefusedError):
+                formats.read(str(path), SCRATCH.name)
+
+
+if __name__ == "__main__":
+    target = sys.argv.pop(1)
+    corpus = Path(SCRATCH.name, "corpus")
+    corpus.mkdir()
+    (corpus / "seed").write_text(SEEDS[target])
+    reader = globals()[f"read_{target}"]
+    atheris.Setup(
+        [*sys.argv, "-timeout=5", str(corpus)],
+        lambda data: reader(data.decode(errors="ignore").replace("\r", "").replace("\0", "")),
+    )
+    atheris.Fuzz()

@@ -1,0 +1,58 @@
+import ast
+import json
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "kb_recall"
+# Each may import only what stands before it.
+LAYERS = [
+    *("errors", "json_text", "bundled", "git", "store", "anchors", "index", "context", "curation", "sharing"),
+    *("importers", "hosts", "installing", "hook", "server", "cli", "__main__"),
+]
+TOO_SLOW_FOR_A_HOOK = {"re", "json", "typing", "pathlib", "enum", "dataclasses", "subprocess", "hashlib", "contextlib"}
+
+
+def imported_layers(path):
+    """At run time: an import for annotations alone does not count."""
+    statements = ast.parse(path.read_text("utf-8")).body
+    running = [
+        each for each in statements if not (isinstance(each, ast.If) and ast.unparse(each.test) == "TYPE_CHECKING")
+    ]
+    for node in (node for statement in running for node in ast.walk(statement)):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("kb_recall"):
+            yield from node.module.split(".")[1:2] or (alias.name for alias in node.names)
+
+
+def test_imports_run_one_way():
+    paths = [path for path in PACKAGE.rglob("*.py") if path != PACKAGE / "__init__.py"]
+    edges = {
+        (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), used)
+        for path in paths
+        for used in imported_layers(path)
+    }
+    assert ("hook", "context") in edges
+    assert [(user, used) for user, used in edges if LAYERS.index(used) > LAYERS.index(user)] == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"hook_event_name": "SessionStart"},
+        {"hook_event_name": "UserPromptSubmit", "prompt": "why do split refunds lose a cent?"},
+        {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "src/pay.py"}},
+        {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}},
+    ],
+)
+def test_the_hook_loads_no_heavy_module(ana, fields):
+    ana.save("[gotcha] Split refunds lose a cent", "--file", "*.ts", "--command", "make", "--keyword", "ledger")
+    ana.opening()
+
+    def imported(code, **options):
+        done = ana.run(ana.scripts / "python", "-X", "importtime", "-c", code, "hook", "claude", **options)
+        return {line.rpartition("| ")[2].strip() for line in done.stderr.splitlines()}
+
+    modules = imported("from kb_recall.__main__ import main; main()", stdin=json.dumps(fields)) - imported("pass")
+    assert "kb_recall.index.database" in modules
+    assert not modules & TOO_SLOW_FOR_A_HOOK
+    assert ana.faults() == ""

@@ -1,0 +1,56 @@
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from support import reference
+from support.person import Person
+from support.walkthrough import Walkthrough, without_dates
+
+ROOT = reference.ROOT
+PACKAGE_CACHE = subprocess.getoutput("uv cache dir")  # asked before HOME is replaced
+
+
+def test_the_reference_is_what_the_code_gives(tmp_path):
+    for path, text in reference.pages(tmp_path).items():
+        assert path.read_text("utf-8") == text, reference.NOTICE
+
+
+@pytest.mark.parametrize("name", ["README.md", "GUIDE.md"])
+def test_the_commands_shown_give_the_output_shown(tmp_path, name):
+    page = (ROOT / name).read_text("utf-8")
+    assert "$ recall save" in page
+    assert without_dates(Walkthrough(tmp_path).replay(page)) == without_dates(page)
+
+
+def test_links_between_pages_lead_somewhere():
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))]
+    assert len(links) > 10
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="uv is not on PATH")
+@pytest.mark.parametrize("source", [".", f"git+{ROOT.as_uri()}"], ids=["path", "git URL"])
+def test_the_readmes_install_command_gives_a_product_that_runs_outside_the_checkout(tmp_path, source):
+    (command,) = re.findall(r"^uv tool install \. .*", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
+    places = {
+        "UV_TOOL_DIR": str(tmp_path / "tools"),
+        "UV_TOOL_BIN_DIR": str(tmp_path / "bin"),
+        "UV_CACHE_DIR": PACKAGE_CACHE,
+    }
+    done = subprocess.run(
+        command.replace(" . ", f" {source} "),
+        shell=True,
+        cwd=ROOT,
+        env=os.environ | places,
+        capture_output=True,
+        text=True,
+    )
+    assert "Start here" in done.stdout, done.stderr
+    person = Person(tmp_path / "ana", scripts=tmp_path / "bin").switch("feat/pay")
+    person.recall("setup")
+    person.save("[gotcha] Installed")
+    assert "Installed" in person.opening()
+    assert (person.home / ".claude/commands/recall/save.md").exists()
