@@ -19,7 +19,7 @@ from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
 
 
 def _struck(note: Entry) -> list[str]:
-    return [f"-{line}" for line in f"[id:{note.id}] {promotion.text_of(note)}".split("\n")]
+    return [f"-{line}" for line in f"{note.kb}: [id:{note.id}] {promotion.text_of(note)}".split("\n")]
 
 
 def _refuse_golden(note: Entry, force: bool) -> None:
@@ -55,8 +55,7 @@ def _without_promoted(index: Index, ids: set[str]) -> list[Edit]:
     edits = []
     for kb in {item.kb for item in index.entries(f"id != '' AND id IN {MANY} AND section != ''", many(ids))}:
         file = writing.readme_file(index.project, kb)
-        items = [item for section in readme.parse(file.text).sections for item in section.items if item.origin in ids]
-        edits.append(Edit(kb, file, readme.with_items_replaced(file.text, [(item, "") for item in items])))
+        edits.append(Edit(kb, file, readme.without_promoted(file.text, ids)))
     return edits
 
 
@@ -71,7 +70,7 @@ def remove_purged_copies(index: Index) -> None:
 def after_purge(index: Index, note: Entry) -> list[str]:
     """Remove our own copies of a purged note. Returns what the user should know of the others."""
     project = index.project
-    undo.drop_steps_holding(project, f"from:{note.id}", note.title)
+    undo.drop_steps_holding(project, f"from:{note.id}", *[note.title] * (len(note.title) > 12))
     index.discard()
     for each in all_projects(project.home) if note.kb == GLOBAL_KB else [project]:
         shutil.rmtree(each.cache(), ignore_errors=True)
@@ -102,7 +101,7 @@ def merged(index: Index, note: Entry, into: Entry) -> Plan:
     gained |= {flag: True for flag in ("always", "guard", "pinned") if getattr(note, flag) and not getattr(into, flag)}
     shown = [
         *_struck(note),
-        f" [id:{into.id}] {into.title}",
+        f" {into.kb}: [id:{into.id}] {into.title}",
         *(f"+  {name}: {value}" for name, value in gained.items()),
     ]
     code = note.detail().get("code")

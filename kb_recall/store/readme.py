@@ -82,6 +82,12 @@ def heading_for(key: str) -> str:
     return key.replace("_", " ").capitalize()
 
 
+def heading_level(text: str) -> int:
+    """Of an item that is a subsection's heading; 0 for any other."""
+    heading = re.match(r" {0,3}(#{3,6})[ \t]", text)
+    return len(heading[1]) if heading else 0
+
+
 def parse(text: str) -> Readme:
     matter, lines = front_matter.parse(text), text.split("\n")
     title, sections = "", [Section("", "", matter.end, len(lines), [])]
@@ -169,6 +175,11 @@ def with_section_replaced(text: str, key: str, sources: list[str]) -> str:
         else:
             runs[-1] = runs[-1]._replace(end=item.end)
     return with_items_replaced(text, [(runs[0], joined(sources)), *((run, "") for run in runs[1:])])
+
+
+def without_promoted(text: str, note_ids: set[str]) -> str:
+    items = [item for section in parse(text).sections for item in section.items if item.origin in note_ids]
+    return with_items_replaced(text, [(item, "") for item in items])
 
 
 def with_items_replaced(text: str, replacements: list[tuple[Item, str]]) -> str:
