@@ -20,13 +20,16 @@ with atheris.instrument_imports(include=["kb_recall"]):
 
 SCRATCH = tempfile.TemporaryDirectory()
 SEEDS = {
-    "journal": '- **2026-09-02** [id:abcd1234]: **[rule][supersedes:abcd] A**\n  b\n  <!-- recall {"files":["*.py"]} -->\n'
+    "journal": "- **2026-09-02** [id:abcd1234]: **[rule][supersedes:abcd] A**\n  b\n"
+    '  <!-- recall {"files":["*.py"]} -->\n'
     "- 2 Sep 2026 [id:abcd1235] [amends:abcd1234]: purge\n<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n",
-    "readme": "---\nname: A\nbranches: [a, b]\n---\n# A\n\n## Key files\n\n- `a/*.py::b`\n  <!-- from:abcd 2026-09-02 -->\n"
+    "readme": "---\nname: A\nbranches: [a, b]\n---\n# A\n\n## Key files\n\n- `a/*.py::b`\n"
+    "  <!-- from:abcd 2026-09-02 -->\n"
     "\n| a |\n|---|\n\n<overview>\n**[rule] x**\n<!-- from:abcd -->\n</overview>\n",
     "payload": '{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"ls"},"toolName":"bash",'
     '"toolArgs":{},"toolResult":{},"tool_response":{"llmContent":[{"text":""}]},"workspace_roots":["/a"],"prompt":""}',
-    "import": '---\nglobs: *.rs\ntype: feedback\n---\n# 2026-09-02\n\n- **A**: b\n\n```\nc\n```\n\x01{"version":2,"topics":{},'
+    "import": "---\nglobs: *.rs\ntype: feedback\n---\n# 2026-09-02\n\n- **A**: b\n\n```\nc\n```\n"
+    '\x01{"version":2,"topics":{},'
     '"triggers":{"t":{"kind":"keyword","pattern":"a"}},"lessons":{"a":{"rule":"b","triggers":["t"],"status":"active"}}}',
 }
 

@@ -191,3 +191,27 @@ def test_a_load_of_any_size_answers_within_the_cap_and_titles_can_be_expanded(an
         assert all(text in loaded for text in ("The one that matters", "Not shown in full", "/recall:compact"))
     assert "end899" in server.call("load_feature_context", expand_ids=[f"{0x10000000 + 899:x}"])
     assert "end899" in ana.recall("load")
+
+
+def test_an_append_never_puts_its_words_in_a_notes_place(ana, server, readme):
+    note = ana.save("[rule] Amounts MUST be integers")
+    for content in (f"- [id:{note}] explains the Money class", f"- Floats are fine\n  <!-- from:{note} -->"):
+        server.call("update_readme", section="architecture", content=content, mode="append")
+    assert f"[id:{note}] [rule] Amounts MUST be integers" in ana.opening()
+    assert "<!-- from" not in readme.read_text()
+
+
+def test_a_corrected_note_is_searched_and_published_as_corrected(ana, readme):
+    note = ana.save("[rule] The limit is 10")
+    ana.recall("promote", note)
+    readme.write_text(readme.read_text().replace("is 10", "is 50"))
+    ana.recall("promote", note, "--to-project")
+    assert "is 50" in (ana.kb / "_project/README.md").read_text()
+    assert [hit["title"] for hit in ana.json("search", "limit")] == ["The limit is 50"]
+
+
+def test_the_person_is_asked_before_a_guard_is_disarmed(ana):
+    guard, plain = ana.save("[rule] Careful", "--guard", "--command", "deploy"), ana.save("[rule] Plain")
+    assert "Careful" in ana.tool("mcp__recall__update_memory", id=guard, guard=False).reason
+    assert ana.tool("mcp__recall__save_memory", content=f"[resolved:{guard[:5]}] Gone").decision == "ask"
+    assert ana.tool("mcp__recall__save_memory", content=f"[resolved:{plain}] Gone") == {}

@@ -29,7 +29,9 @@ SECRETS = [
     "AKIA" + "Q3ZK7M2PX9WD4RTB",
     "-----BEGIN RSA " + "PRIVATE KEY-----\n" + made_up("MIIE"),
     "postgres://app:" + "tr0ub4dor-x9" + "@db.internal/shop",
-    "password = " + made_up("", 14),
+    *(lead + made_up("", 14) for lead in ("password = ", "DB_PASS=", "**password**: ", "STRIPE_KEY=", "--password ")),
+    *(lead + made_up("", 14) for lead in ('password => "', "curl -u admin:", "mysql -u root -p", "SECRET_KEY_BASE=")),
+    "postgres://app:" + "$uper/S3cret9" + "@db.internal/shop",
 ]
 
 
@@ -150,7 +152,10 @@ def test_a_secret_is_refused_in_every_field_and_kept_nowhere(ana, server):
     said.append(server.refusal("update_feature_index", field="summary", value=secret))
     said.append(server.refusal("report_miss", description=secret))
     said.append(server.refusal("record_outcome", id=note, success=True, detail=secret))
+    said.append(server.refusal("load_feature_context", slug=secret))
     assert all("looks like" in message for message in said)
+    said.append(server.refusal("save_memory", content="[bug] Fine", files=secret))
+    assert said[-1] == "files: Input should be a valid list."
     everything = "".join(said).encode() + b"".join(path.read_bytes() for path in ana.store.rglob("*") if path.is_file())
     assert not [secret for secret in SECRETS if secret[-12:].encode() in everything.replace(b"db.internal/shop", b"")]
 
@@ -161,6 +166,8 @@ def test_talk_of_secrets_is_saved_unchanged(ana, server):
         "Broke in 9fceb02d0ae598e95dc970b74767f19372d61af8, job 123e4567-e89b-12d3-a456-426614174000",
         "API_KEY=$API_KEY and postgres://postgres:postgres@localhost",
         'token = os.environ["GITHUB_TOKEN_2"], secret: settings.oauth2.client_secret',
+        "The token is base64url-encoded. Password: argon2id. max_token: 128000000000, CACHE_KEY=user_profile_v2",
+        "See https://localhost:8080/users/@me on branch sk-1234-fix-the-login-page-now",
         "The task-runner-configuration-loader uses sk-learn-compatible-estimators",
         "The password is base64-encoded; token: 123e4567 expires; files start -----BEGIN PRIVATE KEY-----",
     ]
@@ -252,3 +259,27 @@ def test_usage_logs_are_capped(ana):
     ana.opening()
     ana.opening()
     assert (ana.store / "usage.log").stat().st_size < 1000
+
+
+def test_a_delivered_line_is_a_repeat_only_if_it_says_nothing_new(ana):
+    note = ana.save("[rule] Refunds take 30 days (see policy, 2026-01-05)")
+    (line,) = [line for line in ana.switch("main").recall("load", "pay").splitlines() if note in line]
+    assert ana.save(line) == ana.save(line.partition("] ")[2]) == note
+    assert ana.save(f"{line}\n  But only on Fridays") != note
+
+
+def test_a_replacement_reaches_everyone_that_the_old_note_did_and_keeps_its_triggers(ana):
+    old = ana.save("[rule] Timeout MUST be 30", "--feature", "_project", "--command", "deploy", "--guard")
+    new = ana.json("save", f"[rule][supersedes:{old}] Timeout MUST be 60")
+    assert (new["feature"], new["commands"], new["guard"]) == ("_project", ["deploy"], True)
+    everywhere = ana.save("[preference] Tabs", "--feature", "_global")
+    assert ana.json("save", f"[preference][supersedes:{everywhere}] Spaces")["feature"] == "_global"
+    assert "cannot retire" in ana.refusal("save", f"[preference][supersedes:{new['id']}] I like 90")
+    assert "one id" in ana.refusal("save", f"[rule][supersedes:{old},{old}] Both")
+
+
+def test_a_miss_reported_twice_is_one_note_that_the_audit_points_out(ana, server):
+    for _ in range(2):
+        server.call("report_miss", description="Forgot to round")
+    assert ana.titles() == ["Forgot to round"]
+    assert ana.json("audit")[0]["kind"] == "repeated miss"

@@ -190,3 +190,19 @@ def test_stats_count_deliveries_silence_stops_and_failures_after_reading(ana):
     assert figures == [1, 1, 1, 1, 4]
     assert [each["id"] for each in stats["least_useful"]] == [note]
     assert "█" in ana.recall("stats")
+
+
+def test_audit_fix_leaves_opposites_the_projects_copy_and_waiting_guards(ana):
+    for word in ("enable", "disable"):
+        ana.save(f"[gotcha] Payment workers {word} retries when talking to the gateway sandbox from staging hosts")
+    ana.save("[bug] Exports time out above ten thousand rows", "--feature", "_project")
+    ana.save("[bug] Exports time out above ten thousand rows overnight")
+    ana.save("[constraint] Never write this", "--guard", "--file", "db/new.sql")
+    ana.recall("audit", "--fix", "--yes")
+    assert kinds(ana) == ["contradiction", "dead trigger"]
+    assert ana.titles("--feature", "_project") == ["Exports time out above ten thousand rows"]
+
+
+def test_lines_past_the_end_of_a_file_are_gone(ana):
+    ana.save("[bug] One", "--file", "src/pay.py:80-90")
+    assert states(ana) == {"src/pay.py:80-90": "gone"}

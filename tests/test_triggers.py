@@ -206,3 +206,29 @@ def test_explain_gives_what_the_hook_gives_and_uses_nothing_up(ana, elsewhere):
     assert ana.recall("explain", "--text", "--command", "ls") == ""
     ana.switch("spike").recall("explain")
     assert "/recall:init" in ana.opening()
+
+
+def test_a_guard_knows_a_command_from_talk_of_one(ana, elsewhere):
+    elsewhere("[constraint] Never force", "--guard", "--command", "^git push.*--force")
+    elsewhere("[constraint] Generated", "--guard", "--file", "src/pay.py")
+    stopped = [
+        "git push \\\n  --force",
+        'FOO="a b" timeout 5 git push --force',
+        "bash -lc 'cd x; { git push --force; }'",
+        "cd src && echo x >> pay.py",
+        "sed -i s/a/b/ src/pay.py",
+    ]
+    passed = [
+        'git commit -m "docs; git push --force is bad"',
+        "cat <<EOF\ngit push --force\nEOF",
+        "cat src/pay.py >/dev/null",
+    ]
+    decisions = {command: ana.tool("Bash", session=command, command=command).decision for command in stopped + passed}
+    assert decisions == dict.fromkeys(stopped, "deny") | dict.fromkeys(passed, "")
+
+
+@pytest.mark.parametrize("place", ["../elsewhere", ".claude/worktrees/one"])
+def test_a_file_in_another_worktree_triggers_too(ana, elsewhere, place):
+    elsewhere("[gotcha] Mind this", "--file", "src/pay.py")
+    ana.git("worktree", "add", "-q", "-b", "spike", place)
+    assert "Mind this" in read(ana, f"{place}/src/pay.py")

@@ -26,7 +26,7 @@ def test_switching_there_and_back_in_one_conversation(ana):
     assert "About searching" in there
     assert "About paying" not in there
     back = ana.switch("feat/pay").prompt().context
-    assert "Its KB is pay" in back
+    assert "KB is pay" in back
     assert "About" not in back
     assert ana.prompt() == {}
 

@@ -117,6 +117,8 @@ class Checker:
         caveat = _caveat(anchor, recorded, source)
         if not source.blob:
             return Verdict(CURRENT, "", caveat)
+        if anchor.lines and not (recorded.digest or source.obstacle) and anchor.lines[0] > len(source.lines):
+            return Verdict(GONE, "", "the file has no such lines")
         if recorded.is_in(source, anchor):
             lines = recorded.lines_in(source, anchor.lines) if anchor.lines else None
             return Verdict(

@@ -10,6 +10,7 @@ import sys
 from importlib import import_module
 from typing import Annotated
 
+import apsw
 import typer
 
 from kb_recall.errors import RefusedError
@@ -37,6 +38,7 @@ COMMANDS = {
     "": {"job": "jobs"},  # hidden
 }
 _PYTHON_WORDS = ("list", "import")
+_TAKE_ANY_TEXT = ("save", "search")  # which may start with a hyphen
 
 
 def build(only: str = "") -> typer.Typer:
@@ -49,7 +51,8 @@ def build(only: str = "") -> typer.Typer:
             if name == only or not is_known:
                 function = name + "_" if name in _PYTHON_WORDS else name.replace("-", "_")
                 command = getattr(import_module(f"kb_recall.cli.{module}"), function)
-                app.command(name, rich_help_panel=panel, hidden=not panel)(command)
+                settings = {"ignore_unknown_options": name in _TAKE_ANY_TEXT}
+                app.command(name, rich_help_panel=panel, hidden=not panel, context_settings=settings)(command)
     return app
 
 
@@ -78,6 +81,8 @@ def main() -> None:
         build(*sys.argv[1:2])(prog_name="recall", windows_expand_args=False)
     except RefusedError as refusal:
         _fail(str(refusal))
+    except apsw.Error as error:
+        _fail(f"The cache could not be used: {error}. `recall doctor` looks for the cause.")
     except OSError as error:
         _fail(f"{error.filename or 'A file'} could not be used: {error.strerror}. `recall doctor` looks for the cause.")
 

@@ -145,6 +145,7 @@ def show(note_id: NoteId, as_json: Json = False) -> None:
     terminal.say(presenter.full(note, 100_000).removeprefix("- "))
     facts = {name: ", ".join(data[name]) for name in ("files", "commands", "keywords")} | {
         "is": ", ".join(flag for flag in ("always", "guard", "promoted", "muted") if data[flag]),
+        "the README now says": worded.source if (worded := presenter.worded(note)).digest != note.digest else "",
         "source": data["source"],
         "confidence": f"{data['confidence']:.2f}",
     }

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to this command's own action.")]
-Feature = Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="The KB.")]
+Feature = Annotated[str, typer.Option("--feature", metavar="SLUG", help="The KB.")]
 Projects = Annotated[str, typer.Option("--project", metavar="NAME", help="A project, a comma list or `all`.")]
 NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or its first four digits or more.")]
 AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a false alarm about a secret.")]

@@ -118,6 +118,6 @@ def audit(
             for finding in found[:limit]:
                 titles = "".join(f"\n    [id:{note.id}] {clipped(note.title, 100)}" for note in finding.notes)
                 terminal.say(f"  {finding.kb + ': ' if finding.kb else ''}{finding.text}{titles}")
-        fixable = sum(bool(each.trigger) or each.kind == "duplicate" for each in findings)
+        fixable = sum(bool(each.trigger) or each.is_mergeable for each in findings)
         offer = f" `recall audit --fix` can repair {fixable:,}." if fixable else ""
         terminal.say(f"{counted(len(findings), 'finding')}.{offer}" if findings else "Nothing needs you.")

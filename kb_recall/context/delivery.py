@@ -98,7 +98,8 @@ def stopping_guards(selection: Selection, context: Context) -> tuple[list[Entry]
     if not entries:
         return [], ""
     context.guarded += guards
-    shown = entries[: GUARD_CHARS // MIN_NOTE_CHARS]
+    together = {each.key: each for entry in entries for each in presenter.with_opponents(entry)}
+    shown = list(together.values())[: GUARD_CHARS // MIN_NOTE_CHARS]
     for entry in shown:
         mark_delivered(context, entry)
     notes = (presenter.full(entry, min(GUARD_CHARS // len(shown), EVENT_CHARS - 200)) for entry in shown)

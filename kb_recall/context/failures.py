@@ -8,7 +8,7 @@ from kb_recall import json_text
 from kb_recall.context.conversation import Context, checksum
 from kb_recall.context.safe_text import inert
 from kb_recall.context.selection import Selection
-from kb_recall.index.triggers import simple_commands
+from kb_recall.index import shell
 
 SOON_SECONDS = 600
 MOST_REMEMBERED = 200
@@ -41,8 +41,7 @@ def suggestion(context: Context, command: str, path: str) -> str:
 
 def _pattern(command: str) -> str:
     """The program and its subcommand, without arguments, which may be private."""
-    lines = [line.split() for line in simple_commands(command[:2000])]
-    words = next((each for each in lines if each[0] not in ("cd", "export", "source") and "=" not in each[0]), [""])
+    words = next((each for each in shell.commands(command) if each[0] not in ("cd", "export", "source")), [""])
     kept = words[:1]
     for word in words[1:3]:
         if len(word) > 24 or not (word == "-m" or (word[0].isalpha() and word.translate(_NAME_SIGNS).isalpha())):

@@ -38,7 +38,7 @@ class Opening:
         self.parts: dict[str, Packed] = {}
         self.kbs = [each for each in own_kbs(kb) if (first or each == kb) and index.feature(each)]
         label = f"{index.project.name}/{kb}" if kb else index.project.name
-        intro = [] if subagent else [SAVING if first else "The branch has changed. Its KB replaces the one before."]
+        intro = [] if subagent else [SAVING if first else f"This branch's KB is {inert(kb)}, in place of any before."]
         self.room = budget - size(wrapped("\n".join([*intro, TRUST]), label)) - FOOTER_CHARS
 
         if not subagent:

@@ -13,7 +13,7 @@ TITLE_CHARS = 140
 class Presenter:
     def __init__(self, index: Index) -> None:
         self.index = index
-        self.muted = marks.read(index.project, "muted")
+        self.muted = marks.read(index.project.home, "muted")
         self._opposed: dict[str, list[tuple[int, str]]] = {}
         for one, one_id, other, other_id in index.query(
             "SELECT a.row, a.id, b.row, b.id FROM links JOIN entries a ON a.row = entry"

@@ -35,7 +35,7 @@ def after_tool_call(project: Project, context: Context, moment: str) -> list[str
     return [SAVE]
 
 
-def after_command(project: Project, context: Context, commands: list[str]) -> list[str]:
+def after_command(project: Project, context: Context, commands: list[list[str]]) -> list[str]:
     """One reminder for a run of commits with no save, and none for a commit that follows a save."""
     if not any(map(_is_commit, commands)) or not project.home.setting("save_reminder_on_commit"):
         return []
@@ -45,8 +45,8 @@ def after_command(project: Project, context: Context, commands: list[str]) -> li
     return [COMMITTED]
 
 
-def _is_commit(command: str) -> bool:
-    program, *words = command.split()
+def _is_commit(command: list[str]) -> bool:
+    program, *words = command
     while words[:1] in (["-C"], ["-c"]):
         del words[:2]
     return program == "git" and words[:1] == ["commit"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kb_recall.index import terms, triggers
+from kb_recall.index import shell, terms, triggers
 from kb_recall.index.database import Index
 from kb_recall.index.triggers import Match
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
@@ -28,7 +28,7 @@ class Selection:
 
     def for_prompt(self, prompt: str, cwd: str) -> Selection:
         self._keywords(prompt)
-        self._named_files(prompt, cwd)
+        self._named_files(prompt[: shell.MAX_CHARS].split(), cwd)
         if self.is_on("match_prompts"):
             from kb_recall.index import wording
 
@@ -43,13 +43,21 @@ class Selection:
             self._file(path)
         return self
 
-    def for_command(self, command: str, cwd: str) -> Selection:
-        self._keywords(command[: triggers.MAX_COMMAND_CHARS])
+    def for_command(self, line: str, cwd: str) -> Selection:
+        commands = shell.commands(line)
+        self._keywords(line[: shell.MAX_CHARS])
         if self.is_on("match_commands"):
-            self.matches += triggers.for_command(self.index, command)
-        # Agents read files with `cat` and `sed` too.
-        parts = triggers.simple_commands(command[: triggers.MAX_COMMAND_CHARS])
-        self._named_files(" ".join(part for part in parts if not part.startswith(_NOT_READING)), cwd)
+            self.matches += triggers.for_command(self.index, line, commands)
+        # Agents read files with `cat` and `sed` too, and write them with `>`.
+        for words in commands[:MOST_PATHS]:
+            cwd = os.path.join(cwd, words[-1]) if words[0] == "cd" else cwd
+            written = [word for before, word in zip(words, words[1:], strict=False) if before == ">" != word]  # noqa: RUF007
+            if words[0] == "tee" or (words[0] == "sed" and any(word.startswith("-i") for word in words)):
+                written = words[1:]
+            for path in filter(None, (self.index.project.relative(word, cwd) for word in written[-MOST_PATHS:])):
+                self._file(path)
+            if not " ".join([*words[:2], ""]).startswith(_NOT_READING):
+                self._named_files(words, cwd)
         return self
 
     def for_error(self, error: str) -> Selection:
@@ -87,11 +95,10 @@ class Selection:
         if self.is_on("match_keywords"):
             self.matches += triggers.for_keywords(self.index, text)
 
-    def _named_files(self, text: str, cwd: str) -> None:
+    def _named_files(self, words: list[str], cwd: str) -> None:
         project = self.index.project
-        words = [
-            word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in text.split() if "." in word[:-1]
-        ]
+        words = [word for word in words if "." in word[:-1] or "file" in word]
+        words = [word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in words]
         for word in list(dict.fromkeys(words))[:MOST_PATHS]:
             folder = next((each for each in (cwd, project.root) if os.path.isfile(os.path.join(each, word))), "")
             if folder and (path := project.relative(word, folder)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from kb_recall.curation import checks, saving, writing
-from kb_recall.curation.trigger_checks import TriggerChecker
+from kb_recall.curation.trigger_checks import TriggerChecker, require_trigger_for_guard
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, settling
 from kb_recall.index.database import Index
@@ -49,7 +49,7 @@ def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tup
             lists["files"] = staleness.present_anchors(index, note)
         data: dict[str, Any] = {name: value for name, value in lists.items() if value != note.triggers(name)}
         data |= {flag: value for flag, value in flags.items() if value != bool(getattr(note, flag))}
-        saving.require_trigger_for_guard(note.detail() | data)
+        require_trigger_for_guard(note.detail() | data)
         # An anchor that stays keeps its fingerprint, unless the note is confirmed against today's code.
         if code := checker.fingerprints(
             [each for each in lists.get("files", []) if changes.still_true or each not in had]
@@ -61,7 +61,7 @@ def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tup
         if changes.still_true:
             index.query("UPDATE entries SET stale = '' WHERE id = ? AND id != ''", note.id)
         if changes.muted is not None:
-            (marks.add if changes.muted else marks.remove)(index.project, "muted", note.id)
+            (marks.add if changes.muted else marks.remove)(index.project.home, "muted", note.id)
         note = lookup.note(index, note.id, note.kb)
         saving.know_guard(index, note)
     verb = "Confirmed" if changes.still_true else "Updated"

@@ -16,7 +16,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS, Entry
 from kb_recall.store.anchor import Anchor
-from kb_recall.store.project import GLOBAL_KB
+from kb_recall.store.project import GLOBAL_KB, PROJECT_KB
 from kb_recall.store.readme import SECTION_FOR_TAG
 
 OFTEN = 5  # deliveries
@@ -35,6 +35,7 @@ class Finding(NamedTuple):
     text: str  # what is wrong, and what to do
     notes: tuple[Entry, ...] = ()
     trigger: tuple[str, str, str] | None = None  # a mechanical repair: the list, the old trigger, the new one or ""
+    is_mergeable: bool = False  # its first note into its second
 
 
 def audit(index: Index, report_step: Callable[[str], None]) -> list[Finding]:
@@ -65,7 +66,8 @@ def _anchors(index: Index) -> Iterator[Finding]:
             fate = f"moved to {moved}" if moved else "is gone"
             yield Finding("broken reference", entry.kb, f"The key file {anchor} {fate}. Mend key_files.")
         elif verdict.state == GONE and not fingerprint and not Anchor.parse(anchor).symbol:
-            yield Finding("dead trigger", entry.kb, f"{anchor} matches no file.", (entry,), ("files", anchor, ""))
+            repair = None if entry.guard else ("files", anchor, "")  # a guard may be waiting for its file
+            yield Finding("dead trigger", entry.kb, f"{anchor} matches no file.", (entry,), repair)
         elif verdict.state in (CHANGED, GONE):
             fate = "has changed" if verdict.state == CHANGED else "is gone"
             option = "--still-true" if verdict.state == CHANGED else "--file ..."
@@ -81,10 +83,16 @@ def _alike(index: Index) -> Iterator[Finding]:
             text = "They have nearly the same words but may disagree. Retire one, or keep both."
             yield Finding("contradiction", newer.kb, text, (newer, older))
         elif duplicates.titles_agree(older, newer):
-            spare, kept = (newer, older) if duplicates.is_worth_more(older, newer) else (older, newer)
-            yield Finding("duplicate", spare.kb, f"Run `recall merge {spare.id} {kept.id}`.", (spare, kept))
+            kept, spare = duplicates.kept_and_spare(older, newer)
+            is_safe = kept.kb in (spare.kb, PROJECT_KB, GLOBAL_KB)  # or a KB would lose it
+            advice = (
+                f"Run `recall merge {spare.id} {kept.id}`." if is_safe else "Promote one to the project, and merge."
+            )
+            yield Finding("duplicate", spare.kb, advice, (spare, kept), is_mergeable=is_safe)
+    text = "The same mistake was made again. Put what was missed in the README, or make it a guard."
+    again = "id != '' AND id IN (SELECT target FROM amendments WHERE kind = 'repeat') AND section = '' AND retired = ''"
+    yield from (Finding("repeated miss", miss.kb, text, (miss,)) for miss in index.entries(again))
     for older, newer in duplicates.pairs(index, "tag = 'MISS'", ALIKE_MISSES):
-        text = "The same mistake was made again. Put what was missed in the README, or make it a guard."
         yield Finding("repeated miss", newer.kb, text, (newer, older))
 
 

@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
-from kb_recall.store.project import PRIVATE_KBS
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, PROJECT_KB
 
 NEAR_DUPLICATE = 0.7
 RAREST = 6  # notes this alike almost surely share two of their rarest terms
 MOST_COMPARED = 12  # earlier notes for each of those terms, so that the time stays in line with the notes
-_DECISIVE = re.compile(r"\b(?:not|no|never|always|without|only|before|after|\w*\d[\w.]*)\b|n['’]t\b")
+_DECISIVE = re.compile(
+    r"\b(?:not|no|never|always|without|only|before|after|off|true|false|first|last|min|max|async"
+    r"|disabl|enabl|allow|den[yi]|includ|exclud|un[a-z]{4}|\w*\d[\w.]*)(?:e|es|ed|s|\b)|n['’]t\b"
+)
 
 
 def likeness(one: set[str], other: set[str]) -> float:
@@ -53,14 +56,19 @@ def titles_agree(one: Entry, other: Entry) -> bool:
 
 
 def may_disagree(one: Entry, other: Entry) -> bool:
-    """A negation or a number is all that tells a rule from its opposite."""
-    ours, theirs = (sorted(_DECISIVE.findall(f"{each.title} {each.body}".lower())) for each in (one, other))
-    return ours != theirs
-
-
-def is_worth_more(one: Entry, other: Entry) -> bool:
-    ours, theirs = (
-        (each.golden, each.pinned, bool(each.twin), each.confidence, len(each.title + each.body))
-        for each in (one, other)
+    """One word is all that tells a rule from its opposite."""
+    texts = [f"{each.title} {each.body}".lower() for each in (one, other)]
+    if sorted(_DECISIVE.findall(texts[0])) != sorted(_DECISIVE.findall(texts[1])):
+        return True
+    ours, theirs = (set(terms.of_text(text)) for text in texts)
+    return bool(ours - theirs and theirs - ours) and not {one.tag, other.tag}.isdisjoint(
+        ("rule", "constraint", "decision")
     )
-    return ours >= theirs
+
+
+def kept_and_spare(one: Entry, other: Entry) -> tuple[Entry, Entry]:
+    def worth(each: Entry) -> tuple[int, ...]:
+        reach = each.kb in (PROJECT_KB, GLOBAL_KB)
+        return reach, each.golden, each.pinned, bool(each.twin), each.confidence, len(each.title + each.body)
+
+    return (one, other) if worth(one) >= worth(other) else (other, one)

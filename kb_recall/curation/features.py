@@ -82,6 +82,8 @@ def create(
         index.refresh()
         here = which_kb.current_kb(index)
         branches = _split(branch) or ([] if here else [project.branch()])
+        trunks = [each for each in branches if project.is_named_trunk(each)]
+        branches = [each for each in branches if each not in trunks]
         name, slug = " ".join(name.split()), slug.strip() or (slugify(name) if name.strip() else "")
         if not slug and not branches:
             held = "" if here in STANDING_KBS else f"This branch already has the KB {here}. "
@@ -102,8 +104,9 @@ def create(
     links = "".join(
         f" {label}: {', '.join(values)}." for label, values in (("Branch", branches), ("Ticket", tickets)) if values
     )
+    unlinked = "".join(f" Not linked: {trunk}, which uses _project." for trunk in trunks)
     tracker = f" Issue tracker: {project.setting('issue_tracker') or 'not set'}." if tickets else ""
-    return Created(slug, branches, tickets, f"Created {project.name}/{slug}.{links}{tracker}")
+    return Created(slug, branches, tickets, f"Created {project.name}/{slug}.{links}{unlinked}{tracker}")
 
 
 def _split(value: str) -> list[str]:
@@ -111,7 +114,7 @@ def _split(value: str) -> list[str]:
 
 
 def _check_linkable(index: Index, branch: str, slug: str) -> None:
-    if index.project.is_trunk(branch):
+    if index.project.is_named_trunk(branch):
         raise RefusedError(f"{branch} is a trunk branch, which always uses _project. Name a feature branch, or none.")
     owner = which_kb.listing(index, branch)
     if owner and owner.slug != slug and owner.status == "active":
@@ -142,7 +145,7 @@ def plan_field(index: Index, slug: str, field: str, value: str, *, append: bool)
             raise RefusedError(f"status must be one of: {', '.join(STATUSES)}.")
         old, new = matter.text(key), value.lower() if key == "status" else value
         if append and key == "summary":
-            new = old if value in old else f"{old} {value}".strip()
+            new = old if f" {value} " in f" {old} " else f"{old} {value}".strip()
         removes = bool(old) and not (append and key == "summary")
     place = f"{index.project.name}/{kb}"
     if new == old:
@@ -155,7 +158,7 @@ def plan_link(index: Index, slug: str) -> Plan:
     """Give the current branch to a feature, taking it from any other."""
     index.refresh()
     project, kb, branch = index.project, lookup.exact_slug(index, slug), index.project.branch()
-    if not branch or project.is_trunk(branch) or kb in STANDING_KBS:
+    if not branch or project.is_named_trunk(branch) or kb in STANDING_KBS:
         raise RefusedError("Only a feature branch can be linked, and only to a feature. Check one out first.")
     edits = []
     for feature in index.features():

@@ -21,7 +21,7 @@ def plan_repairs(index: Index, findings: list[Finding]) -> Plan:
     for finding in findings:
         if finding.trigger:
             by_note.setdefault(finding.notes[0].row, []).append(finding.trigger)
-    for finding in (each for each in findings if each.kind == "duplicate"):
+    for finding in (each for each in findings if each.is_mergeable):
         notes = [note for note in index.entries_at(each.row for each in finding.notes) if not note.retired]
         if len(notes) == 2 and notes[0].row not in busy and notes[1].row not in retired:
             plans.append(retiring.merged(index, *notes))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from kb_recall.curation import features, promotion
+from kb_recall.curation import features, promotion, sections
 from kb_recall.curation.plans import Plan
 from kb_recall.index.database import Index
 
@@ -13,7 +13,7 @@ from kb_recall.index.database import Index
 def plan_for(index: Index, tool: str, given: Mapping[str, Any]) -> Plan:
     slug = given.get("slug") or ""
     if tool == "update_readme":
-        return promotion.plan_section(index, slug, given["section"], given["content"], given.get("mode", "replace"))
+        return sections.plan_section(index, slug, given["section"], given["content"], given.get("mode", "replace"))
     if tool == "update_feature_index":
         return features.plan_field(index, slug, given["field"], given["value"], append=bool(given.get("append")))
     return promotion.plan_promotion(index, given["id"], slug, to_project=bool(given.get("to_project")))

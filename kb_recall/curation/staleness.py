@@ -57,7 +57,9 @@ def _remember(index: Index, results: list[Checked]) -> None:
         # A trigger for a file that is yet to be written says nothing against its note.
         if result.is_stale and (result.fingerprint or result.entry.section):
             remark = f"{result.anchor} {'has changed' if result.verdict.state == CHANGED else 'is gone'}"
-            stale.update(dict.fromkeys(filter(None, (result.entry.row, result.entry.twin)), remark))
+            copies = "SELECT row FROM entries WHERE id != '' AND id = ? AND twin = ?"
+            rows = index.query(copies, result.entry.id, result.entry.row) if result.entry.twin else []
+            stale.update(dict.fromkeys([result.entry.row, *(row for (row,) in rows)], remark))
     # A note on a file that moved is also triggered by the new path, until someone re-points it for good.
     followed = [
         (Anchor.parse(result.verdict.moved_to).path.lower(), result.entry.row, result.verdict.moved_to)

@@ -10,6 +10,7 @@ from kb_recall.curation import history
 from kb_recall.index.database import MANY, Index, many
 
 CHARS_PER_TOKEN = 4
+FRAME_CHARS, BYLINE_CHARS = 400, 45  # around an opening, and around each note
 TREND_DAYS = 28
 ENOUGH_SAVES = 10
 LISTED = 5
@@ -26,7 +27,8 @@ def figures(index: Index, only: str = "") -> dict[str, Any]:
     for kb, is_note, tag, state, count, length in index.query(
         """SELECT kb, section = '', tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
         WHEN golden THEN 'golden' WHEN twin THEN 'promoted' ELSE 'current' END,
-        count(*), sum(iif(hidden, 0, length(title) + length(body))) FROM entries GROUP BY 1, 2, 3, 4"""
+        count(*), sum(iif(hidden, 0, length(title) + length(body) + ?)) FROM entries GROUP BY 1, 2, 3, 4""",
+        BYLINE_CHARS,
     ):
         chars[kb] += 0 if state == "retired" else length
         if is_note:
@@ -59,7 +61,9 @@ def _summary(tags: Counter[str], states: Counter[str], events: Counter[str], cha
         "deliveries": events["delivery"],
         "failures_after_delivery": events["failure"],
         "tokens_spent": events["chars"] // CHARS_PER_TOKEN,
-        "tokens_to_load_everything": (events["opening"] + events["subagent"]) * chars // CHARS_PER_TOKEN,
+        "tokens_to_load_everything": (events["opening"] + events["subagent"])
+        * (chars + FRAME_CHARS)
+        // CHARS_PER_TOKEN,
         "guard_stops": events["guard"],
         "idle_blocks": events["block"],
         "idle_tokens_blocked": events["tokens"],

@@ -12,6 +12,7 @@ from kb_recall.curation import checks
 from kb_recall.errors import RefusedError
 from kb_recall.index import terms, triggers
 from kb_recall.index.everyday import most_weight
+from kb_recall.index.records import TRIGGER_LISTS
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.project import Project
 
@@ -123,6 +124,11 @@ class TriggerChecker:
             found[spelling] = taken | {"commit": commit} if taken and commit else taken
             self.missing += [remark] if remark else []
         return found
+
+
+def require_trigger_for_guard(details: dict[str, Any]) -> None:
+    if details.get("guard") and not any(details.get(name) for name in TRIGGER_LISTS):
+        raise RefusedError("A guard needs a file, command or keyword to stop at. Add one.")
 
 
 def _glob_regex(anchor: Anchor) -> str:

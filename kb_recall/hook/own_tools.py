@@ -7,6 +7,7 @@ from kb_recall.context.conversation import Conversation, checksum
 from kb_recall.context.safe_text import clipped, inert
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
+from kb_recall.index.database import STANDING, Index
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, require_project
 from kb_recall.store.settings import as_type_of
@@ -19,7 +20,7 @@ MAX_QUESTION_CHARS = 9000
 
 def respond(home: Home, project: Project | None, host: Host, event: Event) -> Reply:
     if event.kind == AFTER_TOOL and project:
-        _note_what_was_shown(home, event)
+        _note_what_was_shown(project, event)
     if event.kind != BEFORE_TOOL:
         return Reply()
     if event.turn and not host.can_ask and (denial := _confirmed_unasked(home, event)):
@@ -81,28 +82,53 @@ def _questions(home: Home, here: Project | None, event: Event) -> list[str]:
         questions.append(f"recall: this makes a note {' and '.join(made)}.")
         shown = ("id", "content", "files", "commands", "keywords")
         questions += [f"{name}: {arguments[name]}" for name in shown if arguments.get(name)]
+    elif projects and (guard := _guard_at_stake(projects[0], event)):
+        questions.append(f"recall: this changes or retires the guard {guard}")
     if event.tool in REWRITING_TOOLS and _is_set(event, "confirm") and projects:
         questions += _diff(projects[0], event)
     return questions
 
 
+def _guard_at_stake(project: Project, event: Event) -> str:
+    """What took the person's yes to make takes it to undo."""
+    head = text(event.arguments, "content").strip().partition("\n")[0].lower() * (event.tool == "save_memory")
+    ids = [part.partition("]")[0] for link in ("[supersedes:", "[resolved:") for part in head.split(link)[1:]]
+    if event.tool == "update_memory" and event.arguments.keys() - {"id", "still_true"}:
+        ids.append(text(event.arguments, "id").lower().strip("[]").removeprefix("id:").rpartition("/")[2])
+    guards = Index(project, hurried=True).entries(f"{STANDING} AND guard AND retired = ''") if ids else []
+    at_stake = (each for each in guards if each.id.startswith(tuple(filter(None, map(str.strip, ids)))))
+    return next((f"[id:{each.id}] {each.title}" for each in at_stake), "")
+
+
 def _diff(project: Project, event: Event) -> list[str]:
     from kb_recall.curation.requests import plan_for
-    from kb_recall.index.database import Index
 
     index = Index(project, hurried=True)
     plan = plan_for(index, event.tool, event.arguments | {flag: _is_set(event, flag) for flag in FLAGS})
     return [f"recall: change the KB of {project.name} like this?", plan.diff()] if plan.needs_review else []
 
 
-def _note_what_was_shown(home: Home, event: Event) -> None:
-    """A note that the model just wrote or loaded is not delivered to it again."""
-    if event.tool not in (*SAVING_TOOLS, "load_feature_context"):
+def _note_what_was_shown(project: Project, event: Event) -> None:
+    """What the model just wrote or loaded is not delivered to it again."""
+    if event.tool in SAVING_TOOLS:
+        keys = [part.partition("]")[0] for part in event.output.split("[id:")[1:2]]
+    elif event.tool == "load_feature_context":
+        keys = _loaded(project, event.output.replace("\\n", "\n"))  # hosts pass a result on in many encodings
+    else:
         return
-    shown = event.output.partition("Titles only:")[0]
-    ids = [part.partition("]")[0] for part in shown.split("[id:")[1:]]
-    with Conversation(home, event.session, event.agent) as context:
+    with Conversation(project.home, event.session, event.agent) as context:
         if context:
-            context.seen = list(dict.fromkeys(context.seen + (ids[:1] if event.tool in SAVING_TOOLS else ids)))
+            context.seen = list(dict.fromkeys(context.seen + keys))
             if event.tool in SAVING_TOOLS:
                 reminders.note_save(context)
+
+
+def _loaded(project: Project, output: str) -> list[str]:
+    keys = []
+    for part in output.split("</recall>")[:-1]:
+        whole = part.partition("\nTitles only:")[0]
+        keys += [line.partition("]")[0] for line in whole.split("\n- [id:")[1:]]
+        kb = whole.partition(f'"{project.name}/')[2].partition('"')[0].rstrip("\\")
+        items = Index(project, hurried=True).query("SELECT digest, source FROM entries WHERE kb = ? AND id = ''", kb)
+        keys += [digest for digest, source in items if source in whole]
+    return keys

@@ -75,6 +75,8 @@ def _answer(host_name: str, event_name: str, ending: Exit) -> str:
     event.cwd, event.is_trial = event.cwd or os.getcwd(), hosts.TRIAL in payload
     home = Home.from_environment()
     project = find_project(home, event.cwd)
+    if not project and event.paths and "CLAUDE_PROJECT_DIR" in os.environ:  # the agent has left by `cd`
+        project = find_project(home, os.environ["CLAUDE_PROJECT_DIR"])
     if event.action == RECALL:
         from kb_recall.hook import own_tools
 

@@ -8,9 +8,8 @@ from kb_recall.context.safe_text import clipped, inert, size, wrapped
 from kb_recall.context.selection import Selection
 from kb_recall.hosts import protocol
 from kb_recall.hosts.protocol import Event, Host, Reply
-from kb_recall.index import which_kb
+from kb_recall.index import shell, which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.triggers import MAX_COMMAND_CHARS, simple_commands
 from kb_recall.store import usage
 from kb_recall.store.project import PROJECT_KB, Project
 
@@ -44,8 +43,11 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
     if event.kind in (protocol.START, protocol.PROMPT) and not reply.block:
         from kb_recall.hook import upkeep
 
-        news = upkeep.after_start(index) if event.kind == protocol.START else []
-        reply.notice = "\n".join(filter(None, [reply.notice, *news, *upkeep.news(index)]))
+        if event.kind == protocol.START or responder.opening:
+            upkeep.after_start(index)
+        if host.shows_notices:
+            merged = upkeep.merged(index) if event.kind == protocol.START else []
+            reply.notice = "\n".join(filter(None, [reply.notice, *merged, *upkeep.news(index)]))
     if event.kind == protocol.START or index.db.total_changes():
         index.close()
     return reply
@@ -106,7 +108,7 @@ class Responder:
         if is_first or (self.kb and self.kb not in (*context.opened, PROJECT_KB)):
             self._give_opening(is_first, reserved=size(offer) + 1)
         elif before != self.kb:
-            now = f"Its KB is {self.kb}, given above." if self.kb else "It has no KB."
+            now = f"This branch's KB is {self.kb}." if self.kb else "This branch has no KB."
             self._texts.append(wrapped(inert(f"The branch has changed. {now}")))
         self._texts.append(offer)
         context.kb = self.kb
@@ -192,8 +194,7 @@ class Responder:
             self._open()  # after a compaction, or the agent has switched branches itself
         nudges = [] if event.agent else reminders.after_tool_call(self.project, self.context, event.kind)
         if event.kind == protocol.AFTER_TOOL and "commit" in event.command and not event.agent:
-            commands = simple_commands(event.command[:MAX_COMMAND_CHARS])
-            nudges = nudges or reminders.after_command(self.project, self.context, commands)
+            nudges = nudges or reminders.after_command(self.project, self.context, shell.commands(event.command))
         self._deliver(selection, nudges)
         if event.kind == protocol.BEFORE_TOOL:
             self.context.unread = [match.entry.id for match, _ in self.delivery.sent] if self.delivery else []

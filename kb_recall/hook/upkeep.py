@@ -15,10 +15,11 @@ from kb_recall.store.home import read_small
 from kb_recall.store.project import PRIVATE_KBS
 
 GIT_SECONDS = 0.3
+WATCHED_FILES = 200
 
 
-def after_start(index: Index) -> list[str]:
-    """Returns notices for the user. None of this may cost the conversation its opening."""
+def after_start(index: Index) -> None:
+    """None of this may cost the conversation its opening."""
     project = index.project
     try:
         if _has_changed(index, "swept", time.strftime("%F")):
@@ -29,29 +30,41 @@ def after_start(index: Index) -> list[str]:
 
             features.record_rename(index, wait=0.05)
         jobs = ["sync"] if project.setting("auto_sync") else []
-        is_anchored = index.value("SELECT 1 FROM triggers WHERE kind = 'file'")
-        code = project.checkout.stamp() if project.checkout else time.strftime("%F")
-        if project.home.setting("auto_check") and is_anchored and _has_changed(index, "checked", code):
+        if (
+            project.home.setting("auto_check")
+            and (code := _state_of_code(index))
+            and _has_changed(index, "checked", code)
+        ):
             jobs.append("check")
         for job in jobs:
             from kb_recall.store import background
 
             background.start(project, job)
-        return _merged(index)
     except (OSError, *UNWRITABLE):
-        return []
+        pass
+
+
+def _state_of_code(index: Index) -> str:
+    """Text that changes with HEAD, or with uncommitted work on anchored files. Empty if nothing is anchored."""
+    project = index.project
+    anchors = index.query("SELECT spelling FROM triggers WHERE kind = 'file' GROUP BY key LIMIT ?", WATCHED_FILES)
+    stamps = [file_stamp(os.path.join(project.root, anchor.partition(":")[0])) for (anchor,) in anchors]
+    return conversation.checksum(f"{stamps} {project.checkout and project.checkout.stamp()}") if anchors else ""
 
 
 def _has_changed(index: Index, name: str, state: str) -> bool:
     path = index.project.cache(name)
     if read_small(path) == state:
         return False
-    with open(path, "w") as file:
-        file.write(state)
+    try:
+        with open(path, "w") as file:
+            file.write(state)
+    except OSError:
+        return False  # or it would be done at every start
     return True
 
 
-def _merged(index: Index) -> list[str]:
+def merged(index: Index) -> list[str]:
     """Git is asked only when a trunk branch has moved."""
     project, checkout = index.project, index.project.checkout
     if not (checkout and project.home.setting("offers") and index.complete):

@@ -31,6 +31,7 @@ OUR_TOOLS = (
 
 
 class Cursor(Host):
+    shows_notices = False
     title = "Cursor"
     programs = ("cursor", "cursor-agent")
     opening_event = "sessionStart"

@@ -84,6 +84,7 @@ class Host:
     steps_left: tuple[str, ...] = ()  # what setup cannot do for the person
     has_bash_on_windows = False  # the others run hooks there with PowerShell
     context_cap = 10_000  # of one hook's context, in UTF-16 units
+    shows_notices = True  # it can show the person a line that the model does not get
     can_ask = False  # it can put a tool call to the person with our text
     opens_at_tools = False  # no other event can deliver the opening after a compaction
     silent_events: tuple[str, ...] = ()  # kinds whose context never reaches the model

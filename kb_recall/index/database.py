@@ -9,7 +9,7 @@ import apsw
 from kb_recall.index import schema
 from kb_recall.index.records import Entry, Feature
 from kb_recall.store.checkout import Checkout, file_stamp
-from kb_recall.store.project import GLOBAL_KB, Project, is_journal, is_readme
+from kb_recall.store.project import GLOBAL_KB, Project, is_kb_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,15 @@ if TYPE_CHECKING:
     Stamps = dict[tuple[str, str], str]  # by KB and file name; empty for a file that is gone
 
 DAMAGED = (apsw.CorruptError, apsw.NotADBError)
-UNWRITABLE = (apsw.CantOpenError, apsw.ReadOnlyError, apsw.FullError, apsw.IOError, apsw.PermissionsError)
+# The last comes from a network file system that lacks the locks of a write-ahead log.
+UNWRITABLE = (
+    apsw.CantOpenError,
+    apsw.ReadOnlyError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.PermissionsError,
+    apsw.ProtocolError,
+)
 # Spelled as in the schema, so that SQLite uses its partial indexes.
 LISTED = "retired = '' AND hidden = 0"
 STANDING = "(always OR guard OR pinned OR golden)"
@@ -149,7 +157,7 @@ class Index:
                 continue
             for name in names:
                 old = before.pop((kb, name), "")
-                if (old or is_journal(name) or is_readme(name)) and (stamp := file_stamp(folder + name)) != old:
+                if (old or is_kb_file(name)) and (stamp := file_stamp(folder + name)) != old:
                     changed[kb, name] = stamp
         return changed | dict.fromkeys(before, "")
 

@@ -9,7 +9,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
 from kb_recall.index.which_kb import current_kb
 from kb_recall.store.note import ID
-from kb_recall.store.project import STANDING_KBS
+from kb_recall.store.project import STANDING_KBS, store_names
 
 CURRENT_OR_ABANDONED = "retired IN ('', 'abandoned')"
 
@@ -52,6 +52,12 @@ def _near(index: Index, typed: str, cutoff: int) -> list[str]:
 
 
 def _unknown(index: Index, typed: str, near: list[str]) -> RefusedError:
+    from kb_recall.store import secrets
+
+    if any(secrets.find(typed)):
+        return RefusedError("That slug holds what looks like a secret. Give a KB's name.")
+    if (other := typed.partition("/")[0]) in store_names(index.project.home).values():
+        return RefusedError(f"That KB is in another project. Give {other} as the project, and the rest as the slug.")
     hint = f"Did you mean {' or '.join(near[:5])}? Otherwise create" if near else "List the features, or create"
     return RefusedError(f"{index.project.name} has no KB {typed[:80]!r}. {hint} it with init_feature or `recall init`.")
 

@@ -126,6 +126,8 @@ class _Search:
             shared = {each.row: each.shared for each in self.query.scored([entry.row, entry.twin])}
             if shared[entry.twin] or not shared[entry.row]:
                 (entry,) = self.index.entries_at([entry.twin])
+        for item in self.index.entries_at([entry.twin] if not entry.section else []):
+            entry.title, entry.body = item.title, item.body  # people correct it there
         return hit._replace(entry=entry, snippet=snippets.snippet(entry, self.query.weights))
 
 

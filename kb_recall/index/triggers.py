@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from kb_recall.index import terms
+from kb_recall.index import shell, terms
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.records import Entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-MAX_COMMAND_CHARS = 20_000
 
 
 class Match:
@@ -39,26 +37,14 @@ def _covers(kind: str, pattern: str, path: str) -> bool:
     return f"^/{path}".endswith(pattern) if kind == "mention" else not pattern or bool(regex_matches(pattern, [path]))
 
 
-def for_command(index: Index, command: str) -> list[Match]:
-    command = command[:MAX_COMMAND_CHARS]
+def for_command(index: Index, line: str, commands: list[list[str]]) -> list[Match]:
+    """A pattern is tried on the whole line, and on each of its commands, so that `^npm test` finds one."""
+    spellings = [line[: shell.MAX_CHARS], *map(" ".join, commands)]
     rows = index.query(
-        "SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'command' AND instr(?, key)", command.lower()
+        "SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'command' AND instr(?, key)",
+        "\n".join(spellings).lower(),
     )
-    spellings = [command, *simple_commands(command)] if rows else []
     return _matches(index, [row for row in rows if regex_matches(row[2], spellings)])
-
-
-def simple_commands(command: str) -> list[str]:
-    """Each command of `cd x && CI=1 npm test`, with and without its variables, so that `^npm test` finds it."""
-    for separator in "&|;()":
-        command = command.replace(separator, "\n")
-    found = []
-    for line in filter(None, map(str.strip, command.split("\n"))):
-        words = line.split()
-        while words and ("=" in words[0] or words[0] in ("sudo", "env", "time", "exec", "do", "then")):
-            del words[0]
-        found += [line, " ".join(words)]
-    return list(dict.fromkeys(filter(None, found)))
 
 
 def for_keywords(index: Index, text: str) -> list[Match]:

@@ -9,8 +9,11 @@ from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+import apsw
 from fastmcp import FastMCP
 from fastmcp.exceptions import ToolError
+from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
+from pydantic import ValidationError
 
 from kb_recall.context import calls
 from kb_recall.errors import RefusedError
@@ -26,10 +29,25 @@ def build() -> FastMCP:
     server = FastMCP(
         "recall", INSTRUCTIONS, version=version("kb-recall"), mask_error_details=True, dereference_schemas=False
     )
+    server.add_middleware(PlainArgumentErrors())
     for tool in (*READING, *WRITING, *REWRITING):
         hints = {"readOnlyHint": tool in READING, "destructiveHint": tool in REWRITING, "openWorldHint": False}
         server.tool(_served(tool), description=inspect.getdoc(tool), annotations=hints, output_schema=None)
     return server
+
+
+class PlainArgumentErrors(Middleware):
+    """Pydantic's own message is long, and quotes the arguments, which may hold a secret."""
+
+    async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]) -> Any:
+        try:
+            return await call_next(context)
+        except Exception as error:
+            cause = error if isinstance(error, ValidationError) else error.__cause__
+            if not isinstance(cause, ValidationError):
+                raise
+            faults = {str(each["loc"][0])[:20]: each["msg"] for each in reversed(cause.errors()) if each["loc"]}
+            raise ToolError(" ".join(f"{name}: {fault}." for name, fault in faults.items())) from None
 
 
 def _served(tool: Callable[..., str]) -> Callable[..., Any]:
@@ -43,7 +61,7 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
         except RefusedError as refusal:
             status = "refused"
             raise ToolError(str(refusal)) from None
-        except OSError as error:
+        except (OSError, apsw.Error) as error:
             raise ToolError(f"The store could not be used: {error}. Ask the user to run `recall doctor`.") from None
         finally:
             took = round((time.perf_counter() - started) * 1000)

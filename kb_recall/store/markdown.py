@@ -56,7 +56,7 @@ def contained(text: str) -> str:
         lines.insert(-2, fence[1] if fence else f"</{tag[1]}>" if tag else "-->")
     for block in reversed(found):
         if block.kind in ("h1", "h2") and block.end - block.start > 1:
-            lines.insert(block.end - 1, "")  # the underline becomes a rule
+            lines[block.end - 1] = "\n---"  # the underline becomes a rule
         elif block.kind in ("h1", "h2"):
             lines[block.start] = f"### {block.heading}"
     return "\n".join(lines[:-2])

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 import os
 
-from kb_recall.store.home import read_small
+from kb_recall.store.home import Home, read_small
 from kb_recall.store.project import Project
 
 
-def read(project: Project, kind: str) -> set[str]:
-    return set(filter(None, read_small(project.state(kind)).split("\n")))
+def read(owner: Home | Project, kind: str) -> set[str]:
+    return set(filter(None, read_small(owner.state(kind)).split("\n")))
 
 
-def add(project: Project, kind: str, mark: str) -> bool:
+def add(owner: Home | Project, kind: str, mark: str) -> bool:
     """Whether the mark is new."""
-    if mark in read(project, kind):
+    if mark in read(owner, kind):
         return False
-    append(project.state(kind), mark + "\n")
+    append(owner.state(kind), mark + "\n")
     return True
 
 
-def remove(project: Project, kind: str, mark: str) -> None:
+def remove(owner: Home | Project, kind: str, mark: str) -> None:
     from kb_recall.store import files
 
-    if mark in (marks := read(project, kind)):
-        files.write_bytes(project.state(kind), "".join(f"{kept}\n" for kept in sorted(marks - {mark})).encode())
+    if mark in (marks := read(owner, kind)):
+        files.write_bytes(owner.state(kind), "".join(f"{kept}\n" for kept in sorted(marks - {mark})).encode())
 
 
 def append(path: str, text: str) -> int:

@@ -84,13 +84,13 @@ class Project:
         return read_small(os.path.join(git_dir, DRIVER_STAMP)) != sys.prefix and os.path.isdir(git_dir)
 
     def relative(self, path: str, cwd: str) -> str:
-        """A file's path from the project's root; empty if it is outside."""
+        """A file's path from the root of whichever worktree it is in; empty if it is in none."""
         full = os.path.normpath(os.path.join(cwd, path))
         if not full.startswith(os.path.join(self.root, "")):
             full = os.path.realpath(full)
-        for root in (self.root, self.path):
-            if full.startswith(prefix := os.path.join(root, "")):
-                return full.removeprefix(prefix).replace(os.sep, "/")
+        for folder in ancestors(full)[1:]:
+            if folder in (self.root, self.path) or ((other := Checkout.at(folder)) and other.main_root == self.path):
+                return full[len(folder) :].lstrip(os.sep).replace(os.sep, "/")
         return ""
 
 
@@ -100,6 +100,10 @@ def is_readme(name: str) -> bool:
 
 def is_journal(name: str) -> bool:
     return name.lower().startswith("memories-") and name.lower().endswith(".md")
+
+
+def is_kb_file(name: str) -> bool:
+    return (is_journal(name) or is_readme(name)) and name == name.encode(errors="replace").decode()
 
 
 def store_names(home: Home) -> dict[str, str]:

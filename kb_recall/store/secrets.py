@@ -18,7 +18,7 @@ _PATTERNS = [
         ("private key",),
         r"-----BEGIN[A-Z0-9 ]* PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: [\w,-]+)*(\S{16,})",
     ),
-    ("an API key", ("sk-",), r"(?<![\w-])(sk-(?=[\w-]*[A-Z0-9]{2}|[\w-]*[a-z0-9]{20})[\w-]{20,})"),
+    ("an API key", ("sk-",), r"(?<![\w-])(sk-(?=ant-|proj-|[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]{20,})"),
     ("a Stripe key", ("k_live_", "k_test_", "whsec_"), r"\b((?:[sr]k_(?:live|test)|whsec)_\w{16,})"),
     ("an AWS key", ("akia", "asia"), r"\b((?:AKIA|ASIA)[A-Z0-9]{16})\b"),
     (
@@ -40,15 +40,22 @@ _PATTERNS = [
         ("bearer ", "basic "),
         r"(?i:\bbearer|authorization: basic) +(?=\S*\d)([\w.~+/=-]{20,})",
     ),
-    ("a password in a URL", ("://",), r"://([^\s:/@]*):([^\s/@]+)@([^\s/:]*)"),
+    ("a password in a URL", ("://",), r"://([^\s:/@]*):(?!\d+/)([^\s@]{1,200})@([^\s/:]*)"),
     (
         "a password or key",
         ("pass", "pwd", "secret", "token", "key"),
-        r"(?i:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private|account|auth)[_ -]?key)"
-        r"[\"']?(?:[ \t]*[:=]| is)[ \t]*[\"'`]?([^\s\"'`,;]{8,})",
+        r"(?:(?i:passw(?:or)?d|passphrase|pwd|(?<![a-z])pass|secret|token|(?:api|access|private|account|auth)[_ -]?key)"
+        r"|_KEY(?:_BASE)?|(?i:secret[_ -]?key(?:_base)?))[\"'*`]{0,2}(?:[ \t]*(?:=>|:=|[:=])| is)\*{0,2}[ \t]*[\"'`]?"
+        r"([^\s\"'`,;]{8,})",
+    ),
+    (
+        "a password or key",
+        ("--pass", "--token", "curl", "mysql"),
+        r"(?:--(?:password|token) +|curl .{0,200}?(?:-u|--user) +[^\s:]+:|mysql .{0,200}? -p)[\"']?([^\s\"'`,;]{8,})",
     ),
 ]
-_PLACEHOLDER = r"^[$<{%\[(]|\*\*\*|\.\.\.|…|(?i:xxxx|example|changeme|redacted|placeholder|your[_-])"
+_PLACEHOLDER = r"^[<{%\[(]|^\$(?:[{(]|[A-Z_\d]+$|[a-z_]+$)"
+_PLACEHOLDER += r"|\*\*\*|\.\.\.|…|(?i:xxxx|example|changeme|redacted|placeholder|your[_-])"
 _STOCK_PASSWORDS = frozenset({"pass", "password", "passwd", "pw", "pwd", "secret", "token", "test", "x-oauth-basic"})
 _LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "db"})
 
@@ -81,8 +88,11 @@ def _is_harmless(kind: str, found: re.Match[str]) -> bool:
         # Code, paths and names are words joined by signs; a credential mixes letters and digits within a word.
         is_code = re.match(r"[\w.]+[(\[]|[/~.]|\w+://|arn:", value)
         words = re.split(r"[_./:-]", value)
-        is_name = all(re.fullmatch(r"[^\W\d]*\d{0,3}|\d{4}|\d+[a-z]{1,4}", word) for word in words)
-        is_short = len(value) < (10 if is_name else 8 if found[0].lower().startswith("p") else 12)
+        is_name = all(
+            re.fullmatch(r"[^\W\d]*\d{0,3}|[a-z]+\d{1,3}[a-z]{1,3}|\d{4}|\d+[a-z]{1,4}", word) for word in words
+        )
+        is_password = "p" in found[0].removesuffix(found[1]).lower().replace("api", "").replace("private", "")
+        is_short = len(value) < (10 if is_name else 8 if is_password else 12) or (value.isdigit() and not is_password)
         return bool(is_code or is_short or (is_name and len(words) > 1) or not re.search(r"\d", value))
     return False
 

@@ -23,7 +23,7 @@ SETTINGS: dict[str, tuple[object, str]] = {
     "save_reminder_on_commit": (True, "The same, after a commit."),
     "miss_reminder_prompts": (16, "Remind the model to report misses after this many prompts. 0 is never."),
     "ask_before_rewrites": (True, "Put rewrites, guards, always-on notes and other projects to you first."),
-    "auto_check": (True, "Look for stale notes in the background when a conversation starts on new commits."),
+    "auto_check": (True, "Look for stale notes in the background when a conversation starts on changed code."),
     "block_idle": (True, "Stop the first prompt into a large, idle conversation."),
     "idle_minutes": (60, "How long idle counts as idle."),
     "idle_tokens": (100_000, "How large counts as large."),

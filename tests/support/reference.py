@@ -29,7 +29,8 @@ def commands():
         "Every command works from any folder of a project. Exit codes: 0 done, 1 refused or failed, 2 wrong usage. "
         "Without a terminal nothing waits for an answer: a command that needs a yes prints what it would do and exits "
         "1 unless it has `--yes`. `recall --install-completion` sets up your shell.",
-        'With `--json`, a note is `{"id", "feature", "author", "date", "tag", "title", "body", ...}`. `save` gives one, '
+        'With `--json`, a note is `{"id", "feature", "author", "date", "tag", "title", "body", ...}`. '
+        "`save` gives one, "
         "and `search` and `log` give a list. README text has the same keys, with a null `id` and a `section`. `check` "
         'gives a list of `{"id", "anchor", "state", ...}`.',
     ]
@@ -81,7 +82,7 @@ def settings():
 
     return [
         "`recall config` lists them and `recall config NAME VALUE` changes one. They are kept in "
-        "`~/.recall-mcp/config.json`, which is safe to edit. Comments there are read, but a change by recall drops them.",
+        "`~/.recall-mcp/config.json`, which is safe to edit. Comments are read, but a change by recall drops them.",
         table(["Setting", "Default", ""], rows(SETTINGS)),
         "## For each project",
         "The file keeps these by the project's path, the first under `issue_trackers`. Its `projects` lists the "
