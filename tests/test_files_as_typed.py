@@ -164,3 +164,9 @@ def test_links_in_a_kb_are_never_followed(ana):
     ana.refusal("save", "[bug] New", "--feature", "_project")
     ana.refusal("save", "[bug] New", "--feature", "linked")
     assert outside.read_text() == "- [bug] Private diary\n"
+
+
+def test_an_unclosed_comment_at_the_top_of_a_journal_hides_no_note(ana):
+    ana.write(ana.kb / "pay/memories-ana.md", "# Notes\n<!-- to do\n\n- Older\n")
+    ana.save("[bug] Newer")
+    assert ana.titles() == ["Newer", "Older"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -10,13 +11,13 @@ from typing import NamedTuple
 from kb_recall.anchors.checker import CHANGED, CURRENT, GONE
 from kb_recall.context.load import CROWDED_SECTION_CHARS
 from kb_recall.context.presenter import counted
-from kb_recall.curation import duplicates, history, staleness
+from kb_recall.curation import duplicates, finishing, history, staleness
 from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS, Entry
 from kb_recall.store.anchor import Anchor
-from kb_recall.store.project import GLOBAL_KB, PROJECT_KB
+from kb_recall.store.project import GLOBAL_KB, PROJECT_KB, STANDING_KBS
 from kb_recall.store.readme import SECTION_FOR_TAG
 
 OFTEN = 5  # deliveries
@@ -25,7 +26,7 @@ UNUSED_DAYS = 30
 ALIKE_MISSES = 0.3
 KINDS = (
     "unreadable", "conflict", "stale", "duplicate", "contradiction", "repeated miss", "worth promoting", "failing",
-    "never delivered", "moved", "dead trigger", "broad trigger", "broken reference", "oversized", "merged",
+    "never delivered", "moved", "dead trigger", "broad trigger", "broken reference", "oversized", "left behind", "merged",
 )  # fmt: skip
 
 
@@ -162,6 +163,13 @@ def _readmes(index: Index) -> Iterator[Finding]:
     for feature in index.features("conflicts"):
         text = f"Its README holds both versions of {counted(feature.conflicts, 'rewrite')}. Keep one of each."
         yield Finding("conflict", feature.slug, text)
+    for feature in index.features():
+        if not os.path.lexists(index.project.readme_path(feature.slug)) and feature.slug not in STANDING_KBS:
+            text = "It has notes but no README. If the feature was renamed, move these journals' notes to its folder."
+            yield Finding("left behind", feature.slug, text)
+        elif feature.status == "finished" and (notes := finishing.left_behind(index, feature.slug)):
+            text = f"Finished, but _project lacks {counted(len(notes), 'note')}. Run `recall finish {feature.slug}`."
+            yield Finding("left behind", feature.slug, text, tuple(notes[:5]))
     for kb, section, chars, retired in index.query(
         "SELECT kb, section, sum(length(source)), sum(retired NOT IN ('', 'abandoned')) FROM entries"
         " WHERE section != '' GROUP BY kb, section"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kb_recall.index import trigger_rows
 from kb_recall.index.database import Index, many
-from kb_recall.index.records import ABANDONED, CURATED, FORGOTTEN, TRIGGER_LISTS, Entry, texts
+from kb_recall.index.records import ABANDONED, FORGOTTEN, TRIGGER_LISTS, Entry, texts
 from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PRIVATE_KBS
 
@@ -157,11 +157,12 @@ def _store(index: Index, entry: Entry, like: Entry, twin: int, hidden: bool) -> 
 
 
 def set_aside_abandoned(index: Index, changed_readmes: set[str]) -> None:
-    """An abandoned feature's dead ends stay current. Its decisions and plans do not."""
+    """An abandoned feature's dead ends stay current. Its rules, decisions and plans do not."""
     for kb in changed_readmes:
         index.query("UPDATE entries SET retired = '' WHERE kb = ? AND retired = ?", kb, ABANDONED)
     index.query(
         "UPDATE entries SET retired = ? WHERE kb IN (SELECT slug FROM features WHERE status = 'abandoned')"
-        " AND retired = '' AND (tag IN ('decision', 'handoff') OR section = 'architecture' AND tier = ?)",
-        *(ABANDONED, CURATED),
+        " AND retired = ''"
+        " AND (tag IN ('rule', 'decision', 'handoff') OR section IN ('business_rules', 'architecture'))",
+        ABANDONED,
     )

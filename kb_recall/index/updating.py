@@ -61,10 +61,11 @@ def _tend_repository(index: Index, changed: Stamps) -> None:
 
             repository.register_merge_driver(project)
         readmes = (os.path.join(project.kb_folder(kb), name) for kb, name in changed if is_readme(name))
-        if not index.hurried and any("</overview>" in _start_of(path) for path in readmes) and project.manifest():
+        if not index.hurried and (tagged := [text for text in map(_start_of, readmes) if "</" in text]):
             from kb_recall.store import legacy
 
-            legacy.convert_store(project)
+            if any(map(legacy.is_old_readme, tagged)) and project.manifest():
+                legacy.convert_store(project)
 
 
 def _start_of(path: str) -> str:

@@ -25,7 +25,8 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _DETAILS = re.compile(r"^([ \t]*)<!-- recall (\{.*\}) -->[ \t]*$", re.MULTILINE)
-_PREAMBLE = re.compile(r"(?:\s*(?:<!--(?s:.*?)-->|(?:#|\*[^* ]|_).*))*")
+# A comment that was never closed must not end at a note's details, and swallow the note.
+_PREAMBLE = re.compile(r"(?:\s*(?:<!--(?s:(?!<!-- recall ).)*?-->|(?:#|\*[^* ]|_).*))*")
 _DIVIDER = re.compile(r"#{1,6} .*|[-*_ ]{3,}")
 
 

@@ -108,15 +108,15 @@ def _add_block(items: list[Item], lines: list[str], block: markdown.Block) -> No
     """An origin marker closes an item: prose that follows it is an item of its own."""
     start = block.start
     for number in range(block.start, block.end + 1):
-        marker = _ORIGIN.fullmatch(lines[number]) if number < block.end and block.kind != "fence" else None
-        if number < block.end and not marker:
+        origin = _ORIGIN.fullmatch(lines[number]) if number < block.end and block.kind != "fence" else None
+        if number < block.end and not origin:
             continue
         text = "\n".join(lines[start:number]).rstrip().lstrip("\n")
         if text:
             shown = _COMMENT.sub("", text).strip() if block.kind == "html_block" else text
             items.append(Item(start, number, "" if block.kind == "hr" else shown))
-        if marker and items and items[-1].text and not items[-1].origin:
-            items[-1] = items[-1]._replace(end=number + 1, origin=(marker[1] or "").lower(), via=marker[2] or "")
+        if origin and items and items[-1].text and not items[-1].origin:
+            items[-1] = items[-1]._replace(end=number + 1, origin=(origin[1] or "").lower(), via=origin[2] or "")
         start = number + 1
 
 
@@ -125,16 +125,16 @@ def promoted_item(text: NoteText, note_id: str, date: str, via: str = "") -> str
     source = str(text._replace(links=()))
     if not text.tag and not source[0].isalpha():
         source = "\\" + source  # or it might start a rule, a fence or a nested list
-    return as_item(source, "", _marker(note_id, date, via)).rstrip("\n")
+    return as_item(source, "", marker(note_id, date, via)).rstrip("\n")
 
 
 def marked(text: str, item: Item, note_id: str, date: str) -> str:
     """An item of the README `text`, as it stands, marked as that note's promotion."""
     lines = text.split("\n")[item.start : item.end]
-    return "\n".join([*lines, ("  " if item.is_listed else "") + _marker(note_id, date)])
+    return "\n".join([*lines, ("  " if item.is_listed else "") + marker(note_id, date)])
 
 
-def _marker(note_id: str, date: str, via: str = "") -> str:
+def marker(note_id: str, date: str, via: str = "") -> str:
     return f"<!-- {' '.join(filter(None, [f'from:{note_id}', date, via]))} -->"
 
 
