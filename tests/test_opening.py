@@ -28,7 +28,7 @@ def test_the_first_prompt_opens_when_no_start_event_came(ana):
     payload = json.dumps({"session_id": "s", "prompt": "hello"})
     reply = json.loads(ana.recall("prompt", stdin=payload))
     assert "A warning" in reply["hookSpecificOutput"]["additionalContext"]
-    assert reply["systemMessage"] == "recall: shop/pay, 1 note; 1 delivered, 0 left out"
+    assert reply["systemMessage"] == "recall: shop/pay, 1 note; 1 delivered"
 
 
 def test_a_crowded_kb_stays_under_the_cap_keeps_the_newest_warning_and_counts_the_rest(ana):

@@ -107,6 +107,7 @@ def log(
     author: Author = "",
     since: Since = "",
     retired: Retired = False,
+    stale: Annotated[bool, typer.Option("--stale", help="Only notes whose code has changed.")] = False,
     as_json: Json = False,
 ) -> None:
     """List the project's notes, newest first."""
@@ -115,7 +116,12 @@ def log(
 
     index = terminal.open_index()
     where, values = Filters(feature and lookup.loose_slug(index, feature), tag, author, since).sql(index)
-    conditions = ["section = '' AND (twin OR NOT hidden)", where, "" if retired else "retired = ''"]
+    conditions = [
+        "section = '' AND (twin OR NOT hidden)",
+        where,
+        "stale != ''" * stale,
+        "" if retired else "retired = ''",
+    ]
     order = "ORDER BY time DESC, row DESC"
     notes = index.entries(
         f"row IN (SELECT row FROM entries WHERE {' AND '.join(filter(None, conditions))} {order} LIMIT ?) {order}",

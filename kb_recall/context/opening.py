@@ -161,4 +161,5 @@ class Opening:
         """The one line that the user sees."""
         notes = self.index.value("SELECT count(*) FROM entries WHERE kb = ? AND section = '' AND retired = ''", self.kb)
         name = f"{self.index.project.name}/{self.kb}, {counted(notes, 'note')}" if self.kb else "no KB for this branch"
-        return inert(f"recall: {name}; {len(self.delivered):,} delivered, {self.left_out:,} left out")
+        counts = {"delivered": len(self.delivered), "left out": self.left_out}
+        return inert(f"recall: {name}" + "".join(f"; {count:,} {what}" for what, count in counts.items() if count))
