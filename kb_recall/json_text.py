@@ -8,13 +8,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_sqlite = apsw.Connection(":memory:")
+sqlite = apsw.Connection(":memory:")
 
 
 def loads(text: str) -> Any:
     """Parse JSON, forgiving comments and trailing commas. Raises ValueError."""
     try:
-        return apsw.jsonb_decode(_sqlite.execute("SELECT jsonb(?)", (text,)).get)
+        return apsw.jsonb_decode(sqlite.execute("SELECT jsonb(?)", (text,)).get)
     except (apsw.Error, ValueError):
         # Hosts cut text in mid-emoji, which SQLite rejects; `json` also names the line of a real error.
         import json
@@ -23,5 +23,5 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: Any) -> str:
-    text: str = _sqlite.execute("SELECT json(?)", (apsw.jsonb_encode(value),)).get
+    text: str = sqlite.execute("SELECT json(?)", (apsw.jsonb_encode(value),)).get
     return text

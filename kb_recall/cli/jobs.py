@@ -72,7 +72,7 @@ def _sync(index: Index) -> None:
     syncing.sync_unattended(index)
 
 
-_JOBS: dict[str, Callable[[Index], None]] = {
+_JOBS: dict[str, Callable[[Index], object]] = {
     "index": Index.refresh,
     "check": _check,
     "embed": _embed,

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import time
-import zlib
 
 import apsw
 
@@ -50,8 +49,8 @@ class Conversation:
     """`with Conversation(...) as context` loads, locks and saves. The context is None if it cannot be kept."""
 
     def __init__(self, home: Home, session: str, agent: str) -> None:
-        readable = "".join(filter(str.isalnum, session))[:40]
-        self.path = home.cache("conversations", f"{readable}-{checksum(session)}.db")
+        is_plain = session.isascii() and session.replace("-", "").isalnum() and len(session) < 80
+        self.path = home.cache("conversations", f"c-{session if is_plain else checksum(session)}.db")
         self.agent = agent
         self.context: Context | None = None
         self.is_kept = False
@@ -93,6 +92,8 @@ class Conversation:
 
 
 def checksum(text: str) -> str:
+    import zlib
+
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 

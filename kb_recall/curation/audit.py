@@ -26,7 +26,8 @@ UNUSED_DAYS = 30
 ALIKE_MISSES = 0.3
 KINDS = (
     "unreadable", "conflict", "stale", "duplicate", "contradiction", "repeated miss", "worth promoting", "failing",
-    "never delivered", "moved", "dead trigger", "broad trigger", "broken reference", "oversized", "left behind", "merged",
+    "never delivered", "moved", "dead trigger", "broad trigger", "broken reference", "oversized", "left behind",
+    "merged",
 )  # fmt: skip
 
 

@@ -129,8 +129,8 @@ class Index:
         rows = self.query("SELECT problem FROM files WHERE problem != '' AND kb = coalesce(?, kb)", kb)
         return [problem for (problem,) in rows]
 
-    def refresh(self, kbs: Iterable[str] | None = None, *, own_write: bool = False) -> None:
-        """Take in what changed in these KBs, or in all. After a commit or pull in the KB's repository, always all."""
+    def refresh(self, kbs: Iterable[str] | None = None, *, own_write: bool = False) -> bool:
+        """Take in what changed in these KBs, or after a commit or pull in all. Returns whether anything had."""
         repository = Checkout.at(self.project.folder)
         git_state = repository.stamp() if repository else "none"
         moved = git_state != self.meta("git")
@@ -139,6 +139,7 @@ class Index:
             from kb_recall.index import updating
 
             updating.update(self, changed, git_state, own_write=own_write)
+        return bool(changed)
 
     def _changed(self, kbs: list[str] | None) -> Stamps:
         project = self.project

@@ -31,11 +31,10 @@ def own_kbs(kb: str) -> list[str]:
 def refreshed_kb(index: Index) -> str:
     """The current KB, having compared only it and the standing KBs with their files."""
     kb = current_kb(index)
-    index.refresh(own_kbs(kb))
-    if (now := current_kb(index)) != kb:
+    if index.refresh(own_kbs(kb)) and current_kb(index) != kb:
         index.refresh()
         return current_kb(index)
-    return now
+    return kb
 
 
 def listing(index: Index, branch: str) -> Feature | None:

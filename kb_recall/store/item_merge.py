@@ -165,7 +165,8 @@ def _merge_item(was: str, mine: list[str], yours: list[str]) -> list[str]:
     if gist(one) == gist(other):  # the same task, which one of them has done
         return mine if one > other else yours
     if len(mine) == len(yours) == 1 and _has_pieces([was, *mine, *yours]):
-        pieces = merge(*({(): _PIECE_END.split(text)} for text in (was, *mine, *yours)))[()]
+        versions: list[Lists] = [{(): _PIECE_END.split(text)} for text in (was, *mine, *yours)]
+        pieces = merge(*versions)[()]
         if CONFLICT_MARK not in pieces:
             return ["\n".join(pieces)]
     return [CONFLICT_MARK, *{_words(text): text for text in mine + yours if text != CONFLICT_MARK}.values()]
