@@ -266,5 +266,146 @@ def test_a_sync_that_keeps_failing_is_told_once(tmp_path):
     assert told == [False, True, False, False]
 
 
+@pytest.mark.parametrize("what", ["a GitHub token", "personal file"])
+def test_what_enters_in_a_merge_commit_is_checked_too(pair, what):
+    ana, bo = pair
+    ana.save("[bug] From Ana")
+    ana.recall("sync")
+    bo.save("[preference] Mine")
+    bo.commit(cwd=bo.kb)
+    bo.git("pull", "--no-commit", cwd=bo.kb)
+    if what == "personal file":
+        bo.git("add", "-f", "_personal", cwd=bo.kb)
+    else:
+        replace(readme(bo), "## Overview\n", f"## Overview\n\nUse {TOKEN}\n")
+    bo.commit(cwd=bo.kb)
+    assert what in bo.refusal("sync")
+
+
+def test_text_removed_after_a_clean_plain_pull_stays_removed(pair):
+    ana, bo = pair
+    replace(readme(ana), "## Overview\n", "## Overview\n\n- Same\n")
+    replace(readme(bo), "## Overview\n", "## Overview\n\n- Same\n- More\n")
+    ana.recall("sync")
+    bo.commit(cwd=bo.kb)
+    bo.git("pull", "--no-edit", cwd=bo.kb)
+    replace(readme(bo), "- Same\n", "")
+    assert bo.recall("sync") == "Sent your changes.\n"
+    assert "Same" not in readme(bo).read_text()
+
+
+def test_a_purged_note_promoted_before_a_plain_pull_is_not_shared(pair):
+    ana, bo = pair
+    note = ana.save("[gotcha] Regrettable words")
+    sync_all(ana, bo)
+    bo.recall("promote", note)
+    ana.recall("forget", note, "--purge", "--yes")
+    ana.recall("sync")
+    bo.commit(cwd=bo.kb)
+    bo.git("pull", "--no-edit", cwd=bo.kb)
+    bo.recall("sync")
+    assert "Regrettable" not in bo.git("show", "@{u}:pay/README.md", cwd=bo.kb)
+
+
+@pytest.mark.parametrize("was_meant", [True, False])
+def test_a_rewritten_history_stops_the_sync_until_a_person_chooses(pair, was_meant):
+    ana, bo = pair
+    ana.save("[bug] Regrettable")
+    sync_all(ana, bo)
+    ana.git("reset", "--hard", "HEAD^", cwd=ana.kb)
+    ana.git("push", "--force", cwd=ana.kb)
+    bo.save("[bug] Meanwhile")
+    bo.git("fetch", cwd=bo.kb)
+    commands = bo.refusal("sync").split("`")[1::2]
+    for command in commands[:1] if was_meant else commands[1:]:
+        bo.run(*command.split(), cwd=bo.kb)
+    sync_all(bo, ana)
+    assert ana.titles() == ["Meanwhile"] + ["Regrettable"] * (not was_meant)
+    assert ("Regrettable" in ana.git("log", "-p", cwd=ana.kb)) != was_meant
+
+
+def test_automatic_sync_leaves_a_persons_rebase_alone(tmp_path):
+    _, ana = team(tmp_path, "Ana")
+    ana.save("[bug] Not ready")
+    ana.commit(cwd=ana.kb)
+    ana.git("rebase", "-i", "HEAD^", cwd=ana.kb, env={"GIT_SEQUENCE_EDITOR": "echo break >>"})
+    ana.recall("job", "sync")
+    ana.git("rebase", "--continue", cwd=ana.kb)
+    assert "Not ready" not in ana.git("log", "-p", "@{u}", cwd=ana.kb)
+
+
+def test_a_file_that_is_not_utf8_is_not_sent_and_not_blamed_on_the_receiver(pair):
+    ana, bo = pair
+    readme(ana).write_bytes(readme(ana).read_bytes() + b"caf\xe9\n")
+    assert "README.md is not UTF-8" in ana.refusal("sync")
+    ana.commit(cwd=ana.kb)
+    ana.git("push", cwd=ana.kb)
+    replace(readme(bo), "## Overview\n", "## Overview\n\nMine\n")
+    assert "that came in is not UTF-8" in bo.refusal("sync")
+
+
+def test_a_conflict_in_a_file_that_is_no_part_of_a_kb_names_each_next_step(pair):
+    ana, bo = pair
+    for person in pair:
+        person.write(person.kb / "todo.txt", str(person.home))
+        person.commit(cwd=person.kb)
+    ana.recall("sync")
+    assert "git pull" in bo.refusal("sync")
+    bo.git("pull", cwd=bo.kb, code=1)
+    bo.write(bo.kb / "todo.txt", "Merged")
+    assert "git add" in bo.refusal("sync")
+    bo.git("add", "todo.txt", cwd=bo.kb)
+    bo.recall("sync")
+    assert ana.recall("sync").startswith("Changes by Bo: ")
+
+
+@pytest.fixture
+def old_pair(tmp_path):
+    """Two people who share a KB of kb-recall 0.3.0."""
+    ana = Person(tmp_path / "ana").register()
+    bo = Person(tmp_path / "bo", "Bo", clone_of=ana.project).register()
+    index = "| Feature | Slug | Branch(es) | Summary | Last Updated |\n|---|---|---|---|---|\n"
+    ana.write(ana.kb / "features.md", index + "| Pay | pay | feat/pay | Cards | 2026-01-02 |\n")
+    ana.write(readme(ana), "# Pay — Knowledge Base\n\n<overview>\nCards\n</overview>\n")
+    ana.git("init", "-qb", "main", cwd=ana.kb)
+    ana.commit(cwd=ana.kb)
+    ana.git("clone", "-q", "--bare", ana.kb, remote := tmp_path / "kb.git")
+    ana.git("remote", "add", "origin", remote, cwd=ana.kb)
+    ana.git("push", "-u", "origin", "main", cwd=ana.kb)
+    bo.git("clone", "-q", remote, bo.kb)
+    return ana, bo
+
+
+def test_upgrading_after_a_teammate_keeps_their_front_matter(old_pair):
+    ana, bo = old_pair
+    ana.recall("setup", "--yes", "--host", "claude")
+    replace(readme(ana), "summary: Cards\nbranches: [feat/pay]", "summary: Wallets\nbranches: [feat/new]")
+    ana.recall("sync")
+    replace(readme(bo), "Cards\n", "Cards\n\nFrom Bo\n")
+    bo.recall("setup", "--yes", "--host", "claude")
+    bo.recall("sync")
+    assert readme(bo).read_text() == readme(ana).read_text() + "\nFrom Bo\n"
+
+
+@pytest.mark.parametrize("pull", ["", "--rebase", "--no-rebase"])
+def test_a_branch_linked_with_the_old_release_arrives(old_pair, pull):
+    ana, bo = old_pair
+    replace(bo.kb / "features.md", "feat/pay", "feat/pay, fix/cents")
+    bo.commit(cwd=bo.kb)
+    bo.git("push", cwd=bo.kb)
+    ana.recall("setup", "--yes", "--host", "claude")
+    if pull:
+        ana.commit(cwd=ana.kb)
+        ana.git("pull", pull, cwd=ana.kb, code=1)
+    ana.recall("sync")
+    assert "branches: [feat/pay, fix/cents]" in readme(ana).read_text()
+    bo.git("pull", cwd=bo.kb)
+    bo.write(readme(bo), readme(bo).read_text() + "<business_rules>\n- Late rule\n</business_rules>\n")
+    bo.commit(cwd=bo.kb)
+    bo.git("push", cwd=bo.kb)
+    ana.recall("sync")
+    assert readme(ana).read_text().endswith("## Business rules\n\n- Late rule\n")
+
+
 def test_five_people_working_at_random_end_with_identical_clones(tmp_path):
     assert simulate(tmp_path, steps=100, seed=4)["git"] > 0

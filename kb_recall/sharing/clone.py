@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatch
 
 from kb_recall import git
 from kb_recall.curation import writing
 from kb_recall.sharing import driver, outgoing
-from kb_recall.store import files
-from kb_recall.store.project import PRIVATE_KBS, Project
+from kb_recall.store import files, legacy
+from kb_recall.store.home import read_small
+from kb_recall.store.project import PRIVATE_KBS, README, Project
 from kb_recall.store.repository import NEVER_SHARED
 
 LOCAL_SECONDS = 120
 MERGE_MESSAGE = "Merge notes"
 _FILE_MODES = ("100644", "100755", "000000")  # not links or submodules
+
+Changes = dict[str, tuple[bytes, bytes]]  # by path: the content before and after, empty where there is no file
 
 
 def is_shared(path: str) -> bool:
@@ -48,6 +52,12 @@ class Clone:
         return git.ask(self.folder, *arguments, timeout=LOCAL_SECONDS)
 
     def commit_of(self, ref: str) -> str:
+        """Empty if there is none. A ref that has just moved is a small file, which saves starting git."""
+        target = read_small(os.path.join(self.git_dir, ref))
+        if target.startswith("ref: "):
+            target = read_small(os.path.join(self.git_dir, target.removeprefix("ref: ")))
+        if re.fullmatch("[0-9a-f]{40,64}", target):
+            return target
         return self.ask("rev-parse", "-q", "--verify", f"{ref}^{{commit}}")
 
     def blobs(self, names: Iterable[str]) -> dict[str, bytes]:
@@ -82,7 +92,7 @@ class Clone:
             head = self.commit_of("HEAD")
             before = self.blobs(f"{head or 'HEAD'}:{path}" for path in paths)
             for path, old in zip(paths, before.values(), strict=True):
-                if is_shared(path) and not self._is_behind_link(path):
+                if self._may_write(path):
                     outgoing.check_file(self.project, path, old, self.read(path))
             self._commit(self._stage(paths), message, head, [head, *parents])
 
@@ -101,12 +111,15 @@ class Clone:
             commit = self.git("commit-tree", tree, "-m", message, *(f"-p{parent}" for parent in parents))
         self.git("update-ref", "-m", message, "HEAD", commit, head)
 
-    def merge(self, theirs: str) -> list[str]:
+    def merge_base(self, theirs: str, ours: str = "HEAD") -> str:
+        """Empty if they have no history in common."""
+        return self.ask("merge-base", ours, theirs)
+
+    def merge(self, base: str, theirs: str) -> list[str]:
         """Merge a commit into a clean clone, and return the paths that changed. Safe to repeat if it is cut short."""
-        head, base = self.commit_of("HEAD"), self.ask("merge-base", "HEAD", theirs)
         if base == theirs:
             return []
-        paths = self.take_changes(base, theirs)
+        head, paths = self.commit_of("HEAD"), self.take(self.changes(base, theirs))
         if head:
             self._commit(self._stage(paths), MERGE_MESSAGE, head, [theirs] if base == head else [head, theirs])
         else:  # with no commits of its own, a clone starts on their history, and its files are changes to that
@@ -114,29 +127,40 @@ class Clone:
             self.git("update-ref", "HEAD", theirs)
         return paths
 
-    def take_changes(self, base: str, theirs: str, only: set[str] | None = None) -> list[str]:
-        """Apply to the files what happened between two commits. Nothing is written unless all of it merges."""
-        listed = self.git("diff-tree", "-r", "-z", base or self.git("mktree"), theirs).split("\0")[:-1]
-        changes = {
+    def changes(self, before: str, after: str) -> Changes:
+        """What happened to plain files between two commits."""
+        listed = self.git("diff-tree", "-r", "-z", before or self.git("mktree"), after).split("\0")[:-1]
+        names = {
             path: facts.split()[2:4]
             for facts, path in zip(listed[::2], listed[1::2], strict=True)
-            if facts.split()[1] in _FILE_MODES and is_shared(path) and not self._is_behind_link(path)
-            if only is None or path in only
+            if facts.split()[1] in _FILE_MODES
         }
-        blobs = self.blobs(name for pair in changes.values() for name in pair)
-        merged = {path: self.merged(path, blobs[old], blobs[new]) for path, (old, new) in changes.items()}
-        return [path for path, data in merged.items() if self.write(path, data)]
+        blobs = self.blobs(name for pair in names.values() for name in pair)
+        return {path: (blobs[old], blobs[new]) for path, (old, new) in names.items()}
 
-    def merged(self, path: str, base: bytes, theirs: bytes) -> bytes:
-        """The file here with their change. A changed file outlives the other side's deletion of it."""
-        ours = self.read(path)
+    def take(self, changes: Changes) -> list[str]:
+        """Apply changes to the files here, and return the paths written. Nothing is written unless all of it merges."""
+        merged = {
+            path: self.merged(path, old, self.read(path), new)
+            for path, (old, new) in changes.items()
+            if self._may_write(path)
+        }
+        for path, (old, new) in _changed_rows(*changes.get(legacy.INDEX, (b"", b""))).items():
+            ours = merged.get(path, self.read(path)) if self._may_write(path) else b""
+            if ours and not legacy.is_old_readme(ours.decode(errors="replace")):
+                merged[path] = self.merged(path, old, ours, new)
+        return [path for path, data in merged.items() if self._write(path, data)]
+
+    def merged(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
+        """A changed file outlives the other side's deletion of it."""
         if ours.replace(b"\r\n", b"\n") == base.replace(b"\r\n", b"\n") and path != "kb.json":
             return theirs
         if not ours or not theirs or ours == theirs:
             return ours or theirs
-        return driver.merge(path, base, ours, theirs)
+        # Of a file that was made twice, the team's version gives the name and the order.
+        return driver.merge(self.folder, path, base, ours, theirs, theirs_leads=not base)
 
-    def write(self, path: str, data: bytes) -> bool:
+    def _write(self, path: str, data: bytes) -> bool:
         """Empty data removes the file. Returns whether anything changed."""
         full = os.path.join(self.folder, path)
         if data == self.read(path):
@@ -147,6 +171,18 @@ class Clone:
             os.unlink(full)
         return True
 
-    def _is_behind_link(self, path: str) -> bool:
+    def _may_write(self, path: str) -> bool:
+        """Whether the path is shared, and has no link on the way."""
         top = os.path.realpath(self.folder)
-        return os.path.realpath(os.path.join(top, path)) != os.path.normpath(os.path.join(top, path))
+        full = os.path.join(top, path)
+        return is_shared(path) and os.path.realpath(full) == os.path.normpath(full)
+
+
+def _changed_rows(before: bytes, after: bytes) -> Changes:
+    """What a teammate on kb-recall 0.3.0 changed in its index, as changes to the READMEs' front matter."""
+    old, new = (legacy.rows_of(data.decode(errors="replace")) for data in (before, after))
+    return {
+        f"{slug}/{README}": (legacy.with_row("", slug, old[slug]).encode(), legacy.with_row("", slug, row).encode())
+        for slug, row in new.items()
+        if old.get(slug, row) != row
+    }

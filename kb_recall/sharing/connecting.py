@@ -36,6 +36,8 @@ def connect(index: Index, url: str, *, push: bool, force: bool, allow_secret: bo
         remote.check_is_ours(clone, theirs, force=force)
     with writing.writing(index):
         recovery.recover(clone, index)
-        clone.git("remote", "set-url" if clone.ask("config", "remote.origin.url") else "add", "--", "origin", url)
+        if clone.ask("config", "remote.origin.url") != url:
+            clone.ask("remote", "remove", "origin")  # with what was known of its history
+            clone.git("remote", "add", "--", "origin", url)
         syncing.track(clone, "origin", branch)
     return syncing.sync(index, push=push, allow_secret=allow_secret, is_vetted=True)

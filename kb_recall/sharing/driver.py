@@ -24,29 +24,42 @@ def merge_files(base: str, ours: str, theirs: str, name: str) -> int:
         for path in (base, ours, theirs):
             with open(path, "rb") as file:
                 versions.append(file.read())
-        files.write_bytes(os.path.abspath(ours), merge(name, *versions), durable=False)
+        files.write_bytes(os.path.abspath(ours), merge(os.curdir, name, *versions), durable=False)
     except RefusedError as refusal:
         print(f"recall: {refusal}", file=sys.stderr)
         return 1
     return 0
 
 
-def merge(name: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """Refuses what is not text."""
-    file = files.decode(name, ours)
-    old, yours = (files.decode(name, data).text for data in (base, theirs))
-    return file.encoded(_merge_text(name, old, unmarked(name, file.text, old), unmarked(name, yours, old)))
+def can_merge(name: str) -> bool:
+    return name == "kb.json" or posixpath.basename(name) == ".gitignore" or name.lower().endswith(".md")
 
 
-def unmarked(name: str, text: str, base: str = "") -> str:
+def merge(folder: str, name: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
+    """`name` is a path in the repository `folder`. The side that leads gives the order. Refuses what is not text."""
+    if not can_merge(name):
+        raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
+    file, old = files.decode(name, ours), files.plain_newlines(base.decode("utf-8-sig", errors="replace"))
+    try:
+        yours = files.decode(name, theirs).text
+    except RefusedError:
+        raise RefusedError(
+            f"The version of {name} that came in is not UTF-8, so it cannot be merged with yours. "
+            "Ask whoever changed it last to save it as UTF-8 and sync."
+        ) from None
+    sides = [unmarked(folder, name, text, old) for text in (file.text, yours)]
+    return file.encoded(_merge_text(folder, name, old, *(reversed(sides) if theirs_leads else sides)))
+
+
+def unmarked(folder: str, name: str, text: str, base: str = "") -> str:
     """A file that git left with conflict markers, merged after all."""
     if "<<<<<<<" not in text or not _CONFLICT.search(text):
         return text
     ours, old, theirs = (_CONFLICT.sub(rf"\{side}", text) for side in (1, 2, 3))
-    return _merge_text(name, base or old, ours, theirs)
+    return _merge_text(folder, name, base or old, ours, theirs)
 
 
-def _merge_text(name: str, base: str, ours: str, theirs: str) -> str:
+def _merge_text(folder: str, name: str, base: str, ours: str, theirs: str) -> str:
     if name == "kb.json":
         return _merge_manifests(ours, theirs)
     if is_journal(posixpath.basename(name)):
@@ -55,15 +68,15 @@ def _merge_text(name: str, base: str, ours: str, theirs: str) -> str:
         return journal_merge.merge(base, ours, theirs)
     if posixpath.basename(name) == ".gitignore":
         return "".join(f"{line}\n" for line in dict.fromkeys([*ours.splitlines(), *theirs.splitlines()]))
-    if not name.lower().endswith(".md"):
-        raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
     from kb_recall.store import legacy, readme_merge
 
     versions = [base, ours, theirs]
-    if not all(legacy.is_old_readme(text) for text in (ours, theirs)):  # a teammate may not have upgraded yet
+    is_old = list(map(legacy.is_old_readme, versions))
+    if any(is_old) and not all(is_old[1:]):  # the two sides upgrade at different times
+        slug = posixpath.dirname(name)
+        row = legacy.rows_before_merge(folder).get(slug, {})
         versions = [
-            legacy.converted(text, posixpath.dirname(name), {}) if legacy.is_old_readme(text) else text
-            for text in versions
+            legacy.converted(text, slug, row) if old else text for text, old in zip(versions, is_old, strict=True)
         ]
     return readme_merge.merge(*versions)
 

@@ -10,28 +10,37 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import driver
 from kb_recall.sharing.clone import MERGE_MESSAGE, Clone, is_shared
-from kb_recall.store import files
+from kb_recall.store import files, legacy
 from kb_recall.store.home import read_small
 from kb_recall.store.markdown import CONFLICT_ADVICE
 
 LOCK_PATIENCE_SECONDS = 2
+EDITING_SECONDS = 600  # `git commit` holds a lock while its message is typed
+_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
-def recover(clone: Clone, index: Index) -> bool:
-    """Returns whether there was anything to mend."""
-    _remove_dead_locks(Path(clone.git_dir))
+def recover(clone: Clone, index: Index, *, unattended: bool = False) -> bool:
+    """Returns whether there was anything to mend. Only a person can know that what git began is not their own work."""
+    git_dir = Path(clone.git_dir)
+    locks = _lasting_locks(git_dir)
+    if unattended and (
+        any((git_dir / name).exists() for name in _UNDER_WAY)
+        or any(time.time() - lock.stat().st_mtime < EDITING_SECONDS for lock in locks)
+    ):
+        raise RefusedError(f"A git command is unfinished in {clone.folder}. Finish it, or run `recall sync`.")
+    for lock in locks:
+        lock.unlink(missing_ok=True)
     mended = [_resolve_unmerged(clone), resolve_markers(index), _finish_merge(clone), _finish_rebase(clone)]
     return any([*mended, _redo_one_sided_merges(clone)])
 
 
-def _remove_dead_locks(git_dir: Path) -> None:
-    """A live git lets go within moments. One that was killed never does."""
+def _lasting_locks(git_dir: Path) -> list[Path]:
+    """A busy git lets go within moments. One that was killed never does."""
     locks = [*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock")]
     deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
     while (locks := [lock for lock in locks if lock.exists()]) and time.monotonic() < deadline:
         time.sleep(0.05)
-    for lock in locks:
-        lock.unlink(missing_ok=True)
+    return locks
 
 
 def _resolve_unmerged(clone: Clone) -> bool:
@@ -42,9 +51,12 @@ def _resolve_unmerged(clone: Clone) -> bool:
         _, blob, number = facts.split()
         stages.setdefault(path, {})[number] = blob
     for path, stage in stages.items():
-        if is_shared(path):
-            blobs = clone.blobs(stage.values())
-            clone.write(path, clone.merged(path, *(blobs.get(stage.get(side, ""), b"") for side in "13")))
+        if is_shared(path) and not driver.can_merge(path):
+            raise RefusedError(f"{path} is not part of a KB. Merge it by hand in {clone.folder}, then `git add` it.")
+        blobs = clone.blobs(stage.values())
+        # A rebase swaps the sides, so the old index, which we delete, may have their change as stage 2.
+        theirs = stage.get("3") or (stage.get("2") if path == legacy.INDEX else "")
+        clone.take({path: (blobs.get(stage.get("1", ""), b""), blobs.get(theirs or "", b""))})
     return bool(stages)
 
 
@@ -57,7 +69,8 @@ def resolve_markers(index: Index) -> bool:
             paths.append(path)
     for path in paths:
         file = files.read_in_store(path)
-        file.write(driver.unmarked(os.path.relpath(path, index.project.folder).replace(os.sep, "/"), file.text))
+        name = os.path.relpath(path, index.project.folder).replace(os.sep, "/")
+        file.write(driver.unmarked(index.project.folder, name, file.text))
     return bool(paths)
 
 
@@ -78,7 +91,7 @@ def _finish_rebase(clone: Clone) -> bool:
             branch, before = (read_small(os.path.join(state, each)) for each in ("head-name", "orig-head"))
             clone.commit_changes()
             if before:
-                clone.merge(before)
+                clone.merge(clone.merge_base(before), before)
             _restore_stash(clone, read_small(os.path.join(state, "autostash")))
             if branch.startswith("refs/heads/"):
                 clone.git("update-ref", branch, "HEAD")
@@ -92,7 +105,7 @@ def _finish_rebase(clone: Clone) -> bool:
 
 def _restore_stash(clone: Clone, stash: str) -> None:
     if stash:
-        clone.take_changes(f"{stash}^", stash)
+        clone.take(clone.changes(f"{stash}^", stash))
 
 
 def _redo_one_sided_merges(clone: Clone) -> bool:
@@ -101,10 +114,17 @@ def _redo_one_sided_merges(clone: Clone) -> bool:
     for line in clone.ask("log", "--merges", "--format=%H %P %s", "HEAD", "--not", "--remotes").splitlines():
         merge, ours, theirs, subject = [*line.split(" ", 3), ""][:4]
         if subject != MERGE_MESSAGE:
-            base = clone.ask("merge-base", ours, theirs)
-            theirs_changed, taken = (
-                set(clone.git("diff-tree", "-r", "-z", "--name-only", *pair).split("\0"))
-                for pair in ((base or clone.git("mktree"), theirs), (ours, merge))
-            )
-            restored += clone.take_changes(base, theirs, only=theirs_changed - taken)
+            taken = clone.changes(ours, merge)
+            dropped = {
+                path: change
+                for path, change in clone.changes(clone.merge_base(theirs, ours), theirs).items()
+                if path not in taken and is_shared(path) and driver.can_merge(path)
+            }
+            kept = clone.blobs(f"{ours}:{path}" for path in dropped)
+            # Our side may have held all of theirs already. Only what a true merge adds to it was lost.
+            due = {
+                path: (mine, clone.merged(path, old, mine, new))
+                for (path, (old, new)), mine in zip(dropped.items(), kept.values(), strict=True)
+            }
+            restored += clone.take({path: (mine, whole) for path, (mine, whole) in due.items() if whole != mine})
     return bool(restored)

@@ -10,6 +10,7 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.sharing.clone import Clone
 from kb_recall.store import repository, secrets
+from kb_recall.store.home import read_small
 from kb_recall.store.project import FORMAT, is_journal
 
 ANSWER_SECONDS, PUSH_SECONDS, TRANSFER_SECONDS = 15, 60, 300
@@ -59,6 +60,20 @@ def default_branch(clone: Clone, url: str) -> tuple[str, bool]:
     with tempfile.TemporaryDirectory() as scratch:  # only a clone learns which branch an empty remote expects
         call(clone, "-c", "init.defaultBranch=main", "clone", "-q", "--bare", "--", url, scratch)
         return git.run(scratch, "symbolic-ref", "--short", "HEAD"), False
+
+
+def check_not_rewritten(clone: Clone, tracking_ref: str, theirs: str) -> None:
+    """A forced push may have cleaned the history or destroyed notes, and only a person can tell which."""
+    moves = read_small(os.path.join(clone.git_dir, "logs", tracking_ref)).split("\n")
+    for former in (move.partition(" ")[0] for move in reversed(moves) if move.endswith("forced-update")):
+        pulled = clone.merge_base(former)
+        if pulled and clone.merge_base(theirs, pulled) != pulled:
+            raise RefusedError(
+                "Someone rewrote the shared KB's history, and a sync would bring the old one back, so nothing was "
+                f"sent. To go on from the new history with your own changes, run in {clone.folder}: "
+                f"`git rebase --onto {theirs[:12]} {pulled[:12]}`. If the rewrite was a mistake, run "
+                "`git pull --allow-unrelated-histories` and `git push` there instead."
+            )
 
 
 def check_is_ours(clone: Clone, commit: str, *, force: bool) -> None:

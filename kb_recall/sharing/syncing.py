@@ -27,6 +27,7 @@ FAILURES_BEFORE_TELLING = 2
 class Synced(NamedTuple):
     notes: list[tuple[str, str, int]]  # what came in: author, KB, how many
     readmes: list[str]  # the KBs whose README changed
+    files: list[str]  # all that changed
     authors: list[str]  # of the commits that came in
     pushed: bool
     recovered: bool
@@ -39,13 +40,15 @@ class Synced(NamedTuple):
         by = f" by {', '.join(self.authors[:5])}" * bool(self.authors)
         if self.readmes:
             lines.append(clipped(f"README changes{by}: {', '.join(self.readmes)}.", 400))
-        elif self.authors and not self.notes:
-            lines.append(f"Changes to notes{by}.")
+        elif self.files and not self.notes:
+            lines.append(clipped(f"Changes{by}: {', '.join(self.files)}.", 400))
         lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
         return [*lines, "Sent your changes."] if self.pushed else lines or ["Up to date."]
 
 
-def sync(index: Index, *, push: bool = True, allow_secret: bool = False, is_vetted: bool = False) -> Synced:
+def sync(
+    index: Index, *, push: bool = True, allow_secret: bool = False, is_vetted: bool = False, unattended: bool = False
+) -> Synced:
     """`is_vetted` says that the remote is already known to be this project's KB."""
     project = index.project
     if not repository.has_remote(project):
@@ -53,7 +56,7 @@ def sync(index: Index, *, push: bool = True, allow_secret: bool = False, is_vett
     with files.locked(project.state("sync.lock"), 60):
         while True:
             try:
-                synced = _exchange(Clone(project), index, push, is_vetted)
+                synced = _exchange(Clone(project), index, push, is_vetted, unattended)
             except outgoing.SecretError as alarm:
                 if not allow_secret:
                     raise
@@ -64,26 +67,27 @@ def sync(index: Index, *, push: bool = True, allow_secret: bool = False, is_vett
                 return synced
 
 
-def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool) -> Synced:
+def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool, unattended: bool) -> Synced:
     with writing.writing(index):
-        recovered = recovery.recover(clone, index)
+        recovered = recovery.recover(clone, index, unattended=unattended)
         repository.prepare(index.project)
         features.record_rename(index)
     name, branch = _upstream(clone)
+    tracking_ref = f"refs/remotes/{name}/{branch}"
     arrived, paths, authors, pushed = Counter[tuple[str, str]](), list[str](), list[str](), False
     for attempt in range(ATTEMPTS):
         remote.call(clone, "fetch", "-q", "--prune", "--no-tags", "--no-recurse-submodules", "--", name)
-        theirs = clone.commit_of(f"refs/remotes/{name}/{branch}")
+        theirs = clone.commit_of(tracking_ref)
         with writing.writing(index):
+            if not theirs or clone.commit_of("HEAD"):
+                _commit(clone, index)
+            remote.check_not_rewritten(clone, tracking_ref, theirs)
             head = clone.commit_of("HEAD")
-            if head or not theirs:
-                clone.commit_changes()
-            senders = clone.git("log", "--format=%an", theirs, *["^HEAD"] * bool(head)).splitlines() if theirs else []
-            if senders:
-                if not is_vetted and not clone.ask("merge-base", "HEAD", theirs):
+            if theirs and theirs != head and (base := clone.merge_base(theirs)) != theirs:
+                if not is_vetted and not base:
                     remote.check_is_ours(clone, theirs, force=False)
-                authors += senders
-                paths += _pull(clone, index, theirs, arrived)
+                authors += clone.git("log", "--format=%an", theirs, *["^HEAD"] * bool(head)).splitlines()
+                paths += _pull(clone, index, base, theirs, arrived)
             head = clone.commit_of("HEAD")
         if head == theirs or not push:
             break
@@ -101,18 +105,24 @@ def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool) -> Synced
     readmes = sorted({os.path.dirname(path) for path in paths if is_readme(os.path.basename(path))} - {""})
     conflicts = [feature.slug for feature in index.features("conflicts")]
     notes = [(author, kb, count) for (author, kb), count in sorted(arrived.items())]
-    return Synced(notes, readmes, sorted(set(authors)), pushed, recovered, conflicts)
+    return Synced(notes, readmes, sorted(set(paths)), sorted(set(authors)), pushed, recovered, conflicts)
 
 
-def _pull(clone: Clone, index: Index, theirs: str, arrived: Counter[tuple[str, str]]) -> list[str]:
+def _commit(clone: Clone, index: Index) -> None:
+    """A purged note's text may have come back by a pull, an undo or a hand edit."""
+    index.refresh()
+    retiring.remove_purged_copies(index)
+    clone.commit_changes()
+
+
+def _pull(clone: Clone, index: Index, base: str, theirs: str, arrived: Counter[tuple[str, str]]) -> list[str]:
     index.refresh()
     last_row = index.value("SELECT max(row) FROM entries") or 0
-    paths = clone.merge(theirs)
+    paths = clone.merge(base, theirs)
     recovery.resolve_markers(index)  # it refreshes the index, which converts old-style features
     new = index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
     arrived.update(each for each in new if each[1] not in PRIVATE_KBS)
-    retiring.remove_purged_copies(index)
-    clone.commit_changes()
+    _commit(clone, index)
     return paths
 
 
@@ -144,7 +154,7 @@ def track(clone: Clone, name: str, branch: str) -> None:
 def sync_unattended(index: Index) -> None:
     """A failure is told only once it has repeated, and then not again until a sync has worked."""
     try:
-        sync(index)
+        sync(index, unattended=True)
     except (RefusedError, OSError) as error:
         if marks.append(index.project.state("sync-failures"), ".") == FAILURES_BEFORE_TELLING:
             said = clipped(" ".join(str(error).split()), 300)

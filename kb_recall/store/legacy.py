@@ -10,6 +10,7 @@ from contextlib import suppress
 from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.store import files, front_matter, markdown, readme
+from kb_recall.store.home import read_small
 from kb_recall.store.note import ID, NoteText
 from kb_recall.store.project import Project
 
@@ -23,16 +24,46 @@ Row = dict[str, str]
 
 
 def is_old_readme(text: str) -> bool:
-    return bool(_SECTION_TAG.search(text)) and "name" not in front_matter.parse(text).fields
+    """Whether it is in the old format, or has a section that the old release added after it was converted."""
+    if not _SECTION_TAG.search(text):
+        return False
+    return not _is_converted(text) or bool(_late_sections(text))
+
+
+def _is_converted(text: str) -> bool:
+    return "name" in front_matter.parse(text).fields
+
+
+def _late_sections(text: str) -> list[re.Match[str]]:
+    """The old release puts each tag on a line of its own. In a note or a code block, one is only text."""
+    fences = [block for block in markdown.blocks(text.split("\n")) if block.kind == "fence"]
+    return [
+        found
+        for found in _SECTION_TAG.finditer(text)
+        if found[0].startswith(f"<{found[1]}>\n")
+        and not any(fence.start <= text.count("\n", 0, found.start()) < fence.end for fence in fences)
+    ]
 
 
 def converted(text: str, slug: str, row: Row) -> str:
     """An old README in today's format. The same input gives the same text in every clone, so that they merge."""
+    if _is_converted(text):
+        late = _late_sections(text)
+        for found in reversed(late):
+            text = text[: found.start()] + text[found.end() + 1 :]
+        for found in late:
+            if items := _items(found[2]):
+                text = readme.with_items_added(text, found[1].lower(), items)
+        return text
     title = _TITLE.search(text)
-    name = row.get("feature") or (title[1] if title else slug)
     text = _SECTION_TAG.sub(_section, _TEMPLATE_LINES.sub("", text))
     text = re.sub(r"\n*(?:\0\n*)+", "\n\n", _TITLE.sub(lambda found: f"# {found[1]}\0", text, count=1)).strip() + "\n"
-    fields: dict[str, str | list[str]] = {"name": name, "summary": row.get("summary", "")}
+    return with_row(text, title[1] if title else slug, row)
+
+
+def with_row(text: str, name: str, row: Row) -> str:
+    """`text` with front matter that says what a row of the old index did."""
+    fields: dict[str, str | list[str]] = {"name": row.get("feature") or name, "summary": row.get("summary", "")}
     for key in ("branches", "tickets"):
         fields[key] = [item for item in re.split(r"[\s,`]+", row.get(key, "")) if item.strip("-—")]
     for key, value in (fields | {"status": "active"}).items():
@@ -41,7 +72,11 @@ def converted(text: str, slug: str, row: Row) -> str:
 
 
 def _section(found: re.Match[str]) -> str:
-    body, parts, position = found[2], [], 0
+    return "\0".join(["", f"## {readme.heading_for(found[1])}", *_items(found[2]), ""])
+
+
+def _items(body: str) -> list[str]:
+    parts, position = [], 0
     for marker in _MARKER.finditer(body):
         before = body[position : marker.start()].rstrip()
         # A promoted block ran from its tag; without one, only its last paragraph is sure to be the note's.
@@ -50,8 +85,7 @@ def _section(found: re.Match[str]) -> str:
         note = NoteText.parse(before[start:])
         parts += [before[:start], readme.promoted_item(note, marker[1], marker[2]) if note.title else ""]
         position = marker.end()
-    kept = [markdown.contained(part.strip("\n")) for part in [*parts, body[position:]] if part.strip()]
-    return "\0".join(["", f"## {readme.heading_for(found[1])}", *kept, ""])
+    return [markdown.contained(part.strip("\n")) for part in [*parts, body[position:]] if part.strip()]
 
 
 def index_rows(project: Project) -> dict[str, Row]:
@@ -63,10 +97,18 @@ def index_rows(project: Project) -> dict[str, Row]:
     if os.path.exists(os.path.join(project.folder, ".git")):
         commits = git.ask(project.folder, "log", "--all", "-20", "--format=%H", "--diff-filter=AM", "--", INDEX)
         texts[1:1] = [git.ask(project.folder, "show", f"{commit}:{INDEX}") for commit in commits.split()]
-    return {slug: row for text in reversed(texts) for slug, row in _rows(text).items()}
+    return {slug: row for text in reversed(texts) for slug, row in rows_of(text).items()}
 
 
-def _rows(text: str) -> dict[str, Row]:
+def rows_before_merge(folder: str) -> dict[str, Row]:
+    """The old index as both sides of the pull that is under way last had it."""
+    rebased = read_small(os.path.join(folder, ".git", "rebase-merge", "orig-head"))  # a rebase has moved HEAD
+    base = git.ask(folder, "merge-base", rebased or "HEAD", "FETCH_HEAD")
+    commit = base and git.ask(folder, "log", "-1", "--format=%H", "--diff-filter=AM", base, "--", INDEX)
+    return rows_of(git.ask(folder, "show", f"{commit}:{INDEX}")) if commit else {}
+
+
+def rows_of(text: str) -> dict[str, Row]:
     table = [line.strip().strip("|").split("|") for line in text.split("\n") if line.lstrip().startswith("|")]
     if not table or "last updated" not in "".join(table[0]).lower():
         return {}
