@@ -1,5 +1,7 @@
 import pytest
 
+from kb_recall.store.readme import CONFLICT_MARK
+
 
 def notice(person, session):
     return person.hook("SessionStart", session, source="startup").notice
@@ -65,6 +67,7 @@ def test_finishing_moves_what_should_last_after_a_diff(ana, learned):
 
 
 def test_an_abandoned_feature_keeps_its_dead_ends_but_not_its_decisions(ana, learned):
+    ana.save("[rule] MUST sign webhooks", "--always")
     ana.recall("finish", "--yes")
     ana.recall("finish", "--abandoned", "--yes")
     opening = ana.switch("main").opening("one")
@@ -74,6 +77,29 @@ def test_an_abandoned_feature_keeps_its_dead_ends_but_not_its_decisions(ana, lea
     ana.recall("finish", "pay", "--reopen", "--yes")
     assert "Promoted warning" not in ana.opening()
     assert "We queue webhooks" in ana.switch("feat/pay").opening()
+
+
+def test_finishing_keeps_tables_and_what_each_rule_applies_to(ana):
+    table = "| Limit | Days |\n|---|---|\n| a | 1 |\n"
+    rules = f"## Business rules\n\n### Refunds\n\nFor EU cards:\n\n- MUST end in 14 days\n\n{table}\n### Disputes\n\n"
+    ana.write(ana.kb / "pay/README.md", f"{rules}{CONFLICT_MARK}\n\n- MUST answer\n- MUST NOT answer\n")
+    assert "Keep one first" in ana.refusal("finish", "--yes")
+    ana.write(ana.kb / "pay/README.md", f"{rules}- MUST answer\n")
+    ana.recall("finish", "--yes")
+    moved = (path := ana.kb / "_project/README.md").read_text()
+    assert all(text in moved for text in ("- Refunds: For EU cards: MUST end", f"\n{table}", "- Disputes: MUST answer"))
+    ana.recall("finish", "--yes")
+    assert path.read_text() == moved
+    ana.recall("finish", "--reopen", "--yes")
+    assert not any(text in path.read_text() for text in ("Refunds", "Limit", "finished:"))
+
+
+def test_audit_points_out_a_late_warning_and_a_journal_with_no_readme(ana, learned):
+    ana.recall("finish", "--yes")
+    assert "left behind" not in ana.recall("audit").lower()
+    ana.save("[gotcha] Late", "--feature", "pay")
+    ana.write(ana.kb / "renamed/memories-bo.md", "- [gotcha] Stranded\n")
+    assert sorted(each["feature"] for each in ana.json("audit") if each["kind"] == "left behind") == ["pay", "renamed"]
 
 
 def test_fifty_finished_features_do_not_crowd_out_the_branch(ana):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from kb_recall.context.presenter import Presenter, counted
 from kb_recall.curation import features, promotion, writing
@@ -12,7 +13,15 @@ from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
 from kb_recall.store import readme
+from kb_recall.store.note import NoteText
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+
+
+class _Lasting(NamedTuple):
+    section: str
+    key: str  # its note's id, or else its digest
+    digest: str
+    source: str  # as the project's README will have it
 
 
 def plan_finish(index: Index, slug: str, status: str, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> Plan:
@@ -31,33 +40,78 @@ def plan_finish(index: Index, slug: str, status: str, keep: Sequence[str] = (), 
     return Plan(f"{place} is {status}.{kept}", edits, needs_review=True)
 
 
-def _lasting(index: Index, kb: str, status: str, keep: Sequence[str], drop: Sequence[str]) -> list[Entry]:
+def left_behind(index: Index, kb: str) -> list[Entry]:
+    """A finished feature's notes that should last and are not in the project's KB, such as those saved since."""
+    moved = "SELECT {} FROM entries WHERE kb = ?2"
+    notes = index.entries(
+        f"kb = ?1 AND section = '' AND retired = '' AND id NOT IN ({moved.format('id')})"
+        f" AND digest NOT IN ({moved.format('digest')}) ORDER BY time DESC",
+        *(kb, PROJECT_KB),
+    )
+    return [note for note in notes if note.tag in readme.SECTION_FOR_TAG]
+
+
+def _lasting(index: Index, kb: str, status: str, keep: Sequence[str], drop: Sequence[str]) -> list[_Lasting]:
     """Of an abandoned feature only the dead ends last: its rules and decisions never came into force."""
     sections = {"critical_warnings"} if status == "abandoned" else set(readme.SECTION_FOR_TAG.values())
     dropped, presenter = {lookup.note(index, each, kb).id for each in drop}, Presenter(index)
     entries = index.entries(f"kb = ? AND hidden = 0 AND {lookup.CURRENT_OR_ABANDONED} ORDER BY time, position", kb)
-    chosen = [each for each in entries if (each.section or readme.SECTION_FOR_TAG.get(each.tag)) in sections]
-    chosen += [presenter.worded(lookup.note(index, each, kb)) for each in keep]
-    is_heading = ("#", readme.CONFLICT_MARK)
-    return list(
-        {
-            each.key: each for each in chosen if each.id not in dropped and not each.source.startswith(is_heading)
-        }.values()
-    )
+    items = {(each.section, each.source): each for each in entries if each.section}
+    chosen: list[_Lasting] = []
+    for section in readme.parse(writing.readme_file(index.project, kb).text).sections:
+        for item, scope in _scoped(section) if section.key in sections else ():
+            if item.text == readme.CONFLICT_MARK:
+                raise RefusedError(f"{kb}/README.md has both versions of a rewrite in {section.key}. Keep one first.")
+            if entry := items.get((section.key, item.text)):
+                chosen += _carried(entry, kb, scope, is_block=item.text.lstrip().startswith(("|", "```", "~~~")))
+    notes = [each for each in entries if not each.section and readme.SECTION_FOR_TAG.get(each.tag) in sections]
+    for note in [*notes, *(presenter.worded(lookup.note(index, each, kb)) for each in keep)]:
+        chosen += _carried(note, kb)
+    return list({each.key: each for each in chosen if each.key not in dropped}.values())
 
 
-def _project_edit(index: Index, kb: str, lasting: list[Entry]) -> Edit:
+def _scoped(section: readme.Section) -> Iterator[tuple[readme.Item, str]]:
+    """Each item with the subheadings and the lead-in above it, which say what it applies to."""
+    items, headings, lead_in = [item for item in section.items if item.text], dict[int, str](), ""
+    for at, item in enumerate(items):
+        lead_in = lead_in if item.is_listed else ""
+        if level := readme.heading_level(item.text):
+            headings = {above: text for above, text in headings.items() if above < level}
+            headings[level] = item.text.strip("#: \t")
+        elif item.text.endswith(":") and not item.is_listed and any(each.is_listed for each in items[at + 1 : at + 2]):
+            lead_in = " ".join(item.text.removesuffix(":").split())
+        else:
+            yield item, ": ".join(filter(None, [*headings.values(), lead_in]))
+
+
+def _carried(entry: Entry, kb: str, scope: str = "", *, is_block: bool = False) -> Iterator[_Lasting]:
+    """Among other features' items, each has to state its own scope. A table or code block stays one, under a line."""
+    section, via, text = entry.section or promotion.section_for(entry), _via(kb), promotion.text_of(entry)
+    if is_block:
+        for block in [*[f"{scope}:"] * bool(scope), entry.source]:
+            digest, note_id = NoteText.parse(block).digest, entry.id if block is entry.source else ""
+            yield _Lasting(section, note_id or digest, digest, f"{block}\n\n{readme.marker(note_id, '', via)}")
+    else:
+        text = text._replace(title=f"{scope}: {text.title}") if scope else text
+        source = readme.promoted_item(text, entry.id, entry.date, via)
+        yield _Lasting(section, entry.id or text.digest, text.digest, source)
+
+
+def _via(kb: str) -> str:
+    return f"finished:{kb}"
+
+
+def _project_edit(index: Index, kb: str, lasting: list[_Lasting]) -> Edit:
     """The project's README with exactly these items from this feature, leaving those that it has in other ways."""
-    file, via = writing.readme_file(index.project, PROJECT_KB), f"finished:{kb}"
+    file, via = writing.readme_file(index.project, PROJECT_KB), _via(kb)
     items = [item for section in readme.parse(file.text).sections for item in section.items if item.text]
     wanted = {each.key for each in lasting}
     surplus = [(item, "") for item in items if item.via == via and (item.origin or item.note.digest) not in wanted]
     present = {key for item in items for key in (item.origin, item.note.digest)}
     new: dict[str, list[str]] = {}
-    for entry in lasting:
-        if entry.key not in present and entry.digest not in present:
-            source = readme.promoted_item(promotion.text_of(entry), entry.id, entry.date, via)
-            new.setdefault(entry.section or promotion.section_for(entry), []).append(source)
+    for each in lasting:
+        if each.key not in present and each.digest not in present:
+            new.setdefault(each.section, []).append(each.source)
     edit = Edit(PROJECT_KB, file, readme.with_items_replaced(file.text, surplus))
     for section, sources in new.items():
         step = Edit(PROJECT_KB, file._replace(text=edit.after), readme.with_items_added(edit.after, section, sources))
