@@ -26,6 +26,7 @@ def test_an_import_previews_then_carries_everything_over_once(ana):
     assert preview.count("Skipped: lessons.json, line") == 2
     assert "RE2" in preview
     assert "A1b2" not in preview
+    assert "holds what looks like a GitHub token. Say where it is kept instead, and import again." in preview
     assert ana.titles("--retired") == []
     ana.recall("import", source, "--yes")
     (note,) = ana.json("log")
@@ -64,6 +65,48 @@ def test_an_export_imports_back_without_loss(ana, tmp_path):
     assert other.json("show", note) == ana.json("show", note)
     assert (other.kb / "pay/README.md").read_text() == (ana.kb / "pay/README.md").read_text()
     assert "Nothing new" in other.recall("import", export, "--yes")
+
+
+def test_an_older_export_shows_what_it_brings_back_and_never_a_purged_note(ana):
+    ana.recall("promote", note := ana.save("[gotcha] Regrettable words"))
+    path = ana.kb / "pay/README.md"
+    path.write_text(path.read_text() + "\n- Removed later\n")
+    ana.recall("export", "-o", export := ana.home / "export.json")
+    ana.recall("forget", note, "--purge", "--yes")
+    path.write_text(path.read_text().replace("- Removed later\n", ""))
+    assert "+- Removed later" in ana.recall("import", export, "--yes")
+    assert b"Regrettable" not in b"".join(ana.stored().values())
+
+
+def test_an_export_put_in_another_kb_does_not_take_over_the_branch(ana):
+    ana.recall("promote", ana.save("[gotcha] Warning"))
+    ana.recall("export", "pay", "-o", export := ana.home / "export.json")
+    ana.recall("init", "Other", "--branch", "feat/other")
+    for kb in ("other", "_project"):
+        ana.recall("import", export, "--feature", kb, "--yes")
+        text = (ana.kb / kb / "README.md").read_text()
+        assert "Warning" in text
+        assert "pay" not in text.lower()
+
+
+def test_one_of_our_journals_is_refused_with_the_way_to_move_it(ana):
+    ana.save("[preference] Private")
+    assert "recall export" in ana.refusal("import", ana.kb / "_personal/memories-ana.md", "--yes")
+
+
+def test_an_import_follows_what_the_source_retires_and_takes_up_again(ana):
+    def import_(**lessons):
+        source = ana.write("lessons.json", json.dumps({"version": 2, "lessons": lessons}))
+        return ana.recall("import", source, "--yes")
+
+    pin, yarn, tabs = ({"rule": rule, "status": "active"} for rule in ("Pin node", "Use yarn", "Use tabs"))
+    gone = {"status": "deprecated"}
+    import_(a=pin | gone, b=pin, c=yarn, d=tabs)
+    assert sorted(ana.titles()) == ["Pin node", "Use tabs", "Use yarn"]
+    later = {"a": pin | gone, "b": pin, "c": yarn | gone | {"supersededBy": "e"}, "d": tabs | gone}
+    assert "and so here: 2." in import_(**later, e={"rule": "Use pnpm"})
+    assert sorted(ana.titles()) == ["Pin node", "Use pnpm"]
+    assert "Nothing new" in import_(**later, e={"rule": "Use pnpm"})
 
 
 def test_an_export_cannot_write_outside_the_store(ana, tmp_path):

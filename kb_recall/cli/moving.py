@@ -39,6 +39,9 @@ def import_(
             report_step(f"Checking {counted(len(found.items), 'item')}")
             intake = importing.ItemIntake(index, found, feature)
     terminal.say("\n".join(_preview(intake)), err=as_json)
+    for edit in intake.readmes.values():
+        if edit.file.text:  # an older export may hold text that was removed or reworded since
+            terminal.print_diff(inert("\n".join(edit.diff())), err=as_json)
     added = {kb: len(intake.notes(kb)) for kb in intake.records}
     if not intake.is_empty:
         terminal.agree("Import them?", yes)
@@ -47,7 +50,10 @@ def import_(
             intake.write()
     if as_json:
         problems = {name: [each._asdict() for each in getattr(intake, name)] for name in ("skipped", "warnings")}
-        terminal.print_json({"added": sum(added.values()), "features": added, "known": intake.known} | problems)
+        terminal.print_json(
+            {"added": sum(added.values()), "features": added, "known": intake.known, "retired": intake.retired}
+            | problems
+        )
     else:
         terminal.say(
             "Nothing new to import." if intake.is_empty else f"Imported {counted(sum(added.values()), 'note')}."
@@ -70,6 +76,7 @@ def _preview(intake: Intake) -> list[str]:
         lines += [f"  and {len(notes) - PREVIEWED_NOTES:,} more"] * (len(notes) > PREVIEWED_NOTES)
     lines += [f"And to {len(kbs) - PREVIEWED_KBS:,} more KBs."] * (len(kbs) > PREVIEWED_KBS)
     lines += [f"Already here: {intake.known:,}."] * bool(intake.known)
+    lines += [f"Retired in the source since, and so here: {intake.retired:,}."] * bool(intake.retired)
     lines += [f"Note: {source}, line {line}: {why}" for source, line, why in intake.warnings[:PREVIEWED_WARNINGS]]
     return lines + [f"Skipped: {source}, line {line}: {why}" for source, line, why in intake.skipped]
 

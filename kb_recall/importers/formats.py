@@ -22,6 +22,8 @@ from kb_recall.importers import (
 from kb_recall.importers.document import Document, Format, comparable
 from kb_recall.importers.item import Found, Item, Scope, Skipped
 from kb_recall.importers.origin import TOOL_FOLDERS, Origins
+from kb_recall.store import journal
+from kb_recall.store.note import ID
 
 # The first to recognise a file reads it.
 FORMATS: tuple[Format, ...] = (agentsmesh, reporecall, claude_memory, cursor, instructions, cline, lessons)
@@ -39,6 +41,10 @@ _NOT_OWN = frozenset({
     "vendor", "venv",
 })  # fmt: skip
 _FORMAT_FOLDER = re.compile(r".*?[/\\](?:\.(?:cursor|claude)[/\\]rules|memory-bank|reporecall-memories)(?=[/\\])", re.I)
+_OWN_NOTE = re.compile(rf"[-*] \*\*[\d-]+\*\* \[id:{ID}\]")
+_JOURNAL_ADVICE = (
+    "is a kb-recall journal. Run `recall export` where it is from and import that, or copy the file into a KB's folder."
+)
 _KINDS = f"recall import reads: {', '.join(each.NAME for each in FORMATS)}, and its own export."
 
 
@@ -157,6 +163,9 @@ class _Batch:
         except (RefusedError, OSError) as error:
             reason = f"{path} cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
             self._skipped.append(Skipped(source, 1, reason))
+            return
+        if _OWN_NOTE.match(document.text, journal.first_entry(document.text)):
+            self._skipped.append(Skipped(source, 1, f"{path} {_JOURNAL_ADVICE}"))
             return
         if not (found := self._format_of(document, linked_as)):
             if document.is_markdown and document.text.strip():

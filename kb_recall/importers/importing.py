@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from kb_recall.curation import checks, features, writing
+from kb_recall.curation.plans import Edit
 from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Found, Item, Skipped
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS
-from kb_recall.store import journal
+from kb_recall.store import journal, secrets
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
 
@@ -25,7 +26,8 @@ class Intake:
         self.index = index
         self.formats = formats
         self.records: dict[str, list[journal.Record]] = defaultdict(list)  # by KB
-        self.readmes: list[str] = []
+        self.readmes: dict[str, Edit] = {}  # by KB
+        self.retired = 0  # notes of an earlier import that the source has retired since
         self.known = 0
         self.skipped: list[Skipped] = []
         self.warnings: list[Skipped] = []
@@ -36,6 +38,16 @@ class Intake:
 
     def notes(self, kb: str) -> list[journal.Note]:
         return [record for record in self.records[kb] if isinstance(record, journal.Note)]
+
+    def _check_storable(self, name: str, text: str, limit: int) -> None:
+        try:
+            checks.storable(self.index.project.home, limit, **{name: text})
+        except RefusedError:
+            if secret := secrets.first_not_allowed(self.index.project.home, text):
+                raise RefusedError(
+                    f"{name} holds what looks like {secret.kind}. Say where it is kept instead, and import again."
+                ) from None
+            raise
 
     def write(self) -> None:
         raise NotImplementedError
@@ -61,11 +73,17 @@ class ItemIntake(Intake):
         shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
         purged = {target for (target,) in self.index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
         notes: dict[tuple[str, str], tuple[Item, journal.Note]] = {}
-        for item, kb in items:
-            text = NoteText.parse(item.text)
-            text, digest = text._replace(tag=item.tag or text.tag), text.digest
+        texts = [(text := NoteText.parse(item.text), text.digest) for item, _ in items]
+        current = {digest for (item, _), (_, digest) in zip(items, texts, strict=True) if not item.is_retired}
+        outdated = []
+        for (item, kb), (text, digest) in zip(items, texts, strict=True):
+            text = text._replace(tag=item.tag or text.tag)
+            if item.is_retired and digest in current:  # the source has taken it up again
+                self.known += 1
+                continue
             if (digest, kb) in stored or digest in shared or _id_for(digest, kb) in purged:
                 self.known += 1
+                outdated += self._imported_before(item, digest, kb) if item.is_retired else []
                 continue
             try:
                 details = self._details_of(item)
@@ -79,17 +97,23 @@ class ItemIntake(Intake):
                 note_id = journal.new_id() if _id_for(digest, kb) in self._ids else _id_for(digest, kb)
                 self._ids.add(note_id)
                 notes[digest, kb] = item, journal.Note(note_id, item.date or journal.today(), text, details)
-        self._retire_and_file([(kb, item, note) for (_, kb), (item, note) in notes.items()])
+        self.retired = len(outdated)
+        self._retire_and_file([(kb, item, note) for (_, kb), (item, note) in notes.items()], outdated)
 
-    def _retire_and_file(self, notes: list[tuple[str, Item, journal.Note]]) -> None:
+    def _imported_before(self, item: Item, digest: str, kb: str) -> list[tuple[str, Item, str]]:
+        """The current note that this very source gave, with its KB. One that a person saved is theirs to retire."""
+        notes = self.index.entries("digest = ? AND +kb = ? AND section = '' AND retired = ''", digest, kb)
+        return [(kb, item, note.id) for note in notes if note.detail().get("source") == item.source]
+
+    def _retire_and_file(self, notes: list[tuple[str, Item, journal.Note]], known: list[tuple[str, Item, str]]) -> None:
         ids = {(kb, item.key): note.id for kb, item, note in notes if item.key}
         replaces = defaultdict(list)
-        for kb, item, note in notes:
-            if (newer := ids.get((kb, item.replaced_by))) and newer != note.id:
-                replaces[newer].append(("supersedes", note.id))
-            elif item.retired or item.replaced_by:
+        for kb, item, note_id in [*((kb, item, note.id) for kb, item, note in notes), *known]:
+            if (newer := ids.get((kb, item.replaced_by))) and newer != note_id:
+                replaces[newer].append(("supersedes", note_id))
+            elif item.is_retired:
                 self.records[kb].append(
-                    journal.Amendment(journal.new_id(), note.date, note.id, "forget", self._details)
+                    journal.Amendment(journal.new_id(), journal.today(), note_id, "forget", self._details)
                 )
         for kb, _, note in sorted(notes, key=lambda each: each[2].date, reverse=True):
             if note.id in replaces:
@@ -97,8 +121,7 @@ class ItemIntake(Intake):
             self.records[kb].append(note)
 
     def _details_of(self, item: Item) -> dict[str, Any]:
-        home = self.index.project.home
-        checks.storable(home, checks.MAX_NOTE_CHARS, **{"the item": item.text})
+        self._check_storable("the item", item.text, checks.MAX_NOTE_CHARS)
         if item.warning:
             self.warnings.append(Skipped(item.source, item.line, item.warning))
         more = {name: list(self._triggers(item, name)) for name in TRIGGER_LISTS if getattr(item, name)}

@@ -28,6 +28,10 @@ class Item(NamedTuple):
     replaced_by: str = ""  # a key, which need not be among the items
     warning: str = ""  # what could not be carried over, such as an ambiguous date; the item is still good
 
+    @property
+    def is_retired(self) -> bool:
+        return self.retired or bool(self.replaced_by)
+
 
 class Skipped(NamedTuple):
     source: str

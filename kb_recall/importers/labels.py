@@ -28,6 +28,7 @@ _DATED_LEAD = re.compile(rf"\*\*[^*]+?(?:\*\* )?[(\[]({_DATE})[)\]]", re.I)
 _STAMP = re.compile(
     rf"^(?:[-*+>] +)?[*_]*(?:date|created|added|(?:last )?updated)(?: on| at)?[*_:： ]+({_DATE})[*_. ]*$", re.I | re.M
 )
+_CHECKBOX = re.compile(r"\[[ xX]\] +(?!\[[ xX]\])")
 _DIGITS = re.compile(r"\d\d")
 
 
@@ -44,6 +45,9 @@ def dated(item: Item, typed: str) -> Item:
 
 def labelled(item: Item, text: str) -> tuple[Item, str]:
     """`item` with the date and tag that `text` states, and the text without those that open it."""
+    if box := _CHECKBOX.match(text):
+        item, rest = labelled(item, text[box.end() :])
+        return item, box[0] + rest
     tag, text = _without_tag(text)
     if first := _FIRST_DATE.match(text):
         read = dated(Item(""), first[3])
@@ -60,6 +64,10 @@ def labelled(item: Item, text: str) -> tuple[Item, str]:
     if not tag and (named := _NAMED_TAG.match(text)):
         tag = named[1].lower()
     return item._replace(tag=tag) if tag in TAGS else item, text
+
+
+def is_date(text: str) -> bool:
+    return bool(_FIRST_DATE.fullmatch(text))
 
 
 def stamp(text: str) -> re.Match[str] | None:

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kb_recall.curation import checks, features, writing
+from kb_recall.curation import features, writing
 from kb_recall.curation.plans import Edit, Plan, apply
 from kb_recall.errors import RefusedError
 from kb_recall.importers.importing import Intake
 from kb_recall.importers.item import Skipped
 from kb_recall.index.database import Index
-from kb_recall.store import files, journal, legacy, readme_merge
+from kb_recall.store import files, front_matter, journal, legacy, readme, readme_merge
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import STANDING_KBS, is_journal
 
@@ -75,10 +75,13 @@ class ExportIntake(Intake):
         if not (kb in STANDING_KBS or self.index.feature(kb) or features.is_slug(kb)):
             self.skipped.append(Skipped(self._source, 1, f"{kb[:80]!r} is not a valid slug"))
             return
-        text = files.plain_newlines(data["readme"])
+        purges = self.index.query("SELECT target FROM amendments WHERE kind = 'purge'")
+        text = readme.without_promoted(files.plain_newlines(data["readme"]), {target for (target,) in purges})
+        if kb != data["slug"]:  # its name, branches and status are not this KB's
+            body = "\n".join(text.split("\n")[front_matter.parse(text).end :])
+            text = readme_merge.merge("", writing.readme_file(self.index.project, kb).text, body)
         if self._is_storable(f"{kb}/README.md", text) and (edit := self._readme_edit(kb, text)).after != edit.file.text:
-            self._readmes[kb] = text
-            self.readmes.append(kb)
+            self._readmes[kb], self.readmes[kb] = text, edit
         stored = "SELECT id FROM entries WHERE kb = ?1 AND section = '' UNION SELECT id FROM amendments WHERE kb = ?1"
         purged = " UNION SELECT target FROM amendments WHERE kb = ?1 AND kind = 'purge'"
         known = {each for (each,) in self.index.query(stored + purged, kb)}
@@ -98,9 +101,9 @@ class ExportIntake(Intake):
 
     def _is_storable(self, place: str, text: str) -> bool:
         try:
-            checks.storable(self.index.project.home, files.MAX_FILE_BYTES, **{place: text})
+            self._check_storable(place, text, files.MAX_FILE_BYTES)
         except RefusedError as refusal:
-            self.skipped.append(Skipped(self._source, 1, str(refusal).removeprefix("Nothing was written: ")))
+            self.skipped.append(Skipped(self._source, 1, str(refusal)))
             return False
         return True
 

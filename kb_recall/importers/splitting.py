@@ -15,9 +15,11 @@ from kb_recall.importers.outline import Block
 TRIGGER_KEYS = ("globs", "paths", "applyto")
 _PREFIX_CHARS = 50
 _PASTED_MARKER = re.compile(
-    rf"({outline.FENCE.pattern})|^(?:[•・●▪◦][ \t\xa0]*|– |( *+(?:[-*+]|\d{{1,9}}[.)]|#{{1,6}}))[\xa0\u3000])",
+    rf"({outline.FENCE.pattern})|^(?:[•・●▪◦][ \t\xa0]*|– |( *+(?:[-*+]|\d{{1,9}}[.)]|#{{1,6}}))[\xa0\u3000]"
+    r"|(?=\[\d{4}-\d\d-\d\d[^\]\n]{0,20}\]:? +(?!https?:)\S))",
     re.MULTILINE,
 )
+_CELL_END = re.compile(r"(?<!\\)\|")
 _NUMBERED = re.compile(r" *\d")
 _LABEL = re.compile(r"(?:[-*+] +)?[*_]*([^\W\d][\w /'-]{0,24}?)[*_]* ?[:：]")
 _FIELD = re.compile(
@@ -48,7 +50,10 @@ def split(document: Document, item: Item, *, lessons: bool = False) -> Iterator[
     ends = (*lines[:6], *document.text[-200:].rstrip().split("\n")[-1:])
     stamps = (labels.stamp(line) for line in ends if not lessons and not item.date)
     item = next((labels.dated(item, stamp[1]) for stamp in stamps if stamp), item)
-    for section in _sections(outline.blocks(lines, document.body_start), item, lines):
+    blocks = outline.blocks(lines, document.body_start)
+    if lessons:
+        blocks = (each for block in blocks for each in _dated_rows(block) or [block])
+    for section in _sections(blocks, item, lines):
         yield from _section_notes(section, lines, about, lessons)
 
 
@@ -61,8 +66,26 @@ def triggered(document: Document, item: Item) -> Item:
 
 
 def _with_markdown_markers(text: str) -> str:
-    """Text pasted from a page has `•` for a bullet, or a no-break space after it. Code stays as it is."""
+    """Text pasted from a page has `•` for a bullet, or a no-break space after it, and a log has only `[date]`."""
     return _PASTED_MARKER.sub(lambda found: found[1] or f"{found[2] or '-'} ", text)
+
+
+def _dated_rows(block: Block) -> list[Block]:
+    """A table with a column of dates is a list of lessons, one a row. Any other table means nothing in parts."""
+    if block.kind != "table":
+        return []
+    cells = (_CELL_END.split(line.strip().strip("|")) for line in block.text.split("\n"))
+    names, _, *rows = ([cell.strip() for cell in row] for row in cells)
+    if any(len(row) != len(names) for row in rows):
+        return []
+    column = next((at for at in range(len(names)) if all(labels.is_date(row[at]) for row in rows)), None)
+    if column is None:
+        return []
+    items = []
+    for line, row in enumerate(rows, block.line + 2):
+        fields = "\n  ".join(f"{names[at]}: {cell}" for at, cell in enumerate(row) if cell and at != column)
+        items.append(Block("item", line, line + 1, f"- {row[column]}: {fields}"))
+    return items
 
 
 def _sections(blocks: Iterator[Block], item: Item, lines: list[str]) -> Iterator[Section]:

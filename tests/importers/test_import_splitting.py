@@ -154,3 +154,16 @@ def test_the_quick_reading_of_plain_blocks_agrees_with_the_parser():
     for seed in range(150):
         lines = [line[:80] for line in random_document(seed).split("\n")]
         assert [block[:3] for block in outline.blocks(lines)] == [block[:3] for block in markdown.blocks(lines)], seed
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[2025-04-01 10:00:00] - One\n[2025-04-02 11:00:00] - Two\n", ["One", "Two"]),
+        ("- [x] 2025-04-01 - One\n- [ ] 2025-04-02 - Two\n", ["[x] One", "[ ] Two"]),
+        ("| Bug | Date |\n|---|---|\n| One | 2025-04-01 |\n| Two | 2025-04-02 |\n", ["Bug: One", "Bug: Two"]),
+    ],
+)
+def test_dated_entries_in_a_log_a_checklist_or_a_table(items_of, text, expected):
+    items = items_of(text)
+    assert (titles(items), [item.date for item in items]) == (expected, ["2025-04-01", "2025-04-02"])
