@@ -12,10 +12,7 @@ def main() -> None:
         FASTMCP_LOG_ENABLED="false",
         FASTMCP_TELEMETRY_MODE="off",
     )
-    gc.disable()  # start-up makes no garbage worth the third of its time that looking takes
+    gc.disable()  # until the first call: start-up makes no garbage worth the third of its time that looking takes
     from kb_recall.server.app import build
 
-    server = build()
-    gc.freeze()
-    gc.enable()
-    server.run(show_banner=False)
+    build().run(show_banner=False)

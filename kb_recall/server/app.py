@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import inspect
 import os
 import time
@@ -54,6 +55,9 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
     """`tool` without its first parameter. It runs on the event loop, so calls take turns with the open indexes."""
 
     async def served(**arguments: Any) -> str:
+        if not gc.isenabled():
+            gc.freeze()
+            gc.enable()
         home, started, status, reply = Home.from_environment(), time.perf_counter(), "error", ""
         call = Call(home, calls.collect(home, tool.__name__, arguments) or calls.Caller(os.getcwd()))
         try:

@@ -1,4 +1,7 @@
-"""The MCP tools. Each docstring is what a model reads, so every word in it costs."""
+"""The MCP tools. Each docstring is what a model reads, so every word in it costs.
+
+Each tool imports its part of the core when it is called, so that the server lists them sooner.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from kb_recall.context import listing, load
 from kb_recall.context.safe_text import clipped
-from kb_recall.curation import amending, features, plans, requests, saving
-from kb_recall.index.filters import Filters
 from kb_recall.server.call import Call
 
 MIN_LOAD_CHARS = 300
@@ -23,6 +23,8 @@ Commands = Annotated[list[str] | Unset, Field(description="RE2 patterns")]
 
 def list_features(call: Call, project: str = "") -> str:
     """List the KBs, with their branches, sizes and last activity."""
+    from kb_recall.context import listing
+
     return listing.features_text(call.fresh_indexes(project), call.result_chars)
 
 
@@ -39,6 +41,9 @@ def search_features(
     retired: bool = False,
 ) -> str:
     """Search every feature's notes and READMEs, best first. Words, identifiers, paths and error text all work."""
+    from kb_recall.context import listing
+    from kb_recall.index.filters import Filters
+
     indexes = call.fresh_indexes(project)
     hits = listing.search_projects(indexes, query, Filters(slug, tag, author, since, min_confidence, retired), limit)
     return listing.hits_text(hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
@@ -54,6 +59,8 @@ def load_feature_context(
     max_chars: int | Unset = None,
 ) -> str:
     """Load a KB in full: its README and current notes. Default: the branch's, which the opening has summed up."""
+    from kb_recall.context import load
+
     index = call.index(project)
     index.refresh()
     kbs = load.named_kbs(index, [slug, *(slugs or [])])
@@ -81,6 +88,8 @@ def save_memory(
 ends, next step).
     On the first line, [supersedes:ID] or [resolved:ID] retires a note; [contradicts:ID] or [relates:ID] links one.
     files, commands and keywords deliver it later, when they come up."""
+    from kb_recall.curation import saving
+
     draft = saving.Draft(content, slug, files, commands, keywords, always, guard, source)
     return saving.save(call.index(project), draft, call.caller.session).message
 
@@ -97,6 +106,8 @@ def update_memory(
 ) -> str:
     """Change a note's triggers; each list replaces the old one. still_true confirms a note marked stale, once you \
 have read today's code. To change its text, save a note with [supersedes:ID]."""
+    from kb_recall.curation import amending
+
     changes = amending.Changes(files, commands, keywords, always, guard, still_true=still_true)
     return amending.edit(call.index(""), id, changes, call.caller.session)[1]
 
@@ -112,6 +123,8 @@ def init_feature(
     username: str = "",
 ) -> str:
     """Create a feature's KB. slug, ticket and branch default to what the current branch's name gives."""
+    from kb_recall.curation import features
+
     index = call.index(project)
     return features.create(index, name, slug, summary, branch, ticket, username).message
 
@@ -119,11 +132,15 @@ def init_feature(
 def report_miss(call: Call, description: str, slug: Slug = "", project: str = "") -> str:
     """Record a mistake that the user corrected and the KB should have prevented: what went wrong, and what it \
 should have said."""
+    from kb_recall.curation import saving
+
     return saving.report_miss(call.index(project), description, slug, call.caller.session).message
 
 
 def record_outcome(call: Call, id: str, success: bool, detail: str = "") -> str:
     """Say whether following a note helped or misled. This moves its confidence and rank."""
+    from kb_recall.curation import amending
+
     return amending.record_outcome(call.index(""), id, success, detail, call.caller.session)[1]
 
 
@@ -170,6 +187,8 @@ text there it returns a diff, which the same call with confirm=true then writes.
 
 
 def _planned(call: Call, tool: str, project: str, confirm: bool, **given: Any) -> str:
+    from kb_recall.curation import plans, requests
+
     index = call.index(project)
     plan, is_written = plans.carry_out(index, lambda: requests.plan_for(index, tool, given), confirm=confirm)
     if is_written:

@@ -71,6 +71,8 @@ def resolve_markers(index: Index) -> bool:
         file = files.read_in_store(path)
         name = os.path.relpath(path, index.project.folder).replace(os.sep, "/")
         file.write(driver.unmarked(index.project.folder, name, file.text))
+    if paths:
+        index.refresh()
     return bool(paths)
 
 

@@ -70,6 +70,8 @@ def sync(
 def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool, unattended: bool) -> Synced:
     with writing.writing(index):
         recovered = recovery.recover(clone, index, unattended=unattended)
+        if recovered:
+            index.refresh()
         repository.prepare(index.project)
         features.record_rename(index)
     name, branch = _upstream(clone)
@@ -101,7 +103,7 @@ def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool, unattende
         else:
             pushed = True
             break
-    index.refresh()
+    index.refresh()  # or the next hook would pay for the new commits
     readmes = sorted({os.path.dirname(path) for path in paths if is_readme(os.path.basename(path))} - {""})
     conflicts = [feature.slug for feature in index.features("conflicts")]
     notes = [(author, kb, count) for (author, kb), count in sorted(arrived.items())]
@@ -110,13 +112,11 @@ def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool, unattende
 
 def _commit(clone: Clone, index: Index) -> None:
     """A purged note's text may have come back by a pull, an undo or a hand edit."""
-    index.refresh()
     retiring.remove_purged_copies(index)
     clone.commit_changes()
 
 
 def _pull(clone: Clone, index: Index, base: str, theirs: str, arrived: Counter[tuple[str, str]]) -> list[str]:
-    index.refresh()
     last_row = index.value("SELECT max(row) FROM entries") or 0
     paths = clone.merge(base, theirs)
     recovery.resolve_markers(index)  # it refreshes the index, which converts old-style features
