@@ -11,6 +11,8 @@ def main() -> None:
         FASTMCP_ENV_FILE=os.devnull,
         FASTMCP_LOG_ENABLED="false",
         FASTMCP_TELEMETRY_MODE="off",
+        PY_KEY_VALUE_DISABLE_BEARTYPE="true",  # type checks on a store that we do not use
+        PYDANTIC_DISABLE_PLUGINS="1",
     )
     gc.disable()  # until the first call: start-up makes no garbage worth the third of its time that looking takes
     from kb_recall.server.app import build
