@@ -36,8 +36,9 @@ def explain(
     event = protocol.Event(kind, "", "", cwd)
     event.prompt, event.command, event.paths = prompt, command, [file] * bool(file)
     event.action = protocol.COMMAND if command else protocol.EDIT
+    event.is_trial = True
     context.kb = None if kind == protocol.START else kb
-    responders = [Responder(index, kb, hosts.named("claude"), event, context, trial=True) for _ in range(2)]
+    responders = [Responder(index, kb, hosts.named("claude"), event, context) for _ in range(2)]
     reply = responders[0].reply()
     output = reply.context
     if reply.deny:  # what the second try brings, too

@@ -61,9 +61,8 @@ def _embed(index: Index) -> None:
 def _merged(index: Index) -> None:
     from kb_recall.sharing import branches
 
-    slugs, _ = branches.merged_features(index, skip=marks.read(index.project, "merged"))
-    if slugs := [slug for slug in slugs if marks.add(index.project, "merged", slug)]:
-        marks.add(index.project, "news", branches.finish_notice(slugs))
+    for notice in branches.announce_merged(index)[0]:
+        marks.add(index.project, "news", notice)
 
 
 def _sync(index: Index) -> None:

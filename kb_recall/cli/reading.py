@@ -12,6 +12,7 @@ from kb_recall.cli.terminal import Feature, Json, NoteId, Projects
 from kb_recall.context import listing
 from kb_recall.context.presenter import Presenter, counted
 from kb_recall.context.safe_text import inert
+from kb_recall.index.records import TRIGGER_LISTS
 
 UNLIMITED = 10**12
 
@@ -149,7 +150,7 @@ def show(note_id: NoteId, as_json: Json = False) -> None:
         terminal.print_json(data)
         return
     terminal.say(presenter.full(note, 100_000).removeprefix("- "))
-    facts = {name: ", ".join(data[name]) for name in ("files", "commands", "keywords")} | {
+    facts = {name: ", ".join(data[name]) for name in TRIGGER_LISTS} | {
         "is": ", ".join(flag for flag in ("always", "guard", "promoted", "muted") if data[flag]),
         "the README now says": worded.source if (worded := presenter.worded(note)).digest != note.digest else "",
         "source": data["source"],

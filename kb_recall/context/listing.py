@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from kb_recall.context.presenter import Presenter, counted
 from kb_recall.context.safe_text import clipped, inert, size, wrapped
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry, texts
+from kb_recall.index.records import FLAGS, TRIGGER_LISTS, Entry, texts
 from kb_recall.index.which_kb import current_kb
 
 if TYPE_CHECKING:
@@ -122,8 +122,8 @@ def note_data(entry: Entry) -> dict[str, Any]:
         "confidence": entry.confidence / 100,
         "stale": entry.stale or None,
         "source": detail.get("source"),
-        **{name: texts(detail.get(name)) for name in ("files", "commands", "keywords")},
-        **{flag: bool(getattr(entry, flag)) for flag in ("always", "guard", "pinned", "golden")},
+        **{name: texts(detail.get(name)) for name in TRIGGER_LISTS},
+        **{flag: bool(getattr(entry, flag)) for flag in (*FLAGS, "golden")},
     }
 
 

@@ -9,7 +9,7 @@ from kb_recall.curation.trigger_checks import TriggerChecker, require_trigger_fo
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, settling
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import FLAGS, Entry
 from kb_recall.store import marks
 
 
@@ -39,7 +39,7 @@ def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tup
         raise RefusedError("Nothing to change. Give files, commands, keywords, always, guard or still_true.")
     checker = TriggerChecker(index.project)
     lists = checker.lists(files=changes.files, commands=changes.commands, keywords=changes.keywords)
-    flags = {flag: value for flag in settling.FLAGS if (value := getattr(changes, flag)) is not None}
+    flags = {flag: value for flag in FLAGS if (value := getattr(changes, flag)) is not None}
     with writing.writing(index):
         note = current_note(index, note_id)
         had = note.triggers("files")

@@ -14,6 +14,7 @@ from kb_recall.context.presenter import counted
 from kb_recall.curation import duplicates, finishing, history, staleness
 from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS, Entry
 from kb_recall.store.anchor import Anchor
@@ -148,7 +149,7 @@ def _verdict(checker: TriggerChecker, name: str, trigger: str) -> tuple[str, str
 
 
 def _references(index: Index) -> Iterator[Finding]:
-    purged = {target for (target,) in index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
+    purged = lookup.purged_ids(index)
     for row, kind, target, resolved in index.query(
         "SELECT entry, kind, target, resolved FROM links JOIN entries ON row = entry"
         " WHERE retired = '' AND (resolved IS NULL OR kind = 'contradicts')"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 from contextlib import suppress
-from typing import Any
 
 from kb_recall import git
 from kb_recall.curation import amending, promotion, undo, writing
@@ -13,7 +12,7 @@ from kb_recall.curation.plans import Edit, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import MANY, Index, many
-from kb_recall.index.records import TRIGGER_LISTS, Entry
+from kb_recall.index.records import Entry
 from kb_recall.store import journal, readme
 from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
 
@@ -61,9 +60,8 @@ def _without_promoted(index: Index, ids: set[str]) -> list[Edit]:
 
 def remove_purged_copies(index: Index) -> None:
     """A teammate may have promoted a note before its purge reached them."""
-    purged = index.query("SELECT target FROM amendments WHERE kind = 'purge'")
     with suppress(RefusedError):
-        for edit in _without_promoted(index, {target for (target,) in purged}):
+        for edit in _without_promoted(index, lookup.purged_ids(index)):
             edit.file.write(edit.after)
 
 
@@ -93,19 +91,13 @@ def merged(index: Index, note: Entry, into: Entry) -> Plan:
     if (note.kb in PRIVATE_KBS) != (into.kb in PRIVATE_KBS):
         raise RefusedError("One is personal and the other is shared. Retire one with `recall forget` instead.")
     _refuse_golden(note, force=bool(into.golden))
-    gained: dict[str, Any] = {
-        name: new
-        for name in TRIGGER_LISTS
-        if (new := [each for each in note.triggers(name) if each not in into.triggers(name)])
-    }
-    gained |= {flag: True for flag in ("always", "guard", "pinned") if getattr(note, flag) and not getattr(into, flag)}
+    gained = into.lacking(note.detail())
     shown = [
         *_struck(note),
         f" {into.kb}: [id:{into.id}] {into.title}",
         *(f"+  {name}: {value}" for name, value in gained.items()),
     ]
-    code = note.detail().get("code")
-    if isinstance(code, dict) and "files" in gained:
+    if "files" in gained and (code := note.fingerprints()):
         gained["code"] = {anchor: code[anchor] for anchor in gained["files"] if anchor in code}
     records = [(into.kb, writing.amendment(index, into, "extend", gained))] if gained else []
     records.append((note.kb, writing.amendment(index, note, "forget", {"into": into.id})))

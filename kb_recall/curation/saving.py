@@ -13,8 +13,7 @@ from kb_recall.curation.trigger_checks import TriggerChecker, require_trigger_fo
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, records
 from kb_recall.index.database import LISTED, Index
-from kb_recall.index.records import TRIGGER_LISTS, Entry
-from kb_recall.index.settling import FLAGS
+from kb_recall.index.records import FLAGS, TRIGGER_LISTS, Entry
 from kb_recall.store import files, journal, marks, readme
 from kb_recall.store.note import RETIRING, NoteText
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS
@@ -148,11 +147,7 @@ def _links_of(index: Index, entry: Entry) -> set[tuple[str, str]]:
 def _repeat(index: Index, same: Entry, reach: dict[str, Any], checker: TriggerChecker, session: str) -> Saved:
     place, had = f"{index.project.name}/{same.kb}", same.detail()
     said = f"Already saved as [id:{same.id}] in {place}." if same.id else f"Already in the README of {place}."
-    new = {name: value for name, value in reach.items() if name in FLAGS and not had.get(name)}
-    for name in reach.keys() & TRIGGER_LISTS:
-        if added := [each for each in reach[name] if each not in same.triggers(name)]:
-            new[name] = added
-    if new:
+    if new := same.lacking(reach):
         require_trigger_for_guard(had | new)
         record = writing.amendment(index, same, "extend", new | {"code": _code(checker, new)}, session)
         said += " Its new triggers were added."

@@ -9,6 +9,7 @@ from kb_recall.curation import checks, features, repeats, writing
 from kb_recall.curation.plans import Edit, Plan, removes_text
 from kb_recall.curation.promotion import checked, item_for
 from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
 from kb_recall.store import files, markdown, readme
@@ -39,7 +40,7 @@ class _Section:
         known = dict.fromkeys([*readme.SECTIONS, *(each.key for each in self.document.sections if each.key)])
         if key not in known:
             raise RefusedError(f"There is no such section. Use one of: {', '.join(known)}.")
-        self.current = index.entries("kb = ? AND section != '' AND retired IN ('', 'abandoned')", kb)
+        self.current = index.entries(f"kb = ? AND section != '' AND {lookup.CURRENT_OR_ABANDONED}", kb)
 
     def plan_append(self, content: str) -> Plan:
         sources = self._sources(content, kept={})

@@ -44,9 +44,9 @@ def check(index: Index, checker: Checker) -> list[Checked]:
 def _judged(index: Index, checker: Checker, entries: list[Entry]) -> Iterator[Checked]:
     branches = {feature.slug: feature.branch_list for feature in index.features()}
     for entry in entries:
-        code = entry.detail().get("code")
+        code = entry.fingerprints()
         for anchor in trigger_rows.key_files(entry.source) if entry.section else entry.triggers("files"):
-            taken = code.get(anchor) if isinstance(code, dict) else None
+            taken = code.get(anchor)
             taken = taken if isinstance(taken, dict) else {}
             yield Checked(entry, anchor, taken, checker.check(anchor, taken, branches.get(entry.kb, [])))
 

@@ -124,11 +124,11 @@ def _note_what_was_shown(project: Project, event: Event) -> None:
 
 
 def _loaded(project: Project, output: str) -> list[str]:
-    keys = []
+    index, keys = Index(project, hurried=True), []
     for part in output.split("</recall>")[:-1]:
         whole = part.partition("\nTitles only:")[0]
         keys += [line.partition("]")[0] for line in whole.split("\n- [id:")[1:]]
         kb = whole.partition(f'"{project.name}/')[2].partition('"')[0].rstrip("\\")
-        items = Index(project, hurried=True).query("SELECT digest, source FROM entries WHERE kb = ? AND id = ''", kb)
+        items = index.query("SELECT digest, source FROM entries WHERE kb = ? AND id = ''", kb)
         keys += [digest for digest, source in items if source in whole]
     return keys

@@ -30,7 +30,7 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
         index.refresh()
     kb = which_kb.current_kb(index) if event.kind in STARTS else which_kb.refreshed_kb(index)
     if event.is_trial:
-        return Responder(index, kb, host, event, Context(), trial=True).reply()
+        return Responder(index, kb, host, event, Context()).reply()
     conversation = Conversation(project.home, event.session, event.agent)
     with conversation as context:
         responder = Responder(index, kb, host, event, context or Context())
@@ -56,12 +56,9 @@ def respond(project: Project, host: Host, event: Event) -> Reply:
 class Responder:
     """Works out one reply and updates `context`. `recall explain` runs it on a context of its own."""
 
-    def __init__(
-        self, index: Index, kb: str, host: Host, event: Event, context: Context, *, trial: bool = False
-    ) -> None:
+    def __init__(self, index: Index, kb: str, host: Host, event: Event, context: Context) -> None:
         self.index, self.kb, self.host, self.event, self.context = index, kb, host, event, context
         self.project, self.setting = index.project, index.project.home.setting
-        self.trial = trial  # nothing lasting, such as an offer, is used up
         self.opening: Opening | None = None
         self.delivery: Delivery | None = None
         self.guards: list[Entry] = []
@@ -103,7 +100,7 @@ class Responder:
         if self.event.kind not in STARTS:
             self.index.refresh()
             self.kb = which_kb.current_kb(self.index)
-        offer = "" if self.kb or is_subagent or self.trial else self._offer()
+        offer = "" if self.kb or is_subagent or self.event.is_trial else self._offer()
         is_first, before = context.kb is None, context.kb
         if is_first or (self.kb and self.kb not in (*context.opened, PROJECT_KB)):
             self._give_opening(is_first, reserved=size(offer) + 1)
@@ -135,11 +132,7 @@ class Responder:
 
     def _arrivals_since(self) -> int:
         """The row past which entries are new to this context."""
-        context, epoch, last_row = (
-            self.context,
-            self.index.meta("epoch"),
-            self.index.value("SELECT max(row) FROM entries") or 0,
-        )
+        context, epoch, last_row = self.context, self.index.meta("epoch"), self.index.last_row()
         since = context.last_row if context.epoch == epoch else last_row
         context.epoch, context.last_row = epoch if self.index.complete else "", last_row
         return since
@@ -225,7 +218,7 @@ class Responder:
 
     def _deliver(self, selection: Selection, remarks: list[str], *, repeat: bool = False) -> None:
         remark = wrapped(clipped("\n".join(remarks), 500)) if remarks else ""
-        if selection.matches or selection.key_files or self.trial:
+        if selection.matches or selection.key_files or self.event.is_trial:
             from kb_recall.context.delivery import EVENT_CHARS, Delivery
 
             left_by_opening = self.host.context_cap - sum(size(text) + 1 for text in self._texts)

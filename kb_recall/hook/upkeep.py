@@ -78,15 +78,12 @@ def merged(index: Index) -> list[str]:
         return []
     from kb_recall.sharing import branches
 
-    told = marks.read(project, "merged")
-    slugs, is_complete = branches.merged_features(index, skip=told, seconds=GIT_SECONDS)
+    notices, is_complete = branches.announce_merged(index, seconds=GIT_SECONDS)
     if not is_complete:
         from kb_recall.store import background
 
         background.start(project, "merged")
-    for slug in slugs:
-        marks.add(project, "merged", slug)
-    return [branches.finish_notice(slugs)] if slugs else []
+    return notices
 
 
 def news(index: Index) -> list[str]:

@@ -37,7 +37,7 @@ class Event:
         self.prompt = ""
         self.is_attended = True  # a person is there to read a message and send again
         self.is_automatic = False  # the host sent this prompt itself
-        self.is_trial = False  # sent by `recall doctor`, so nothing is recorded or used up
+        self.is_trial = False  # from `recall doctor` or `recall explain`, so nothing is recorded or used up
         self.action = ""  # empty for a tool that we have no interest in
         self.call = ""  # the tool call's id
         self.paths: list[str] = []

@@ -12,6 +12,7 @@ from kb_recall.curation.plans import Edit
 from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Found, Item, Skipped
+from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS
 from kb_recall.store import journal, secrets
@@ -71,7 +72,7 @@ class ItemIntake(Intake):
         # Retired and purged notes count as known, so that importing again does not bring them back.
         stored = set(self.index.query("SELECT digest, kb FROM entries"))
         shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
-        purged = {target for (target,) in self.index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
+        purged = lookup.purged_ids(self.index)
         notes: dict[tuple[str, str], tuple[Item, journal.Note]] = {}
         texts = [(text := NoteText.parse(item.text), text.digest) for item, _ in items]
         current = {digest for (item, _), (_, digest) in zip(items, texts, strict=True) if not item.is_retired}

@@ -13,6 +13,7 @@ from kb_recall.curation.plans import Edit, Plan, apply
 from kb_recall.errors import RefusedError
 from kb_recall.importers.importing import Intake
 from kb_recall.importers.item import Skipped
+from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.store import files, front_matter, journal, legacy, readme, readme_merge
 from kb_recall.store.note import NoteText
@@ -75,8 +76,7 @@ class ExportIntake(Intake):
         if not (kb in STANDING_KBS or self.index.feature(kb) or features.is_slug(kb)):
             self.skipped.append(Skipped(self._source, 1, f"{kb[:80]!r} is not a valid slug"))
             return
-        purges = self.index.query("SELECT target FROM amendments WHERE kind = 'purge'")
-        text = readme.without_promoted(files.plain_newlines(data["readme"]), {target for (target,) in purges})
+        text = readme.without_promoted(files.plain_newlines(data["readme"]), lookup.purged_ids(self.index))
         if kb != data["slug"]:  # its name, branches and status are not this KB's
             body = "\n".join(text.split("\n")[front_matter.parse(text).end :])
             text = readme_merge.merge("", writing.readme_file(self.index.project, kb).text, body)

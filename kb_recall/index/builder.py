@@ -15,6 +15,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index import reading, settling, terms, trigger_rows
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.reading import Piece
+from kb_recall.index.records import FLAGS
 from kb_recall.store import files, journal, markdown, readme
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.project import is_readme
@@ -148,7 +149,7 @@ class Builder:
         text = piece.text
         found = terms.of_entry(text.title[:MAX_INDEXED_CHARS], text.body[:MAX_INDEXED_CHARS], details)
         saved = json.dumps(details, ensure_ascii=False)
-        flags = (details.get(flag) is True for flag in ("always", "guard", "pinned"))
+        flags = (details.get(flag) is True for flag in FLAGS)
         self.db.execute(
             "INSERT INTO entries (kb, file, hash, id, section, position, author, date, time, tag, tier, digest,"
             " arrived, always, guard, pinned, title, body, source, saved_details, details, terms)"

@@ -109,6 +109,10 @@ class Index:
     def set_meta(self, name: str, value: object) -> None:
         self.query("REPLACE INTO meta VALUES (?, ?)", name, value)
 
+    def last_row(self) -> int:
+        """Entries indexed after this call have higher rows."""
+        return self.value("SELECT max(row) FROM entries") or 0
+
     def entries(self, where: str, *values: Any) -> list[Entry]:
         return [Entry(row) for row in self.query(f"SELECT {Entry.columns()} FROM entries WHERE {where}", *values)]
 

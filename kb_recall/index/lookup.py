@@ -62,6 +62,10 @@ def _unknown(index: Index, typed: str, near: list[str]) -> RefusedError:
     return RefusedError(f"{index.project.name} has no KB {typed[:80]!r}. {hint} it with init_feature or `recall init`.")
 
 
+def purged_ids(index: Index) -> set[str]:
+    return {target for (target,) in index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
+
+
 def note(index: Index, typed: str, kb: str = "") -> Entry:
     """The note with this id or start of one, looked for in `kb` or the branch's KB first. `slug/id` also works."""
     slug, _, prefix = typed.strip().strip("[]").removeprefix("id:").rpartition("/")

@@ -14,6 +14,7 @@ NOTE_TIERS, CURATED_TIERS = (WARNING, HANDOFF, NOTE), (CURATED_WARNING, OVERVIEW
 # Values of `retired` other than the id of the note that retired it.
 FORGOTTEN, ABANDONED = "forgotten", "abandoned"
 TRIGGER_LISTS = ("files", "commands", "keywords")
+FLAGS = ("always", "guard", "pinned")
 
 
 class Row:
@@ -66,6 +67,20 @@ class Entry(Row):
 
     def triggers(self, kind: str) -> list[str]:
         return texts(self.detail().get(kind))
+
+    def fingerprints(self) -> dict[str, Any]:
+        """By anchor."""
+        code = self.detail().get("code")
+        return code if isinstance(code, dict) else {}
+
+    def lacking(self, details: dict[str, Any]) -> dict[str, Any]:
+        """The triggers and flags among `details` that this note does not have."""
+        lists = {
+            name: [each for each in texts(details.get(name)) if each not in self.triggers(name)]
+            for name in TRIGGER_LISTS
+        }
+        flags = {flag: details.get(flag) is True and not getattr(self, flag) for flag in FLAGS}
+        return {name: value for name, value in (lists | flags).items() if value}
 
 
 class Feature(Row):

@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 from kb_recall.index import trigger_rows
 from kb_recall.index.database import Index, many
-from kb_recall.index.records import ABANDONED, FORGOTTEN, TRIGGER_LISTS, Entry, texts
+from kb_recall.index.records import ABANDONED, FLAGS, FORGOTTEN, TRIGGER_LISTS, Entry, texts
 from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PRIVATE_KBS
 
 SHORTEST_ID = 4
 START, SUCCESS, FAILURE, GOLDEN = 50, 10, -15, 90  # confidence, in hundredths
 GOLDEN_TAGS = ("preference", "decision", "pattern", "rule")
-FLAGS = ("always", "guard", "pinned")
 
 
 class Amended(NamedTuple):

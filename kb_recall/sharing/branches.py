@@ -10,6 +10,7 @@ from functools import cached_property
 from kb_recall import git
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.store import marks
 from kb_recall.store.home import read_small
 
 _MOVED = "checkout: moving from "
@@ -133,9 +134,14 @@ def merged_features(index: Index, *, skip: Container[str] = (), seconds: float =
     return merged, True
 
 
-def finish_notice(slugs: list[str]) -> str:
+def announce_merged(index: Index, *, seconds: float = 60) -> tuple[list[str], bool]:
+    """A notice of any merged features that the user has not been told of, and whether there was time to look at all."""
+    slugs, is_complete = merged_features(index, skip=marks.read(index.project, "merged"), seconds=seconds)
+    if not (slugs := [slug for slug in slugs if marks.add(index.project, "merged", slug)]):
+        return [], is_complete
     more = f" and {len(slugs) - 3} more" if len(slugs) > 3 else ""
-    return f"recall: merged: {', '.join(slugs[:3])}{more}. /recall:finish {slugs[0]} keeps what should last."
+    notice = f"recall: merged: {', '.join(slugs[:3])}{more}. /recall:finish {slugs[0]} keeps what should last."
+    return [notice], is_complete
 
 
 def parent_feature(index: Index, branch: str, *, seconds: float) -> str:

@@ -117,7 +117,7 @@ def _commit(clone: Clone, index: Index) -> None:
 
 
 def _pull(clone: Clone, index: Index, base: str, theirs: str, arrived: Counter[tuple[str, str]]) -> list[str]:
-    last_row = index.value("SELECT max(row) FROM entries") or 0
+    last_row = index.last_row()
     paths = clone.merge(base, theirs)
     recovery.resolve_markers(index)  # it refreshes the index, which converts old-style features
     new = index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
