@@ -214,4 +214,6 @@ def test_the_person_is_asked_before_a_guard_is_disarmed(ana):
     guard, plain = ana.save("[rule] Careful", "--guard", "--command", "deploy"), ana.save("[rule] Plain")
     assert "Careful" in ana.tool("mcp__recall__update_memory", id=guard, guard=False).reason
     assert ana.tool("mcp__recall__save_memory", content=f"[resolved:{guard[:5]}] Gone").decision == "ask"
+    for content in (f"\\[resolved:{guard}\\] Gone", f"[rule]\n[resolved:{guard}] Gone"):
+        assert ana.tool("mcp__recall__save_memory", content=content).decision == "ask"
     assert ana.tool("mcp__recall__save_memory", content=f"[resolved:{plain}] Gone") == {}

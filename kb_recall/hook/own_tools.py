@@ -91,8 +91,12 @@ def _questions(home: Home, here: Project | None, event: Event) -> list[str]:
 
 def _guard_at_stake(project: Project, event: Event) -> str:
     """What took the person's yes to make takes it to undo."""
-    head = text(event.arguments, "content").strip().partition("\n")[0].lower() * (event.tool == "save_memory")
-    ids = [part.partition("]")[0] for link in ("[supersedes:", "[resolved:") for part in head.split(link)[1:]]
+    ids, content = [], text(event.arguments, "content")
+    if event.tool == "save_memory" and any(word in content.lower() for word in ("supersedes:", "resolved:")):
+        from kb_recall.store.files import plain_newlines
+        from kb_recall.store.note import RETIRING, NoteText
+
+        ids = [target for kind, target in NoteText.parse(plain_newlines(content)).links if kind in RETIRING]
     if event.tool == "update_memory" and event.arguments.keys() - {"id", "still_true"}:
         ids.append(text(event.arguments, "id").lower().strip("[]").removeprefix("id:").rpartition("/")[2])
     guards = Index(project, hurried=True).entries(f"{STANDING} AND guard AND retired = ''") if ids else []
