@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 MAX_CHARS = 20_000
 _PREFIXES = frozenset(
     {"!", "{", "command", "do", "else", "env", "exec", "if", "nice", "nohup", "sudo", "then", "time", "timeout"}
@@ -20,6 +22,25 @@ def commands(line: str) -> list[list[str]]:
         elif words:
             found.append(words)
     return found
+
+
+def folders_entered(line: str, cwd: str) -> list[str]:
+    """The absolute folders that a line's commands run in, or that hold the files it writes."""
+    folders = []
+    for words in commands(line):
+        if words[0] in ("cd", "pushd"):
+            cwd = _absolute(words[-1], cwd)
+        folders.append(cwd)
+        for position, word in enumerate(words[:-1]):
+            if word == "-C":
+                folders.append(_absolute(words[position + 1], cwd))
+            elif word == ">":
+                folders.append(os.path.dirname(_absolute(words[position + 1], cwd)))
+    return list(dict.fromkeys(folders))
+
+
+def _absolute(path: str, cwd: str) -> str:
+    return os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
 
 
 def _without_documents(line: str) -> str:
