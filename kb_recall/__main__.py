@@ -3,8 +3,11 @@
 import gc
 import sys
 
+from kb_recall import import_path
+
 
 def main() -> None:
+    import_path.leave_out_the_project()
     gc.disable()  # these processes are short, and collecting would add a tenth to their time
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command in (["hook"], ["prompt"]) and "--help" not in arguments:

@@ -7,8 +7,8 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "kb_recall"
 # Each may import only what stands before it.
 LAYERS = [
-    *("errors", "json_text", "bundled", "git", "store", "anchors", "index", "context", "curation", "sharing"),
-    *("importers", "hosts", "installing", "hook", "server", "cli", "__main__"),
+    *("import_path", "errors", "json_text", "bundled", "git", "store", "anchors", "index", "context", "curation"),
+    *("sharing", "importers", "hosts", "installing", "hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {"re", "json", "typing", "pathlib", "enum", "dataclasses", "subprocess", "hashlib", "contextlib"}
 

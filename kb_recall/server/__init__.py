@@ -3,8 +3,11 @@
 import gc
 import os
 
+from kb_recall import import_path
+
 
 def main() -> None:
+    import_path.leave_out_the_project()
     # Read when FastMCP is imported. By default it asks the network for updates and reads the project's .env.
     os.environ.update(
         FASTMCP_CHECK_FOR_UPDATES="off",

@@ -8,11 +8,14 @@ import sys
 
 from kb_recall.store.project import Project
 
+# With -m, Python would import several modules before we can take the project off its path.
+_RUN_RECALL = "from kb_recall.__main__ import main; main()"
+
 
 def start(project: Project, job: str) -> None:
     """Run one of the jobs in `cli/jobs.py`, detached."""
     subprocess.Popen(
-        [sys.executable, "-P", "-m", "kb_recall", "job", job],
+        [sys.executable, "-P", "-c", _RUN_RECALL, "job", job],
         cwd=project.root,
         env=os.environ | {"RECALL_HOME": project.home.path},
         stdin=subprocess.DEVNULL,

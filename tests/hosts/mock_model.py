@@ -16,7 +16,7 @@ class Call(NamedTuple):
 
 
 class MockModel(ThreadingHTTPServer):
-    """Each request that offers tools gets the script's next call, and then "Done."."""
+    """Each request that offers tools gets the script's next call, or list of calls in one turn, and then "Done."."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -24,11 +24,12 @@ class MockModel(ThreadingHTTPServer):
         self.script, self.requests, self.tokens = [], [], TOKENS
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
 
-    def next_call(self, body):
+    def next_calls(self, body):
         if not body.get("tools"):  # a title, a summary or a choice of model
-            return None
+            return []
         self.requests.append(body)
-        return self.script.pop(0) if self.script else None
+        turn = self.script.pop(0) if self.script else []
+        return [turn] if isinstance(turn, Call) else turn
 
     def handle_error(self, request, client_address):
         """An agent that exits drops its connections."""
@@ -43,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
         method = self.path.partition("?")[0].replace(":", "/").rpartition("/")[2]
         if method not in APIS:
             return self.answer("application/json", '{"input_tokens": 100, "totalTokens": 100}')
-        events = APIS[method](self.server.next_call(body), self.server.tokens)
+        events = APIS[method](self.server.next_calls(body), self.server.tokens)
         if not (body.get("stream") or method.startswith("stream")):
             return self.answer("application/json", json.dumps(events[0].get("message", events[0])))
         names = [f"event: {event['type']}\n" if "type" in event else "" for event in events]
@@ -64,50 +65,60 @@ def new_id(prefix):
     return f"{prefix}_{uuid.uuid4().hex[:20]}"
 
 
-def anthropic_messages(call, tokens):
-    if call:
-        block = {"type": "tool_use", "id": new_id("toolu"), "name": call.tool, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+def anthropic_messages(calls, tokens):
+    blocks = [
+        (
+            {"type": "tool_use", "id": new_id("toolu"), "name": call.tool, "input": {}},
+            {"type": "input_json_delta", "partial_json": json.dumps(call.arguments)},
+        )
+        for call in calls
+    ]
+    blocks = blocks or [({"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."})]
     usage = {"input_tokens": tokens, "output_tokens": 1}
     message = {"id": new_id("msg"), "type": "message", "role": "assistant", "model": "mock", "content": []}
+    events = [{"type": "message_start", "message": message | {"usage": usage}}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
     return [
-        {"type": "message_start", "message": message | {"usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        *events,
+        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if calls else "end_turn"}, "usage": usage},
         {"type": "message_stop"},
     ]
 
 
-def openai_responses(call, tokens):
-    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}
-    if call:
-        item = {"type": "function_call", "call_id": new_id("call"), "name": call.tool}
-        item |= {"arguments": json.dumps(call.arguments)} | ({"namespace": call.namespace} if call.namespace else {})
+def openai_responses(calls, tokens):
+    items = [
+        {"type": "function_call", "call_id": new_id("call"), "name": call.tool, "arguments": json.dumps(call.arguments)}
+        | ({"namespace": call.namespace} if call.namespace else {})
+        for call in calls
+    ]
+    items = items or [{"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}]
     usage = {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
     return [
-        {"type": "response.output_item.done", "item": item},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": {"id": new_id("resp"), "usage": usage}},
     ]
 
 
-def openai_chat(call, tokens):
-    said = {"role": "assistant", "content": None if call else "Done."}
-    if call:
+def openai_chat(calls, tokens):
+    said = {"role": "assistant", "content": None if calls else "Done."}
+    for index, call in enumerate(calls):
         function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
-        said["tool_calls"] = [{"index": 0, "id": new_id("call"), "type": "function", "function": function}]
-    choice = {"index": 0, "delta": said, "finish_reason": "tool_calls" if call else "stop"}
+        tool_call = {"index": index, "id": new_id("call"), "type": "function", "function": function}
+        said.setdefault("tool_calls", []).append(tool_call)
+    choice = {"index": 0, "delta": said, "finish_reason": "tool_calls" if calls else "stop"}
     usage = {"prompt_tokens": tokens, "completion_tokens": 1, "total_tokens": tokens + 1}
     about = {"id": new_id("chat"), "object": "chat.completion.chunk", "created": 1, "model": "mock"}
     return [about | {"choices": [choice], "usage": usage}]
 
 
-def gemini_content(call, tokens):
-    part = {"functionCall": {"name": call.tool, "args": call.arguments}} if call else {"text": "Done."}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+def gemini_content(calls, tokens):
+    parts = [{"functionCall": {"name": call.tool, "args": call.arguments}} for call in calls] or [{"text": "Done."}]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": tokens, "totalTokenCount": tokens + 1}}]
 
 
