@@ -2,18 +2,63 @@
 
 from __future__ import annotations
 
-# Ours, and those that hosts put around a hook's output.
-WRAPPERS = ("recall", "system", "hook_context", "untrusted_context")
+# Ours, and those with which hosts wrap a hook's or a tool's output, or speak to the model. `_` counts as `-`.
+WRAPPERS = frozenset((
+    "recall", "system", "system-reminder", "system-message", "system-notification", "system-prompt",
+    "hook-context", "untrusted-context", "session-start-hook", "user-prompt-submit-hook", "task-notification",
+    "function-results", "environment-context", "user-instructions",
+))  # fmt: skip
+CUT_MARK = " […]"
+_INERT_BRACKET = "‹"
 _JOINERS = "\u200c\u200d"
 
 
 def inert(text: str) -> str:
+    """`text` without invisible characters, and with no tag that could open or close a wrapper."""
     if not text.isascii() or not text.replace("\n", "").isprintable():
         text = _visible(text)
-    if "<" not in text:
+    return _with_wrapper_brackets(text, "<", _INERT_BRACKET)
+
+
+def with_true_tags(shown: str) -> str:
+    """Text that a model sends back, with the tags that `inert` altered as they were."""
+    return _with_wrapper_brackets(shown, _INERT_BRACKET, "<")
+
+
+def _with_wrapper_brackets(text: str, old: str, new: str) -> str:
+    if old not in text:
         return text
-    first, *rest = text.split("<")
-    return first + "".join(("‹" if part.lstrip("/ \t\n").lower().startswith(WRAPPERS) else "<") + part for part in rest)
+    parts = text.split(old)
+    pieces = [parts[0]]
+    for after in parts[1:]:
+        bracket = new if _is_wrapper_tag(pieces[-1], after) else old
+        pieces += [bracket, after]
+    return "".join(pieces)
+
+
+def _is_wrapper_tag(before: str, after: str) -> bool:
+    """Whether the bracket between these two texts begins a wrapper's tag."""
+    from_name = after.lstrip("/ \t\n")
+    name = _tag_name(from_name)
+    if name.lower().replace("_", "-") not in WRAPPERS:
+        return False
+    lead = after[: len(after) - len(from_name)]
+    rest = from_name[len(name) :].lstrip()
+    if rest.startswith("›"):  # a word in quotation marks
+        return False
+    if "/" in lead:
+        return True
+    if lead:  # `precision < recall` is a comparison
+        return rest.startswith(">")
+    is_type_argument = before[-1:].isalnum() and name.isalpha() and name.istitle()  # as in `List<System>`
+    return not is_type_argument
+
+
+def _tag_name(text: str) -> str:
+    end = 0
+    while end < len(text) and (text[end].isalnum() or text[end] in "-_.:"):
+        end += 1
+    return text[:end].rstrip(".:")
 
 
 def _visible(text: str) -> str:
