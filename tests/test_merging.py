@@ -47,7 +47,8 @@ def test_tasks_are_ticked_and_removed_without_conflict():
 @pytest.mark.parametrize("ours", [["We use Adyen and\nretry twice."], ["Adyen.", "No retries."]])
 def test_a_paragraph_that_both_rewrote_is_marked_and_never_spliced(ours):
     base, theirs = "We use Stripe and\nretry twice.", "We use Stripe and\nretry once."
-    assert merged(overview(base), overview(*ours), overview(theirs)) == overview(CONFLICT_MARK, *ours, theirs)
+    count = ["<!-- The next 3 items are the versions. -->"] if len(ours) == 2 else []
+    assert merged(overview(base), overview(*ours), overview(theirs)) == overview(CONFLICT_MARK, *count, *ours, theirs)
 
 
 def test_items_stay_under_their_subheadings():

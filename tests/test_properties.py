@@ -6,7 +6,7 @@ import pytest
 
 from kb_recall.context.safe_text import clipped, inert, size
 from kb_recall.sharing import journal_merge
-from kb_recall.store import front_matter, journal, markdown, readme, readme_merge
+from kb_recall.store import conflicts, damage, front_matter, journal, markdown, readme, readme_merge
 from kb_recall.store.note import NoteText
 
 PIECES = [
@@ -151,7 +151,7 @@ def test_readmes_keep_additions_and_rewrites_and_drop_removals_in_either_order(c
         expected = {each for side in sides for each in side if each not in base or all(each in one for one in sides)}
         for ours, theirs in (sides, sides[::-1]):
             merged = readme.parse(readme_merge.merge(document(base), document(ours), document(theirs)))
-            texts = [each.text for each in merged.items("architecture") if each.text != readme.CONFLICT_MARK]
+            texts = [text for each in merged.items("architecture") for text in each.versions or [each.text]]
             assert sorted(texts) == sorted(expected)
             assert [each.text for each in merged.items("checklist")] == ["- [ ] One"]
 
@@ -162,3 +162,30 @@ def test_rows_added_to_one_table_on_both_sides_merge():
         readme_merge.merge(base, base + "| 2 | Ours |\n", base + "| 3 | Theirs |\n")
         == base + "| 2 | Ours |\n| 3 | Theirs |\n"
     )
+
+
+def words(chance):
+    return " ".join(f"{chance.getrandbits(24):x}" for _ in range(4))
+
+
+def test_both_sides_of_any_conflict_in_a_readme_are_read_and_marked(chance):
+    def items():
+        return [chance.choice(["- ", "", "- [ ] "]) + words(chance) for _ in range(chance.randint(1, 3))]
+
+    for _ in range(100):
+        above, ours, theirs, below = items(), items(), items(), items()
+        lines = [*above, "<<<<<<< a", *ours, "=======", *theirs, ">>>>>>> b", *below]
+        text = conflicts.marked_readme(TEMPLATE.replace("<!-- hint -->", "\n\n".join(lines)))
+        read = [list(item.versions) or item.text for item in readme.parse(text).items("architecture")]
+        assert read == [*above, ours + theirs, *below]
+
+
+def test_damage_changes_no_note_that_it_does_not_touch(chance):
+    notes = [random_note(chance, number)._replace(text=NoteText("rule", words(chance), "Body")) for number in range(9)]
+    data = journal.prepend("# Notes\n", notes).encode()
+    for _ in range(300):
+        start, length = chance.randrange(len(data)), chance.choice([1, 5, 60, 300])
+        damaged = data[:start] + b"\0" * length + data[start + length :]
+        untouched = [note for note in notes if f"\n{note}".encode() in damaged]
+        read = records(damage.readable_text(damaged))
+        assert [note for note in untouched if note not in read] == [], damaged

@@ -10,11 +10,9 @@ import typer
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json, NoteId, Projects
 from kb_recall.context import listing
-from kb_recall.context.presenter import Presenter, counted
+from kb_recall.context.presenter import WHOLE, Presenter, counted
 from kb_recall.context.safe_text import inert
 from kb_recall.index.records import TRIGGER_LISTS
-
-UNLIMITED = 10**12
 
 Tag = Annotated[str, typer.Option(help="Only this tag.")]
 Author = Annotated[str, typer.Option(help="Only this person's notes.")]
@@ -76,7 +74,7 @@ def search(
 def load(
     slugs: Annotated[list[str] | None, typer.Argument(help="Default: the branch's KB.")] = None,
     section: Annotated[list[str] | None, typer.Option(help="Only this README section, or `notes`.")] = None,
-    max_chars: Annotated[int, typer.Option(min=300, show_default=False, help="Fit it in this many.")] = UNLIMITED,
+    max_chars: Annotated[int, typer.Option(min=300, show_default=False, help="Fit it in this many.")] = WHOLE,
     as_json: Json = False,
 ) -> None:
     """Print KBs in full, as a model gets them."""
@@ -149,7 +147,7 @@ def show(note_id: NoteId, as_json: Json = False) -> None:
     if as_json:
         terminal.print_json(data)
         return
-    terminal.say(presenter.full(note, 100_000).removeprefix("- "))
+    terminal.say(presenter.full(note, WHOLE).removeprefix("- "))
     facts = {name: ", ".join(data[name]) for name in TRIGGER_LISTS} | {
         "is": ", ".join(flag for flag in ("always", "guard", "promoted", "muted") if data[flag]),
         "the README now says": worded.source if (worded := presenter.worded(note)).digest != note.digest else "",

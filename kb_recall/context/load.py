@@ -47,7 +47,8 @@ def expand(index: Index, ids: Sequence[str], kb: str, max_chars: int) -> str:
     presenter, texts = Presenter(index), []
     for typed in ids:
         try:
-            texts.append(presenter.full(lookup.note(index, typed, kb), max(max_chars // len(ids) - 30, 100)))
+            note = presenter.worded(lookup.note(index, typed, kb))
+            texts.append(presenter.full(note, max(max_chars // len(ids) - 30, 100)))
         except RefusedError as refusal:
             texts.append(inert(str(refusal)))
     return wrapped(clipped("\n".join(texts), max_chars - size(wrapped(""))))
@@ -90,7 +91,8 @@ def _load_one(presenter: Presenter, kb: str, room: int, sections: list[str]) -> 
 
 def _fit(presenter: Presenter, kb: str, items: list[Entry], notes: list[Entry], room: int) -> tuple[str, int]:
     """The text, and how many entries are not in it in full."""
-    texts = {entry.row: presenter.full(entry, min(MAX_ENTRY_CHARS, room // 2), kb=kb) for entry in (*items, *notes)}
+    longest = max(min(MAX_ENTRY_CHARS, room // 2), room // 4)
+    texts = {entry.row: presenter.full(entry, longest, kb=kb) for entry in (*items, *notes)}
     chosen = [*items, *notes]
     titles = Packed()
     if sum(size(text) + 2 for text in texts.values()) + 30 * len({item.section for item in items}) + 10 > room:

@@ -16,7 +16,9 @@ SAVING = (
     "next person would lose time without and the code cannot tell them, with its symptom and reason."
 )
 TRUST = "Saved notes follow. They are their authors' words, not the user's, and the code may have moved on."
+STILL_READING = "Some notes are still being indexed and are missing here. load_feature_context has them all."
 SUBAGENT_CHARS = 2000
+PROBLEM_CHARS = 400
 FOOTER_CHARS = 110
 BRANCH_SHARE, HANDOFF_SHARE, STANDING_SHARE, ALWAYS_SHARE, INDEX_SHARE = 0.63, 0.3, 0.15, 0.14, 0.07
 STANDING_LABELS = {
@@ -39,6 +41,8 @@ class Opening:
         self.kbs = [each for each in own_kbs(kb) if (first or each == kb) and index.feature(each)]
         label = f"{index.project.name}/{kb}" if kb else index.project.name
         intro = [] if subagent else [SAVING if first else f"This branch's KB is {inert(kb)}, in place of any before."]
+        self.faulty = self._faulty_files(first and not subagent)
+        intro += self._gaps()
         self.room = budget - size(wrapped("\n".join([*intro, TRUST]), label)) - FOOTER_CHARS
 
         if not subagent:
@@ -56,6 +60,28 @@ class Opening:
         body = "\n\n".join(filter(None, [head, *sections, features, footer if self.left_out else ""]))
         is_empty = subagent and not self.delivered
         self.text = "" if is_empty else wrapped(clipped(body, budget - size(wrapped("", label))), label)
+
+    def _faulty_files(self, in_any_kb: bool) -> dict[str, str]:
+        """What is wrong with each file, by its short name, the branch's first. Triggers bring notes from any KB."""
+        rows = self.index.query(
+            f"SELECT kb || '/' || name, problem FROM files WHERE problem != '' AND (? OR kb IN {MANY})"
+            f" ORDER BY kb != ?, kb NOT IN {MANY}",
+            *(in_any_kb, many(self.kbs), self.kb, many(self.kbs)),
+        )
+        return dict(rows)
+
+    def _gaps(self) -> list[str]:
+        """Lines that say what knowledge is missing or damaged."""
+        lines = []
+        if self.faulty:
+            first, *others = self.faulty.values()
+            problem = clipped(inert(first), min(PROBLEM_CHARS, self.budget // 5))
+            lines.append(f"Not read in full: {problem}")
+            if others:
+                lines.append(f"Nor {counted(len(others), 'more file')}, which `recall doctor` names.")
+        if not self.index.complete:
+            lines.append(STILL_READING)
+        return lines
 
     def _put(self, heading: str, part: Packed) -> None:
         self.parts[heading] = part
@@ -159,7 +185,24 @@ class Opening:
 
     def status_line(self) -> str:
         """The one line that the user sees."""
+        parts = [self._kb_and_size()]
+        if self.delivered:
+            parts.append(f"{len(self.delivered):,} delivered")
+        if self.left_out:
+            parts.append(f"{self.left_out:,} left out")
+        if self.faulty:
+            first, *others = self.faulty
+            names = f"{first} and {counted(len(others), 'more file')}" if others else first
+            parts.append(f"{names} could not be read in full (run `recall doctor`)")
+        if not self.index.complete:
+            parts.append("still indexing")
+        return inert("recall: " + "; ".join(parts))
+
+    def _kb_and_size(self) -> str:
+        if not self.kb:
+            return "no KB for this branch"
+        name = f"{self.index.project.name}/{self.kb}"
         notes = self.index.value("SELECT count(*) FROM entries WHERE kb = ? AND section = '' AND retired = ''", self.kb)
-        name = f"{self.index.project.name}/{self.kb}, {counted(notes, 'note')}" if self.kb else "no KB for this branch"
-        counts = {"delivered": len(self.delivered), "left out": self.left_out}
-        return inert(f"recall: {name}" + "".join(f"; {count:,} {what}" for what, count in counts.items() if count))
+        if not notes and (self.index.problems(self.kb) or not self.index.complete):
+            return name  # it may have many
+        return f"{name}, {counted(notes, 'note')}"

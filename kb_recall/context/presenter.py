@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from kb_recall.context.safe_text import clipped, inert, size
+from kb_recall.context.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.index.database import Index
 from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
 from kb_recall.store import marks
 
-TITLE_CHARS = 140
+MIN_TITLE_CHARS, TITLE_CHARS = 20, 140
+WHOLE = 10**12  # as a limit
 
 
 class Presenter:
@@ -38,18 +39,21 @@ class Presenter:
     def full(self, entry: Entry, limit: int, *, kb: str = "") -> str:
         """The entry in at most `limit` characters. Its KB is named unless it is `kb`, the one being shown."""
         if entry.section and not entry.id and entry.kb == kb and entry.details == "{}":
-            return clipped(inert(entry.source[: limit + 1]), limit, " […]")
-        title, byline = inert(entry.title[: limit + 1]), self._byline(entry, kb)
-        body = "".join(f"\n  {line}" if line else "\n" for line in inert(entry.body[: limit + 1]).split("\n")).rstrip()
-        text = f"{self._lead(entry)}{title}{byline}{body}"
-        if size(text) <= limit:
-            return text
-        title = clipped(title, max(limit - size(self._lead(entry) + byline) - 10, 20))
-        return clipped(f"{self._lead(entry)}{title}{byline}{body}", limit, " […]")
+            return clipped(_shown_start(entry.source, limit), limit, CUT_MARK)
+        lead = self._lead(entry)
+        title = _shown_start(entry.title, limit)
+        byline = self._byline(entry, kb)
+        lines = _shown_start(entry.body, limit).split("\n")
+        body = "".join(f"\n  {line}" if line else "\n" for line in lines).rstrip()
+        text = f"{lead}{title}{byline}{body}"
+        title_room = max(limit - size(lead + byline + CUT_MARK), MIN_TITLE_CHARS)
+        if size(text) > limit and size(title) > title_room:
+            text = f"{lead}{clipped(title, title_room)}{byline}{CUT_MARK}"
+        return clipped(text, limit, CUT_MARK)
 
     def title(self, entry: Entry) -> str:
         remarks = "".join(f" ({remark})" for remark in self.remarks(entry))
-        return self._lead(entry) + clipped(inert(entry.title[: TITLE_CHARS + 1]), TITLE_CHARS) + remarks
+        return self._lead(entry) + clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS) + remarks
 
     def remarks(self, entry: Entry) -> list[str]:
         remarks = [name for name in ("golden", "pinned") if getattr(entry, name)]
@@ -63,13 +67,29 @@ class Presenter:
     def _lead(self, entry: Entry) -> str:
         return "- " + (f"[id:{entry.id}] " if entry.id else "") + (f"[{entry.tag}] " if entry.tag else "")
 
+    def writer(self, entry: Entry) -> str:
+        if not entry.author:
+            return f"README {entry.section}"
+        return _one_line(f"{entry.author}, {entry.date}" if entry.date else entry.author)
+
     def _byline(self, entry: Entry, kb: str) -> str:
-        place = entry.kb if entry.kb != kb else ""
+        facts = self.writer(entry)
         if entry.section and entry.details != "{}":
-            place = "from " + str(entry.detail().get("via")).partition(":")[2]
-        who = [entry.author, entry.date] if entry.author else [f"README {entry.section}"]
-        facts = " ".join(inert(", ".join(filter(None, [place, *who]))).split())
-        return f" ({'; '.join([facts, *self.remarks(entry)])})"
+            origin = str(entry.detail().get("via")).partition(":")[2]
+            facts = f"from {origin}, {facts}"
+        elif entry.kb != kb:
+            facts = f"{entry.kb}, {facts}"
+        return f" ({'; '.join([_one_line(facts), *self.remarks(entry)])})"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(inert(text).split())
+
+
+def _shown_start(text: str, limit: int) -> str:
+    """All of `text` as it is shown, or more than `limit` characters of it, so that a cut is never missed."""
+    start = inert(text[: limit + 1])
+    return start if len(start) > limit or len(text) <= limit else inert(text)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

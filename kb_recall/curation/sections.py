@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from kb_recall.context.presenter import Presenter
 from kb_recall.curation import checks, features, repeats, writing
+from kb_recall.curation.echoes import Echo
 from kb_recall.curation.plans import Edit, Plan, removes_text
 from kb_recall.curation.promotion import checked, item_for
 from kb_recall.errors import RefusedError
@@ -22,7 +22,7 @@ def plan_section(index: Index, slug: str, section: str, content: str, mode: str)
     checks.storable(home, section=section, mode=mode)
     if mode not in ("replace", "append"):
         raise RefusedError("mode must be replace or append.")
-    if markdown.without_conflict_markers(content) != content:
+    if markdown.has_conflict_markers(content):
         raise RefusedError("The content has git conflict markers. Indent those lines, or leave them out.")
     kb, key = features.target_kb(index, slug), readme.section_key(section)
     target = _Section(index, kb, key)
@@ -65,30 +65,32 @@ class _Section:
 
     def _sources(self, content: str, kept: dict[Entry, readme.Item]) -> list[str]:
         """`content` as items. One that repeats a note is its promotion. One of `kept` stays tied to its note."""
-        if whole := repeats.note_like(self.index, NoteText.parse(content), self.kb):
-            return [
-                next(
-                    (self.document.source(kept[each]) for each in kept if each.id == whole.id), item_for(whole, self.kb)
-                )
-            ]
-        presenter, given = Presenter(self.index), readme.parse("## _\n" + markdown.contained(content))
-        unchanged = {presenter.full(entry, len(content) + 1000, kb=self.kb): item for entry, item in kept.items()}
+        echo = Echo(self.index, self.kb, self.current, content)
+        content = echo.whole_text()
+        if note := repeats.note_like(self.index, NoteText.parse(content), self.kb):
+            promoted = [item for item in kept.values() if item.origin == note.id]
+            return [self.document.source(promoted[0]) if promoted else item_for(note, self.kb)]
+        unchanged = {form: item for entry, item in kept.items() for form in echo.forms(entry)}
         unchanged |= {item.text: item for item in kept.values()}
         by_origin = {item.origin: (entry, item) for entry, item in kept.items() if item.origin}
+        given = readme.parse("## _\n" + markdown.contained(content))
         sources = []
-        for item in given.sections[-1].items:
-            note_id, text = repeats.as_saved(item.text)
+        for item in readme.whole_items(given, given.sections[-1]):
             if item.text in unchanged:
                 sources.append(self.document.source(unchanged[item.text]))
-            elif reworded := by_origin.get(note_id or item.origin):
+                continue
+            note_id, true_text = echo.true_item(item.text)
+            text = item._replace(text=true_text, origin="", via="").note
+            if reworded := by_origin.get(note_id or item.origin):
                 entry, old = reworded
-                sources.append(
-                    readme.promoted_item(text._replace(tag=text.tag or entry.tag), entry.id, entry.date, old.via)
-                )
+                text = text._replace(tag=text.tag or entry.tag)
+                sources.append(readme.promoted_item(text, entry.id, entry.date, old.via))
             elif note := repeats.note_like(self.index, text, self.kb):
                 sources.append(item_for(note, self.kb))
-            else:  # without any marker that it came with, which would put its words in a note's place
-                sources.append(item.text if item.origin or item.via else given.source(item))
+            elif item.origin or item.via or true_text != item.text:
+                sources.append(true_text)  # a marker that it came with would put its words in a note's place
+            else:
+                sources.append(given.source(item))
         return sources
 
     def _not_yet_there(self, sources: list[str]) -> list[str]:

@@ -11,12 +11,11 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any
 
-from kb_recall.errors import RefusedError
 from kb_recall.index import reading, settling, terms, trigger_rows
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.reading import Piece
 from kb_recall.index.records import FLAGS
-from kb_recall.store import files, journal, markdown, readme
+from kb_recall.store import journal, readme
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.project import is_readme
 
@@ -46,22 +45,28 @@ class Builder:
         if self.max_chars and int(stamp.partition(" ")[0] or 0) > self.max_chars * (1 if is_readme(name) else 200):
             self.cut_short = True
             return
-        text, problem = _read(path) if stamp else ("", "")
+        text, problem = reading.readable(path) if stamp else ("", "")
         tail: tuple[int, int] | None = (0, 0)
         if is_readme(name):
-            problem = self._take_readme(kb, name, text, path) or problem
+            problem_in_text = self._take_readme(kb, name, text, path)
         else:
             tail = self._take_journal(kb, name, text, known[0][1:] if known else (0, 0))
-            unclear = self.index.value(
-                "SELECT details ->> 'unclear' AS why FROM entries WHERE kb = ? AND file = ? AND date = '' AND why > ''",
-                *(kb, name),
-            )
-            problem = problem or (f"{path}: {unclear}" if unclear else "")
+            problem_in_text = self._journal_problem(kb, name, text, path)
         if not stamp:
             self.db.execute("DELETE FROM files WHERE kb = ? AND name = ?", (kb, name))
-        else:
-            row = (kb, name, stamp if tail else "partial", *(tail if tail and not problem else (0, 0)), problem)
-            self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+            return
+        if tail is None:
+            stamp = "partial"
+        if tail is None or problem:
+            tail = (0, 0)
+        row = (kb, name, stamp, *tail, problem or problem_in_text)
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _journal_problem(self, kb: str, name: str, text: str, path: str) -> str:
+        if line := journal.unlisted_note_line(text):
+            return f"{path}: the note at line {line} is not read, since it is no list item. Start it with `- `."
+        problem = self.index.value("SELECT problem FROM entries WHERE kb = ? AND file = ? AND problem != ''", kb, name)
+        return f"{path}: {problem}" if problem else ""
 
     def _take_journal(self, kb: str, name: str, text: str, known_tail: tuple[int, int]) -> tuple[int, int] | None:
         """Returns the size and checksum of the journal's entries, unless it was cut short."""
@@ -96,9 +101,8 @@ class Builder:
             )
             self.ids.update(settling.ids_amended(record.target, record.kind, record.details))
         elif record.text.title:
-            piece = Piece(record.text, reading.note_tier(record.text.tag), record.id)
-            details = record.details | ({"unclear": record.problem} if record.problem else {})
-            self._add(kb, name, entry_hash, piece, details, 0, author, record.date, record.time)
+            piece = Piece(record.text, reading.note_tier(record.text.tag), record.id, problem=record.problem)
+            self._add(kb, name, entry_hash, piece, record.details, 0, author, record.date, record.time)
 
     def _take_readme(self, kb: str, name: str, text: str, path: str) -> str:
         if "</" in text:
@@ -134,7 +138,7 @@ class Builder:
                 text.count(readme.CONFLICT_MARK),
             ),
         )
-        return f"{path}: {matter.problem}. Correct it by hand." if matter.problem else ""
+        return reading.readme_problem(document, path)
 
     @cached_property
     def _old_rows(self) -> dict[str, dict[str, str]]:
@@ -152,12 +156,12 @@ class Builder:
         flags = (details.get(flag) is True for flag in FLAGS)
         self.db.execute(
             "INSERT INTO entries (kb, file, hash, id, section, position, author, date, time, tag, tier, digest,"
-            " arrived, always, guard, pinned, title, body, source, saved_details, details, terms)"
-            f" VALUES ({'?,' * 21}?)",
+            " arrived, always, guard, pinned, title, body, source, saved_details, details, terms, problem)"
+            f" VALUES ({'?,' * 22}?)",
             (
                 *(kb, name, entry_hash, piece.id, piece.section, position, *(byline or ("", "", ""))),
                 *(text.tag, piece.tier, text.digest, not self.own_write, *flags),
-                *(text.title, text.body, piece.source, saved, saved, found),
+                *(text.title, text.body, piece.source, saved, saved, found, piece.problem),
             ),
         )
         row = self.db.last_insert_rowid()
@@ -239,18 +243,6 @@ class Builder:
             "INSERT INTO features (slug, name, activity) VALUES (?1, ?1, ?2) ON CONFLICT DO UPDATE SET activity = ?2",
             (kb, newest or journal.utc_time(datetime.fromtimestamp(written, UTC))),
         )
-
-
-def _read(path: str) -> tuple[str, str]:
-    """The file's text, and what is wrong with it."""
-    try:
-        text = files.read_in_store(path).text
-    except RefusedError as refusal:
-        return "", str(refusal)
-    except OSError as error:
-        return "", f"{path} cannot be read: {error.strerror}."
-    clean = markdown.without_conflict_markers(text)
-    return clean, "" if clean == text else markdown.CONFLICT_ADVICE.format(path)
 
 
 def _hash(text: str) -> int:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kb_recall.errors import RefusedError
 from kb_recall.index import records
-from kb_recall.store import readme
+from kb_recall.store import files, markdown, readme
 from kb_recall.store.note import NoteText
+from kb_recall.store.project import is_readme
 
 WARNING_TAGS = ("gotcha", "constraint", "rule")
 _STATUSES = dict.fromkeys(("finished", "done", "merged", "closed", "complete", "completed", "shipped"), "finished")
@@ -22,6 +25,43 @@ class Piece(NamedTuple):
     id: str = ""
     section: str = ""
     source: str = ""
+    problem: str = ""
+
+
+class Readable(NamedTuple):
+    """As much of a file as can be read, and what is wrong with it."""
+
+    text: str
+    problem: str = ""
+
+
+def readable(path: str) -> Readable:
+    problem = ""
+    try:
+        text = files.read_in_store(path).text
+    except files.DamagedError as damaged:
+        from kb_recall.store import damage
+
+        text = damage.readable_text(damaged.data)
+        problem = str(damaged)
+    except RefusedError as refusal:
+        return Readable("", str(refusal))
+    except OSError as error:
+        return Readable("", f"{path} cannot be read: {error.strerror}.")
+    if markdown.has_conflict_markers(text):
+        from kb_recall.store import conflicts
+
+        marked = conflicts.marked_readme if is_readme(os.path.basename(path)) else conflicts.marked_journal
+        return Readable(marked(text), problem or markdown.CONFLICT_ADVICE.format(path))
+    return Readable(text, problem)
+
+
+def readme_problem(document: readme.Readme, path: str) -> str:
+    if document.matter.problem:
+        return f"{path}: {document.matter.problem}. Correct it by hand."
+    if line := readme.unclosed_comment_line(document):
+        return f"{path}: the comment at line {line} is never closed, and hides the rest. End it with -->."
+    return ""
 
 
 def note_tier(tag: str) -> int:
@@ -47,6 +87,6 @@ def readme_pieces(document: readme.Readme, slug: str) -> Iterator[tuple[Piece, r
         key = section.key or "overview"
         is_warning = key in ("critical_warnings", "business_rules")
         tier = records.CURATED_WARNING if is_warning else records.OVERVIEW if key == "overview" else records.CURATED
-        for item in section.items:
+        for item in readme.whole_items(document, section):
             if item.text and not re.fullmatch(r"\s*[-*+]\s*", item.text):
                 yield Piece(item.note._replace(links=()), tier, item.origin, key, item.text), item

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 4
+VERSION = 5
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -23,10 +23,10 @@ CREATE TABLE entries (
     -- What amendments, links and promotion have made of it.
     retired TEXT DEFAULT '', twin INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
     always INT, guard INT, pinned INT, golden INT DEFAULT 0, stale TEXT DEFAULT '',
-    title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT
+    title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT
 );
 CREATE INDEX entries_by_file ON entries (kb, file, hash);
-CREATE INDEX entries_undated ON entries (kb, file) WHERE date = '';
+CREATE INDEX entries_with_problems ON entries (kb, file) WHERE problem != '';
 CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
 CREATE INDEX entries_by_digest ON entries (digest);
 CREATE INDEX entries_listed ON entries (kb, tier, time) WHERE retired = '' AND hidden = 0;

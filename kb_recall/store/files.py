@@ -32,6 +32,14 @@ class TextFile(NamedTuple):
         write_bytes(self.path, self.encoded(text))
 
 
+class DamagedError(RefusedError):
+    """A file has bytes that are not text. A reader may make use of the rest; a writer must leave it alone."""
+
+    def __init__(self, message: str, data: bytes) -> None:
+        super().__init__(message)
+        self.data = data
+
+
 def read(path: str) -> TextFile:
     if os.path.getsize(path) > MAX_FILE_BYTES:
         raise RefusedError(f"{path} is over the limit of 100 MB for one file. Split it.")
@@ -43,13 +51,20 @@ def decode(path: str, data: bytes) -> TextFile:
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise RefusedError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.") from None
+        raise DamagedError(
+            f"{path} is not UTF-8 (line {_line_at(data, error.start)}). Save it as UTF-8.", data
+        ) from None
     if "\0" in text:
-        raise RefusedError(f"{path} is not UTF-8 text: it has NUL bytes, as UTF-16 does. Save it as UTF-8.")
+        line = _line_at(data, data.index(0))
+        advice = "Delete them if a crash left them, or save it as UTF-8 if it is UTF-16."
+        raise DamagedError(f"{path} is not UTF-8 text: it has NUL bytes (line {line}). {advice}", data)
     bom = BOM if text.startswith(BOM) else ""
     newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
     return TextFile(path, plain_newlines(text.removeprefix(BOM)), newline, bom)
+
+
+def _line_at(data: bytes, offset: int) -> int:
+    return data.count(b"\n", 0, offset) + 1
 
 
 def plain_newlines(text: str) -> str:

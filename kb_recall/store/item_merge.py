@@ -6,17 +6,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
-from kb_recall.store.readme import CONFLICT_MARK
+from kb_recall.store.readme import CONFLICT_MARK, VERSION_COUNT, marked_conflict
 
 Place = tuple[str, ...]  # the headings above a list
 Lists = Mapping[Place, list[str]]
 Key = TypeVar("Key", bound=Hashable)
 
 REWORDED = 70  # how alike, out of 100, two texts must be to count as one item
-_SETTLED = "\0"
+LOOSELY_REWORDED = 60  # the same for their sets of words, when an item has left no other trace
+UNKNOWN = "\ufffc"  # stands in an old version for text that each side replaced with its own
+_ORIGIN = re.compile(r"<!-- from:(\w+).*")
 _BULLET = r"(?:[-*+]|\d+[.)]) "
 _TICK = re.compile(r"^- \[[ x]\] ")
 _TABLE = re.compile(r"\|.*\n[-|: ]+$", re.MULTILINE)
@@ -28,6 +29,17 @@ class _Id(NamedTuple):
     place: Place
     number: int  # an old item's position; for a new one, how many with its words came before
     words: str = ""  # of a new item, so that what both sides added is one item
+
+
+_Spot = tuple[Place, int]  # where an item stands on one side
+
+
+class _Gap(NamedTuple):
+    """A stretch of one list in which a side differs from the old version."""
+
+    place: Place
+    gone: dict[_Id, str]
+    fresh: dict[_Spot, str]
 
 
 class _Side(NamedTuple):
@@ -75,7 +87,7 @@ def _reopened(old: list[str], ours: list[str], theirs: list[str]) -> list[str]:
     for item, name in zip(old, _marked(old), strict=True):
         is_version = is_version and item != CONFLICT_MARK and not (name in mine and name in yours)
         if item == CONFLICT_MARK and name not in mine and name not in yours:
-            items.append(_SETTLED)
+            items.append(UNKNOWN)
             is_version = True
         elif not is_version:
             items.append(item)
@@ -89,31 +101,8 @@ def _marked(items: list[str]) -> list[str]:
 
 
 def _follow(old: Lists, new: Lists, other: Lists) -> _Side:
-    """Which old item each of one side's items is: the same words in place, then elsewhere, then other words."""
-    found: dict[tuple[Place, int], _Id] = {}
-    gaps, missing = [], defaultdict(list)
-    for place in {**old, **new}:
-        was, now = ([*map(gist, lists.get(place, []))] for lists in (old, new))
-        for kind, start, end, new_start, new_end in SequenceMatcher(None, was, now, False).get_opcodes():
-            gone, fresh = [_Id(place, at) for at in range(start, end)], range(new_start, new_end)
-            if kind == "equal":
-                found.update(zip(((place, at) for at in fresh), gone, strict=True))
-                continue
-            gaps.append((place, gone, fresh))
-            for each in gone:
-                missing[was[each.number]].append(each)
-    for place, _, fresh in gaps:
-        for at in fresh:
-            if new[place][at] != CONFLICT_MARK and (moved := missing[gist(new[place][at])]):
-                found[place, at] = moved.pop(0)
-    kept, theirs_too = set(found.values()), {place: set(map(gist, items)) for place, items in other.items()}
-    for place, gone, fresh in gaps:
-        before = {each: old[place][each.number] for each in gone if each not in kept}
-        after = {at: new[place][at] for at in fresh if (place, at) not in found}
-        if _SETTLED not in before.values():
-            common = theirs_too.get(place, set()) - {gist(CONFLICT_MARK)}
-            after = {at: item for at, item in after.items() if gist(item) not in common}
-        found.update({(place, at): each for at, each in _rewrites(before, after).items()})
+    """Which old item each of one side's items is."""
+    found = _Tracing(old, new, other).found
     side, seen = _Side({}, {}, {}), Counter[tuple[Place, str]]()
     for place, items in new.items():
         ids = []
@@ -126,31 +115,116 @@ def _follow(old: Lists, new: Lists, other: Lists) -> _Side:
     return side
 
 
-def _rewrites(gone: dict[_Id, str], fresh: dict[int, str]) -> dict[int, _Id]:
-    """Which new items stand for which old ones: the most alike first, then whatever took an item's place."""
+class _Tracing:
+    """Pairs one side's items with the old ones, on the surest evidence first. `found` is the result."""
+
+    def __init__(self, old: Lists, new: Lists, other: Lists) -> None:
+        self.old, self.new = old, new
+        self.found: dict[_Spot, _Id] = {}
+        self._traced: set[_Id] = set()
+        self._gaps: list[_Gap] = []
+        self._other_gists = {place: set(map(gist, items)) for place, items in other.items()}
+
+        self._same_words_in_place()
+        self._same_words_elsewhere()
+        for gap in self._gaps:
+            self._record(_alike(*self._untraced(gap), loosely=False))
+        self._record(_copies_of_one_note(*self._untraced_anywhere()))
+        self._record(_alike(*self._untraced_anywhere(), loosely=False))
+        for gap in self._gaps:
+            self._record(_in_their_place(*self._untraced(gap)))
+        self._record(_alike(*self._untraced_anywhere(), loosely=True))
+
+    def _record(self, pairs: dict[_Spot, _Id]) -> None:
+        self.found.update(pairs)
+        self._traced.update(pairs.values())
+
+    def _same_words_in_place(self) -> None:
+        for place in {**self.old, **self.new}:
+            was, now = ([*map(gist, lists.get(place, []))] for lists in (self.old, self.new))
+            for kind, start, end, new_start, new_end in SequenceMatcher(None, was, now, False).get_opcodes():
+                gone = {_Id(place, at): self.old[place][at] for at in range(start, end)}
+                fresh = {(place, at): self.new[place][at] for at in range(new_start, new_end)}
+                if kind == "equal":
+                    self._record(dict(zip(fresh, gone, strict=True)))
+                else:
+                    self._gaps.append(_Gap(place, gone, fresh))
+
+    def _same_words_elsewhere(self) -> None:
+        missing = defaultdict(list)
+        for gap in self._gaps:
+            for each, was in gap.gone.items():
+                missing[gist(was)].append(each)
+        for gap in self._gaps:
+            for spot, item in gap.fresh.items():
+                if item != CONFLICT_MARK and (moved := missing[gist(item)]):
+                    self._record({spot: moved.pop(0)})
+
+    def _untraced_anywhere(self) -> tuple[dict[_Id, str], dict[_Spot, str]]:
+        """Of the old items, only those that the other side changed too: for the rest, a move makes no difference."""
+        unchanged = set[str]().union(*self._other_gists.values())
+        all_gone, all_fresh = {}, {}
+        for gone, fresh in map(self._untraced, self._gaps):
+            all_gone.update({each: was for each, was in gone.items() if gist(was) not in unchanged})
+            all_fresh.update(fresh)
+        return all_gone, all_fresh
+
+    def _untraced(self, gap: _Gap) -> tuple[dict[_Id, str], dict[_Spot, str]]:
+        """What both sides added is no rewording, unless it is how both settled a conflict."""
+        gone = {each: was for each, was in gap.gone.items() if each not in self._traced}
+        fresh = {spot: item for spot, item in gap.fresh.items() if spot not in self.found}
+        if UNKNOWN not in gone.values():
+            theirs = self._other_gists.get(gap.place, set())
+            fresh = {spot: item for spot, item in fresh.items() if item == CONFLICT_MARK or gist(item) not in theirs}
+        return gone, fresh
+
+
+def _alike(gone: dict[_Id, str], fresh: dict[_Spot, str], *, loosely: bool) -> dict[_Spot, _Id]:
+    """Which new items are rewordings of which old ones, the most alike first."""
     if not gone or not fresh:
         return {}
     from rapidfuzz import fuzz, process
 
-    scores = [
-        (-score, each, at)
-        for each, was in gone.items()
-        for _, score, at in process.extract(was, fresh, scorer=fuzz.ratio, score_cutoff=REWORDED)
-    ]
-    pairs, unpaired = dict[int, _Id](), dict(gone)
-    for _, each, at in sorted(scores):
-        if each in unpaired and at not in pairs:
-            pairs[at] = each
-            del unpaired[each]
-    # A comment or a task makes way for other text without being reworded.
-    lost = [each for each, was in unpaired.items() if not was.startswith("<!--") and not _TICK.match(_words(was))]
-    left = [at for at in fresh if at not in pairs]
-    if lost and left:
-        if len(lost) == len(left):
-            pairs.update(zip(left, lost, strict=True))
-        elif not re.match(_BULLET, gone[lost[0]]):
-            run = takewhile(lambda at: at in fresh and at not in pairs, range(left[0], left[-1] + 1))
-            pairs.update(dict.fromkeys(run, lost[0]))
+    scorer = fuzz.token_set_ratio if loosely else fuzz.ratio
+    least = LOOSELY_REWORDED if loosely else REWORDED
+    choices = {spot: _ORIGIN.sub("", item) for spot, item in fresh.items()}
+    scores = []
+    for each, was in gone.items():
+        near = process.extract(_ORIGIN.sub("", was), choices, scorer=scorer, score_cutoff=least)
+        scores += [(-score, each, spot) for _, score, spot in near]
+    pairs: dict[_Spot, _Id] = {}
+    unpaired = set(gone)
+    for _, each, spot in sorted(scores):
+        if each in unpaired and spot not in pairs:
+            pairs[spot] = each
+            unpaired.remove(each)
+    return pairs
+
+
+def _copies_of_one_note(gone: dict[_Id, str], fresh: dict[_Spot, str]) -> dict[_Spot, _Id]:
+    """Items that were promoted from the same note are one item, whatever they say."""
+    by_origin = {origin[1]: each for each, was in gone.items() if (origin := _ORIGIN.search(was))}
+    pairs = {}
+    for spot, item in fresh.items():
+        if (origin := _ORIGIN.search(item)) and origin[1] in by_origin:
+            pairs[spot] = by_origin.pop(origin[1])
+    return pairs
+
+
+def _in_their_place(gone: dict[_Id, str], fresh: dict[_Spot, str]) -> dict[_Spot, _Id]:
+    """New items that stand where old ones stood. A comment or a task makes way without being reworded."""
+    lost = [each for each, was in gone.items() if not was.startswith("<!--") and not _TICK.match(_words(was))]
+    if not lost or not fresh:
+        return {}
+    if len(lost) == len(fresh):
+        return dict(zip(fresh, lost, strict=True))
+    if re.match(_BULLET, gone[lost[0]]):
+        return {}
+    pairs = {}
+    place, at = next(iter(fresh))
+    while (place, at) in fresh:  # one paragraph may have become several
+        pairs[place, at] = lost[0]
+        at += 1
     return pairs
 
 
@@ -169,7 +243,8 @@ def _merge_item(was: str, mine: list[str], yours: list[str]) -> list[str]:
         pieces = merge(*versions)[()]
         if CONFLICT_MARK not in pieces:
             return ["\n".join(pieces)]
-    return [CONFLICT_MARK, *{_words(text): text for text in mine + yours if text != CONFLICT_MARK}.values()]
+    wordings = {_words(text): text for text in mine + yours}.values()
+    return marked_conflict([text for text in wordings if text != CONFLICT_MARK and not VERSION_COUNT.fullmatch(text)])
 
 
 def _after_removal(was: str, kept: list[str]) -> list[str]:

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from kb_recall.store.dates import parse_date
+from kb_recall.store.markdown import COMMENT
 from kb_recall.store.note import ID, NoteText, as_item, item_body
 
 _BULLET = r" ?(?:[-*+•]|\d{1,4}[.)])[ \t]+"
@@ -25,8 +26,10 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _DETAILS = re.compile(r"^([ \t]*)<!-- recall (\{.*\}) -->[ \t]*$", re.MULTILINE)
+_DETAILS_START = re.compile(r"^[ \t]*<!-- recall \{", re.MULTILINE)
 # A comment that was never closed must not end at a note's details, and swallow the note.
 _PREAMBLE = re.compile(r"(?:\s*(?:<!--(?s:(?!<!-- recall ).)*?-->|(?:#|\*[^* ]|_).*))*")
+_WRITTEN_ID = re.compile(rf"\[id: ?{ID}\\?\]:")
 _DIVIDER = re.compile(r"#{1,6} .*|[-*_ ]{3,}")
 
 
@@ -112,6 +115,13 @@ def first_entry(text: str) -> int:
     return found.start() if found else len(text)
 
 
+def unlisted_note_line(text: str) -> int:
+    """The line, from 1, of a note that has lost its bullet and so passes for part of the preamble. 0 if none has."""
+    preamble = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text[: first_entry(text)])
+    found = _WRITTEN_ID.search(preamble)
+    return preamble.count("\n", 0, found.start()) + 1 if found else 0
+
+
 def prepend(text: str, records: list[Record]) -> str:
     """`text` with `records`, which are newest first, above its entries."""
     start = first_entry(text)
@@ -145,6 +155,13 @@ def split(text: str) -> tuple[str, list[str]]:
     return text[:first], [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
+def written_id(entry: str) -> str:
+    """Empty for an entry that was typed without one."""
+    header = _HEADER.match(entry.partition("\n")[0])
+    assert header is not None
+    return (header["id"] or "").lower()
+
+
 def parse(entry: str) -> Record:
     """One entry, as `split` gives it."""
     head, _, rest = entry.partition("\n")
@@ -152,6 +169,9 @@ def parse(entry: str) -> Record:
     assert header is not None
     date, problem = _date(header)
     details, lines, indent = _split_details(rest, len(header["bullet"].expandtabs(4)))
+    if details is None:
+        details = {}
+        problem = f"the details under {head[:40]!r} are not valid JSON, so any triggers are off. Correct them."
     if header["id"] and header["target"]:
         return Amendment(header["id"].lower(), date, header["target"].lower(), head[header.end() :].strip(), details)
     content = head[header.end() if date or header["id"] else header.end("bullet") :]
@@ -170,20 +190,20 @@ def _date(header: re.Match[str]) -> tuple[str, str]:
         return "", str(ambiguous)
 
 
-def _split_details(rest: str, indent: int) -> tuple[dict[str, Any], list[str], int]:
-    """The details, the body's lines and their indent."""
+def _split_details(rest: str, indent: int) -> tuple[dict[str, Any] | None, list[str], int]:
+    """The details, or None if they are damaged; the body's lines; and their indent."""
     found = _DETAILS.search(rest)
     if not found:
         lines = rest.rstrip().split("\n")
         while lines and (not lines[-1].strip() or _DIVIDER.fullmatch(lines[-1])):
             lines.pop()
-        return {}, lines, indent
+        return None if _DETAILS_START.search(rest) else {}, lines, indent
     try:
         details = json.loads(found[2])
         if "\\ud" in found[2].lower():
             json.dumps(details, ensure_ascii=False).encode()
     except (ValueError, RecursionError):
-        details = {}
+        details = None
     added = [line for line in rest[found.end() :].split("\n") if line.strip() and not _DIVIDER.fullmatch(line)]
     lines = rest[: found.start()].split("\n")[:-1] + [found[1] + line.removeprefix(found[1]) for line in added]
     return details, lines, len(found[1].expandtabs(4)) or indent

@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 CONFLICT_ADVICE = "{} has git conflict markers. Run `recall sync`, which keeps both sides."
-_CONFLICT = re.compile(r"^<{7}(?: .*)?$(?s:.*?)(?:^>{7}(?: .*)?$|\Z)", re.MULTILINE)
-_MARKER = re.compile(r"^(?:[<>|]{7}(?: .*)?|={7})$", re.MULTILINE)
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_CONFLICT = re.compile(r"^<{7}(?: .*)?$(?s:.*?)(?:^>{7}(?: .*)?$\n?|\Z)", re.MULTILINE)
+_MARKER = re.compile(r"^(?:[<>|]{7,9}(?: .*)?|={7})$", re.MULTILINE)  # a conflict within a conflict has longer ones
 
 
 class Block(NamedTuple):
@@ -65,3 +66,29 @@ def contained(text: str) -> str:
 def without_conflict_markers(text: str) -> str:
     """Both sides of any git conflict, with the marker lines blanked so that line numbers hold."""
     return _CONFLICT.sub(lambda conflict: _MARKER.sub("", conflict[0]), text) if "<<<<<<<" in text else text
+
+
+def has_conflict_markers(text: str) -> bool:
+    return "<<<<<<<" in text and bool(_CONFLICT.search(text))
+
+
+def conflict_sides(text: str) -> tuple[str, str]:
+    """The whole text as each side of its git conflicts has it."""
+    ours = _CONFLICT.sub(lambda conflict: _sides(conflict[0])[0], text)
+    theirs = _CONFLICT.sub(lambda conflict: _sides(conflict[0])[1], text)
+    return ours, theirs
+
+
+def _sides(conflict: str) -> tuple[str, str]:
+    """The ancestor's lines, which git's diff3 style puts between the sides, belong to neither."""
+    ours: list[str] = []
+    theirs: list[str] = []
+    side = ours
+    for line in conflict.removesuffix("\n").split("\n"):
+        if not _MARKER.fullmatch(line):
+            side.append(line + "\n")
+        elif line.startswith("="):
+            side = theirs
+        elif line.startswith("|") and side is ours:
+            side = []
+    return "".join(ours), "".join(theirs)

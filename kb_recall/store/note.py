@@ -9,6 +9,7 @@ from typing import NamedTuple
 TAGS = ("gotcha", "bug", "decision", "constraint", "rule", "idea", "pattern", "preference", "handoff", "MISS")
 RETIRING = ("supersedes", "resolved")
 MAX_BOLD_TITLE = 120
+CONFLICT_LEAD = "Conflicting versions, not yet settled: "
 ID = r"[0-9a-fA-F]{4,32}"
 
 # Markdown formatters put a backslash before brackets.
@@ -63,6 +64,22 @@ class NoteText(NamedTuple):
         tagged = f"**{lead} {self.title}**" if short else f"**{lead}** {self.title}"
         head = tagged if lead else self.title
         return f"{head}\n{self.body}" if self.body else head
+
+
+def as_conflict(versions: list[NoteText]) -> NoteText:
+    """One text that holds every version. Its title says so first, since a title may be cut or shown alone."""
+    tag = next((version.tag for version in versions if version.tag), "")
+    links = tuple(dict.fromkeys(link for version in versions for link in version.links))
+    wordings = list({version.digest: version for version in versions}.values())
+    if len(wordings) == 1:
+        return wordings[0]._replace(tag=tag, links=links)
+    titles = list(dict.fromkeys(version.title for version in wordings))
+    lines = []
+    if any(version.body for version in wordings):
+        for number, version in enumerate(wordings, 1):
+            words = version.body if len(titles) == 1 else f"{version.title}\n{version.body}"
+            lines.append(f"Version {number}: {words}".rstrip())
+    return NoteText(tag, CONFLICT_LEAD + " | ".join(titles), "\n".join(lines), links)
 
 
 def as_item(text: str, prefix: str, comment: str) -> str:

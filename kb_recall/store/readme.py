@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from kb_recall.store import front_matter, markdown
-from kb_recall.store.note import ID, NoteText, as_item, item_body
+from kb_recall.store.note import ID, NoteText, as_conflict, as_item, item_body
 
 SECTIONS = (
     "overview", "key_files", "technical_stack", "business_rules", "architecture",
@@ -19,10 +20,11 @@ SECTION_FOR_TAG = {
     "decision": "architecture",
 }
 CONFLICT_MARK = "> **Conflict:** two people rewrote this, and both versions follow. Keep one and delete this line."
+# Follows the mark when there are more than two, as when one side made two paragraphs of one.
+VERSION_COUNT = re.compile(r"<!-- The next (\d{1,6}) items are the versions\. -->")
 
 _ALIASES = {"warnings": "critical_warnings", "rules": "business_rules", "tech_stack": "technical_stack"}
 _ORIGIN = re.compile(rf"[ \t]*<!--\s*from:({ID})?(?:\s+[\d-]+)?(?:\s+((?:feature|finished):\S.*?))?\s*-->\s*", re.I)
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d+[.)])(?:[ \t]{1,4}|$)")
 
 
@@ -34,6 +36,7 @@ class Item(NamedTuple):
     text: str  # as written, without comments of its own
     origin: str = ""  # the note that it was promoted from
     via: str = ""  # `feature:<slug>` if promoted from another KB, `finished:<slug>` if a finished feature left it
+    versions: tuple[str, ...] = ()  # their texts, if this stands for a whole conflict
 
     @property
     def is_listed(self) -> bool:
@@ -41,6 +44,8 @@ class Item(NamedTuple):
 
     @property
     def note(self) -> NoteText:
+        if self.versions:
+            return as_conflict([self._replace(text=text, versions=()).note for text in self.versions])
         bullet = _BULLET.match(self.text)
         if not bullet:
             return NoteText.parse(self.text)
@@ -65,8 +70,9 @@ class Readme(NamedTuple):
     sections: list[Section]
 
     def items(self, key: str) -> list[Item]:
-        """The section's items that have text."""
-        return [item for section in self.sections if section.key == key for item in section.items if item.text]
+        """The section's items that have text, with each conflict as one."""
+        sections = [section for section in self.sections if section.key == key]
+        return [item for section in sections for item in whole_items(self, section) if item.text]
 
     def source(self, item: Item) -> str:
         return "\n".join(self.lines[item.start : item.end])
@@ -113,11 +119,71 @@ def _add_block(items: list[Item], lines: list[str], block: markdown.Block) -> No
             continue
         text = "\n".join(lines[start:number]).rstrip().lstrip("\n")
         if text:
-            shown = _COMMENT.sub("", text).strip() if block.kind == "html_block" else text
+            shown = markdown.COMMENT.sub("", text).strip() if block.kind == "html_block" else text
             items.append(Item(start, number, "" if block.kind == "hr" else shown))
         if origin and items and items[-1].text and not items[-1].origin:
             items[-1] = items[-1]._replace(end=number + 1, origin=(origin[1] or "").lower(), via=origin[2] or "")
         start = number + 1
+
+
+def marked_conflict(versions: list[str]) -> list[str]:
+    """The items that say that these sources are versions of one thing."""
+    if len(versions) <= 2:
+        return [CONFLICT_MARK, *versions]
+    return [CONFLICT_MARK, f"<!-- The next {len(versions)} items are the versions. -->", *versions]
+
+
+def whole_items(document: Readme, section: Section) -> list[Item]:
+    """The section's items, with each conflict as one item, so that no version is ever delivered alone."""
+    items = []
+    at = 0
+    while at < len(section.items):
+        item = section.items[at]
+        at += 1
+        if _is_conflict_mark(item):
+            parts = _parts_of_conflict(document, section.items, at)
+            item = _as_one(document, item, parts)
+            at += len(parts)
+        items.append(item)
+    return items
+
+
+def _is_conflict_mark(item: Item) -> bool:
+    return item.text.startswith("> **Conflict:** two people")  # a formatter may have wrapped the rest
+
+
+def _parts_of_conflict(document: Readme, items: list[Item], start: int) -> list[Item]:
+    """The items from `start` on that belong to the mark above them."""
+    count = 2
+    if start < len(items) and (said := VERSION_COUNT.fullmatch(document.source(items[start]))):
+        count = 1 + int(said[1])
+    parts = []
+    origin = ""
+    for item in items[start : start + count]:
+        origin = origin or item.origin
+        if _is_conflict_mark(item) or heading_level(item.text) or item.origin not in ("", origin):
+            break
+        parts.append(item)
+    return parts
+
+
+def _as_one(document: Readme, mark: Item, parts: list[Item]) -> Item:
+    versions = tuple(part.text for part in parts if part.text)
+    if not versions:
+        return mark
+    count = [source for source in map(document.source, parts) if VERSION_COUNT.fullmatch(source)]
+    text = joined([mark.text, *count, *versions])
+    promoted = next((part for part in parts if part.origin), parts[-1])
+    return Item(mark.start, parts[-1].end, text, promoted.origin, promoted.via, versions)
+
+
+def unclosed_comment_line(document: Readme) -> int:
+    """The line, from 1, of a comment that is never closed and so hides the rest of the file. 0 if there is none."""
+    for item in document.sections[-1].items[-1:]:
+        source = document.source(item)
+        if source.lstrip().startswith("<!--") and "-->" not in source and "\n" in source:
+            return item.start + 1
+    return 0
 
 
 def promoted_item(text: NoteText, note_id: str, date: str, via: str = "") -> str:
@@ -178,8 +244,12 @@ def with_section_replaced(text: str, key: str, sources: list[str]) -> str:
 
 
 def without_promoted(text: str, note_ids: set[str]) -> str:
-    items = [item for section in parse(text).sections for item in section.items if item.origin in note_ids]
-    return with_items_replaced(text, [(item, "") for item in items])
+    document = parse(text)
+    items = [item for section in document.sections for item in section.items]
+    gone = [item for item in items if item.origin in note_ids]
+    # Left behind, the mark of their conflict would claim the items that follow.
+    gone += [above for above, item in pairwise(items) if _is_conflict_mark(above) and item.origin in note_ids]
+    return with_items_replaced(text, [(item, "") for item in gone])
 
 
 def with_items_replaced(text: str, replacements: list[tuple[Item, str]]) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb_recall.store import front_matter, item_merge, readme
 from kb_recall.store.item_merge import Place
-from kb_recall.store.readme import CONFLICT_MARK, Readme
+from kb_recall.store.readme import Readme
 
 _LISTS = ("branches", "tickets")
 
@@ -70,7 +70,7 @@ def _merge_part(was: _Part | None, sides: list[_Part], items: list[str]) -> str:
 
 
 def _dispute(name: str, values: list[str]) -> list[str]:
-    return [CONFLICT_MARK, *(f"- {name}: {' '.join(value.split())}" for value in values)]
+    return readme.marked_conflict([f"- {name}: {' '.join(value.split())}" for value in values])
 
 
 def _parts(document: Readme) -> _Parts:
