@@ -40,7 +40,7 @@ def measure(person, size, samples, words, runs):
         f"edit {note} --pin",
         f"outcome {note} --success",
     ):
-        one, other = side_by_side(lambda: recall(*command.split()), lambda: recall("config", "opening"), 3)
+        one, other = side_by_side(lambda: recall(*command.split()), lambda: recall("config", "opening"), min(runs, 3))
         yield Row(OTHERS, f"`{command.split()[0]}`", size.name, one / other, seconds=one)
     for command in ("audit", "stats"):
         yield Row(
@@ -51,10 +51,10 @@ def measure(person, size, samples, words, runs):
             500,
             " MB",
         )
-    yield from _sync(person, size, words)
+    yield from _sync(person, size, words, runs)
 
 
-def _sync(person, size, words):
+def _sync(person, size, words, runs):
     """Ten notes go out and ten come in. Each way is timed on its own round of changes."""
     remote = person.home / "kb.git"
     person.git("init", "-q", "--bare", remote)
@@ -81,7 +81,7 @@ def _sync(person, size, words):
                 after_changes(plain_git),
                 seconds(lambda: person.recall("config", "opening")),
             ]
-            for _ in range(5)
+            for _ in range(min(runs, 5))
         ]
     one, plain, start = map(statistics.median, zip(*rounds, strict=True))
     yield Row(
@@ -94,10 +94,11 @@ def _sync(person, size, words):
     )
 
 
-def measure_bulk(person, words):
+def measure_bulk(person, words, few):
+    many = 10 * few
     recall, times, merges = person.scripts / "recall", {}, {}
     save = statistics.median(seconds(lambda: person.save(words.note())) for _ in range(7))
-    for count in (5_000, 50_000):
+    for count in (few, many):
         lessons = person.write(
             person.home / "lessons.md", "".join(f"- **{words(8)}**: {words(36)}\n" for _ in range(count))
         )
@@ -109,14 +110,8 @@ def measure_bulk(person, words):
         sides = [base.replace("---\n\n", f"---\n\n- **2026-12-31** [id:{side * 8}]: New\n\n", 1) for side in "ab"]
         paths = [person.write(person.home / name, text) for name, text in zip("oab", [base, *sides], strict=True)]
         merges[count] = seconds(lambda: person.recall("merge-driver", *paths, "f/memories-ana.md"))
-    yield Row(BULK, "Importing 5,000 notes, against one `save`", "", times[5_000] / save, 10, seconds=times[5_000])
-    yield Row(BULK, "Importing 50,000, against 5,000", "", times[50_000] / times[5_000], 12, seconds=times[50_000])
-    yield Row(BULK, "Memory to import 50,000", "", peak[0], 500, " MB")
-    yield Row(
-        BULK,
-        "Merging a journal of 50,000, against 5,000",
-        "",
-        merges[50_000] / merges[5_000],
-        12,
-        seconds=merges[50_000],
-    )
+    yield Row(BULK, f"Importing {few:,} notes, against one `save`", "", times[few] / save, 10, seconds=times[few])
+    yield Row(BULK, f"Importing {many:,}, against {few:,}", "", times[many] / times[few], 12, seconds=times[many])
+    yield Row(BULK, f"Memory to import {many:,}", "", peak[0], 500, " MB")
+    growth = merges[many] / merges[few]
+    yield Row(BULK, f"Merging a journal of {many:,}, against {few:,}", "", growth, 12, seconds=merges[many])

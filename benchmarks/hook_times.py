@@ -36,7 +36,10 @@ def measure(ours, theirs, size, samples, words, runs):
         )
         run(theirs, theirs.scripts / "recall", "prompt", stdin=prompt.encode())
         one, other = side_by_side(
-            action, lambda: run(theirs, theirs.scripts / "recall", "prompt", stdin=prompt.encode()), count, before
+            action,
+            lambda: run(theirs, theirs.scripts / "recall", "prompt", stdin=prompt.encode()),
+            min(count, runs),
+            before,
         )
         return Row(GROUP, name, size.name, one / other, target, seconds=one)
 

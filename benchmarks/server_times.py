@@ -16,7 +16,7 @@ def measure(ours, theirs, size, samples, words, runs):
         started[0].close()
         return took
 
-    times = [(start(ours), start(theirs)) for _ in range(7)]
+    times = [(start(ours), start(theirs)) for _ in range(min(runs, 7))]
     one, other = (statistics.median(each) for each in zip(*times, strict=True))
     yield Row(GROUP, "Start, to the tool list", size.name, one / other, 1.5, seconds=one)
     with ours.server() as new, theirs.server() as old:

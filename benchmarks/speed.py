@@ -54,7 +54,7 @@ def measure(scratch, options):
             shutil.rmtree(person.home)
     if "bulk" in options.parts:
         person, _ = stores.build(scratch / "bulk", new, stores.SIZES[0], options.seed)
-        yield from command_times.measure_bulk(person, stores.Words(options.seed + 1))
+        yield from command_times.measure_bulk(person, stores.Words(options.seed + 1), options.bulk_notes)
 
 
 def growth(rows):
@@ -82,6 +82,7 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=range(len(stores.SIZES)), help="numbers from 0")
     parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--bulk-notes", type=int, default=5_000, help="of a large job; ten times as many are timed too")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--write-docs", action="store_true", help="replace the tables and chart in docs/")
     options = parser.parse_args()

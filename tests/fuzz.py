@@ -1,6 +1,7 @@
 """Coverage-guided fuzzing of our readers: `uv run --with atheris tests/fuzz.py journal -max_total_time=120`."""
 
 import json
+import os
 import sys
 import tempfile
 from contextlib import suppress
@@ -10,11 +11,12 @@ import atheris
 
 with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall import hosts, json_text
+    from kb_recall.context import safe_text
     from kb_recall.errors import RefusedError
     from kb_recall.importers import formats
-    from kb_recall.index import reading, trigger_rows
+    from kb_recall.index import reading, shell, trigger_rows
     from kb_recall.sharing import driver
-    from kb_recall.store import journal, legacy, readme, secrets
+    from kb_recall.store import conflicts, damage, journal, legacy, markdown, readme, secrets
 
     HOSTS = [hosts.named(name) for name in hosts.NAMES]
 
@@ -25,7 +27,10 @@ SEEDS = {
     "- 2 Sep 2026 [id:abcd1235] [amends:abcd1234]: purge\n<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n",
     "readme": "---\nname: A\nbranches: [a, b]\n---\n# A\n\n## Key files\n\n- `a/*.py::b`\n"
     "  <!-- from:abcd 2026-09-02 -->\n"
-    "\n| a |\n|---|\n\n<overview>\n**[rule] x**\n<!-- from:abcd -->\n</overview>\n",
+    "\n| a |\n|---|\n\n<overview>\n**[rule] x**\n<!-- from:abcd -->\n</overview>\n"
+    "<<<<<<< a\n- x\n||||||| b\n- y\n=======\nz\n>>>>>>> c\n",
+    "shell": "cd a && (cd b; X=1 sudo -u c sed -Ei 's/d/e/' ~/f >| $PWD/g) # it's\n"
+    'bash -c "rm $(ls `h`)" | tee i \\\n  2>&1\ncat <<-"END" | psql\nj\nEND\ngit -C . commit -m k',
     "payload": '{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_input":{"command":"ls"},"toolName":"bash",'
     '"toolArgs":{},"toolResult":{},"tool_response":{"llmContent":[{"text":""}]},"workspace_roots":["/a"],"prompt":""}',
     "import": "---\nglobs: *.rs\ntype: feedback\n---\n# 2026-09-02\n\n- **A**: b\n\n```\nc\n```\n"
@@ -37,25 +42,40 @@ SEEDS = {
 def merges(name, text):
     half = text[: len(text) // 2]
     with suppress(RefusedError):
-        driver.merge(name, half.encode(), text.encode(), (half + text[::-1]).encode())
+        driver.merge(SCRATCH.name, name, half.encode(), text.encode(), (half + text[::-1]).encode())
 
 
-def read_journal(text):
+def as_indexed(text, with_conflicts_marked):
+    text = damage.readable_text(text.encode())
+    return with_conflicts_marked(text) if markdown.has_conflict_markers(text) else text
+
+
+def read_journal(raw):
+    text = as_indexed(raw, conflicts.marked_journal)
+    assert "</recall>" not in safe_text.inert(raw)
     preamble, entries = journal.split(text)
     assert preamble + "".join(entries) == text
     for record in map(journal.parse, entries):
         assert len(journal.split(str(record))[1]) == 1
         list(trigger_rows._triggers(record.details, "", text))
     list(secrets.find(text))
-    merges("a/memories-a.md", text)
+    merges("a/memories-a.md", raw)
 
 
-def read_readme(text):
+def read_readme(raw):
+    text = as_indexed(raw, conflicts.marked_readme)
     for piece, _ in reading.readme_pieces(
         readme.parse(legacy.converted(text, "a", {}) if legacy.is_old_readme(text) else text), "a"
     ):
         list(trigger_rows._triggers({}, piece.section, piece.source))
-    merges("a/README.md", text)
+    merges("a/README.md", raw)
+
+
+def read_shell(line):
+    for words in shell.commands(line):
+        assert words
+        assert all(isinstance(word, str) for word in words)
+    assert all(map(os.path.isabs, shell.folders_entered(line, SCRATCH.name)))
 
 
 def read_payload(text):
@@ -85,6 +105,6 @@ if __name__ == "__main__":
     reader = globals()[f"read_{target}"]
     atheris.Setup(
         [*sys.argv, "-timeout=5", str(corpus)],
-        lambda data: reader(data.decode(errors="ignore").replace("\r", "").replace("\0", "")),
+        lambda data: reader(data.decode(errors="ignore")),
     )
     atheris.Fuzz()
