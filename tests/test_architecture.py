@@ -11,6 +11,17 @@ LAYERS = [
     *("sharing", "importers", "hosts", "installing", "hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {"re", "json", "typing", "pathlib", "enum", "dataclasses", "subprocess", "hashlib", "contextlib"}
+# No trigger can match these, so they need no shell parser.
+ORDINARY = [
+    "ls",
+    "git status && git diff HEAD",
+    "cd src && sed -n '1,20p' pay.py",
+    'npm test > /tmp/out.txt 2>&1; echo "exit=$?"',
+    "grep -rn 'def .*(' src | head",
+    "rm -f notes.txt",
+    "python - <<'EOF'\nprint([1, 2][0] * 2)\nEOF",
+    "find . -name '*.py' | sort",
+]
 
 
 def imported_layers(path):
@@ -41,11 +52,13 @@ def test_imports_run_one_way():
         {"hook_event_name": "SessionStart"},
         {"hook_event_name": "UserPromptSubmit", "prompt": "why do split refunds lose a cent?"},
         {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "src/pay.py"}},
-        {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}},
+        *({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": each}} for each in ORDINARY),
     ],
 )
 def test_the_hook_loads_no_heavy_module(ana, fields):
     ana.save("[gotcha] Split refunds lose a cent", "--file", "*.ts", "--command", "make", "--keyword", "ledger")
+    ana.save("[rule] Careful", "--guard", "--command", "^git push.*--force", "--keyword", "drop table")
+    ana.save("[rule] Generated", "--guard", "--file", "gen/api.py", "--file", "db/migrations/")
     ana.opening()
 
     def imported(code, **options):

@@ -6,12 +6,22 @@ import os
 
 from kb_recall.index import shell, terms, triggers
 from kb_recall.index.database import Index
+from kb_recall.index.guards import Guards
+from kb_recall.index.shell.glance import Glance
+from kb_recall.index.shell.programs import FOLDER_CHANGERS
 from kb_recall.index.triggers import Match
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kb_recall.index.shell.effects import Effects
+
 MANY_FEATURES = 4  # a file named by this many says little about any of them
 MOST_MENTIONS = 3
+# Caps on the search for notes to deliver. Guards are sought apart, with none.
 MOST_PATHS = 20
+MOST_TOUCHED_PATHS = 200
+MOST_SPELLINGS = 500
 MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
 _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
 # Lower comes first: what an author asked for outranks what we inferred.
@@ -38,27 +48,54 @@ class Selection:
         return self
 
     def for_files(self, paths: list[str], cwd: str) -> Selection:
-        for path in filter(None, (self.index.project.relative(each, cwd) for each in paths[:200])):
+        relative = [path for each in paths if (path := self.index.project.relative(each, cwd))]
+        for path in relative[:MOST_TOUCHED_PATHS]:
             self._keywords(f"{path} {terms.split_identifier(path)}")
             self._file(path)
+        if beyond_cap := relative[MOST_TOUCHED_PATHS:]:
+            self.matches += Guards(self.index).for_paths(beyond_cap)
         return self
 
     def for_command(self, line: str, cwd: str) -> Selection:
-        commands = shell.commands(line)
-        self._keywords(line[: shell.MAX_CHARS])
-        if self.is_on("match_commands"):
-            self.matches += triggers.for_command(self.index, line, commands)
-        # Agents read files with `cat` and `sed` too, and write them with `>`.
-        for words in commands[:MOST_PATHS]:
-            cwd = os.path.join(cwd, words[-1]) if words[0] == "cd" else cwd
-            written = [word for before, word in zip(words, words[1:], strict=False) if before == ">" != word]  # noqa: RUF007
-            if words[0] == "tee" or (words[0] == "sed" and any(word.startswith("-i") for word in words)):
-                written = words[1:]
-            for path in filter(None, (self.index.project.relative(word, cwd) for word in written[-MOST_PATHS:])):
-                self._file(path)
-            if not " ".join([*words[:2], ""]).startswith(_NOT_READING):
-                self._named_files(words, cwd)
+        """Only the matches of guards that the line really runs into are direct."""
+        glance, guards = Glance(line), Guards(self.index)
+        start = glance if len(line) <= shell.MAX_CHARS else Glance(line[: shell.MAX_CHARS])
+        self._keywords(start.line)
+        stopping = []
+        if guards.may_match(glance, cwd) or self._may_bring_notes(start, cwd):
+            effects = shell.read(line, cwd)
+            self._notes_for_line(start.line, effects)
+            stopping = guards.for_line(glance, effects, cwd)
+        for match in self.matches:
+            match.is_direct = False
+        self.matches += stopping
         return self
+
+    def _may_bring_notes(self, glance: Glance, cwd: str) -> bool:
+        if self.is_on("match_commands") and triggers.may_match_command(self.index, glance):
+            return True
+        project = self.index.project
+        folders, paths = [project.root, cwd], []
+        for before, word in zip(["", *glance.words], glance.words, strict=False):
+            if before.lower() in FOLDER_CHANGERS and len(folders) < MOST_PATHS:
+                folders.append(os.path.join(folders[-1], os.path.expanduser(word)))
+            elif before in (">", "tee") and word != "/dev/null" and not word.isdigit():
+                paths.append(project.relative(word, folders[-1]))
+        for word in _file_words(glance.words)[:MOST_TOUCHED_PATHS]:
+            paths += [project.relative(word, each) for each in folders if os.path.isfile(os.path.join(each, word))]
+        return any(triggers.for_file(self.index, path) for path in list(dict.fromkeys(paths))[:MOST_PATHS] if path)
+
+    def _notes_for_line(self, line: str, effects: Effects) -> None:
+        if self.is_on("match_commands"):
+            mentions = [mention.whole for mention in effects.mentions]
+            spellings = [line, *effects.spellings, *mentions][:MOST_SPELLINGS]
+            self.matches += triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings])
+        for place in effects.written[:MOST_PATHS]:
+            if path := self.index.project.relative(place.path, self.index.project.root):
+                self._file(path)
+        for command in effects.commands[:MOST_PATHS]:  # agents read files with `cat` and `sed` too
+            if not " ".join([*command.words[:2], ""]).startswith(_NOT_READING):
+                self._named_files(command.words, command.cwd)
 
     def for_error(self, error: str) -> Selection:
         from kb_recall.index import wording
@@ -97,9 +134,7 @@ class Selection:
 
     def _named_files(self, words: list[str], cwd: str) -> None:
         project = self.index.project
-        words = [word for word in words if "." in word[:-1] or "file" in word]
-        words = [word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in words]
-        for word in list(dict.fromkeys(words))[:MOST_PATHS]:
+        for word in _file_words(words)[:MOST_PATHS]:
             folder = next((each for each in (cwd, project.root) if os.path.isfile(os.path.join(each, word))), "")
             if folder and (path := project.relative(word, folder)):
                 self._file(path, named_only=True)
@@ -130,3 +165,9 @@ class Selection:
         return match.kind == "mention" and not (
             "/" in match.cause or match.cause in match.entry.title or is_this_branchs
         )
+
+
+def _file_words(words: list[str]) -> list[str]:
+    """Those that may name a file, without the punctuation or the line number around the name."""
+    words = [word for word in words if "." in word[:-1] or "file" in word]
+    return list(dict.fromkeys(word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in words))

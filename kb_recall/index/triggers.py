@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kb_recall.index import shell, terms
+from kb_recall.index import terms
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.records import Entry
 
@@ -10,13 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from kb_recall.index.shell.glance import Glance
+
 
 class Match:
     def __init__(self, entry: Entry, kind: str, cause: str) -> None:
         self.entry = entry
         self.kind = kind  # file, file glob, key file, key file glob, mention, command, keyword, wording or arrival
         self.cause = cause  # the trigger as it was saved, or a score
-        self.is_direct = True  # false for a file that is only named, in a prompt or a command
+        self.is_direct = True  # false where a guard must not stop: for a file that is only named, or a mention
 
 
 def for_file(index: Index, path: str) -> list[Match]:
@@ -30,21 +32,29 @@ def for_file(index: Index, path: str) -> list[Match]:
             WHERE kind IN ('file glob', 'key file glob') AND ? GLOB key""",
         *(many("/".join(parts[: end + 1]) for end in range(len(parts))), parts[-1], path),
     )
-    return _matches(index, [row for row in rows if _covers(row[1], row[2], path)])
+    return matches(index, [row for row in rows if _covers(row[1], row[2], path)])
 
 
 def _covers(kind: str, pattern: str, path: str) -> bool:
     return f"^/{path}".endswith(pattern) if kind == "mention" else not pattern or bool(regex_matches(pattern, [path]))
 
 
-def for_command(index: Index, line: str, commands: list[list[str]]) -> list[Match]:
+def may_match_command(index: Index, glance: Glance) -> bool:
+    """Quotes or options may stand between the words of a key, so each is looked for by itself."""
+    rows = index.query(
+        "SELECT key FROM triggers WHERE kind = 'command' AND instr(?, substr(key, 1, instr(key || ' ', ' ') - 1))",
+        glance.text,
+    )
+    return any(glance.may_say(key) for (key,) in rows)
+
+
+def for_command(index: Index, spellings: list[str]) -> list[Match]:
     """A pattern is tried on the whole line, and on each of its commands, so that `^npm test` finds one."""
-    spellings = [line[: shell.MAX_CHARS], *map(" ".join, commands)]
     rows = index.query(
         "SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'command' AND instr(?, key)",
         "\n".join(spellings).lower(),
     )
-    return _matches(index, [row for row in rows if regex_matches(row[2], spellings)])
+    return matches(index, [row for row in rows if regex_matches(row[2], spellings)])
 
 
 def for_keywords(index: Index, text: str) -> list[Match]:
@@ -55,7 +65,7 @@ def for_keywords(index: Index, text: str) -> list[Match]:
         f"SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'keyword' AND key IN {MANY}",
         many({"", *terms.plain_words(text)}),
     )
-    return _matches(index, [row for row in rows if terms.has_phrase(text, row[2])])
+    return matches(index, [row for row in rows if terms.has_phrase(text, row[2])])
 
 
 def regex_error(pattern: str) -> str:
@@ -70,6 +80,13 @@ def regex_matches(pattern: str, texts: list[str]) -> list[str]:
     return [] if isinstance(compiled, str) else list(filter(compiled.search, texts))
 
 
+def regex_start(pattern: str, text: str) -> int | None:
+    """Where the pattern is first found."""
+    compiled = _compiled(pattern)
+    found = None if isinstance(compiled, str) else compiled.search(text)
+    return found.start() if found else None
+
+
 def _compiled(pattern: str) -> Any:
     import re2
 
@@ -81,6 +98,6 @@ def _compiled(pattern: str) -> Any:
         return error.args[0].decode(errors="replace")
 
 
-def _matches(index: Index, rows: list[tuple[int, str, str, str]]) -> list[Match]:
+def matches(index: Index, rows: list[tuple[int, str, str, str]]) -> list[Match]:
     entries = {entry.row: entry for entry in index.entries_at({row[0] for row in rows}) if not entry.retired}
     return [Match(entries[row], kind, spelling) for row, kind, _, spelling in rows if row in entries]

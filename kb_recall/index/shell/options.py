@@ -1,0 +1,57 @@
+"""Telling a program's options from its operands."""
+
+from __future__ import annotations
+
+GIT_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
+
+
+def program_name(word: str) -> str:
+    name = word.replace("\\", "/").rpartition("/")[2]
+    return name.lower().removesuffix(".exe").removesuffix(".cmd")
+
+
+def is_option(word: str) -> bool:
+    return word.startswith("-") and word != "-"
+
+
+class Arguments:
+    """`valued` lists the options that take a value. With `leading`, options end at the first operand."""
+
+    def __init__(self, words: list[str], valued: str = "", *, leading: bool = False) -> None:
+        self.options: list[tuple[str, str]] = []  # each with its value, if it has one
+        self.operands: list[str] = []
+        self._valued = valued.split()
+        remaining = words[::-1]
+        while remaining:
+            word = remaining.pop()
+            if word == "--":
+                break
+            if is_option(word):
+                self._take_option(word, remaining)
+                continue
+            self.operands.append(word)
+            if leading:
+                break
+        self.operands += remaining[::-1]
+
+    def has(self, *names: str) -> bool:
+        return bool(self.values(*names))
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name, value in self.options if name in names]
+
+    def _take_option(self, word: str, remaining: list[str]) -> None:
+        name, equals, value = word.partition("=")
+        if word.startswith("--") or (name in self._valued and len(name) > 2):
+            if name in self._valued and not equals and remaining:
+                value = remaining.pop()
+            self.options.append((name, value))
+            return
+        for position, letter in enumerate(word[1:40], start=2):  # as in `-Eni`
+            if f"-{letter}" in self._valued:
+                value = word[position:]
+                if not value and remaining:
+                    value = remaining.pop()
+                self.options.append((f"-{letter}", value))
+                return
+            self.options.append((f"-{letter}", ""))
