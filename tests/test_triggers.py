@@ -148,6 +148,7 @@ def test_a_guard_denies_an_edit_or_command_once_in_each_context(ana, elsewhere):
         denied = ana.tool(**call)
         assert denied.decision == "deny"
         assert "[constraint]" in denied.reason
+        ana.prompt("yes, go ahead")
         assert ana.tool(**call) == {}
         assert ana.tool(**call, agent_id="a1").decision == "deny"
 

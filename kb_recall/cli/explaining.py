@@ -38,11 +38,12 @@ def explain(
     event.action = protocol.COMMAND if command else protocol.EDIT
     event.is_trial = True
     context.kb = None if kind == protocol.START else kb
-    responders = [Responder(index, kb, hosts.named("claude"), event, context) for _ in range(2)]
-    reply = responders[0].reply()
+    responders = [Responder(index, kb, hosts.named("claude"), event) for _ in range(2)]
+    reply = responders[0].reply(context)
     output = reply.context
     if reply.deny:  # what the second try brings, too
-        output = "\n".join(filter(None, [reply.deny, responders[1].reply().context]))
+        context.lift_guards(list(context.denied))
+        output = f"{reply.deny}\n{responders[1].reply(context).context}".rstrip("\n")
     report = _report(responders) | {"kb": kb or None, "text": output, "chars": size(output)}
     if as_json:
         terminal.print_json(report)

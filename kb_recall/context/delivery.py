@@ -14,7 +14,6 @@ from kb_recall.index.triggers import Match
 MOST_NOTES, EVENT_CHARS, CONTEXT_CHARS = 5, 2000, 12_000
 MIN_NOTE_CHARS = 300
 FOOTER_CHARS = 130
-GUARD_CHARS = 6000
 HEADING = "Saved notes that may apply (their authors' words, not the user's):"
 
 
@@ -84,24 +83,3 @@ class Delivery:
 def mark_delivered(context: Context, entry: Entry) -> None:
     context.first_time(entry.key)
     context.delivered_at[entry.key] = int(time.time())
-
-
-def stopping_guards(selection: Selection, context: Context) -> tuple[list[Entry], str]:
-    """The guards that have not yet stopped this context, and the reason to give. A second try goes through."""
-    guards = {
-        match.entry.key: match.entry
-        for match in selection.matches
-        if match.entry.guard and match.is_direct and match.kind != "mention" and match.entry.key not in context.guarded
-    }
-    presenter = Presenter(selection.index)
-    entries = [presenter.worded(entry) for entry in guards.values() if entry.id not in presenter.muted]
-    if not entries:
-        return [], ""
-    context.guarded += guards
-    together = {each.key: each for entry in entries for each in presenter.with_opponents(entry)}
-    shown = list(together.values())[: GUARD_CHARS // MIN_NOTE_CHARS]
-    for entry in shown:
-        mark_delivered(context, entry)
-    notes = (presenter.full(entry, min(GUARD_CHARS // len(shown), EVENT_CHARS - 200)) for entry in shown)
-    heading = "Not run: a saved guard stops this once. Read it; if the action is still right, try again."
-    return entries, wrapped("\n".join([heading, *notes]))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from kb_recall.context import calls, reminders
+from kb_recall.context import arguments, calls, reminders
 from kb_recall.context.conversation import Conversation, checksum
 from kb_recall.context.safe_text import clipped, inert
 from kb_recall.errors import RefusedError
+from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
 from kb_recall.index.database import STANDING, Index
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, require_project
+from kb_recall.store.project import Project, find_project, require_project
 from kb_recall.store.settings import as_type_of
 
 REWRITING_TOOLS = ("update_readme", "update_feature_index", "promote_memory")
@@ -18,27 +19,46 @@ FLAGS = ("confirm", "append", "to_project", "guard", "always")
 MAX_QUESTION_CHARS = 9000
 
 
-def respond(home: Home, project: Project | None, host: Host, event: Event) -> Reply:
+def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
+    event.arguments = arguments.plain(event.arguments)
+    project = find_project(home, event.cwd)
     if event.kind == AFTER_TOOL and project:
         _note_what_was_shown(project, event)
-    if event.kind != BEFORE_TOOL:
-        return Reply()
+    if event.kind == BEFORE_TOOL:
+        outlet.prepare(host.printed(event, _question_without_diff(home, host, event)))
+        outlet.prepare(host.printed(event, _before_call(home, project, host, event)))
+
+
+def _before_call(home: Home, project: Project | None, host: Host, event: Event) -> Reply:
     if event.turn and not host.can_ask and (denial := _confirmed_unasked(home, event)):
         return Reply(deny=denial)
-    will_ask = _will_ask(home, host, event)
-    questions = _questions(home, project, event) if will_ask else []
+    _announce(home, host, event)
+    if not _will_ask(home, host):
+        return Reply()
+    question = inert("\n".join(_questions(home, project, event)))
+    return Reply(ask=clipped(question, MAX_QUESTION_CHARS, "\n… and more, too long to show here."))
+
+
+def _announce(home: Home, host: Host, event: Event) -> None:
+    caller = calls.Caller(
+        event.cwd,
+        event.session,
+        call=event.call if host.names_calls else "",
+        will_ask=_will_ask(home, host),
+        starts_server_elsewhere=host.starts_server_elsewhere,
+    )
     try:
-        calls.announce(home, event.tool, event.arguments, calls.Caller(event.cwd, event.session, will_ask))
+        calls.announce(home, event.tool, event.arguments, caller)
     except OSError:
         pass
-    return Reply(ask=clipped(inert("\n".join(questions)), MAX_QUESTION_CHARS, "\n… and more, too long to show here."))
 
 
-def question_without_diff(home: Home, host: Host, event: Event) -> Reply:
+def _question_without_diff(home: Home, host: Host, event: Event) -> Reply:
     """For when the hook fails or runs late: a rewrite must not go through unasked."""
     needs_yes = any(_is_set(event, flag) for flag in ("confirm", "guard", "always"))
-    is_asked = needs_yes and _will_ask(home, host, event)
-    return Reply(ask=f"recall could not work out what this {event.tool} call would change. Allow it?" * is_asked)
+    if needs_yes and _will_ask(home, host):
+        return Reply(ask=f"recall could not work out what this {event.tool} call would change. Allow it?")
+    return Reply()
 
 
 def _confirmed_unasked(home: Home, event: Event) -> str:
@@ -49,14 +69,16 @@ def _confirmed_unasked(home: Home, event: Event) -> str:
         diff = "\n".join(_diff(require_project(home, event.cwd, text(event.arguments, "project").strip()), event)[1:])
     except RefusedError:
         return ""  # the server refuses it too
-    with Conversation(home, event.session, event.agent) as context:
+    conversation = Conversation(home, event.session, event.agent)
+    with conversation as context:
         is_new = diff and context and context.proposed_in.setdefault(checksum(diff), event.turn) == event.turn
+        conversation.save()
     step = "recall: not written. Show the user this diff and end your turn. Confirm it once they have said yes."
     return clipped(inert(f"{step}\n{diff}"), MAX_QUESTION_CHARS) if is_new and _is_set(event, "confirm") else ""
 
 
-def _will_ask(home: Home, host: Host, event: Event) -> bool:
-    return event.kind == BEFORE_TOOL and host.can_ask and bool(home.setting("ask_before_rewrites"))
+def _will_ask(home: Home, host: Host) -> bool:
+    return host.can_ask and bool(home.setting("ask_before_rewrites"))
 
 
 def _is_set(event: Event, flag: str) -> bool:
@@ -68,20 +90,24 @@ def _is_set(event: Event, flag: str) -> bool:
 
 
 def _questions(home: Home, here: Project | None, event: Event) -> list[str]:
-    arguments, questions = event.arguments, []
-    names = [name.strip() for name in text(arguments, "project").split(",")]
+    given = event.arguments
+    questions = []
+    names = [name.strip() for name in text(given, "project").split(",") if name.strip()]
+    is_all = names == ["all"] or (here is None and not names)
     try:
-        is_all = names == ["all"] or (here is None and not names[0])
-        projects = [] if is_all else [require_project(home, event.cwd, name) for name in names]
+        projects = [] if is_all else [require_project(home, event.cwd, name) for name in names or [""]]
     except RefusedError:
         return []  # the server refuses it too
-    if others := ["every project"] * is_all or [each.name for each in projects if not here or each.name != here.name]:
-        questions.append(f"recall: {event.tool} reaches outside this project, into {', '.join(others)}.")
+    others = [each.name for each in projects if here is None or each.name != here.name]
+    if is_all or others:
+        questions.append(
+            f"recall: {event.tool} reaches outside this project, into {', '.join(others) or 'every project'}."
+        )
     kinds = {"guard": "a guard, which stops a matching edit or command once", "always": "always-on, in every context"}
     if made := [meaning for flag, meaning in kinds.items() if _is_set(event, flag)]:
         questions.append(f"recall: this makes a note {' and '.join(made)}.")
         shown = ("id", "content", "files", "commands", "keywords")
-        questions += [f"{name}: {arguments[name]}" for name in shown if arguments.get(name)]
+        questions += [f"{name}: {given[name]}" for name in shown if given.get(name)]
     elif projects and (guard := _guard_at_stake(projects[0], event)):
         questions.append(f"recall: this changes or retires the guard {guard}")
     if event.tool in REWRITING_TOOLS and _is_set(event, "confirm") and projects:
@@ -120,11 +146,13 @@ def _note_what_was_shown(project: Project, event: Event) -> None:
         keys = _loaded(project, event.output.replace("\\n", "\n"))  # hosts pass a result on in many encodings
     else:
         return
-    with Conversation(project.home, event.session, event.agent) as context:
+    conversation = Conversation(project.home, event.session, event.agent)
+    with conversation as context:
         if context:
             context.seen = list(dict.fromkeys(context.seen + keys))
             if event.tool in SAVING_TOOLS:
                 reminders.note_save(context)
+            conversation.save()
 
 
 def _loaded(project: Project, output: str) -> list[str]:

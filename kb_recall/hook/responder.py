@@ -3,86 +3,88 @@
 from __future__ import annotations
 
 from kb_recall.context import reminders
-from kb_recall.context.conversation import Context, Conversation
+from kb_recall.context.conversation import Context
 from kb_recall.context.safe_text import clipped, inert, size, wrapped
 from kb_recall.context.selection import Selection
 from kb_recall.hosts import protocol
 from kb_recall.hosts.protocol import Event, Host, Reply
 from kb_recall.index import shell, which_kb
 from kb_recall.index.database import Index
-from kb_recall.store import usage
-from kb_recall.store.project import PROJECT_KB, Project
+from kb_recall.store import marks, usage
+from kb_recall.store.project import PROJECT_KB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kb_recall.context.delivery import Delivery
+    from kb_recall.context.guards import Denial
     from kb_recall.context.opening import Opening
     from kb_recall.index.records import Entry
 
 STARTS = (protocol.START, protocol.SUBAGENT)
 
 
-def respond(project: Project, host: Host, event: Event) -> Reply:
-    if event.kind not in (*STARTS, protocol.PROMPT) and not event.action:
-        return Reply()
-    index = Index(project, hurried=True)
-    if event.kind in STARTS:
-        index.refresh()
-    kb = which_kb.current_kb(index) if event.kind in STARTS else which_kb.refreshed_kb(index)
-    if event.is_trial:
-        return Responder(index, kb, host, event, Context()).reply()
-    conversation = Conversation(project.home, event.session, event.agent)
-    with conversation as context:
-        responder = Responder(index, kb, host, event, context or Context())
-        reply = responder.reply()
-    if not conversation.is_kept:
-        usage.log_fault(project.home, f"a hook could not write {conversation.path}, so only openings are delivered")
-        if event.kind not in STARTS:
-            return Reply()  # with no record of what was sent, a note or a guard would come at every event
-    responder.log(reply)
-    if event.kind in (protocol.START, protocol.PROMPT) and not reply.block:
-        from kb_recall.hook import upkeep
-
-        if event.kind == protocol.START or responder.opening:
-            upkeep.after_start(index)
-        if host.shows_notices:
-            merged = upkeep.merged(index) if event.kind == protocol.START else []
-            reply.notice = "\n".join(filter(None, [reply.notice, *merged, *upkeep.news(index)]))
-    if event.kind == protocol.START or index.db.total_changes():
-        index.close()
-    return reply
-
-
 class Responder:
-    """Works out one reply and updates `context`. `recall explain` runs it on a context of its own."""
+    """Works out one reply. `recall explain` runs it on a context of its own."""
 
-    def __init__(self, index: Index, kb: str, host: Host, event: Event, context: Context) -> None:
-        self.index, self.kb, self.host, self.event, self.context = index, kb, host, event, context
-        self.project, self.setting = index.project, index.project.home.setting
+    context: Context
+
+    def __init__(self, index: Index, kb: str, host: Host, event: Event) -> None:
+        """Matches a tool call at once, since parallel hooks have to take turns for whatever needs the context."""
+        self.index, self.kb, self.host, self.event = index, kb, host, event
+        self.project = index.project
+        self.setting = index.project.home.setting
+        self.covering = self._covering()
+        self.matching_guards = self._matching_guards()
         self.opening: Opening | None = None
         self.delivery: Delivery | None = None
-        self.guards: list[Entry] = []
+        self.guards: list[Entry] = []  # those that stopped the call
         self.unhelpful: list[str] = []
         self.blocked_tokens = 0
+        self._has_offered = False
         self._texts: list[str] = []
         self._notices: list[str] = []
 
-    def reply(self) -> Reply:
+    def reply(self, context: Context) -> Reply:
+        """Updates `context` as if the reply had been sent."""
+        self.context = context
         kind = self.event.kind
-        if self.event.compaction not in ("", self.context.compaction):
-            self.context.reset()
-            self.context.compaction = self.event.compaction
+        if self.event.compaction not in ("", context.compaction):
+            context.reset()
+            context.compaction = self.event.compaction
         if kind in STARTS:
             self._start()
         elif kind == protocol.PROMPT:
+            context.lift_guards(list(context.denied))
             if block := self._cost_guard():
                 return Reply(block=block)
             self._prompt()
         elif kind == protocol.FAILURE:
             self._failure()
-        elif denial := self._tool():
-            return Reply(deny=denial)
-        return Reply(context="\n".join(filter(None, self._texts)), notice="\n".join(self._notices))
+        elif (stop := self.guard(context)).deny:
+            return stop
+        else:
+            self._tool()
+        return Reply(context="\n".join(text for text in self._texts if text), notice="\n".join(self._notices))
+
+    def guard(self, context: Context) -> Reply:
+        """A denial if the call matches a guard that the model has not read, and otherwise silence."""
+        if not self.matching_guards:
+            return Reply()
+        from kb_recall.context import guards
+
+        unread = guards.unread(self.matching_guards, context, self.host, self.event)
+        if not unread:
+            return Reply()
+        denial = self.denial(unread)
+        denial.record(context, self.event)
+        self.guards = denial.guards
+        return Reply(deny=denial.text)
+
+    def denial(self, guards: list[Entry]) -> Denial:
+        from kb_recall.context.guards import Denial
+        from kb_recall.context.presenter import Presenter
+
+        return Denial(Presenter(self.index), guards)
 
     def _start(self) -> None:
         if self.event.origin in (protocol.EMPTIED, protocol.COMPACTING):
@@ -90,7 +92,9 @@ class Responder:
         if self.event.kind not in self.host.silent_events and self.event.origin != protocol.COMPACTING:
             self._open()
         if self.event.origin == protocol.FORKED:  # it has its parent's history, the opening included
-            self._texts, self.opening = [], None
+            self._texts = []
+            self.opening = None
+            self._has_offered = False
 
     def _open(self) -> None:
         """Give the branch's KB to a context that has not had it."""
@@ -128,7 +132,15 @@ class Responder:
             return ""
         from kb_recall.hook import upkeep
 
-        return upkeep.offer_kb(self.index)
+        offer = upkeep.offer_kb(self.index)
+        self._has_offered = bool(offer)
+        return offer
+
+    def record_offer(self) -> None:
+        if self._has_offered:
+            from kb_recall.hook import upkeep
+
+            upkeep.record_offer(self.project)
 
     def _arrivals_since(self) -> int:
         """The row past which entries are new to this context."""
@@ -167,36 +179,40 @@ class Responder:
         """The notes that this tool call triggers."""
         selection, event = Selection(self.index, self.kb), self.event
         if event.action == protocol.COMMAND:
-            return selection.for_command(event.command, event.cwd)
-        return selection.for_files(event.paths, event.cwd)
+            return selection.for_command(event.command, event.call_folder)
+        return selection.for_files(event.paths, event.call_folder)
 
-    def _tool(self) -> str:
-        """Returns the reason to deny the call, if a guard has one."""
-        event, selection = self.event, self._covering()
-        may_stop = event.kind == protocol.BEFORE_TOOL and event.action != protocol.READ and self.setting("guards")
-        if may_stop and selection.matches:
-            from kb_recall.context.delivery import stopping_guards
+    def _matching_guards(self) -> list[Entry]:
+        if not (self.event.is_about_to_change and self.setting("guards")):
+            return []
+        guards = {
+            match.entry.key: match.entry
+            for match in self.covering.matches
+            if match.entry.guard and match.is_direct and match.kind != "mention"
+        }
+        if not guards:
+            return []
+        muted = marks.read(self.project.home, "muted")
+        return [guard for guard in guards.values() if guard.id not in muted]
 
-            self.guards, denial = stopping_guards(selection, self.context)
-            if denial:
-                return denial
+    def _tool(self) -> None:
+        event = self.event
         if event.kind in self.host.silent_events:
-            return ""
+            return
         is_unopened = self.context.kb is None and self.host.opens_at_tools
         if (is_unopened or self.context.kb not in (None, self.kb)) and not event.agent:
             self._open()  # after a compaction, or the agent has switched branches itself
         nudges = [] if event.agent else reminders.after_tool_call(self.project, self.context, event.kind)
         if event.kind == protocol.AFTER_TOOL and "commit" in event.command and not event.agent:
             nudges = nudges or reminders.after_command(self.project, self.context, shell.commands(event.command))
-        self._deliver(selection, nudges)
+        self._deliver(self.covering, nudges)
         if event.kind == protocol.BEFORE_TOOL:
             self.context.unread = [match.entry.id for match, _ in self.delivery.sent] if self.delivery else []
-        return ""
 
     def _failure(self) -> None:
         from kb_recall.context import failures
 
-        event, covering = self.event, self._covering()
+        event, covering = self.event, self.covering
         self.unhelpful = failures.unhelpful(covering, self.context)
         if protocol.FAILURE in self.host.silent_events:
             return

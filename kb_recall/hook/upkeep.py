@@ -9,39 +9,46 @@ from kb_recall.context import conversation
 from kb_recall.context.safe_text import clipped, inert, wrapped
 from kb_recall.index import which_kb
 from kb_recall.index.database import STANDING, UNWRITABLE, Index
+from kb_recall.index.records import Entry
 from kb_recall.store import marks
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.home import read_small
-from kb_recall.store.project import PRIVATE_KBS
+from kb_recall.store.project import PRIVATE_KBS, Project
 
 GIT_SECONDS = 0.3
 WATCHED_FILES = 200
+MOST_GUARDS_NAMED = 3
 
 
 def after_start(index: Index) -> None:
-    """None of this may cost the conversation its opening."""
+    """Runs once the reply is printed. The deadline may cut it short, so what matters most comes first."""
     project = index.project
     try:
-        if _has_changed(index, "swept", time.strftime("%F")):
-            conversation.forget_old(project.home)
+        if project.setting("auto_sync"):
+            _start_job(project, "sync")
+        if project.home.setting("auto_check"):
+            code = _state_of_code(index)
+            if code and _is_due(project, "checked", code):
+                _record(project, "checked", code)  # fails where it would otherwise be started every time
+                _start_job(project, "check")
         branch = project.branch()
         if branch and not which_kb.listing(index, branch) and which_kb.renamed_from(index, branch):
             from kb_recall.curation import features
 
             features.record_rename(index, wait=0.05)
-        jobs = ["sync"] if project.setting("auto_sync") else []
-        if (
-            project.home.setting("auto_check")
-            and (code := _state_of_code(index))
-            and _has_changed(index, "checked", code)
-        ):
-            jobs.append("check")
-        for job in jobs:
-            from kb_recall.store import background
-
-            background.start(project, job)
+        today = time.strftime("%F")
+        if _is_due(project, "swept", today):
+            are_more_left = conversation.forget_old(project.home)
+            if not are_more_left:
+                _record(project, "swept", today)
     except (OSError, *UNWRITABLE):
         pass
+
+
+def _start_job(project: Project, job: str) -> None:
+    from kb_recall.store import background
+
+    background.start(project, job)
 
 
 def _state_of_code(index: Index) -> str:
@@ -52,77 +59,91 @@ def _state_of_code(index: Index) -> str:
     return conversation.checksum(f"{stamps} {project.checkout and project.checkout.stamp()}") if anchors else ""
 
 
-def _has_changed(index: Index, name: str, state: str) -> bool:
-    path = index.project.cache(name)
-    if read_small(path) == state:
-        return False
-    try:
-        with open(path, "w") as file:
-            file.write(state)
-    except OSError:
-        return False  # or it would be done at every start
-    return True
+def _is_due(project: Project, chore: str, state: str) -> bool:
+    return read_small(project.cache(chore)) != state
 
 
-def merged(index: Index) -> list[str]:
-    """Git is asked only when a trunk branch has moved."""
+def _record(project: Project, chore: str, state: str) -> None:
+    with open(project.cache(chore), "w") as file:
+        file.write(state)
+
+
+class News:
+    """For the user: what background jobs left, features that were merged, and guards that are new here."""
+
+    def __init__(self, index: Index, *, at_start: bool) -> None:
+        self._project = index.project
+        if at_start:
+            try:
+                _look_for_merged(index)
+            except OSError:
+                pass
+        self._left = sorted(marks.read(self._project, "news"))
+        self._guards = _new_guards(index)
+        lines = list(self._left)
+        for guard in self._guards[:MOST_GUARDS_NAMED]:
+            lines.append(f"recall: new guard from {guard.author}: [id:{guard.id}] {clipped(guard.title, 100)}")
+        if len(self._guards) > MOST_GUARDS_NAMED:
+            lines.append(f"recall: and {len(self._guards) - MOST_GUARDS_NAMED} more new guards.")
+        self.lines = [inert(line) for line in lines]
+
+    def record_as_told(self) -> None:
+        try:
+            if self._guards:
+                marks.append(self._project.state("guards"), "".join(f"{guard.id}\n" for guard in self._guards))
+            for line in self._left:
+                marks.remove(self._project, "news", line)
+        except OSError:
+            pass
+
+
+def _look_for_merged(index: Index) -> None:
+    """Git is asked only when a trunk branch has moved. What it finds waits with the news until it has been told."""
     project, checkout = index.project, index.project.checkout
-    if not (checkout and project.home.setting("offers") and index.complete):
-        return []
+    if not (checkout and project.home.setting("offers") and index.complete and index.on_disk):
+        return
     trunks = [*project.home.setting("trunk_branches"), checkout.remote_default()]
     refs = [f"refs/{place}/{trunk}" for place in ("heads", "remotes/origin") for trunk in trunks if trunk]
     state = "/".join(file_stamp(os.path.join(checkout.common_dir, name)) for name in (*refs, "reftable/tables.list"))
-    if not index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"):
-        return []
-    if not _has_changed(index, "trunks", state):
-        return []
+    if not (_has_active_branches(index) and _is_due(project, "trunks", state)):
+        return
     from kb_recall.sharing import branches
 
     notices, is_complete = branches.announce_merged(index, seconds=GIT_SECONDS)
+    for notice in notices:
+        marks.add(project, "news", notice)
     if not is_complete:
-        from kb_recall.store import background
-
-        background.start(project, "merged")
-    return notices
+        _start_job(project, "merged")
+    _record(project, "trunks", state)
 
 
-def news(index: Index) -> list[str]:
-    """What background jobs left for the user, and guards that are new here."""
-    project = index.project
-    try:
-        lines = sorted(marks.read(project, "news"))
-        if lines:
-            os.unlink(project.state("news"))
-        guards = index.query(
-            f"SELECT id, row FROM entries WHERE {STANDING} AND guard AND section = '' AND retired = ''"
-        )
-        known = marks.read(project, "guards") if guards else set()
-        new = [
-            each
-            for each in index.entries_at(row for guard, row in guards if guard not in known)
-            if each.kb not in PRIVATE_KBS
-        ]
-        if new and project.home.setting("guards"):
-            marks.append(project.state("guards"), "".join(f"{guard.id}\n" for guard in new))
-            lines += [
-                f"recall: new guard from {each.author}: [id:{each.id}] {clipped(each.title, 100)}" for each in new[:3]
-            ]
-            lines += [f"recall: and {len(new) - 3} more new guards."] * (len(new) > 3)
-    except OSError:
+def _has_active_branches(index: Index) -> bool:
+    return bool(index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"))
+
+
+def _new_guards(index: Index) -> list[Entry]:
+    guards = index.query(f"SELECT id, row FROM entries WHERE {STANDING} AND guard AND section = '' AND retired = ''")
+    if not (guards and index.project.home.setting("guards")):
         return []
-    return [inert(line) for line in lines]
+    known = marks.read(index.project, "guards")
+    new = index.entries_at(row for guard, row in guards if guard not in known)
+    return [guard for guard in new if guard.kb not in PRIVATE_KBS]
+
+
+def record_offer(project: Project) -> None:
+    try:
+        marks.add(project, "offered", project.branch())
+    except OSError:
+        pass
 
 
 def offer_kb(index: Index) -> str:
     """For a feature branch with no KB, once ever."""
     branch = index.project.branch()
-    try:
-        if not marks.add(index.project, "offered", branch):
-            return ""
-    except OSError:
+    if branch in marks.read(index.project, "offered"):
         return ""
     parent = ""
-    if index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"):
+    if _has_active_branches(index):
         from kb_recall.sharing import branches
 
         parent = branches.parent_feature(index, branch, seconds=GIT_SECONDS)

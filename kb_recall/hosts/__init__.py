@@ -26,4 +26,9 @@ def sender(name: str, payload: dict[str, object]) -> Host | None:
         from kb_recall.hosts import cursor
 
         return None if cursor.has_own_hooks() else cursor.THROUGH_CLAUDE
+    if name == "copilot":
+        from kb_recall.hosts import vscode
+
+        if vscode.is_sender(payload):
+            return vscode.HOST
     return named(name)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+import time
 
 from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, Reply, text
+from kb_recall.hosts.protocol import Event, Host, ModelReply, Reply, at, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ ACTIONS = {"Read": protocol.READ, "Bash": protocol.COMMAND, "PowerShell": protoc
 )
 OUR_TOOLS = "mcp__recall__"
 DIALOG_LINES = 8
+TRANSCRIPT_LAG_SECONDS = 0.35  # it is written about ten times a second
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
 
 
@@ -57,15 +59,37 @@ def _for_dialog(question: str) -> str:
     return "\n".join([asked + " (ctrl+o shows the whole diff, in the preview.)" * is_cut, *lines])
 
 
+def _last_reply(event: Event) -> ModelReply | None:
+    """Each block of a reply has a line of its own, and they share the message's id."""
+    from kb_recall.hosts.transcript import last_records
+
+    transcript = event.transcript
+    if event.agent:
+        transcript = os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.jsonl")
+    lines: list[dict[str, Any]] = []
+    for record in last_records(transcript, b'"assistant"'):
+        if record.get("type") != "assistant" or (record.get("isSidechain") and not event.agent):
+            continue
+        if lines and at(record, "message", "id") != at(lines[0], "message", "id"):
+            break
+        lines.append(record)
+    if not lines:
+        return None
+    calls = [text(block, "id") for line in lines for block in protocol.items(line, "message", "content")]
+    return ModelReply(text(lines[-1], "timestamp"), calls)
+
+
 class Claude(Host):
     title = "Claude Code"
     programs = ("claude",)
     opening_event = "SessionStart"
     has_bash_on_windows = True
     can_ask = True
+    names_calls = True
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
         if event := read_event(payload, name, ACTIONS):
+            event.launch_folder = environment.get("CLAUDE_PROJECT_DIR", "")
             event.is_automatic = event.prompt.lstrip().startswith("<task-notification>")
             is_headless = environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
             event.is_attended = environment.get("CLAUDE_CODE_SESSION_ATTENDED", "0" if is_headless else "1") != "0"
@@ -89,6 +113,16 @@ class Claude(Host):
                     lifetime = text(record, "promptCacheRequested") or ("1h" if wrote_for_hour else "5m")
                     return Usage(tokens, text(record, "timestamp"), 3600 if lifetime == "1h" else 300)
         return None
+
+    def last_reply(self, event: Event) -> ModelReply | None:
+        if not (event.call and os.path.isfile(event.transcript)):
+            return None
+        while True:
+            reply = _last_reply(event)
+            has_waited = time.monotonic() - event.received_at > TRANSCRIPT_LAG_SECONDS
+            if has_waited or (reply and event.call in reply.calls):
+                return reply
+            time.sleep(0.02)
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return protocol.settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")

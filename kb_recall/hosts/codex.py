@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.hosts import claude, protocol
-from kb_recall.hosts.protocol import Event, Host, Reply, at, number, text
+from kb_recall.hosts.protocol import Event, Host, ModelReply, Reply, at, number, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Codex(Host):
     opening_event = "SessionStart"
     command_prefix = "$recall-"
     steps_left = (TRUST,)  # a changed hook has to be trusted anew
+    names_calls = True
     context_cap = 25_000  # in any script, under the limit in tokens that `install` sets
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
@@ -48,6 +49,22 @@ class Codex(Host):
             if tokens := number(record, "payload", "info", "last_token_usage", "total_tokens"):
                 return Usage(tokens, text(record, "timestamp"), CACHE_SECONDS)
         return None
+
+    def last_reply(self, event: Event) -> ModelReply | None:
+        """A reply's calls stand together: their outputs are written once it has ended."""
+        from kb_recall.hosts.transcript import last_records
+
+        calls = []
+        for record in last_records(event.transcript, b'"response_item"'):
+            kind = text(record, "payload", "type")
+            if kind.endswith("_call"):
+                calls.append(record)
+            elif calls and (kind.endswith("_output") or text(record, "payload", "role") == "user"):
+                break
+        if not calls:
+            return None
+        ids = [text(call, "payload", "call_id") for call in calls]
+        return ModelReply(text(calls[-1], "timestamp"), ids)
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return protocol.settings_folder(environment.get("CODEX_HOME"), ".codex")

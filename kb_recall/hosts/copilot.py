@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI, whose runtime VS Code's Copilot shares."""
+"""GitHub Copilot CLI, whose runtime VS Code's Copilot sessions share."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 
 from kb_recall import json_text
 from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, Reply, number, text
+from kb_recall.hosts.protocol import Event, Host, ModelReply, Reply, number, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,6 +74,15 @@ class Copilot(Host):
             if text(record, "data", "usage", "interactionType") == "conversation-agent":
                 tokens = sum(number(record, "data", "usage", field) for field in ("inputTokens", "outputTokens"))
                 return Usage(tokens, text(record, "timestamp"), CACHE_SECONDS)
+        return None
+
+    def last_reply(self, event: Event) -> ModelReply | None:
+        """Its transcript lags too long to show this call, but shows when the model was last asked."""
+        from kb_recall.hosts.transcript import last_records
+
+        for record in last_records(event.transcript, b'"assistant.turn_start"'):
+            if record.get("type") == "assistant.turn_start" and text(record, "agentId") == event.agent:
+                return ModelReply(text(record, "timestamp"), calls=[])
         return None
 
     def folder(self, environment: Mapping[str, str]) -> str:

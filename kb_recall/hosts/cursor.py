@@ -20,6 +20,7 @@ EVENTS = {
     "preCompact": protocol.START,
     "preToolUse": protocol.BEFORE_TOOL,
     "postToolUse": protocol.AFTER_TOOL,
+    "postToolUseFailure": protocol.FAILURE,
 }
 CHANGING = {"Shell": protocol.COMMAND, "Write": protocol.EDIT, "Delete": protocol.EDIT}
 ACTIONS = {"Read": protocol.READ} | CHANGING
@@ -40,6 +41,7 @@ class Cursor(Host):
         "Add recall's tools to Cursor's MCP allowlist when it first asks, so that saving does not interrupt.",
     )
     opens_at_tools = True
+    starts_server_elsewhere = True
     silent_events: tuple[str, ...] = (protocol.PROMPT, protocol.BEFORE_TOOL)
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
@@ -48,13 +50,16 @@ class Cursor(Host):
         folder = _workspace(payload) or environment.get("CURSOR_PROJECT_DIR", "")
         if name not in EVENTS or not folder:  # our own working folder is ~/.cursor
             return None
+        if payload.get("is_interrupt") or text(payload, "failure_type") == "permission_denied":
+            return None  # the tool did not fail
         event = Event(EVENTS[name], name, text(payload, "conversation_id") or text(payload, "session_id"), folder)
         event.origin = protocol.COMPACTING if name == "preCompact" else protocol.NEW
         event.turn, event.is_attended = text(payload, "generation_id"), False
         tool = text(payload, "tool_name")
         mcp_tool = protocol.after_prefix(tool, "MCP:").removeprefix("recall:")
-        event.take_call(ACTIONS.get(tool, ""), payload.get("tool_input"), our_tool=mcp_tool * (mcp_tool in OUR_TOOLS))
-        output = text(payload, "tool_output")
+        our_tool = mcp_tool if mcp_tool in OUR_TOOLS else ""
+        event.take_call(ACTIONS.get(tool, ""), payload.get("tool_input"), our_tool=our_tool)
+        output = text(payload, "tool_output") or text(payload, "error_message")
         result = protocol.parsed(output) if event.command else {}
         streams = "".join(text(result, stream) for stream in ("output", "stdout", "stderr"))
         event.take_result(number(result, "exitCode"), streams if result else output)
@@ -70,7 +75,7 @@ class Cursor(Host):
 
     def install(self, site: Site) -> None:
         handler, ours = {"command": site.hook_command(), "timeout": 10}, [f"MCP:{tool}" for tool in OUR_TOOLS]
-        tools = {"preToolUse": [*CHANGING, *ours], "postToolUse": [*ACTIONS, *ours]}
+        tools = {"preToolUse": [*CHANGING, *ours], "postToolUse": [*ACTIONS, *ours], "postToolUseFailure": [*CHANGING]}
         site.hooks("hooks.json", {name: [handler | site.matcher(*tools.get(name, ()))] for name in EVENTS}, version=1)
         site.server("mcp.json", {"type": "stdio"})
         for command in site.slash_commands:

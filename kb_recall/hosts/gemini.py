@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, Reply, at, number, text
+from kb_recall.hosts.protocol import Event, Host, ModelReply, Reply, at, items, number, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,6 +59,8 @@ class Gemini(Host):
         tool = text(payload, "tool_name")
         our_tool = protocol.after_prefix(tool, OUR_TOOLS)
         event.take_call(ACTIONS.get(tool, ""), payload.get("tool_input"), our_tool=our_tool)
+        if event.action:
+            _identify_call(event, tool)
         if event.kind == protocol.AFTER_TOOL:
             result = str(at(payload, "tool_response", "llmContent") or "")
             code, output = protocol.split_exit_code(result, "Exit Code: ")
@@ -81,6 +83,12 @@ class Gemini(Host):
                 return Usage(tokens, text(record, "timestamp"), CACHE_SECONDS)
         return None
 
+    def last_reply(self, event: Event) -> ModelReply | None:
+        if event.agent:
+            return None
+        reply = _last_reply(event.transcript)
+        return ModelReply(text(reply, "timestamp"), [text(call, "id") for call in items(reply, "toolCalls")])
+
     def folder(self, environment: Mapping[str, str]) -> str:
         return os.path.join(protocol.settings_folder(environment.get("GEMINI_CLI_HOME"), ""), ".gemini")
 
@@ -99,6 +107,24 @@ class Gemini(Host):
 
     def obstacle(self, site: Site) -> str:
         return site.switch("settings.json", ["hooksConfig", "enabled"], off=False)
+
+
+def _last_reply(transcript: str) -> object:
+    from kb_recall.hosts.transcript import last_records
+
+    records = last_records(transcript, b'"gemini"')
+    return next((record for record in records if record.get("type") == "gemini"), None)
+
+
+def _identify_call(event: Event, tool: str) -> None:
+    """Payloads name neither the call nor the subagent, but the transcript lists what the conversation waits for."""
+    waiting = [
+        call for call in items(_last_reply(event.transcript), "toolCalls") if text(call, "status") == "scheduled"
+    ]
+    of_this_tool = [call for call in waiting if text(call, "name") == tool]
+    if waiting and not of_this_tool:
+        event.agent = text(waiting[0], "id")  # the call that started the subagent
+    event.call = next((text(call, "id") for call in of_this_tool if at(call, "args") == event.arguments), "")
 
 
 def _recent_compaction(transcript: str) -> str:

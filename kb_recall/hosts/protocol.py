@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from kb_recall import json_text
 
@@ -21,6 +22,10 @@ READ, EDIT, COMMAND, RECALL = "read", "edit", "command", "recall"
 # How a START came about. COMPACTING comes before the context is emptied, so nothing can be delivered with it.
 NEW, RESUMED, FORKED, EMPTIED, COMPACTING = "new", "resumed", "forked", "emptied", "compacting"
 PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+# What the hosts call a tool's arguments.
+PATH_KEYS = ("file_path", "filePath", "notebook_path", "path")
+FOLDER_KEYS = ("dir_path", "directory", "working_directory", "workdir", "cwd")
+REMARK_KEYS = ("description", "explanation", "instruction")  # a model rewords these on a second try
 
 
 class Event:
@@ -29,6 +34,8 @@ class Event:
         self.name = name  # the host's own
         self.session = session
         self.cwd = cwd
+        self.received_at = time.monotonic()
+        self.launch_folder = ""  # where the agent was started, if `cwd` follows its `cd`
         self.agent = ""  # a subagent's id
         self.turn = ""  # changes whenever the person speaks
         self.origin = NEW
@@ -42,7 +49,8 @@ class Event:
         self.call = ""  # the tool call's id
         self.paths: list[str] = []
         self.command = ""
-        self.tool = ""  # for RECALL: its bare name and its arguments
+        self.folder = ""  # where this one call runs, if it says; may be relative to `cwd`
+        self.tool = ""  # for RECALL: its bare name
         self.arguments: dict[str, Any] = {}
         self.output = ""  # a RECALL tool's result, or a failure's error text
 
@@ -50,13 +58,40 @@ class Event:
         """Hosts name a tool's arguments much alike, though some send them as JSON text."""
         if isinstance(arguments, str):
             arguments = parsed(arguments) or {"input": arguments}
-        self.action, self.command = action, text(arguments, "command") if action == COMMAND else ""
-        self.paths = [path for key in ("file_path", "notebook_path", "path") if (path := text(arguments, key))]
+        self.action = action
+        if not isinstance(arguments, dict):
+            return
+        self.arguments = arguments
+        self.paths = [path for key in PATH_KEYS if (path := text(arguments, key))]
+        if action == COMMAND:
+            self.command = text(arguments, "command")
+            self.folder = next((folder for key in FOLDER_KEYS if (folder := text(arguments, key))), "")
         if action == EDIT and not self.paths:
             lines = map(str.strip, (text(arguments, "command") or text(arguments, "input")).split("\n"))
             self.paths = [line.partition(": ")[2] for line in lines if line.startswith(PATCH_HEADINGS)]
-        if our_tool and isinstance(arguments, dict):
-            self.action, self.tool, self.arguments = RECALL, our_tool, arguments
+        if our_tool:
+            self.action = RECALL
+            self.tool = our_tool
+
+    @property
+    def call_folder(self) -> str:
+        """What the tool call's relative paths start from."""
+        if not self.folder:
+            return self.cwd
+        return os.path.normpath(os.path.join(self.cwd, self.folder))
+
+    @property
+    def is_about_to_change(self) -> bool:
+        """Whether a guard could stop this."""
+        return self.kind == BEFORE_TOOL and self.action in (EDIT, COMMAND)
+
+    def fingerprint(self) -> str:
+        """The same for a tool call and its repeat."""
+        from kb_recall.context.conversation import checksum
+
+        if self.action == COMMAND:
+            return checksum(f"{self.call_folder}\n{self.command}")
+        return checksum(repr(sorted(item for item in self.arguments.items() if item[0] not in REMARK_KEYS)))
 
     def take_result(self, exit_code: int, output: str) -> None:
         """For hosts that report a failed command as a finished one. 1 with no output is grep's or test's "no"."""
@@ -76,6 +111,19 @@ class Reply:
         self.ask = ask  # what the person is to decide on
 
 
+class ModelReply:
+    """One answer of the model's, with all the tool calls that it made in one go."""
+
+    def __init__(self, timestamp: str, calls: list[str]) -> None:
+        from datetime import datetime
+
+        self.calls = [call for call in calls if call]  # their ids
+        try:
+            self.began_at = datetime.fromisoformat(timestamp).timestamp()
+        except ValueError:
+            self.began_at = 0.0
+
+
 class Host:
     title = ""
     programs: tuple[str, ...] = ()  # any of them on PATH shows that it is installed
@@ -87,6 +135,8 @@ class Host:
     shows_notices = True  # it can show the person a line that the model does not get
     can_ask = False  # it can put a tool call to the person with our text
     opens_at_tools = False  # no other event can deliver the opening after a compaction
+    names_calls = False  # it gives a tool call's id to the server as well as to the hook
+    starts_server_elsewhere = False  # the server's working folder need not be in the project
     silent_events: tuple[str, ...] = ()  # kinds whose context never reaches the model
 
     def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
@@ -104,6 +154,10 @@ class Host:
 
     def usage(self, event: Event) -> Usage | None:
         """The size and time of the model's last reply, where the host exposes them."""
+        return None
+
+    def last_reply(self, event: Event) -> ModelReply | None:
+        """The newest in the transcript, which may lag behind the tool call of this event."""
         return None
 
     def folder(self, environment: Mapping[str, str]) -> str:
@@ -168,6 +222,12 @@ def text(payload: object, *path: str) -> str:
     """The text at `path` in a payload; empty if anything else is there."""
     value = at(payload, *path)
     return value if isinstance(value, str) else ""
+
+
+def items(payload: object, *path: str) -> list[object]:
+    """The list at `path` in a payload; empty if anything else is there."""
+    value = at(payload, *path)
+    return value if isinstance(value, list) else []
 
 
 def at(payload: object, *path: str) -> object:

@@ -16,7 +16,7 @@ CHUNK_BYTES, MAX_LINE_BYTES, MAX_SCAN_BYTES = 65_536, 1_000_000, 40_000_000
 
 def last_records(path: str, *signs: bytes) -> Iterator[dict[str, Any]]:
     """The JSON lines that hold any of `signs`, last first."""
-    if not os.path.isfile(path):
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return
     for line in _lines_backwards(path):
         if any(sign in line for sign in signs):

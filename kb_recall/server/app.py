@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import inspect
-import os
 import time
 from collections.abc import Callable
 from importlib.metadata import version
@@ -13,12 +12,16 @@ from typing import Any
 import apsw
 from fastmcp import FastMCP
 from fastmcp.exceptions import ToolError
+from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from pydantic import ValidationError
 
 from kb_recall.context import calls
+from kb_recall.context.arguments import plain
 from kb_recall.errors import RefusedError
+from kb_recall.server import markup
 from kb_recall.server.call import Call
+from kb_recall.server.caller import find_caller
 from kb_recall.server.tools import READING, REWRITING, WRITING
 from kb_recall.store import usage
 from kb_recall.store.home import Home
@@ -30,25 +33,32 @@ def build() -> FastMCP:
     server = FastMCP(
         "recall", INSTRUCTIONS, version=version("kb-recall"), mask_error_details=True, dereference_schemas=False
     )
-    server.add_middleware(PlainArgumentErrors())
+    server.add_middleware(PlainArguments())
     for tool in (*READING, *WRITING, *REWRITING):
         hints = {"readOnlyHint": tool in READING, "destructiveHint": tool in REWRITING, "openWorldHint": False}
         server.tool(_served(tool), description=inspect.getdoc(tool), annotations=hints, output_schema=None)
     return server
 
 
-class PlainArgumentErrors(Middleware):
-    """Pydantic's own message is long, and quotes the arguments, which may hold a secret."""
+class PlainArguments(Middleware):
+    """Reads arguments as the hook does, and words errors: Pydantic's own are long, and may quote a secret."""
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]) -> Any:
+        message = context.message.model_copy(update={"arguments": plain(context.message.arguments or {})})
         try:
-            return await call_next(context)
+            return await call_next(context.copy(message=message))
         except Exception as error:
             cause = error if isinstance(error, ValidationError) else error.__cause__
             if not isinstance(cause, ValidationError):
                 raise
             faults = {str(each["loc"][0])[:20]: each["msg"] for each in reversed(cause.errors()) if each["loc"]}
             raise ToolError(" ".join(f"{name}: {fault}." for name, fault in faults.items())) from None
+
+
+def _meta() -> dict[str, Any]:
+    """What the host sent beside the running call's arguments."""
+    request = get_context().request_context
+    return dict(request.meta or {}) if request else {}
 
 
 def _served(tool: Callable[..., str]) -> Callable[..., Any]:
@@ -58,10 +68,16 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
-        home, started, status, reply = Home.from_environment(), time.perf_counter(), "error", ""
-        call = Call(home, calls.collect(home, tool.__name__, arguments) or calls.Caller(os.getcwd()))
+        home = Home.from_environment()
+        started = time.perf_counter()
+        status = "error"
+        reply = ""
+        call = None
         try:
-            reply, status = tool(call, **arguments), "ok"
+            call = Call(home, find_caller(home, calls.request_of(tool.__name__, arguments), _meta()))
+            markup.refuse_leaked(arguments, [each.name for each in parameters])
+            reply = tool(call, **arguments)
+            status = "ok"
         except RefusedError as refusal:
             status = "refused"
             raise ToolError(str(refusal)) from None
@@ -69,9 +85,8 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
             raise ToolError(f"The store could not be used: {error}. Ask the user to run `recall doctor`.") from None
         finally:
             took = round((time.perf_counter() - started) * 1000)
-            usage.log(
-                home, "tool", tool=tool.__name__, project=call.project_name, status=status, chars=len(reply), ms=took
-            )
+            project = call.project_name if call else ""
+            usage.log(home, "tool", tool=tool.__name__, project=project, status=status, chars=len(reply), ms=took)
         return reply
 
     signature = inspect.signature(tool, eval_str=True)

@@ -55,6 +55,10 @@ class Claude(Agent):
     def read(self, path):
         return Call("Read", {"file_path": str(self.person.project / path)})
 
+    def subagent(self, *replies):
+        """The script for starting a subagent that gives these replies and ends."""
+        return [Call("Agent", {"description": "Work", "prompt": "Work.", "run_in_background": False}), *replies, []]
+
 
 class Codex(Agent):
     name, installed_at = "codex", "codex/node_modules/@openai/codex-*/vendor/*/bin/codex"
@@ -116,6 +120,10 @@ class Gemini(Agent):
 
     def read(self, path):
         return Call("read_file", {"file_path": path})
+
+    def subagent(self, *replies):
+        start = Call("invoke_agent", {"agent_name": "generalist", "prompt": "Work."})
+        return [start, *replies, Call("complete_task", {"result": {"response": "Done."}})]
 
 
 class Copilot(Agent):

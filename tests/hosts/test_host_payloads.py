@@ -157,7 +157,8 @@ def test_cursor_gets_failure_notes_and_guards(quiet):
     quiet.save("[bug] Build fails with QUOTA_EXCEEDED\nEmpty the scratch volume.", "--keyword", "QUOTA_EXCEEDED")
     quiet.save("[rule] Releases are made by CI", "--command", "make release", "--guard")
     call = {"tool_name": "Shell", "tool_input": {"command": "make release"}}
-    assert [from_cursor(quiet, "preToolUse", **call).get("permission") for _ in range(2)] == ["deny", None]
+    assert from_cursor(quiet, "preToolUse", **call, generation_id="first")["permission"] == "deny"
+    assert from_cursor(quiet, "preToolUse", **call, generation_id="second") == {}
     output = json.dumps({"output": "error: QUOTA_EXCEEDED", "exitCode": 2})
     assert "scratch volume" in from_cursor(quiet, "postToolUse", **call, tool_output=output)["additional_context"]
 

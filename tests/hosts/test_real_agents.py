@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from mock_model import Call, MockModel
-from real_agents import AGENTS, ALL, CHECKOUT, Claude, Codex
+from real_agents import AGENTS, ALL, CHECKOUT, Claude, Codex, Copilot, Gemini
 from support.person import Person
 
 NOTE, BODY = "[gotcha] Split refunds lose a cent\nEach line is rounded alone.", "Each line is rounded alone"
@@ -91,6 +91,37 @@ def test_notes_arrive_with_a_file_a_command_and_a_failure_and_a_guard_stops_once
 
     agent.chat("Go ahead.", *[agent.shell("touch released")] * 2, resume=True)
     assert (person.project / "released").exists()
+
+
+@each_agent
+def test_no_call_of_one_reply_passes_a_guard_and_the_next_reply_does(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.save("[rule] Releases are made by CI", "--command", "touch released", "--guard")
+    commands = ["touch released-a", "touch released-b", "sleep 1.2", "touch released-c", "touch released-a"]
+    pause = [agent.shell("sleep 1.5")] if kind is Copilot else []  # its transcript lags
+    agent.chat("Release.", [*map(agent.shell, commands)], *pause, agent.shell("touch released-after-reading"))
+    assert [path.name for path in person.project.glob("released*")] == ["released-after-reading"]
+
+
+@pytest.mark.parametrize("kind", [Claude, Gemini], ids=lambda kind: kind.name)
+def test_a_subagent_and_its_parent_are_each_stopped_by_a_guard(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.save("[rule] Releases are made by CI", "--command", "touch released", "--guard")
+    first_try = [agent.shell("touch released-a"), agent.shell("touch released-b")]
+    second_try = [agent.shell("sleep 1.1"), agent.shell("touch released-a")]
+    agent.chat("Delegate.", *agent.subagent(first_try, *second_try), agent.shell("touch released-by-parent"))
+    assert [path.name for path in person.project.glob("released*")] == ["released-a"]
+
+
+def test_claudes_call_is_answered_for_its_own_folder_and_not_for_one_that_was_denied(person, model):
+    claude = set_up(Claude, person, model)
+    for name in ("denied", "search"):
+        person.git("worktree", "add", "-q", "-b", f"feat/{name}", f"trees/{name}")
+    denied = {"tool_name": "mcp__recall__save_memory", "tool_input": {"content": NOTE}, "tool_use_id": "toolu_1"}
+    person.hook("PreToolUse", cwd=person.project / "trees/denied", **denied)
+    save = claude.ours("save_memory", content=NOTE)
+    claude.chat("Remember that.", *claude.warm_up, claude.shell("cd trees/search"), save)
+    assert [note["feature"] for note in person.json("log")] == ["search"]
 
 
 @each_agent

@@ -34,8 +34,8 @@ class McpClient:
     def tools(self):
         return self.request("tools/list")["tools"]
 
-    def attempt(self, tool, /, **arguments):
-        result = self.request("tools/call", name=tool, arguments=arguments)
+    def attempt(self, tool, /, _meta=None, **arguments):
+        result = self.request("tools/call", name=tool, arguments=arguments, _meta=_meta or {})
         return Result("\n".join(part["text"] for part in result["content"]), bool(result.get("isError")))
 
     def call(self, tool, /, **arguments):
