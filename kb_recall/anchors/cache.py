@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from kb_recall.store.files import write_bytes
 
-FORMAT = 1  # raise it when the same code would get another verdict
+FORMAT = 2  # raise it when the same code would get another verdict
 MAX_ENTRIES = 200_000
 
 

@@ -1,21 +1,27 @@
-"""The state of an anchor: current, moved, changed or gone."""
+"""The state of an anchor: current, moved, changed or gone, or unknown if this checkout cannot tell."""
 
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Protocol, Self
 
-from kb_recall.anchors import moves
+from kb_recall.anchors import absence, moves
 from kb_recall.anchors.cache import Cache
 from kb_recall.anchors.fingerprints import Recorded, fingerprint_in
 from kb_recall.anchors.history import History
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
 from kb_recall.anchors.worktree import Worktree, any_under
+from kb_recall.git import GitError
 from kb_recall.store.anchor import Anchor
 
-STATES = CURRENT, MOVED, CHANGED, GONE = "current", "moved", "changed", "gone"
+CURRENT = "current"
+MOVED = "moved"
+CHANGED = "changed"
+GONE = "gone"
+UNKNOWN = "unknown"
+STATES = (CURRENT, MOVED, CHANGED, GONE, UNKNOWN)
 
 
 class Verdict(NamedTuple):
@@ -42,11 +48,37 @@ class Checker:
     def __exit__(self, *_: object) -> None:
         self._cache.save()
 
-    def check(self, spelling: str, fingerprint: Mapping[str, object], branches: Sequence[str] = ()) -> Verdict:
-        """`branches` are those of the note's own feature, where its code may be waiting to be merged."""
+    def check(
+        self,
+        spelling: str,
+        fingerprint: Mapping[str, object],
+        branches: Sequence[str] = (),
+        *,
+        is_from_elsewhere: bool = False,
+    ) -> Verdict:
+        """`branches` are those of the note's own feature, where its code may be waiting to be merged.
+
+        A note `is_from_elsewhere` if it may have been written beside code that this clone has never seen.
+        """
+        try:
+            return self._cached_verdict(spelling, fingerprint, branches, is_from_elsewhere)
+        except GitError:
+            return self._verdict_without_git(Anchor.parse(spelling), Recorded.read(fingerprint))
+
+    def _verdict_without_git(self, anchor: Anchor, recorded: Recorded) -> Verdict:
+        source = Source.read(self._worktree.root, anchor.path)
+        verdict = self._judge_in_place(anchor, recorded, source) if source else None
+        if verdict and verdict.state != GONE:
+            return verdict
+        return Verdict(UNKNOWN, "", "git failed, or this clone lacks what it takes to tell")
+
+    def _cached_verdict(
+        self, spelling: str, fingerprint: Mapping[str, object], branches: Sequence[str], is_from_elsewhere: bool
+    ) -> Verdict:
         anchor = Anchor.parse(spelling)
         source = self._worktree.source(anchor.path)
-        key, blob = f"{spelling} {fingerprint!r} {' '.join(branches)}", source.blob if source else "missing"
+        key = f"{spelling} {fingerprint!r} {' '.join(branches)} {is_from_elsewhere}"
+        blob = source.blob if source else "missing"
         match self._cache.get(key):
             case [seen, stamp, state, moved_to, detail] if seen == blob and state in STATES:
                 if not stamp or stamp == self._stamp():
@@ -57,22 +89,40 @@ class Checker:
         # A verdict that needed more than the anchor's own file lasts only while nothing else changes.
         stamp = ""
         if not verdict or (verdict.state != CURRENT and branches):
-            verdict, stamp = self._judge_widely(anchor, recorded, source, branches), self._stamp()
-        if (
-            fingerprint
-            and not recorded.digest
-            and not (isinstance(fingerprint, Mapping) and [*fingerprint] == ["commit"])
-        ):
+            verdict = self._judge_widely(anchor, recorded, source, branches)
+            if doubt := self._doubt(anchor, recorded, verdict, is_from_elsewhere):
+                verdict = Verdict(UNKNOWN, "", doubt)
+            stamp = self._stamp()
+        has_only_commit = isinstance(fingerprint, Mapping) and [*fingerprint] == ["commit"]
+        if fingerprint and not recorded.digest and not has_only_commit:
             verdict = _noting(verdict, "its fingerprint cannot be read, so only existence was checked")
         self._cache.put(key, [blob, stamp, *verdict])
         return verdict
+
+    def _doubt(self, anchor: Anchor, recorded: Recorded, verdict: Verdict, is_from_elsewhere: bool) -> str:
+        """Why code that is not in its place may have been neither removed nor moved."""
+        has_left = verdict.state == GONE or (verdict.state != CURRENT and verdict.moved_to)
+        if not has_left or not self._is_inside(anchor):
+            return ""
+        if place := absence.where_else(self._history, anchor, recorded):
+            return place
+        if verdict.state == GONE and (place := absence.unsearched_file(self._history, anchor)):
+            return place
+        is_same_code = verdict.state == MOVED and bool(recorded.digest)
+        if is_same_code and not is_from_elsewhere:
+            return ""
+        return absence.never_seen(self._history, anchor, recorded, is_from_elsewhere)
 
     def diff(self, spelling: str, fingerprint: Mapping[str, object], verdict: Verdict) -> str:
         """From the code as it was fingerprinted to the code now; empty if git does not have the old code."""
         anchor, recorded = Anchor.parse(spelling), Recorded.read(fingerprint)
         if verdict.state not in (CHANGED, GONE) or not recorded.digest or not self._is_inside(anchor):
             return ""
-        if not (old := self._history.original(anchor, recorded)):
+        try:
+            old = self._history.original(anchor, recorded)
+        except GitError:
+            return ""
+        if not old:
             return ""
         target = Anchor.parse(verdict.moved_to or spelling)
         new = self._worktree.source(target.path) if verdict.state == CHANGED else None
@@ -98,13 +148,22 @@ class Checker:
                     return False
                 return any_under(anchor, list(changed)) and not self._worktree.has_folder_or_match(anchor)
             old, new = self._history.at(base, anchor.path), self._worktree.source(anchor.path)
-            if not old or not Recorded().is_in(old, anchor):
+            if not old:
+                return True  # the file differs, and a partial clone lacks the old one to say where
+            if not Recorded().is_in(old, anchor):
                 return False
             if anchor.lines:
                 anchor = anchor._replace(lines=Recorded.read(fingerprint).lines_in(old, anchor.lines) or anchor.lines)
             return not new or not Recorded.read(fingerprint_in(old, anchor).fingerprint).is_in(new, anchor)
 
         return touched
+
+    def is_surely_removed(self, spelling: str, is_trunk: Callable[[str], bool]) -> bool:
+        """For an anchor that is gone here: whether it is for everyone, and not by unmerged or uncommitted work."""
+        try:
+            return not self._history.is_committed(Anchor.parse(spelling), is_trunk)
+        except GitError:
+            return False
 
     def _stamp(self) -> str:
         return self._worktree.stamp + self._history.stamp
@@ -135,7 +194,7 @@ class Checker:
     ) -> Verdict:
         if not self._is_inside(anchor):
             return Verdict(GONE, "", "outside the project, so not followed")
-        if not source and self._worktree.has_folder_or_match(anchor) and not recorded.digest:
+        if not source and not recorded.digest and self._worktree.has_folder_or_match(anchor):
             return Verdict(CURRENT)
         if branches and (branch := self._history.unmerged_branch_with(anchor, recorded, branches)):
             return Verdict(CURRENT, "", f"on the unmerged branch {branch}")

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall.anchors.source import Lines, Source
 from kb_recall.anchors.symbols import Name, meanings, split_name
+from kb_recall.anchors.worktree import Worktree
+from kb_recall.git import GitError
 from kb_recall.store.anchor import Anchor
 
 VERSION = 1
@@ -83,9 +86,12 @@ class Recorded(NamedTuple):
 
 
 def fingerprint(root: str, spelling: str) -> Fingerprinted:
-    """What to record for an anchor: nothing for a glob, a folder, or code that is not there. Git is not run."""
+    """What to record for an anchor: nothing for a glob, a folder, or code that is not there."""
     anchor = Anchor.parse(spelling)
     source = Source.read(root, anchor.path)
+    if not source and not anchor.may_be_glob:
+        with suppress(GitError):
+            source = Worktree(root).source(anchor.path)  # a sparse checkout may have left it out
     return fingerprint_in(source, anchor) if source and source.blob else Fingerprinted({})
 
 

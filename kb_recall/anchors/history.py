@@ -1,20 +1,27 @@
-"""What git remembers. No question is put twice, and without git every answer is empty."""
+"""What git remembers. No question is put twice.
+
+Outside a repository every answer is empty. Inside one, a git that fails raises GitError, which must not pass for "no".
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from kb_recall import git
 from kb_recall.anchors.fingerprints import Recorded
 from kb_recall.anchors.source import Source, digest
-from kb_recall.anchors.worktree import Worktree
+from kb_recall.anchors.symbols import split_name
+from kb_recall.anchors.worktree import NO_FETCH, Worktree, any_under, fixed_part, read_blob
 from kb_recall.errors import RefusedError
 from kb_recall.store.anchor import Anchor
+from kb_recall.store.checkout import Checkout
 
 MAX_VERSIONS = 30  # of one file, searched for the code that was fingerprinted
+OUR_BRANCH = ("HEAD",)
+OTHER_BRANCHES = ("--all", "--not", "HEAD")
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
 _RAW_ENTRY = re.compile(r":\d+ \d+ \w+ (\w+) \w+\0([^\0]+)\0")
 
@@ -22,18 +29,20 @@ _RAW_ENTRY = re.compile(r":\d+ \d+ \w+ (\w+) \w+\0([^\0]+)\0")
 class History:
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
-        self._answers: dict[tuple[str, ...], str] = {}
+        self._answers: dict[tuple[str, ...], str | git.GitError] = {}
         self._objects: dict[tuple[str, str], Source | None] = {}
         self._versions: dict[tuple[str, str], Source] = {}
 
     @cached_property
     def head(self) -> str:
-        return git.ask(self.worktree.root, "rev-parse", "--verify", "--quiet", "HEAD")
+        if not Checkout.around(self.worktree.root):
+            return ""
+        return self._answer("rev-list", "-1", "--ignore-missing", "HEAD", "--")
 
     @cached_property
     def stamp(self) -> str:
         """Differs after a commit, a switch of branch or a fetch."""
-        refs = self._ask("for-each-ref", "--format=%(objectname)%(HEAD)%(refname)", "refs/heads", "refs/remotes")
+        refs = self._ask("for-each-ref", "--format=%(objectname)%(HEAD)%(refname)")
         return digest([self.head, refs, self.gap])
 
     @property
@@ -71,10 +80,37 @@ class History:
         return path
 
     def paths_at(self, commit: str) -> list[str]:
-        return self._ask("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
+        """Empty for a commit that this clone does not have."""
+        return self._ask_if_known("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
+
+    def contains(self, commit: str) -> bool:
+        return self._ask_if_known("merge-base", commit, "HEAD").startswith(commit)
+
+    def has_held(self, revisions: Sequence[str], anchor: Anchor, recorded: Recorded) -> bool:
+        """Whether one of these commits wrote the anchor's file, or the symbol or lines in it."""
+        log = ("log", "--format=", "--full-history", "--root", "--diff-filter=d", *_RAW, *revisions)
+        written = _RAW_ENTRY.findall(self._ask(*log, "--", _literal(fixed_part(anchor))))
+        if not _covers(anchor, [path for _, path in written]):
+            return False
+        if not anchor.symbol and not anchor.lines:
+            return True
+        only = [f"-{MAX_VERSIONS}"]
+        if anchor.symbol:
+            only += ["--no-textconv", f"-S{split_name(anchor.symbol)[-1]}"]
+        blobs = [blob for blob, _ in _RAW_ENTRY.findall(self._ask(*log, *only, "--", _literal(anchor.path)))]
+        versions = (Source(anchor.path, read_blob(self.worktree.root, blob)) for blob in blobs)
+        sought = recorded if anchor.lines else Recorded()  # a symbol counts whatever its code was
+        return any(sought.is_in(version, anchor) for version in versions)
+
+    def is_committed(self, anchor: Anchor, is_trunk: Callable[[str], bool]) -> bool:
+        """Whether HEAD or a trunk has a file that the anchor covers."""
+        refs = self._ask("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
+        tips = ["HEAD", *(ref for ref in refs if is_trunk(_branch_name(ref)))]
+        listings = (self._ask("ls-tree", "-r", "-z", "--name-only", tip) for tip in tips)
+        return any(_covers(anchor, listing.split("\0")) for listing in listings)
 
     def merge_base(self, ref: str) -> str:
-        base = "" if ref.startswith("-") or "\0" in ref else self._ask("merge-base", ref, "HEAD")
+        base = "" if ref.startswith("-") or "\0" in ref else self._ask_if_known("merge-base", ref, "HEAD")
         if not base:
             raise RefusedError(
                 f"No common commit of {ref!r} and HEAD was found{f' ({self.gap})' if self.gap else ''}. "
@@ -85,7 +121,9 @@ class History:
     def changed_since(self, commit: str) -> set[str]:
         """The files of `commit` that differ in the working tree. A failure must not pass for no change."""
         options = ("--name-only", "-z", "--no-renames", "--relative", "--diff-filter=a")
-        return set(git.run(self.worktree.root, "diff", *options, commit, "--", timeout=60).split("\0")[:-1])
+        return set(
+            git.run(self.worktree.root, "diff", *options, commit, "--", timeout=60, env=NO_FETCH).split("\0")[:-1]
+        )
 
     def unmerged_branch_with(self, anchor: Anchor, recorded: Recorded, branches: Sequence[str]) -> str:
         """The one of `branches` on which the code still waits to be merged."""
@@ -96,7 +134,7 @@ class History:
         for ref in self._unmerged(branches):
             if not holds(self.at(ref, anchor.path)):
                 continue
-            base = self._ask("merge-base", ref, "HEAD")
+            base = self._ask_if_known("merge-base", ref, "HEAD")
             # A squash leaves no ancestry, but what the branch wrote turns up in our own commits.
             ours = _RAW_ENTRY.findall(self._ask("log", "--format=", *_RAW, f"{ref}..HEAD", "--"))
             theirs = _RAW_ENTRY.findall(self._ask("diff", *_RAW, base, ref, "--")) if base else []
@@ -110,7 +148,7 @@ class History:
     def _unmerged(self, branches: Sequence[str]) -> Iterator[str]:
         refs = self._ask("for-each-ref", "--no-merged=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes")
         for ref in refs.split():
-            name = re.sub(r"^refs/(heads|remotes/[^/]+)/", "", ref)
+            name = _branch_name(ref)
             if any(fnmatchcase(name, branch) for branch in branches) and name != self._ask("branch", "--show-current"):
                 yield ref
 
@@ -129,8 +167,7 @@ class History:
 
     def _read(self, name: str, path: str) -> Source | None:
         try:
-            # A partial clone would otherwise go to the network for it.
-            data = git.run_bytes(self.worktree.root, "cat-file", "blob", name, env={"GIT_NO_LAZY_FETCH": "1"})
+            data = read_blob(self.worktree.root, name)
         except (git.GitError, ValueError):
             return None
         source, present = Source(path, data), self.worktree.source(path)
@@ -139,9 +176,33 @@ class History:
         return self._versions.setdefault((source.blob, path), source)
 
     def _ask(self, *arguments: str) -> str:
+        return self._answer(*arguments) if self.head else ""
+
+    def _ask_if_known(self, *arguments: str) -> str:
+        """For a question that git answers with a failure when there is no such commit."""
+        try:
+            return self._ask(*arguments)
+        except git.GitError:
+            return ""
+
+    def _answer(self, *arguments: str) -> str:
         if arguments not in self._answers:
-            self._answers[arguments] = git.ask(self.worktree.root, *arguments, timeout=20) if self.head else ""
-        return self._answers[arguments]
+            try:
+                self._answers[arguments] = git.run(self.worktree.root, *arguments, timeout=20, env=NO_FETCH)
+            except git.GitError as error:
+                self._answers[arguments] = error
+        answer = self._answers[arguments]
+        if isinstance(answer, git.GitError):
+            raise git.GitError(str(answer))
+        return answer
+
+
+def _covers(anchor: Anchor, paths: list[str]) -> bool:
+    return anchor.path in paths or any_under(anchor, paths)
+
+
+def _branch_name(ref: str) -> str:
+    return re.sub(r"^refs/(heads|remotes/[^/]+)/", "", ref)
 
 
 def _literal(path: str) -> str:

@@ -1,20 +1,35 @@
-"""The project's files as they are now. Each is read at most once."""
+"""The project's files as they are now. Each is read at most once.
+
+What needs git's list of files raises GitError if git cannot give it.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.anchors.languages import family_of
 from kb_recall.anchors.source import MAX_TEXT_BYTES, Source, digest
 from kb_recall.store.anchor import Anchor
+from kb_recall.store.checkout import Checkout
 
 MAX_FILES_WITHOUT_GIT = 50_000
+LISTING_SECONDS = 30
 _DEPENDENCY_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
+NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
+_SUBMODULE_MODE = "160000"
+
+
+class _Listing(NamedTuple):
+    paths: list[str]  # tracked or not, but never ignored
+    skipped: dict[str, str]  # the blob of each file that git need not put on disk, as in a sparse checkout
+    closed_submodules: list[str]
 
 
 class Worktree:
@@ -24,8 +39,12 @@ class Worktree:
         self._relatives: dict[str, list[Source]] = {}
 
     def source(self, path: str) -> Source | None:
+        """A file that a sparse checkout leaves out is read from git."""
         if path not in self._sources:
-            self._sources[path] = Source.read(self.root, path)
+            source = Source.read(self.root, path)
+            if not source and (blob := self._left_out.get(path)):
+                source = Source(path, read_blob(self.root, blob))
+            self._sources[path] = source
         return self._sources[path]
 
     def relatives(self, path: str) -> list[Source]:
@@ -41,13 +60,32 @@ class Worktree:
         with suppress(ValueError):
             if (real := anchor.file_in(self.root)) and os.path.isdir(real):
                 return True
-        return anchor.may_be_glob and any_under(anchor, list(self.files))
+        return any_under(anchor, [*self.files, *self._left_out])
+
+    def closed_submodule_around(self, anchor: Anchor) -> str:
+        """A submodule that is not checked out, and in which the anchor could lie."""
+        folder = fixed_part(anchor) + "/"
+        for submodule in self._listing.closed_submodules:
+            is_under_glob = anchor.may_be_glob and (folder == "./" or submodule.startswith(folder))
+            if folder.startswith(f"{submodule}/") or is_under_glob:
+                return submodule
+        return ""
+
+    def left_out_file_with(self, word: str, like: str) -> str:
+        """A file of the same language as `like` that is not on disk, and has `word` in it."""
+        candidates = {path for path in self._left_out if family_of(path) == family_of(like)} - {like}
+        if not candidates:
+            return ""
+        # Asked which files have the word, git would fail if none has, just as when it cannot read them.
+        search = ("grep", "--cached", "-z", "--fixed-strings", "--word-regexp", "-e", word)
+        without = git.run(self.root, *search, "--files-without-match", timeout=LISTING_SECONDS, env=NO_FETCH)
+        return min(candidates - set(without.split("\0")), default="")
 
     @cached_property
     def files(self) -> dict[str, os.stat_result]:
-        listed = git.ask(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", timeout=30)
+        """Those that are on disk."""
         files = {}
-        for path in listed.split("\0")[:-1] or islice(self._walk(), MAX_FILES_WITHOUT_GIT):
+        for path in self._listing.paths or islice(self._walk(), MAX_FILES_WITHOUT_GIT):
             with suppress(OSError):
                 files[path] = os.lstat(os.path.join(self.root, path))
         return files
@@ -55,15 +93,68 @@ class Worktree:
     @cached_property
     def stamp(self) -> str:
         """Differs once any file is added, removed or written."""
-        return digest(
-            f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" for path, stat in self.files.items()
-        )
+        stats = (f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" for path, stat in self.files.items())
+        return digest([*stats, *self._left_out, *self._left_out.values()])
+
+    @cached_property
+    def _left_out(self) -> dict[str, str]:
+        skipped = self._listing.skipped
+        return {path: blob for path, blob in skipped.items() if path not in self.files}
+
+    @property
+    def _listing(self) -> _Listing:
+        if isinstance(self._listing_or_error, git.GitError):
+            raise git.GitError(str(self._listing_or_error))
+        return self._listing_or_error
+
+    @cached_property
+    def _listing_or_error(self) -> _Listing | git.GitError:
+        """A git that hangs is waited for only once."""
+        listing = _Listing([], {}, [])
+        try:
+            if Checkout.around(self.root):
+                self._list_into(listing, "")
+        except git.GitError as error:
+            return error
+        return listing
+
+    def _list_into(self, listing: _Listing, prefix: str) -> None:
+        """`prefix` is a submodule's folder with its slash, or empty."""
+        folder = os.path.join(self.root, prefix)
+        options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
+        for entry in git.run(folder, "ls-files", *options, timeout=LISTING_SECONDS, env=NO_FETCH).split("\0")[:-1]:
+            if entry.startswith("? "):
+                listing.paths.append(prefix + entry.removeprefix("? "))
+                continue
+            facts, _, name = entry.partition("\t")
+            tag, mode, blob, _ = facts.split()
+            path = prefix + name
+            listing.paths.append(path)
+            if mode == _SUBMODULE_MODE and Checkout.at(os.path.join(self.root, path)):
+                self._list_into(listing, f"{path}/")
+            elif mode == _SUBMODULE_MODE:
+                listing.closed_submodules.append(path)
+            elif tag == "S":
+                listing.skipped[path] = blob
 
     def _walk(self) -> Iterator[str]:
         for folder, folders, names in os.walk(self.root):
             folders[:] = sorted(name for name in folders if name[0] != "." and name not in _DEPENDENCY_FOLDERS)
             for name in sorted(names):
                 yield os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/")
+
+
+def read_blob(root: str, name: str) -> bytes:
+    """Raises GitError if this clone does not have it. A partial clone would otherwise go to the network."""
+    return git.run_bytes(root, "cat-file", "blob", name, env=NO_FETCH)
+
+
+def fixed_part(anchor: Anchor) -> str:
+    """The anchor's path, or of a glob the folder that holds all its matches."""
+    if not anchor.may_be_glob:
+        return anchor.path
+    before_wildcard = re.split(r"[*?\[{]", anchor.path)[0]
+    return before_wildcard.rpartition("/")[0] or "."
 
 
 def any_under(anchor: Anchor, paths: list[str]) -> bool:

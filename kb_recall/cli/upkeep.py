@@ -24,7 +24,7 @@ def check(
     feature: Feature = "",
     as_json: Json = False,
 ) -> None:
-    """Compare every anchor with today's code: current, moved, changed or gone."""
+    """Compare every anchor with today's code: current, moved, changed, gone, or unknown from here."""
     from kb_recall.curation import staleness
 
     index = terminal.open_index()

@@ -51,20 +51,27 @@ def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tup
         data |= {flag: value for flag, value in flags.items() if value != bool(getattr(note, flag))}
         require_trigger_for_guard(note.detail() | data)
         # An anchor that stays keeps its fingerprint, unless the note is confirmed against today's code.
-        if code := checker.fingerprints(
-            [each for each in lists.get("files", []) if changes.still_true or each not in had]
-        ):
+        code = checker.fingerprints([each for each in lists.get("files", []) if changes.still_true or each not in had])
+        # It also keeps it if its code is not here to be read, as on another branch.
+        code = {anchor: taken for anchor, taken in code.items() if taken or anchor not in had}
+        if code:
             data["code"] = code
         if data or changes.still_true:
             kind = "edit" if data.keys() - {"code"} else "confirm"
             writing.add_records(index, note.kb, [writing.amendment(index, note, kind, data, session)])
         if changes.still_true:
             index.query("UPDATE entries SET stale = '' WHERE id = ? AND id != ''", note.id)
+        was_muted = note.id in marks.read(index.project.home, "muted")
         if changes.muted is not None:
             (marks.add if changes.muted else marks.remove)(index.project.home, "muted", note.id)
         note = lookup.note(index, note.id, note.kb)
         saving.know_guard(index, note)
-    verb = "Confirmed" if changes.still_true else "Updated"
+    if changes.still_true:
+        verb = "Confirmed"
+    elif data or changes.muted not in (None, was_muted):
+        verb = "Updated"
+    else:
+        verb = "Nothing to change in"
     return note, " ".join([f"{verb} [id:{note.id}] in {index.project.name}/{note.kb}.", *checker.remarks])
 
 

@@ -69,7 +69,9 @@ def _anchors(index: Index) -> Iterator[Finding]:
             fate = f"moved to {moved}" if moved else "is gone"
             yield Finding("broken reference", entry.kb, f"The key file {anchor} {fate}. Mend key_files.")
         elif verdict.state == GONE and not fingerprint and not Anchor.parse(anchor).symbol:
-            repair = None if entry.guard else ("files", anchor, "")  # a guard may be waiting for its file
+            # A guard may be waiting for its file.
+            can_drop = not entry.guard and checker.is_surely_removed(anchor, index.project.is_trunk)
+            repair = ("files", anchor, "") if can_drop else None
             yield Finding("dead trigger", entry.kb, f"{anchor} matches no file.", (entry,), repair)
         elif verdict.state in (CHANGED, GONE):
             fate = "has changed" if verdict.state == CHANGED else "is gone"

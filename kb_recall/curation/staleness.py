@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from kb_recall.anchors.checker import CHANGED, GONE, MOVED, Checker, Verdict
+from kb_recall.anchors.checker import CHANGED, GONE, MOVED, UNKNOWN, Checker, Verdict
+from kb_recall.curation import writing
 from kb_recall.errors import RefusedError
-from kb_recall.index import trigger_rows
+from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index, Transaction
 from kb_recall.index.records import Entry
+from kb_recall.store import journal, repository
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.project import GLOBAL_KB
+
+_TRIGGER_CHANGES_NOT_IN = "SELECT target FROM amendments WHERE kind IN ('edit', 'extend') AND file != ?"
 
 
 class Checked(NamedTuple):
@@ -43,12 +47,33 @@ def check(index: Index, checker: Checker) -> list[Checked]:
 
 def _judged(index: Index, checker: Checker, entries: list[Entry]) -> Iterator[Checked]:
     branches = {feature.slug: feature.branch_list for feature in index.features()}
+    is_from_elsewhere = _test_for_elsewhere(index)
     for entry in entries:
         code = entry.fingerprints()
         for anchor in trigger_rows.key_files(entry.source) if entry.section else entry.triggers("files"):
             taken = code.get(anchor)
             taken = taken if isinstance(taken, dict) else {}
-            yield Checked(entry, anchor, taken, checker.check(anchor, taken, branches.get(entry.kb, [])))
+            own_branches = branches.get(entry.kb, [])
+            verdict = checker.check(anchor, taken, own_branches, is_from_elsewhere=is_from_elsewhere(entry))
+            yield Checked(entry, anchor, taken, verdict)
+
+
+def _test_for_elsewhere(index: Index) -> Callable[[Entry], bool]:
+    """Whether an entry may have been written in another clone, or on a branch that is still under way."""
+    own_journal = journal.file_name(writing.username(index.project))
+    is_shared = repository.has_remote(index.project)
+    under_way = {feature.slug for feature in index.features("status = 'active' AND branches != ''")}
+    under_way.discard(which_kb.current_kb(index))
+    amended_by_others = {target for (target,) in index.query(_TRIGGER_CHANGES_NOT_IN, own_journal)}
+
+    def is_from_elsewhere(entry: Entry) -> bool:
+        if entry.kb in under_way:
+            return True
+        if entry.section:
+            return is_shared  # a README does not say who wrote what
+        return entry.file != own_journal or entry.id in amended_by_others
+
+    return is_from_elsewhere
 
 
 def _remember(index: Index, results: list[Checked]) -> None:
@@ -82,4 +107,10 @@ def present_anchors(index: Index, note: Entry) -> list[str]:
         results = list(_judged(index, checker, [note]))
     if gone := [result.anchor for result in results if result.verdict.state == GONE]:
         raise RefusedError(f"{gone[0]} is gone, so the note cannot be confirmed against it. Give its new files too.")
+    for result in results:
+        if result.verdict.state == UNKNOWN:
+            raise RefusedError(
+                f"The note cannot be confirmed against {result.anchor} here: {result.verdict.detail}. "
+                "Confirm it in a checkout that has that code."
+            )
     return list(dict.fromkeys(result.verdict.moved_to or result.anchor for result in results))

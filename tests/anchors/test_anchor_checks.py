@@ -216,7 +216,7 @@ def feature(code):
 
 def test_code_on_an_unmerged_branch(feature):
     assert states(feature, ["feature/refunds"]) == ["current"] * 3
-    assert feature.check(SYMBOL, ["unrelated"]).state == "gone"
+    assert feature.check(SYMBOL, ["unrelated"]) == ("unknown", "", "it is only on another branch")
     feature.git("update-ref", "refs/remotes/origin/feature/refunds", "feature/refunds")
     feature.git("branch", "-qD", "feature/refunds")
     assert feature.check(SYMBOL, ["feature/refunds"]).detail == "on the unmerged branch origin/feature/refunds"
