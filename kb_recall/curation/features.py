@@ -135,7 +135,7 @@ def plan_field(index: Index, slug: str, field: str, value: str, *, append: bool)
     old: list[str] | str
     new: list[str] | str
     if key in _LIST_FIELDS.values():
-        old = matter.items(key) or matter.items(field.lower())
+        old = matter.items(key)
         new = list(dict.fromkeys([*(old if append else []), *_split(value)]))
         for branch in set(new) - set(old) if key == "branches" else ():
             _check_linkable(index, branch, kb)
@@ -150,7 +150,7 @@ def plan_field(index: Index, slug: str, field: str, value: str, *, append: bool)
     place = f"{index.project.name}/{kb}"
     if new == old:
         return Plan(f"{place} already has that {field}.")
-    edit = Edit(kb, file, front_matter.with_field(file.text, key, new))
+    edit = field_edit(index, kb, key, new)
     return Plan(f"Updated {key} of {place}.", [edit], needs_review=removes)
 
 
@@ -172,7 +172,7 @@ def plan_link(index: Index, slug: str) -> Plan:
 
 def field_edit(index: Index, kb: str, key: str, value: str | list[str]) -> Edit:
     file = writing.readme_file(index.project, kb)
-    return Edit(kb, file, front_matter.with_field(file.text, key, value))
+    return Edit(kb, file, front_matter.with_field_in_force(file.text, key, value))
 
 
 def record_rename(index: Index, *, wait: float = files.LOCK_SECONDS) -> None:

@@ -11,6 +11,7 @@ _OPENING = re.compile(r"\s*---[ \t]*\n\w[\w.-]*:")
 _KEY = re.compile(r"\w[\w .-]*+\t*:")
 _PLAIN = re.compile(r"[^\W\d_][\w./-]*(?: [\w./-]+)*")
 _YAML_WORDS = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
+_SINGULARS = {"branches": "branch", "tickets": "ticket"}
 
 
 class Field(NamedTuple):
@@ -29,7 +30,12 @@ class FrontMatter(NamedTuple):
         return ", ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
 
     def items(self, key: str) -> list[str]:
-        """A list, whether it is written as one or as text with commas."""
+        """A list, whether it is written as one or as text with commas, and under `branches` or `branch`."""
+        if key in _SINGULARS:
+            return self._items(key) or self._items(_SINGULARS[key])
+        return self._items(key)
+
+    def _items(self, key: str) -> list[str]:
         value = self.fields[key].value if key in self.fields else []
         parts = value if isinstance(value, list) else re.split(r"\s#", str(value))[0].split(",")
         return list(dict.fromkeys(filter(None, (str(part).strip() for part in parts))))
@@ -82,6 +88,21 @@ def render(value: str | list[str]) -> str:
 def with_field(text: str, key: str, value: str | list[str]) -> str:
     """`text` with one key set and every other line as it was."""
     return with_lines(text, key, [f"{key}: {render(value)}"])
+
+
+def with_field_in_force(text: str, key: str, value: str | list[str]) -> str:
+    """Like `with_field`, and without another spelling of the key that was read in its place, or now would be."""
+    if singular := _SINGULARS.get(key):
+        matter = parse(text)
+        if not value or matter.items(key) == matter.items(singular):
+            text = without_field(text, singular)
+    return with_field(text, key, value)
+
+
+def without_field(text: str, key: str) -> str:
+    while key in parse(text).fields:  # it may be there twice
+        text = with_lines(text, key, [])
+    return text
 
 
 def with_lines(text: str, key: str, source: list[str]) -> str:
