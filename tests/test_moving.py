@@ -20,7 +20,7 @@ LESSONS = {
 
 
 def test_an_import_previews_then_carries_everything_over_once(ana):
-    source = ana.write(ana.home / "lessons.json", json.dumps(LESSONS, indent=1))
+    source = ana.write("lessons.json", json.dumps(LESSONS, indent=1))
     preview = ana.run("recall", "import", source, code=1).stdout
     assert "To _project (the team's): 3 notes" in preview
     assert preview.count("Skipped: lessons.json, line") == 2
@@ -38,14 +38,14 @@ def test_an_import_previews_then_carries_everything_over_once(ana):
     assert ana.stored() == before
 
 
-def test_what_was_private_stays_private_unless_a_feature_is_named(ana):
+def test_what_was_private_stays_private_unless_it_is_shared(ana):
     folder = ana.home / ".claude/projects/shop/memory"
     ana.write(
         folder / "taste.md", "---\nname: taste\ndescription: Short commits, see #47\ntype: feedback\n---\nAlways.\n"
     )
     ana.recall("import", folder, "--yes")
     ana.recall("init")
-    ana.recall("import", folder, "--yes", "--feature", "pay")
+    ana.recall("import", folder, "--yes", "--feature", "pay", "--share")
     assert sorted(note["feature"] for note in ana.json("log")) == ["_personal", "pay"]
     assert "no known kind" in ana.refusal("import", ana.write("data.json", "[1]"))
 
@@ -74,7 +74,7 @@ def test_an_older_export_shows_what_it_brings_back_and_never_a_purged_note(ana):
     ana.recall("export", "-o", export := ana.home / "export.json")
     ana.recall("forget", note, "--purge", "--yes")
     path.write_text(path.read_text().replace("- Removed later\n", ""))
-    assert "+- Removed later" in ana.recall("import", export, "--yes")
+    assert "+- Removed later" in ana.recall("import", export, "--restore", "--yes")
     assert b"Regrettable" not in b"".join(ana.stored().values())
 
 

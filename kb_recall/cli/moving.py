@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,35 +11,41 @@ from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.context.presenter import counted
 from kb_recall.context.safe_text import clipped, inert
+from kb_recall.errors import RefusedError
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
 
 if TYPE_CHECKING:
     from kb_recall.importers.importing import Intake
 
-PREVIEWED_NOTES, PREVIEWED_KBS, PREVIEWED_WARNINGS = 5, 20, 20
+PREVIEWED_NOTES = 5
+PREVIEWED_KBS = 20
+PREVIEWED_WARNINGS = 20
 
 
 def import_(
     path: Annotated[str, typer.Argument(help="A file or a folder.")],
-    feature: Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="Put everything in this KB.")] = "",
+    feature: Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="Put the notes in this KB.")] = "",
+    share: Annotated[bool, typer.Option("--share", help="Give the team private and ignored sources too.")] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Bring back README text removed since an export.")] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Import another tool's memories, rules or lessons, or an export of ours."""
-    from kb_recall.importers import formats, importing, own_export
+    from kb_recall.importers import formats, importing, origin, own_export
 
     index, path = terminal.open_index(), os.path.expanduser(path)
+    choices = importing.Choices(feature, share, restore)
     with terminal.progress() as report_step:
         report_step("Reading")
         if own_export.is_export(path):
-            intake: Intake = own_export.ExportIntake(index, path, feature)
+            intake: Intake = own_export.ExportIntake(index, path, choices)
         else:
-            found = formats.read(path)
+            found = formats.read(path, audience=origin.Audience(index.project, takes_outside_files=bool(feature)))
             report_step(f"Checking {counted(len(found.items), 'item')}")
-            intake = importing.ItemIntake(index, found, feature)
+            intake = importing.ItemIntake(index, found, choices)
     terminal.say("\n".join(_preview(intake)), err=as_json)
     for edit in intake.readmes.values():
-        if edit.file.text:  # an older export may hold text that was removed or reworded since
+        if edit.file.text:
             terminal.print_diff(inert("\n".join(edit.diff())), err=as_json)
     added = {kb: len(intake.notes(kb)) for kb in intake.records}
     if not intake.is_empty:
@@ -61,24 +66,51 @@ def import_(
 
 
 def _preview(intake: Intake) -> list[str]:
-    from kb_recall.importers.importing import tally
-
     lines = [f"Read as: {', '.join(intake.formats) or 'nothing known'}."]
     kbs = [kb for kb in dict.fromkeys([*intake.records, *intake.readmes]) if intake.notes(kb) or kb in intake.readmes]
     for kb in kbs[:PREVIEWED_KBS]:
-        notes = intake.notes(kb)
-        facts = [counted(len(notes), "note"), *(f"{count:,} {kind}" for kind, count in tally(notes).items())]
-        reach = "only yours" if kb in PRIVATE_KBS else "the team's"
-        lines.append(
-            f"To {kb or 'a new KB for this branch'} ({reach}): {', '.join(facts + ['README'] * (kb in intake.readmes))}"
-        )
-        lines += [f"  {clipped(note.text.title, 100)}" for note in notes[:PREVIEWED_NOTES]]
-        lines += [f"  and {len(notes) - PREVIEWED_NOTES:,} more"] * (len(notes) > PREVIEWED_NOTES)
-    lines += [f"And to {len(kbs) - PREVIEWED_KBS:,} more KBs."] * (len(kbs) > PREVIEWED_KBS)
-    lines += [f"Already here: {intake.known:,}."] * bool(intake.known)
-    lines += [f"Retired in the source since, and so here: {intake.retired:,}."] * bool(intake.retired)
+        lines += _preview_of_kb(intake, kb)
+    if len(kbs) > PREVIEWED_KBS:
+        lines.append(f"And to {len(kbs) - PREVIEWED_KBS:,} more KBs.")
+    lines += _what_stays_private(intake)
+    if intake.known:
+        lines.append(f"Already here: {intake.known:,}.")
+    if intake.purged:
+        lines.append(f"Purged, and so left out: {intake.purged:,}.")
+    if intake.retired:
+        lines.append(f"Retired in the source since, and so here: {intake.retired:,}.")
+    if intake.newer_readmes:
+        names = clipped(", ".join(intake.newer_readmes), 200)
+        lines.append(f"Left out: README text of {names} that was since removed or reworded. --restore brings it back.")
     lines += [f"Note: {source}, line {line}: {why}" for source, line, why in intake.warnings[:PREVIEWED_WARNINGS]]
     return lines + [f"Skipped: {source}, line {line}: {why}" for source, line, why in intake.skipped]
+
+
+def _preview_of_kb(intake: Intake, kb: str) -> list[str]:
+    from kb_recall.importers.importing import tally
+
+    notes = intake.notes(kb)
+    facts = [counted(len(notes), "note"), *(f"{count:,} {kind}" for kind, count in tally(notes).items())]
+    if kb in intake.readmes:
+        facts.append("README")
+    reach = "only yours" if kb in PRIVATE_KBS else "the team's"
+    lines = [f"To {kb or 'a new KB for this branch'} ({reach}): {', '.join(facts)}"]
+    lines += [f"  {clipped(note.text.title, 100)}" for note in notes[:PREVIEWED_NOTES]]
+    if len(notes) > PREVIEWED_NOTES:
+        lines.append(f"  and {len(notes) - PREVIEWED_NOTES:,} more")
+    return lines
+
+
+def _what_stays_private(intake: Intake) -> list[str]:
+    from kb_recall.importers.importing import A_PREFERENCE
+
+    lines = [
+        f"Kept private ({reason}): {clipped(', '.join(sorted(sources)), 200)}"
+        for reason, sources in intake.kept_private.items()
+    ]
+    if intake.kept_private.keys() - {A_PREFERENCE}:
+        lines.append("If those files are meant for the team, add --share.")
+    return lines
 
 
 def export(
@@ -97,16 +129,21 @@ def export(
     from kb_recall.store import files
 
     index = terminal.open_index()
-    kb = (slug or feature) and lookup.loose_slug(index, slug or feature)
+    typed = slug or feature
+    kb = typed and lookup.loose_slug(index, typed)
+    if kb in PRIVATE_KBS and kb not in typed and not personal:
+        raise RefusedError(f"{kb} is private. To export it, give its whole name or add --personal.")
     if markdown:
-        text = inert(document.render(index, kb or which_kb.current_kb(index) or PROJECT_KB))
+        text = document.render(index, kb or which_kb.current_kb(index) or PROJECT_KB)
     else:
         present = [each.slug for each in index.features() if kb in ("", each.slug)]
         kbs = [each for each in present if kb or personal or each not in PRIVATE_KBS]
-        text = json.dumps(own_export.export(index, kbs), ensure_ascii=False, indent=1)
+        text = terminal.json_text(own_export.export(index, kbs), indent=1)
         if kbs != present:
             terminal.warn("Your personal KBs are left out. --personal includes them.")
     if output:
         files.write_bytes(os.path.realpath(output), f"{text}\n".encode())
+    elif markdown:
+        terminal.print_document(text)
     else:
         print(text)

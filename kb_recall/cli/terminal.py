@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import json
 import os
+import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +31,9 @@ NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or its f
 AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a false alarm about a secret.")]
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# What `json` leaves raw: the other controls, line separators, changes of direction and lone surrogates.
+_UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def open_index(*, fresh: bool = True) -> Index:
@@ -67,10 +71,22 @@ def warn_of_problems(*indexes: Index) -> None:
             warn(problem)
 
 
+def json_text(data: object, indent: int | None) -> str:
+    """JSON that reads back exactly, and holds no character that a terminal would act on."""
+    text = json.dumps(data, ensure_ascii=False, indent=indent)
+    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def print_json(data: object) -> None:
-    """Valid JSON that holds no character a terminal would act on."""
-    text = json.dumps(data, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    print(text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)}) if not text.isascii() else text)
+    print(json_text(data, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_document(text: str) -> None:
+    """A pipe gets the text as it is but for control characters, since it too may end at a terminal."""
+    if sys.stdout.isatty():
+        say(text)
+    else:
+        print(_CONTROLS.sub("", text))
 
 
 def print_diff(diff: str, *, err: bool = False) -> None:

@@ -12,9 +12,12 @@ from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
-from kb_recall.store import readme
+from kb_recall.store import front_matter, readme, readme_items
 from kb_recall.store.note import NoteText
-from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
+
+_COPIED = "copied"  # a key of the feature's front matter
+_LISTED_DIGITS = 8
 
 
 class _Lasting(NamedTuple):
@@ -34,10 +37,21 @@ def plan_finish(index: Index, slug: str, status: str, keep: Sequence[str] = (), 
     place = f"{index.project.name}/{kb}"
     if feature.status == status == "active":
         return Plan(f"{place} is already active.")
-    lasting = [] if status == "active" else _lasting(index, kb, status, keep, drop)
-    edits = [_project_edit(index, kb, lasting), features.field_edit(index, kb, "status", status)]
+    dropped = {lookup.note(index, each, kb).id for each in drop}
+    lasting = []
+    if status != "active":
+        lasting = [each for each in _lasting(index, kb, status, keep) if each.key not in dropped]
+    edits = [_project_edit(index, kb, status, lasting, dropped), _feature_edit(index, kb, status, lasting)]
     kept = f" {counted(len(lasting), 'item')} now in {PROJECT_KB}." if lasting else ""
     return Plan(f"{place} is {status}.{kept}", edits, needs_review=True)
+
+
+def _feature_edit(index: Index, kb: str, status: str, lasting: list[_Lasting]) -> Edit:
+    """Text with no id is listed by its digest, or a copy of it that was reworded later would look missing."""
+    edit = features.field_edit(index, kb, "status", status)
+    if digests := [each.digest[:_LISTED_DIGITS] for each in lasting if each.key == each.digest]:
+        return edit._replace(after=front_matter.with_field(edit.after, _COPIED, digests))
+    return edit._replace(after=front_matter.without_field(edit.after, _COPIED))
 
 
 def left_behind(index: Index, kb: str) -> list[Entry]:
@@ -51,10 +65,15 @@ def left_behind(index: Index, kb: str) -> list[Entry]:
     return [note for note in notes if note.tag in readme.SECTION_FOR_TAG]
 
 
-def _lasting(index: Index, kb: str, status: str, keep: Sequence[str], drop: Sequence[str]) -> list[_Lasting]:
+def _lasting_sections(status: str) -> set[str]:
     """Of an abandoned feature only the dead ends last: its rules and decisions never came into force."""
-    sections = {"critical_warnings"} if status == "abandoned" else set(readme.SECTION_FOR_TAG.values())
-    dropped, presenter = {lookup.note(index, each, kb).id for each in drop}, Presenter(index)
+    if status == "abandoned":
+        return {"critical_warnings"}
+    return set(readme.SECTION_FOR_TAG.values())
+
+
+def _lasting(index: Index, kb: str, status: str, keep: Sequence[str]) -> list[_Lasting]:
+    sections = _lasting_sections(status)
     entries = index.entries(f"kb = ? AND hidden = 0 AND {lookup.CURRENT_OR_ABANDONED} ORDER BY time, position", kb)
     items = {(each.section, each.source): each for each in entries if each.section}
     chosen: list[_Lasting] = []
@@ -65,9 +84,16 @@ def _lasting(index: Index, kb: str, status: str, keep: Sequence[str], drop: Sequ
             if entry := items.get((section.key, item.text)):
                 chosen += _carried(entry, kb, scope, is_block=item.text.lstrip().startswith(("|", "```", "~~~")))
     notes = [each for each in entries if not each.section and readme.SECTION_FOR_TAG.get(each.tag) in sections]
-    for note in [*notes, *(presenter.worded(lookup.note(index, each, kb)) for each in keep)]:
+    for note in [*notes, *(_kept_note(index, each, kb) for each in keep)]:
         chosen += _carried(note, kb)
-    return list({each.key: each for each in chosen if each.key not in dropped}.values())
+    return list({each.key: each for each in chosen}.values())
+
+
+def _kept_note(index: Index, note_id: str, kb: str) -> Entry:
+    note = lookup.note(index, note_id, kb)
+    if note.kb in PRIVATE_KBS:
+        raise RefusedError(f"{note.id} is a personal note. To publish it, run `recall promote {note.id} --to-project`.")
+    return Presenter(index).worded(note)
 
 
 def _scoped(section: readme.Section) -> Iterator[tuple[readme.Item, str]]:
@@ -101,18 +127,37 @@ def _via(kb: str) -> str:
     return f"finished:{kb}"
 
 
-def _project_edit(index: Index, kb: str, lasting: list[_Lasting]) -> Edit:
-    """The project's README with exactly these items from this feature, leaving those that it has in other ways."""
-    file, via = writing.readme_file(index.project, PROJECT_KB), _via(kb)
-    items = [item for section in readme.parse(file.text).sections for item in section.items if item.text]
+def _withdrawn(
+    index: Index, kb: str, status: str, text: str, lasting: list[_Lasting], dropped: set[str], copied: set[str]
+) -> Iterator[readme.Item]:
+    """The feature's copies in the project's README `text` that should no longer be there."""
     wanted = {each.key for each in lasting}
-    surplus = [(item, "") for item in items if item.via == via and (item.origin or item.note.digest) not in wanted]
-    present = {key for item in items for key in (item.origin, item.note.digest)}
+    retired = {each.id for each in index.entries(f"kb = ? AND NOT {lookup.CURRENT_OR_ABANDONED}", kb)}
+    for section in readme.parse(text).sections:
+        for item in section.items:
+            if item.via != _via(kb) or (item.origin or item.note.digest) in wanted:
+                continue
+            never_applied = status == "abandoned" and section.key not in _lasting_sections(status)
+            if item.origin:
+                is_outdated = item.origin in dropped or item.origin in retired
+            else:  # it is as it was copied, and the feature's README no longer says it
+                is_outdated = item.note.digest[:_LISTED_DIGITS] in copied
+            if status == "active" or never_applied or is_outdated:
+                yield item
+
+
+def _project_edit(index: Index, kb: str, status: str, lasting: list[_Lasting], dropped: set[str]) -> Edit:
+    """The project's README with these items from this feature. What people have made of earlier copies stays."""
+    file = writing.readme_file(index.project, PROJECT_KB)
+    copied = set(front_matter.parse(writing.readme_file(index.project, kb).text).items(_COPIED))
+    present = {key for item in readme_items.of(file.text) for key in (item.origin, item.note.digest)}
     new: dict[str, list[str]] = {}
     for each in lasting:
-        if each.key not in present and each.digest not in present:
+        was_copied = each.digest[:_LISTED_DIGITS] in copied
+        if each.key not in present and each.digest not in present and not was_copied:
             new.setdefault(each.section, []).append(each.source)
-    edit = Edit(PROJECT_KB, file, readme.with_items_replaced(file.text, surplus))
+    withdrawn = _withdrawn(index, kb, status, file.text, lasting, dropped, copied)
+    edit = Edit(PROJECT_KB, file, readme_items.without(file.text, withdrawn))
     for section, sources in new.items():
         step = Edit(PROJECT_KB, file._replace(text=edit.after), readme.with_items_added(edit.after, section, sources))
         edit = edit._replace(after=promotion.checked(step, section).after)

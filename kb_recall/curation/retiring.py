@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import os
-import shutil
+from collections import defaultdict
 from contextlib import suppress
 
 from kb_recall import git
-from kb_recall.curation import amending, promotion, undo, writing
+from kb_recall.curation import amending, promotion, traces, writing
 from kb_recall.curation.plans import Edit, Plan
+from kb_recall.curation.purged import DIGEST_MARKS, Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import MANY, Index, many
 from kb_recall.index.records import Entry
-from kb_recall.store import journal, readme
-from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
+from kb_recall.store import journal, marks
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, PROJECT_KB, all_projects
 
 
 def _struck(note: Entry) -> list[str]:
@@ -34,45 +35,106 @@ def plan_forget(index: Index, note_id: str, *, force: bool) -> Plan:
 
 
 def plan_purge(index: Index, note_id: str, *, force: bool) -> Plan:
-    """Remove a note's text from its journal and from any README. A record of its id stops it from coming back."""
+    """Remove a note's text from every journal and README. A record of its id stops it from coming back."""
     index.refresh()
     note = lookup.note(index, note_id)
     _refuse_golden(note, force)
-    file = writing.own_journal(index.project, note.kb)
-    if os.path.basename(file.path) != note.file:
+    if os.path.basename(writing.own_journal(index.project, note.kb).path) != note.file:
         raise RefusedError(f"Only its author, {note.author}, can purge {note.id}. Without --purge it is retired.")
-    retires = index.query("SELECT target FROM links WHERE entry = ? AND kind IN ('supersedes', 'resolved')", note.row)
-    record = writing.amendment(index, note, "purge", {"retires": [each for (each,) in retires]} if retires else {})
-    preamble, entries = journal.split(file.text)
-    kept = [entry for entry in entries if journal.subject(journal.parse(entry)) != note.id]
-    edits = [Edit(note.kb, file, journal.prepend(preamble + "".join(kept), [record]))]
-    edits += _without_promoted(index, {note.id})
+    links = index.query("SELECT target FROM links WHERE entry = ? AND kind IN ('supersedes', 'resolved')", note.row)
+    details = {"retires": [target for (target,) in links]} if links else {}
+    purged = Purged({note.id}, {note.digest})
+    edits = _readmes_without(index, purged)
+    # An import may have copied it to other KBs.
+    copies = index.entries(
+        "id != '' AND id = ? AND section = '' AND (kb = ? OR digest = ?)", note.id, note.kb, note.digest
+    )
+    for kb in dict.fromkeys(copy.kb for copy in copies):
+        edits += _journals_without(index, kb, purged, writing.amendment(index, note, "purge", details))
     return Plan(f"Purged {note.id} from {index.project.name}/{note.kb}.", edits, needs_review=True)
 
 
-def _without_promoted(index: Index, ids: set[str]) -> list[Edit]:
-    edits = []
-    for kb in {item.kb for item in index.entries(f"id != '' AND id IN {MANY} AND section != ''", many(ids))}:
-        file = writing.readme_file(index.project, kb)
-        edits.append(Edit(kb, file, readme.without_promoted(file.text, ids)))
+def _journals_without(index: Index, kb: str, purged: Purged, record: journal.Amendment) -> list[Edit]:
+    """The user's own journal also gains `record`."""
+    own = writing.own_journal(index.project, kb)
+    edits = [Edit(kb, own, journal.prepend(purged.out_of_journal(own.text), [record]))]
+    for (name,) in index.query(
+        "SELECT file FROM entries WHERE id != '' AND id = ?1 AND kb = ?2 AND section = ''"
+        " UNION SELECT file FROM amendments WHERE target = ?1 AND kb = ?2",
+        *(record.target, kb),
+    ):
+        if name != os.path.basename(own.path):
+            edits.append(_journal_edit(index, kb, name, purged))
     return edits
 
 
+def _journal_edit(index: Index, kb: str, name: str, purged: Purged) -> Edit:
+    file = writing.rewritable(os.path.join(index.project.kb_folder(kb), name))
+    return Edit(kb, file, purged.out_of_journal(file.text))
+
+
+def _readmes_without(index: Index, purged: Purged) -> list[Edit]:
+    rows = index.query(
+        f"SELECT kb FROM entries WHERE id != '' AND id IN {MANY} AND section != ''"
+        f" UNION SELECT kb FROM entries WHERE digest IN {MANY} AND section != ''",
+        *(many(purged.ids), many(purged.digests)),
+    )
+    kbs = [kb for (kb,) in rows]
+    if purged.digests and PROJECT_KB not in kbs and index.feature(PROJECT_KB):
+        kbs.append(PROJECT_KB)  # a finished feature's copy has other words before it, and so another digest
+    readmes = {kb: writing.readme_file(index.project, kb) for kb in kbs}
+    return [Edit(kb, file, purged.out_of_readme(file.text)) for kb, file in readmes.items()]
+
+
+def _journals_with_remains(index: Index) -> list[Edit]:
+    """A note goes if its own journal purges it. Its amendments go once it has, whoever wrote them."""
+    ids_by_journal = defaultdict(set)
+    for kb, name, note_id in index.query(
+        """WITH purge AS (SELECT kb, file, target FROM amendments WHERE kind = 'purge'),
+        note AS NOT MATERIALIZED (SELECT kb, file, id AS target FROM entries WHERE id != '' AND section = '')
+        SELECT kb, file, target FROM purge JOIN note USING (kb, file, target)
+        UNION SELECT kb, amendments.file, target FROM purge JOIN amendments USING (kb, target)
+        WHERE kind != 'purge' AND NOT EXISTS (
+            SELECT 1 FROM note WHERE note.kb = purge.kb AND note.target = purge.target AND note.file != purge.file
+        )"""
+    ):
+        ids_by_journal[kb, name].add(note_id)
+    return [_journal_edit(index, kb, name, Purged(ids)) for (kb, name), ids in ids_by_journal.items()]
+
+
 def remove_purged_copies(index: Index) -> None:
-    """A teammate may have promoted a note before its purge reached them."""
-    with suppress(RefusedError):
-        for edit in _without_promoted(index, lookup.purged_ids(index)):
+    """A teammate may have promoted or amended a note before its purge reached them."""
+    purged = Purged(lookup.purged_ids(index))
+    if not purged.ids:
+        return
+    with suppress(RefusedError), writing.writing(index):
+        edits = [*_readmes_without(index, purged), *_journals_with_remains(index)]
+        for edit in edits:
             edit.file.write(edit.after)
+        if edits or purged.ids - marks.read(index.project, traces.CLEARED_MARKS):
+            traces.clear(index, purged)
+
+
+def _clear_this_machine(index: Index, note: Entry) -> None:
+    indexes = [index]
+    if note.kb == GLOBAL_KB:  # every project has indexed it, and may have promoted it
+        indexes += [Index(each) for each in all_projects(index.project.home) if each.name != index.project.name]
+    purged = Purged({note.id}, {note.digest})
+    with writing.writing(index):
+        for each in indexes:
+            each.refresh()
+            marks.add(each.project, DIGEST_MARKS, note.digest)
+            for edit in _readmes_without(each, Purged(purged.ids)):
+                writing.write(each, edit.kb, edit.file, edit.after)
+            traces.clear(each, purged, [promotion.text_of(note)])
 
 
 def after_purge(index: Index, note: Entry) -> list[str]:
     """Remove our own copies of a purged note. Returns what the user should know of the others."""
     project = index.project
-    undo.drop_steps_holding(project, f"from:{note.id}", *[note.title] * (len(note.title) > 12))
-    index.discard()
-    for each in all_projects(project.home) if note.kb == GLOBAL_KB else [project]:
-        shutil.rmtree(each.cache(), ignore_errors=True)
-    notes = []
+    _clear_this_machine(index, note)
+    twins = index.entries("digest = ? AND section = ''", note.digest)
+    notes = [f"The note {twin.kb}/{twin.id} has the same words, and stays until it is purged too." for twin in twins]
     if note.kb not in PRIVATE_KBS and git.ask(
         project.folder, "log", "--all", "-1", "--format=%h", "-F", f"-S{note.title}"
     ):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kb_recall.context import reminders
 from kb_recall.context.safe_text import clipped, inert
-from kb_recall.curation import checks, features, repeats, writing
+from kb_recall.curation import checks, features, privacy, repeats, writing
 from kb_recall.curation.trigger_checks import TriggerChecker, require_trigger_for_guard
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, records
@@ -16,7 +16,7 @@ from kb_recall.index.database import LISTED, Index
 from kb_recall.index.records import FLAGS, TRIGGER_LISTS, Entry
 from kb_recall.store import files, journal, marks, readme
 from kb_recall.store.note import RETIRING, NoteText
-from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
 
 _MALFORMED_LINK = re.compile(r"\[(supersedes|resolved|contradicts|relates)\s*:", re.IGNORECASE)
 _SIGNS_OF_SECTION = {
@@ -77,6 +77,8 @@ def save(index: Index, draft: Draft, session: str = "") -> Saved:
         if not session:
             marks.append(reminders.save_stamp_path(project), ".")
     said = [f"Saved [id:{note.id}] to {project.name}/{kb}{' (new KB)' * is_new_kb}."]
+    if draft.slug and kb == PERSONAL_KB and not draft.slug.strip().endswith(PERSONAL_KB):
+        said.append("A [preference] is private. If the user wants the team to have it, save it as a [rule].")
     if retired := [target for kind, target in text.links if kind in RETIRING]:
         said.append(f"Retired {', '.join(retired[:5])}{', keeping its triggers' * bool(inherited)}.")
     return Saved(entry, " ".join(filter(None, [*said, _advice(entry, near), *checker.remarks])))
@@ -99,19 +101,35 @@ def _text_of(content: str) -> NoteText:
 
 def _destination(index: Index, slug: str, text: NoteText) -> tuple[str, list[tuple[str, Entry]]]:
     """The KB, empty if the branch has none yet, and the notes that the text links to."""
-    kb = features.target_kb(index, slug or (PERSONAL_KB if text.tag == "preference" else ""), create=True)
+    is_preference = privacy.is_preference(text)
+    default_kb = PERSONAL_KB if is_preference else ""
+    kb = features.target_kb(index, slug or default_kb, create=True)
     if text.links:
         index.refresh()
     linked = [(kind, lookup.note(index, target, kb)) for kind, target in text.links]
+    if not slug:
+        for kind, note in linked:
+            kb = _kb_to_follow(index, kind, note, kb)
+    if is_preference and kb not in PRIVATE_KBS:
+        kb = PERSONAL_KB
     for kind, note in linked:
-        # A replacement must reach everyone that the old note did.
-        is_everywhere = note.kb != kb and index.entries("id = ? AND id != '' AND +kb = ?", note.id, PROJECT_KB)
-        home = PROJECT_KB if is_everywhere else note.kb
-        if not slug and home in STANDING_KBS and (kind == "supersedes" or home in PRIVATE_KBS):
-            kb = home if text.tag != "preference" or home in PRIVATE_KBS else kb
-    for kind, note in linked:
+        if is_preference and kind in RETIRING and note.kb not in PRIVATE_KBS:
+            raise RefusedError(
+                f"A [preference] is private, so it cannot retire a note in {note.kb}. "
+                "Use another tag, or leave out the link."
+            )
         _check_link(kind, note, kb)
     return kb, linked
+
+
+def _kb_to_follow(index: Index, kind: str, note: Entry, kb: str) -> str:
+    """A link to a personal note is personal, and a replacement must reach everyone that the old note did."""
+    home = note.kb
+    if note.kb != kb and index.entries("id = ? AND id != '' AND +kb = ?", note.id, PROJECT_KB):
+        home = PROJECT_KB
+    if home in PRIVATE_KBS or (home == PROJECT_KB and kind == "supersedes"):
+        return home
+    return kb
 
 
 def _check_link(kind: str, note: Entry, kb: str) -> None:

@@ -20,8 +20,8 @@ from kb_recall.importers import (
     reporecall,
 )
 from kb_recall.importers.document import Document, Format, comparable
-from kb_recall.importers.item import Found, Item, Scope, Skipped
-from kb_recall.importers.origin import TOOL_FOLDERS, Origins
+from kb_recall.importers.item import Found, Item, Skipped
+from kb_recall.importers.origin import TOOL_FOLDERS, Audience, Origins, Privacy
 from kb_recall.store import journal
 from kb_recall.store.note import ID
 
@@ -48,13 +48,14 @@ _JOURNAL_ADVICE = (
 _KINDS = f"recall import reads: {', '.join(each.NAME for each in FORMATS)}, and its own export."
 
 
-def read(path: str, user_home: str | None = None) -> Found:
+def read(path: str, user_home: str | None = None, audience: Audience | None = None) -> Found:
     """The items of a file or a folder. Raises RefusedError if there is nothing there that can be read."""
     path = os.path.abspath(path)
     if not os.path.exists(path):
         raise RefusedError(f"{path} does not exist. Give a file or a folder.")
     is_folder = os.path.isdir(path)
-    batch = _Batch(Origins(path if is_folder else os.path.dirname(path), user_home or os.path.expanduser("~")))
+    folder = path if is_folder else os.path.dirname(path)
+    batch = _Batch(Origins(folder, user_home or os.path.expanduser("~"), audience))
     if is_folder:
         batch.add_folder(path)
     else:
@@ -128,7 +129,8 @@ class _Batch:
         self._documents: dict[Format, list[Document]] = {each: [] for each in FORMATS}
         self._skipped: list[Skipped] = []
         self._seen: set[str] = set()
-        self._linked: deque[tuple[str, Format, Scope | None]] = deque()
+        self._linked: deque[tuple[str, Format, Privacy | None]] = deque()
+        self._private_because: dict[str, str] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     def add_folder(self, folder: str) -> None:
@@ -153,13 +155,16 @@ class _Batch:
                 self._documents[claude_memory] += self._documents[each]
                 self._documents[each] = []
 
-    def add(self, path: str, linked_as: Format | None = None, private: Scope | None = None) -> None:
+    def add(self, path: str, linked_as: Format | None = None, privacy: Privacy | None = None) -> None:
         real, source = os.path.realpath(path), self._origins.source(path)
         if real in self._seen or not os.path.isfile(real) or not _READABLE.search(comparable(path)):
             return
         self._seen.add(real)
+        privacy = privacy or self._origins.privacy(path, real)
+        if privacy:
+            self._private_because[source] = privacy.reason
         try:
-            document = Document(path, source, private or self._origins.private_scope(path, real))
+            document = Document(path, source, privacy.scope if privacy else None)
         except (RefusedError, OSError) as error:
             reason = f"{path} cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
             self._skipped.append(Skipped(source, 1, reason))
@@ -173,9 +178,9 @@ class _Batch:
             return
         self._documents[found].append(document)
         if found is instructions:
-            self._follow_includes(document)
+            self._follow_includes(document, privacy)
         elif document.name == memory_files.INDEX:
-            self._linked += ((link.path, found, document.private) for link in memory_files.links(path, document.text))
+            self._linked += ((link.path, found, privacy) for link in memory_files.links(path, document.text))
 
     def _format_of(self, document: Document, linked_as: Format | None) -> Format | None:
         found = next((each for each in FORMATS if each.recognises(document)), None)
@@ -188,10 +193,10 @@ class _Batch:
             self._indexes[folder] = memory_files.index_links(folder)
         return claude_memory if document.path in self._indexes[folder] else found
 
-    def _follow_includes(self, document: Document) -> None:
+    def _follow_includes(self, document: Document, privacy: Privacy | None) -> None:
         for path in filter(os.path.isfile, instructions.included(document)):
-            if document.private or self._origins.holds(os.path.realpath(path)):
-                self._linked.append((path, instructions, document.private))
+            if privacy or self._origins.holds(os.path.realpath(path)):
+                self._linked.append((path, instructions, privacy))
             else:
                 reason = f"it includes {os.path.basename(path)} from outside the project. Import that file by itself."
                 self._skipped.append(Skipped(document.source, 1, reason))
@@ -199,7 +204,8 @@ class _Batch:
     def read(self) -> Found:
         while self._linked:
             self.add(*self._linked.popleft())
-        found = Found([], self._skipped, [each.NAME for each in FORMATS if self._documents[each]])
+        names = [each.NAME for each in FORMATS if self._documents[each]]
+        found = Found([], self._skipped, names, self._private_because)
         for each, documents in self._documents.items():
             for result in each.read(documents):
                 if isinstance(result, Item):

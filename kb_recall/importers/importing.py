@@ -5,19 +5,30 @@ from __future__ import annotations
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-from kb_recall.curation import checks, features, writing
+from kb_recall.curation import checks, features, privacy, writing
 from kb_recall.curation.plans import Edit
+from kb_recall.curation.purged import Purged
 from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Found, Item, Skipped
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import TRIGGER_LISTS
 from kb_recall.store import journal, secrets
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
+
+A_PREFERENCE = "a preference"
+
+
+class Choices(NamedTuple):
+    """What the person asked of an import."""
+
+    slug: str = ""  # the one KB for all that may go there
+    share: bool = False  # private sources may go to the team
+    restore: bool = False  # README text that was removed here may come back
 
 
 class Intake:
@@ -30,6 +41,9 @@ class Intake:
         self.readmes: dict[str, Edit] = {}  # by KB
         self.retired = 0  # notes of an earlier import that the source has retired since
         self.known = 0
+        self.purged = 0  # notes that are left out because they were purged
+        self.kept_private: dict[str, set[str]] = defaultdict(set)  # sources, by the reason
+        self.newer_readmes: list[str] = []  # KBs whose README has dropped or reworded some of what an export has
         self.skipped: list[Skipped] = []
         self.warnings: list[Skipped] = []
 
@@ -55,24 +69,46 @@ class Intake:
 
 
 class ItemIntake(Intake):
-    def __init__(self, index: Index, found: Found, slug: str) -> None:
+    def __init__(self, index: Index, found: Found, choices: Choices) -> None:
         super().__init__(index, found.formats)
         self.skipped += found.skipped
         self._checker = TriggerChecker(index.project, with_remarks=False)
         self._verdicts: dict[tuple[str, str], str | RefusedError] = {}
         self._details = writing.details(index.project)
         self._ids = {note_id for (note_id,) in index.query("SELECT id FROM entries WHERE id != ''")}
-        chosen = slug and features.target_kb(index, slug)
-        kbs = {"project": PROJECT_KB, "personal": PERSONAL_KB, "global": GLOBAL_KB}
-        if not chosen and any(item.scope == "branch" for item in found.items):
-            kbs["branch"] = features.target_kb(index, "", create=True)
-        self._take([(item, chosen or kbs[item.scope]) for item in found.items], is_chosen=bool(chosen))
+        self._found = found
+        self._share = choices.share
+        self._chosen_kb = choices.slug and features.target_kb(index, choices.slug)
+        self._take([(item, self._destination(item)) for item in found.items], is_chosen=bool(self._chosen_kb))
+
+    def _destination(self, item: Item) -> str:
+        """Naming a KB of the team's does not publish what is private."""
+        if self._chosen_kb in PRIVATE_KBS:
+            return self._chosen_kb
+        if reason := self._why_private(item):
+            self.kept_private[reason].add(item.source)
+            return GLOBAL_KB if item.scope == "global" else PERSONAL_KB
+        if self._chosen_kb:
+            return self._chosen_kb
+        return self._branch_kb if item.scope == "branch" else PROJECT_KB
+
+    def _why_private(self, item: Item) -> str:
+        if item.scope in ("personal", "global") and not self._share:
+            return self._found.private_because.get(item.source, "personal in its own tool")
+        if item.tag == "preference" or privacy.is_preference(NoteText.parse(item.text)):
+            return A_PREFERENCE
+        return ""
+
+    @cached_property
+    def _branch_kb(self) -> str:
+        return features.target_kb(self.index, "", create=True)
 
     def _take(self, items: list[tuple[Item, str]], *, is_chosen: bool) -> None:
-        # Retired and purged notes count as known, so that importing again does not bring them back.
+        # Retired notes count as known, so that importing again does not bring them back.
         stored = set(self.index.query("SELECT digest, kb FROM entries"))
         shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
-        purged = lookup.purged_ids(self.index)
+        purged = Purged.ever_in(self.index)
+        purging_kbs = [kb for (kb,) in self.index.query("SELECT DISTINCT kb FROM amendments WHERE kind = 'purge'")]
         notes: dict[tuple[str, str], tuple[Item, journal.Note]] = {}
         texts = [(text := NoteText.parse(item.text), text.digest) for item, _ in items]
         current = {digest for (item, _), (_, digest) in zip(items, texts, strict=True) if not item.is_retired}
@@ -82,7 +118,10 @@ class ItemIntake(Intake):
             if item.is_retired and digest in current:  # the source has taken it up again
                 self.known += 1
                 continue
-            if (digest, kb) in stored or digest in shared or _id_for(digest, kb) in purged:
+            if digest in purged.digests or any(_id_for(digest, each) in purged.ids for each in purging_kbs):
+                self.purged += 1
+                continue
+            if (digest, kb) in stored or digest in shared:
                 self.known += 1
                 outdated += self._imported_before(item, digest, kb) if item.is_retired else []
                 continue

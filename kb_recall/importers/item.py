@@ -43,3 +43,4 @@ class Found(NamedTuple):
     items: list[Item]
     skipped: list[Skipped]
     formats: list[str]
+    private_because: dict[str, str]  # by source, for those whose place makes them one person's

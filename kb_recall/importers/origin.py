@@ -5,14 +5,33 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
+from typing import NamedTuple
 
+from kb_recall import git
 from kb_recall.importers.document import comparable
 from kb_recall.importers.item import Scope
+from kb_recall.store.checkout import Checkout
+from kb_recall.store.project import Project
 
 AUTO_MEMORY = re.compile(r"/\.claude[^/]*/(?:projects/[^/]+/memory|agent-memory-local)/.+\.md$")
 TOOL_FOLDERS = frozenset({".agentsmesh", ".claude", ".clinerules", ".cursor", ".github", ".memory", "memory-bank"})
 _USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini")
+_INSTRUCTIONS_NAME = re.compile(r"/(?:claude|agents|gemini)\.md$")
 _LOCAL_NAME = re.compile(r"\.(?:local|override)\.[^/]*$")
+
+
+class Privacy(NamedTuple):
+    """Why a file is one person's, and which of their KBs it goes to."""
+
+    scope: Scope
+    reason: str
+
+
+class Audience(NamedTuple):
+    """The team that an import is for."""
+
+    project: Project
+    takes_outside_files: bool = False
 
 
 def claude_folder(user_home: str) -> str:
@@ -32,10 +51,22 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.normcase(path).startswith(os.path.normcase(os.path.join(folder, "")))
 
 
+def _files_shared_by_git(root: str) -> set[str] | None:
+    """What `git add` would take: not what is ignored, nor a file whose local edits git was told to overlook."""
+    try:
+        listed = git.run_bytes(root, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", timeout=60)
+    except git.GitError:
+        return None
+    entries = [entry.partition(" ") for entry in os.fsdecode(listed).split("\0")]
+    return {os.path.normcase(os.path.join(root, name)) for tag, _, name in entries if tag in ("H", "M", "?")}
+
+
 class Origins:
     """Names and scopes for the files of one import."""
 
-    def __init__(self, folder: str, user_home: str) -> None:
+    def __init__(self, folder: str, user_home: str, audience: Audience | None = None) -> None:
+        self._audience = audience
+        self._shared_files: dict[str, set[str] | None] = {}  # by checkout; None if git failed
         self.root = root_of(folder, user_home)
         self._real_root = os.path.realpath(self.root)
         self._homes = {user_home, os.path.realpath(user_home)}
@@ -54,16 +85,37 @@ class Origins:
             name = os.path.relpath(path, self.root) if is_inside(path, self.root) else os.path.basename(path)
         return os.fsencode(name).decode(errors="replace").replace(os.sep, "/")
 
-    def private_scope(self, path: str, real: str) -> Scope | None:
-        """A link is as private as what it points to."""
+    def privacy(self, path: str, real: str) -> Privacy | None:
+        """None for a file that the team may have. A link is as private as what it points to."""
         for each in (path, real):
             if AUTO_MEMORY.search(comparable(each)) or _LOCAL_NAME.search(comparable(each)):
-                return "personal"
-            if any(is_inside(each, folder) for folder in self._user_folders):
-                return "global"
-            if os.path.dirname(each) in self._homes and re.search(r"/(?:claude|agents|gemini)\.md$", comparable(each)):
-                return "global"
-        return None if self.holds(real) else "personal"
+                return Privacy("personal", "a personal file")
+            is_at_home = os.path.dirname(each) in self._homes and _INSTRUCTIONS_NAME.search(comparable(each))
+            if is_at_home or any(is_inside(each, folder) for folder in self._user_folders):
+                return Privacy("global", "your own, for every project")
+        if not self.holds(real):
+            return Privacy("personal", "a link to a file elsewhere")
+        if self._audience and (reason := self._why_not_for(self._audience, real)):
+            return Privacy("personal", reason)
+        return None
+
+    def _why_not_for(self, audience: Audience, real: str) -> str:
+        if not audience.takes_outside_files and not audience.project.relative(real, os.sep):
+            return "outside this project"
+        checkout = Checkout.around(os.path.dirname(real))
+        if not checkout:
+            return ""
+        if checkout.root not in self._shared_files:
+            self._shared_files[checkout.root] = _files_shared_by_git(checkout.root)
+        shared = self._shared_files[checkout.root]
+        if shared is None:
+            return "git could not say whether it is ignored"
+        if os.path.normcase(real) not in shared:
+            return "git does not share it"
+        is_nested = is_inside(checkout.root, audience.project.root) and not checkout.is_submodule
+        if is_nested and checkout.main_root != audience.project.path:
+            return "in a repository of its own"
+        return ""
 
     def holds(self, real: str) -> bool:
         return is_inside(real, self._real_root)

@@ -1,0 +1,54 @@
+"""Recognising what is left of purged notes, and taking it out of a README or a journal."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from typing import NamedTuple
+
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.store import journal, marks, readme, readme_items
+from kb_recall.store.note import NoteText
+
+# Kept on this machine alone: a short secret could be guessed from its digest.
+DIGEST_MARKS = "purged-digests"
+_MOST_SCOPES = 10
+
+
+class Purged(NamedTuple):
+    ids: Set[str]
+    digests: Set[str] = frozenset()  # to know the same words where they stand without an id
+
+    @classmethod
+    def ever_in(cls, index: Index) -> Purged:
+        return cls(lookup.purged_ids(index), marks.read(index.project, DIGEST_MARKS))
+
+    def covers_record(self, record: journal.Record) -> bool:
+        """True of a purged note and of its amendments, except the one that keeps it purged."""
+        is_purge = isinstance(record, journal.Amendment) and record.kind == "purge"
+        return journal.subject(record) in self.ids and not is_purge
+
+    def covers_item(self, item: readme.Item) -> bool:
+        if item.origin:
+            return item.origin in self.ids
+        if not self.digests:
+            return False
+        text = item.note
+        if item.via:
+            return any(each.digest in self.digests for each in _without_each_scope(text))
+        return text.digest in self.digests
+
+    def out_of_readme(self, text: str) -> str:
+        copies = filter(self.covers_item, readme_items.of(text))
+        return readme_items.without(text, copies)
+
+    def out_of_journal(self, text: str) -> str:
+        preamble, entries = journal.split(text)
+        kept = [entry for entry in entries if not self.covers_record(journal.parse(entry))]
+        return preamble + "".join(kept)
+
+
+def _without_each_scope(text: NoteText) -> list[NoteText]:
+    """Finishing puts an item's subheadings before its title, as in `Refunds: For EU cards: MUST ...`."""
+    parts = text.title.split(": ", _MOST_SCOPES)
+    return [text._replace(title=": ".join(parts[start:])) for start in range(len(parts))]

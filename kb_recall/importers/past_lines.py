@@ -1,0 +1,60 @@
+"""What a README has held before. It tells text that is new in an export from text that was since removed here."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import suppress
+
+from kb_recall import git
+from kb_recall.curation import undo
+from kb_recall.store import files, front_matter, marks, readme, readme_items
+from kb_recall.store.project import PRIVATE_KBS, Project
+
+
+def remember(project: Project, kb: str, text: str) -> None:
+    """Call it for a README that is exported or imported: an edit by hand leaves no other record of the old text."""
+    new = _digests(text) - marks.read(project, _marks_of(kb))
+    with suppress(OSError):  # a store that cannot be written can still be exported
+        marks.append(project.state(_marks_of(kb)), "".join(f"{digest}\n" for digest in new))
+
+
+def common_base(project: Project, kb: str, text: str) -> str:
+    """`text` with only the items and fields that the KB's README has held. Empty if there are none."""
+    past = _past_digests(project, kb)
+    document = readme.parse(text)
+    items = [item for item in readme_items.of(text) if not readme.heading_level(item.text)]
+    new_items = [item for item in items if not _digests(item.text) <= past]
+    new_keys = [
+        key
+        for key, field in document.matter.fields.items()
+        if not _digests("\n".join(document.lines[field.start : field.end])) <= past
+    ]
+    if new_items == items and new_keys == list(document.matter.fields):
+        return ""
+    base = readme_items.without(text, new_items)
+    for key in new_keys:
+        base = front_matter.without_field(base, key)
+    return base
+
+
+def _past_digests(project: Project, kb: str) -> set[str]:
+    versions = [*undo.versions(project, kb), _committed_lines(project, kb)]
+    return marks.read(project, _marks_of(kb)).union(*map(_digests, versions))
+
+
+def _committed_lines(project: Project, kb: str) -> str:
+    if kb in PRIVATE_KBS or not os.path.exists(os.path.join(project.folder, ".git")):
+        return ""
+    options = ("--patch", "--unified=0", "--format=", "--no-color", "--no-textconv")
+    patches = git.ask(project.folder, "log", *options, "--", f":(literal,icase){kb}/README.md", timeout=30)
+    return "\n".join(line[1:] for line in files.plain_newlines(patches).split("\n") if line.startswith("+"))
+
+
+def _digests(text: str) -> set[str]:
+    lines = {line.strip() for line in text.split("\n")} - {""}
+    return {hashlib.blake2b(line.encode(), digest_size=6).hexdigest() for line in lines}
+
+
+def _marks_of(kb: str) -> str:
+    return os.path.join("readme-lines", kb)

@@ -1,0 +1,53 @@
+"""Clearing what deleted rows leave in the cache's files. It is done in place, since a server may have them open."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from pathlib import Path
+
+import apsw
+
+from kb_recall.index.database import DAMAGED, MANY, Index, Transaction, many
+
+BUSY_MILLISECONDS = 10_000
+
+
+def scrub(index: Index) -> None:
+    """Afterwards the index and the vectors hold nothing that is not in a KB. Raises OSError or apsw.Error."""
+    index.refresh()
+    if index.on_disk:
+        _scrub_words(index)
+    else:
+        _delete(Path(index.path))  # it could not be kept up to date
+    digests = many(digest for (digest,) in index.query("SELECT digest FROM entries"))
+    for path in Path(index.project.cache()).glob("vectors-*.db"):
+        try:
+            _scrub_vectors(path, digests)
+        except DAMAGED:
+            _delete(path)
+
+
+def _scrub_words(index: Index) -> None:
+    with Transaction(index.db):
+        index.query("DELETE FROM terms WHERE entries <= 0")
+        # The full-text table only marks a row as deleted, and keeps its words.
+        index.query("INSERT INTO texts (texts) VALUES ('delete-all')")
+        index.query("INSERT INTO texts (rowid, terms) SELECT row, terms FROM entries")
+    _drop_old_pages(index.db)
+
+
+def _scrub_vectors(path: Path, kept_digests: bytes) -> None:
+    with closing(apsw.Connection(str(path))) as db:
+        db.set_busy_timeout(BUSY_MILLISECONDS)
+        db.execute(f"DELETE FROM vectors WHERE digest NOT IN {MANY}", (kept_digests,))
+        _drop_old_pages(db)
+
+
+def _drop_old_pages(db: apsw.Connection) -> None:
+    db.execute("VACUUM")
+    db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+
+def _delete(database: Path) -> None:
+    for path in database.parent.glob(f"{database.name}*"):
+        path.unlink()
