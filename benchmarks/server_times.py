@@ -57,7 +57,7 @@ def measure(ours, theirs, size, samples, words, runs):
             lambda: {"name": "New", "slug": f"n{words.chance.getrandbits(60):x}", "summary": words(5)},
             count=5,
         )
-        ids = iter(each["id"] for each in ours.json("log", "--tag", "bug", "--feature", "f0"))
+        ids = iter([ours.save(note()["content"]) for _ in range(9)])  # one for each call below
         for tool, more in (
             ("update_memory", {"keywords": ["zebra"]}),
             ("record_outcome", {"success": True}),

@@ -24,12 +24,25 @@ class Presenter:
             self._opposed.setdefault(other_id, []).append((one, one_id))
 
     def worded(self, entry: Entry) -> Entry:
-        """A promoted note as its README words it, since people correct it there."""
+        """A promoted note as its README words it, since people correct it there. A note in two versions, as both."""
         if entry.twin and not entry.section:
             for item in self.index.entries_at([entry.twin]):
                 item.kb = entry.kb
                 return item
+        if entry.rival:
+            return self._with_rival(entry)
         return entry
+
+    def _with_rival(self, entry: Entry) -> Entry:
+        from kb_recall.store.note import NoteText, as_conflict
+
+        versions = self.index.entries_at([entry.row, entry.rival])
+        text = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
+        both = versions[0]
+        both.title = text.title
+        both.body = text.body
+        both.rival = 0
+        return both
 
     def with_opponents(self, entry: Entry) -> list[Entry]:
         """The entry, then the notes that contradict it: one without the others would mislead."""
@@ -60,6 +73,8 @@ class Presenter:
         if entry.retired:
             known = {ABANDONED: "from an abandoned feature, not current", FORGOTTEN: "retired"}
             remarks.append(known.get(entry.retired, f"retired by id:{entry.retired}"))
+        if entry.rival:
+            remarks.append("conflicts with another version that has this id")
         if entry.stale:
             remarks.append(f"may be stale: {clipped(inert(entry.stale), 120)}")
         return remarks + [f"contradicts id:{note_id}" for _, note_id in self._opposed.get(entry.id, [])[:3]]

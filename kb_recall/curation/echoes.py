@@ -27,6 +27,7 @@ _WORD = re.compile(r"([^ \t\n*]+)")
 # How much of the text before a cut is sought in what was shown. The model may have edited what is further off.
 _CLUE_CHARS = (10_000, 200, 60, 20)
 _RECOGNISABLE_CHARS = 30
+_SHORTEST_CUT = 60
 
 
 class Echo:
@@ -48,10 +49,13 @@ class Echo:
 
     def forms(self, entry: Entry) -> list[str]:
         """Each way in which the entry may have been shown: in its KB, elsewhere, or by its title."""
-        shown = [self.presenter.full(entry, WHOLE, kb=self.kb), self.presenter.full(entry, WHOLE)]
+        forms = self._full_forms(entry)
         if entry.id:
-            shown.append(self.presenter.title(entry))
-        return [with_true_tags(each) for each in shown]
+            forms.append(with_true_tags(self.presenter.title(entry)))
+        return forms
+
+    def _full_forms(self, entry: Entry) -> list[str]:
+        return [with_true_tags(self.presenter.full(entry, WHOLE, kb=kb)) for kb in (self.kb, "")]
 
     def true_item(self, shown: str) -> tuple[str, str]:
         """The id that an item was shown with, if any, and its text without our remarks."""
@@ -63,15 +67,17 @@ class Echo:
 
     @cached_property
     def _shown_whole(self) -> list[str]:
-        return list(dict.fromkeys(form for entry in self.entries for form in self.forms(entry)[:2]))
+        """Of the entries that are long enough to have been cut."""
+        forms = (form for entry in self.entries for form in self._full_forms(entry))
+        return [form for form in dict.fromkeys(forms) if len(form) > _SHORTEST_CUT]
 
     def _what_was_cut(self, cut: re.Match[str]) -> str:
-        before = cut.string[: cut.start()]
+        before = cut.string[max(cut.start() - _CLUE_CHARS[0], 0) : cut.start()]
         if rests := self._rests_after(before):
             is_stored_so = any(rest.startswith(cut[0]) for rest in rests)
             return cut[0] if is_stored_so else rests[0]
         for shown in self._shown_whole:
-            was_begun = len(shown) > _RECOGNISABLE_CHARS and shown[:_RECOGNISABLE_CHARS] in before
+            was_begun = shown[:_RECOGNISABLE_CHARS] in before
             if was_begun and shown not in cut.string and CUT_MARK not in shown:
                 raise RefusedError(
                     f"The content has an item that was cut short at{CUT_MARK}, and its rest would be lost. "

@@ -45,6 +45,7 @@ class Entry(Row):
     digest: str
     retired: str
     twin: int  # a promoted note's README item, and that item's note
+    rival: int  # another version of this note, as a merge by hand or by lines may leave
     confidence: int  # in hundredths
     always: bool
     guard: bool

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 5
+VERSION = 6
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -21,7 +21,7 @@ CREATE TABLE entries (
     row INTEGER PRIMARY KEY AUTOINCREMENT, kb TEXT, file TEXT, hash INT, id TEXT, section TEXT, position INT,
     author TEXT, date TEXT, time TEXT, tag TEXT, tier INT, digest TEXT, arrived INT,
     -- What amendments, links and promotion have made of it.
-    retired TEXT DEFAULT '', twin INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
+    retired TEXT DEFAULT '', twin INT DEFAULT 0, rival INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
     always INT, guard INT, pinned INT, golden INT DEFAULT 0, stale TEXT DEFAULT '',
     title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT
 );

@@ -49,8 +49,8 @@ def settle(index: Index, ids: set[str]) -> None:
         EXISTS (SELECT 1 FROM links WHERE target BETWEEN value AND value || 'z')
         OR EXISTS (SELECT 1 FROM amendments WHERE target BETWEEN value AND value || 'z')
         OR EXISTS (SELECT 1 FROM entries WHERE id != '' AND id BETWEEN value AND value || 'z' GROUP BY id
-            HAVING count(*) > 1 OR max(section != '' OR retired != '' OR twin OR hidden OR confidence != 50
-                                       OR details != saved_details))""",
+            HAVING count(*) > 1 OR max(section != '' OR retired != '' OR twin OR rival OR hidden
+                                       OR confidence != 50 OR details != saved_details))""",
         many(prefixes),
     )
     for prefix in {each for (each,) in involved} | (prefixes & {target[:SHORTEST_ID] for target in purged}):
@@ -81,17 +81,25 @@ def _settle_group(index: Index, prefix: str, purged: dict[str, Amended]) -> None
         for note in _meant([note for note in notes if note.kb == amendment.kb], amendment.target, amendment.kb):
             history[note.row].append(amendment)
     items = {item: next(iter(_meant(notes, item.id, item.kb)), None) for item in entries if item.section}
+    versions = defaultdict(list)
+    for note in notes:
+        versions[note.kb, note.id, note.date].append(note)
     copies = set()
     for note in notes:
         note.retired = retired_rows.get(note.row) or retired.get(note.id, "")
         twins = sorted((item for item in items if items[item] is note), key=lambda item: item.kb != note.kb)
         is_copy = (note.kb, note.id, note.digest) in copies
         copies.add((note.kb, note.id, note.digest))
+        note.rival = _rival(note, versions[note.kb, note.id, note.date])
         _apply(index, note, history[note.row])
         _store(index, note, note, twins[0].row if twins else 0, is_copy or bool(twins and twins[0].kb == note.kb))
     for item, origin in items.items():
         item.retired = retired.get(item.id) or unresolved.get(item.id, "")
         _store(index, item, origin or item, origin.row if origin else 0, hidden=False)
+
+
+def _rival(note: Entry, versions: list[Entry]) -> int:
+    return next((other.row for other in versions if other.digest != note.digest), 0)
 
 
 def _meant(notes: list[Entry], target: str, kb: str) -> list[Entry]:
@@ -149,10 +157,9 @@ def outcome_history(index: Index, note: Entry) -> list[tuple[Amended, int]]:
 def _store(index: Index, entry: Entry, like: Entry, twin: int, hidden: bool) -> None:
     """A promoted item takes its state and byline from its note."""
     shared = ("retired", "confidence", "always", "guard", "pinned", "golden", "stale", "author", "date", "time")
-    index.query(
-        f"UPDATE entries SET twin = ?, hidden = ?, {', '.join(f'{name} = ?' for name in shared)} WHERE row = ?",
-        *(twin, hidden, *(getattr(like, name) for name in shared), entry.row),
-    )
+    values = {"twin": twin, "rival": entry.rival, "hidden": hidden} | {name: getattr(like, name) for name in shared}
+    assignments = ", ".join(f"{name} = ?" for name in values)
+    index.query(f"UPDATE entries SET {assignments} WHERE row = ?", *values.values(), entry.row)
 
 
 def set_aside_abandoned(index: Index, changed_readmes: set[str]) -> None:

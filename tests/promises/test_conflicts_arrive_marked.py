@@ -119,3 +119,13 @@ def test_every_version_of_a_paragraph_that_became_two_is_marked(tmp_path):
     sync_all(ana, bo)
     for word in ("support", "decide", "legal"):
         assert "Conflict" in ana.json("search", word)[0]["title"]
+
+
+def test_versions_of_a_note_that_lost_their_markers_still_arrive_marked(ana, server):
+    path = ana.write(ana.kb / "pay/memories-bo.md", f"{NOTE}[rule] {OURS}\n{DETAILS}{NOTE}[rule] {THEIRS}\n{DETAILS}")
+    for route, text in routes(ana, server).items():
+        assert "conflict" in text.lower(), route
+        assert THEIRS in text, route
+        assert OURS in text or route == "search", route
+    ana.write(path, f"{NOTE}[rule] {OURS}\n{DETAILS}")
+    assert "conflict" not in ana.opening().lower()
