@@ -16,6 +16,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 REWORDED = 70  # how alike, out of 100, two texts must be to count as one item
 LOOSELY_REWORDED = 60  # the same for their sets of words, when an item has left no other trace
+MOST_LOOSE_PAIRS = 100_000  # among more, as after a rewrite of everything, a loose likeness is chance
 UNKNOWN = "\ufffc"  # stands in an old version for text that each side replaced with its own
 _ORIGIN = re.compile(r"<!-- from:(\w+).*")
 _BULLET = r"(?:[-*+]|\d+[.)]) "
@@ -133,7 +134,9 @@ class _Tracing:
         self._record(_alike(*self._untraced_anywhere(), loosely=False))
         for gap in self._gaps:
             self._record(_in_their_place(*self._untraced(gap)))
-        self._record(_alike(*self._untraced_anywhere(), loosely=True))
+        gone, fresh = self._untraced_anywhere()
+        if len(gone) * len(fresh) <= MOST_LOOSE_PAIRS:
+            self._record(_alike(gone, fresh, loosely=True))
 
     def _record(self, pairs: dict[_Spot, _Id]) -> None:
         self.found.update(pairs)
