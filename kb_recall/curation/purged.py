@@ -31,16 +31,16 @@ class Purged(NamedTuple):
     def covers_item(self, item: readme.Item) -> bool:
         if item.origin:
             return item.origin in self.ids
-        if not self.digests:
-            return False
         text = item.note
         if item.via:
             return any(each.digest in self.digests for each in _without_each_scope(text))
         return text.digest in self.digests
 
     def out_of_readme(self, text: str) -> str:
-        copies = filter(self.covers_item, readme_items.of(text))
-        return readme_items.without(text, copies)
+        text = readme.without_promoted(text, set(self.ids))
+        if not self.digests:
+            return text
+        return readme_items.without(text, filter(self.covers_item, readme_items.of(text)))
 
     def out_of_journal(self, text: str) -> str:
         preamble, entries = journal.split(text)

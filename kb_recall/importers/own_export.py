@@ -95,7 +95,8 @@ class ExportIntake(Intake):
         notes = [record for _, records in journals for record in records if isinstance(record, journal.Note)]
         preferences = {note.id for note in notes if privacy.is_preference(note.text)}
         purged_words = {note.id for note in notes if note.text.digest in self._purged.digests}
-        purged = Purged({*self._purged.ids, *purged_words})
+        saved_again = purged_words & self._ids_in(kb)
+        purged = Purged({*self._purged.ids, *(purged_words - saved_again)})
         for each, records in journals:
             name = journal.file_name(each["author"])
             if self._is_storable(kb, each["preamble"]):
