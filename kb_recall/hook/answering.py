@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 
 def answer(project: Project | None, visited: list[Project], host: Host, event: Event, outlet: Outlet) -> None:
+    """`project` is the agent's own, and `visited` are the others that its tool call reaches into."""
     for other in visited:
         _guard_visited(other, host, event, outlet)
         if outlet.has_printed:
@@ -63,9 +64,11 @@ def _responder(project: Project, host: Host, event: Event) -> Responder:
 
 
 def _send(responder: Responder, outlet: Outlet, *, only_guards: bool = False) -> None:
-    home, host, event = responder.project.home, responder.host, responder.event
+    home = responder.project.home
+    event = responder.event
     if responder.matching_guards:  # many parallel calls can keep this one from its turn until the deadline
-        outlet.prepare(host.printed(event, Reply(deny=responder.denial(responder.matching_guards).text)))
+        denial = responder.denial(responder.matching_guards)
+        outlet.prepare(responder.host.printed(event, Reply(deny=denial.text)))
     conversation = Conversation(home, event.session, event.agent)
     with conversation as kept_context:
         context = kept_context or Context()
@@ -89,7 +92,8 @@ def _send(responder: Responder, outlet: Outlet, *, only_guards: bool = False) ->
 
 def _print_with_news(responder: Responder, reply: Reply, outlet: Outlet, *records: Callable[[], object]) -> None:
     """If looking for news fails or runs late, the reply goes out without."""
-    host, event = responder.host, responder.event
+    host = responder.host
+    event = responder.event
     outlet.prepare(host.printed(event, reply), *records)
     try:
         if event.kind in (START, PROMPT) and host.shows_notices and not reply.block:

@@ -30,7 +30,10 @@ class Responder:
 
     def __init__(self, index: Index, kb: str, host: Host, event: Event) -> None:
         """Matches a tool call at once, since parallel hooks have to take turns for whatever needs the context."""
-        self.index, self.kb, self.host, self.event = index, kb, host, event
+        self.index = index
+        self.kb = kb
+        self.host = host
+        self.event = event
         self.project = index.project
         self.setting = index.project.home.setting
         self.covering = self._covering()

@@ -16,7 +16,6 @@ from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from pydantic import ValidationError
 
-from kb_recall.context import calls
 from kb_recall.context.arguments import plain
 from kb_recall.errors import RefusedError
 from kb_recall.server import markup
@@ -74,7 +73,7 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
         reply = ""
         call = None
         try:
-            call = Call(home, find_caller(home, calls.request_of(tool.__name__, arguments), _meta()))
+            call = Call(home, find_caller(home, tool.__name__, arguments, _meta()))
             markup.refuse_leaked(arguments, [each.name for each in parameters])
             reply = tool(call, **arguments)
             status = "ok"

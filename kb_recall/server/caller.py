@@ -16,32 +16,29 @@ JUST_NOW_SECONDS = 5
 DIALOG_SECONDS = 300  # a call may have waited for the person's yes
 
 
-def find_caller(home: Home, request: str, meta: Mapping[str, object]) -> Caller:
+def find_caller(home: Home, tool: str, arguments: Mapping[str, object], meta: Mapping[str, object]) -> Caller:
     """`meta` is the call's `_meta`. With no announcement, the caller stands where the server was started."""
     call = text(meta, "claudecode/toolUseId") or text(meta, "callId")
     session = text(meta, "sessionId")
+    request = calls.request_of(tool, arguments)
     waiting = calls.announcements(home)
+    alike = [each for each in waiting if each.request == request and each.age < DIALOG_SECONDS]
     if call or session:
-        announcement = _named(waiting, request, call, session)
+        tied = [each for each in waiting if call and each.caller.call == call]
+        tied += [each for each in alike if session and each.caller.session == session]
+        announcement = next(iter(tied), None)
     else:
-        announcement = _unnamed(home, [each for each in waiting if each.request == request and not each.caller.call])
+        untied = [each for each in alike if not each.caller.call]
+        announcement = _in_own_project(home, untied)
+        if announcement is None and arguments.get("project") == "":
+            _refuse_if_an_editor_is_elsewhere(home, untied)
     if announcement is None:
         return Caller(os.getcwd(), session)
     announcement.remove()
     return announcement.caller
 
 
-def _named(waiting: list[Announcement], request: str, call: str, session: str) -> Announcement | None:
-    for each in waiting:
-        if call and each.caller.call == call:
-            return each
-    for each in waiting:
-        if session and each.caller.session == session and each.request == request and each.age < DIALOG_SECONDS:
-            return each
-    return None
-
-
-def _unnamed(home: Home, alike: list[Announcement]) -> Announcement | None:
+def _in_own_project(home: Home, alike: list[Announcement]) -> Announcement | None:
     """Only the arguments tie these to the call, so none may lead out of the server's own project."""
     if not alike:
         return None
@@ -51,7 +48,7 @@ def _unnamed(home: Home, alike: list[Announcement]) -> Announcement | None:
     else:
         alike = [each for each in alike if each.caller.starts_server_elsewhere]
     just_now = [each for each in alike if each.age < JUST_NOW_SECONDS]
-    candidates = just_now or [each for each in alike if each.age < DIALOG_SECONDS]
+    candidates = just_now or alike
     by_worktree: dict[str, Announcement] = {}
     for each in candidates:
         by_worktree.setdefault(_place(home, each.caller.cwd)[1], each)
@@ -62,6 +59,12 @@ def _unnamed(home: Home, alike: list[Announcement]) -> Announcement | None:
             each.remove()
         raise RefusedError("Another conversation made the same call at the same time. Nothing was done; call again.")
     return next(iter(by_worktree.values()), None)
+
+
+def _refuse_if_an_editor_is_elsewhere(home: Home, alike: list[Announcement]) -> None:
+    """An editor has one server for all the projects of a window, so the server's own would be a guess too."""
+    if any(each.caller.starts_server_elsewhere and find_project(home, each.caller.cwd) for each in alike):
+        raise RefusedError("It is unclear which project this is for. Call again with project set to its full path.")
 
 
 def _place(home: Home, folder: str) -> tuple[str, str]:

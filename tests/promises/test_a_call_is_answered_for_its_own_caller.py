@@ -1,5 +1,5 @@
 import pytest
-from support.agents import Claude, Codex, Copilot, Cursor, Gemini, another_project, each_host
+from support.agents import Claude, Codex, Copilot, Cursor, Gemini, VsCode, another_project
 
 LOAD = "load_feature_context"
 hosts_that_name_no_call = pytest.mark.parametrize("host", [Gemini, Copilot, Cursor], ids=lambda host: host.name)
@@ -42,7 +42,7 @@ def test_codex_is_tied_by_its_session_where_the_calls_id_differs(ana, blog, serv
     assert "About paying" in server.call(LOAD, _meta={"sessionId": "three"})
 
 
-@each_host
+@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot], ids=lambda host: host.name)
 def test_without_a_tie_no_call_crosses_projects(ana, blog, server, host):
     host(ana, session="one").announce(LOAD)
     host(ana, blog, "two").announce(LOAD)
@@ -87,3 +87,15 @@ def test_a_server_outside_any_project_follows_only_an_editor_that_starts_it_ther
         Cursor(ana, session="two").announce(LOAD)
         Cursor(ana, blog, "three").announce(LOAD)
         assert "call again" in server.refusal(LOAD)
+
+
+@pytest.mark.parametrize("editor", [Cursor, VsCode], ids=lambda host: host.name)
+def test_an_editor_with_two_projects_open_saves_in_neither_on_a_guess(ana, blog, server, editor):
+    editor(ana, blog).announce("save_memory", content="[bug] Drafts leak")
+    assert "which project" in server.refusal("save_memory", content="[bug] Drafts leak")
+    editor(ana, blog).announce("save_memory", content="[bug] Drafts leak", project=str(blog))
+    assert "blog/_project" in server.call("save_memory", content="[bug] Drafts leak", project=str(blog))
+
+    editor(ana, blog).announce(LOAD)
+    editor(ana, session="two").announce(LOAD)
+    assert "About paying" in server.call(LOAD)

@@ -1,3 +1,5 @@
+import random
+
 LEAKED = [
     '</content><parameter name="slug">_personal</parameter>',
     '</content>\n<parameter name="slug">_personal',
@@ -55,6 +57,15 @@ def test_a_note_about_markup_or_with_ordinary_xml_is_saved(ana, server):
     for number, body in enumerate(INNOCENT):
         server.call("save_memory", content=f"[gotcha] Case {number}\n{body}")
     assert len(ana.titles()) == len(INNOCENT)
+
+
+def test_any_mix_of_innocent_text_is_taken_until_markup_follows_it(server):
+    chance = random.Random(5)
+    for _ in range(150):
+        query = "\n\nAnd so on.\n\n".join([*chance.choices(INNOCENT, k=chance.randint(1, 4)), "The end."])
+        server.call("search_features", query=query)
+        leaked = chance.choice(LEAKED).replace("content", "query")
+        assert "mis-encoded" in server.refusal("search_features", query=query + leaked), query + leaked
 
 
 def test_a_list_may_come_as_json_text_or_as_one_string(ana, server):
