@@ -1,0 +1,83 @@
+"""Values that stand apart from their names: in a table, in a field of their own, or on a later line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from kb_recall.store.secrets import named
+from kb_recall.store.secrets.candidate import Candidate, Tie
+from kb_recall.store.secrets.names import role_of
+from kb_recall.store.secrets.reading import value_at_start
+
+_NAME_FIELD = r"""(?i)\{? ?["']?(?:name|key|parameterkey)["']? ?[:=] ?(\S{1,80})|<(?:key|name)>(.{1,80})</\w+>"""
+_VALUE_FIELD = r"""(?i)["']?(?:value|default|parametervalue)["']? ?[:=] ?|<(?:string|value)>"""
+_VARIABLE = r'variable "(\w{1,80})" \{'
+_LEADS_ON = r"(?:[:=]\**|: [|>][+-]?| is| \\|<\w+>)$"
+_INSERT = r"(?i)\((?P<columns>[^()]{1,400})\) values ?\((?=(?P<values>.{1,800}))"
+_FENCE = ("```", "~~~")
+_TABLE_RULE = r"\|? ?:?-+:? ?\|[ :|-]*"
+_LONGEST_LEAD = 200
+
+
+def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
+    """`line` is `lines[place]` as it was typed."""
+    yield from _inserted(line)
+    below = [each.strip() for each in lines[place + 1 : place + 4]]
+    if not below:
+        return
+    if "|" in line and re.fullmatch(_TABLE_RULE, below[0]):
+        yield from _in_columns(line, lines, place)
+    elif field := re.fullmatch(_NAME_FIELD, line) or re.fullmatch(_VARIABLE, line):
+        yield from _in_value_field(field[field.lastindex or 0], below)
+    elif re.search(_LEADS_ON, line[-_LONGEST_LEAD:]):
+        yield from _on_its_own_line(line[-_LONGEST_LEAD:], below)
+
+
+def _in_columns(heading: str, lines: list[str], place: int) -> Iterator[Candidate]:
+    roles = [role_of(cell) for cell in _cells(heading)]
+    for row in range(place + 2, len(lines)):
+        text = lines[row].strip()
+        if "|" not in text or re.fullmatch(_TABLE_RULE, text):
+            return
+        for role, cell in zip(roles, _cells(text), strict=False):
+            if role:
+                yield Candidate(value_at_start(cell).text, role, Tie.STATED, row - place)
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in row.strip("|").split("|")]
+
+
+def _inserted(line: str) -> Iterator[Candidate]:
+    """SQL's INSERT is a table on one line."""
+    for found in re.finditer(_INSERT, line):
+        roles = [role_of(column) for column in found["columns"].split(",")]
+        for role, cell in zip(roles, re.findall(r"(?:'[^']*'|[^,\s])+", found["values"]), strict=False):
+            if role:
+                yield Candidate(value_at_start(cell).text, role, Tie.LITERAL)
+
+
+def _in_value_field(label: str, below: list[str]) -> Iterator[Candidate]:
+    """As Kubernetes, Terraform and property lists pair a name with a value."""
+    role = role_of(label)
+    if role is None:
+        return
+    for distance, text in enumerate(below, 1):
+        if field := re.match(_VALUE_FIELD, text):
+            yield Candidate(value_at_start(text, field.end()).text, role, Tie.LITERAL, distance)
+        if not text.startswith(("type", "description", "sensitive")):
+            return
+
+
+def _on_its_own_line(lead: str, below: list[str]) -> Iterator[Candidate]:
+    """The line is read as if it went on with the value."""
+    for distance, text in enumerate(below, 1):
+        if not text or text.startswith(_FENCE):
+            continue
+        if " " not in text and not text.endswith(":"):
+            joined = re.sub(r" (?:[|>][+-]?|\\)$", "", lead) + " " + text
+            for candidate in named.candidates(joined):
+                if candidate.value in text:
+                    yield candidate._replace(lines_below=distance)
+        return

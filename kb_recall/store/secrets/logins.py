@@ -1,0 +1,117 @@
+"""Passwords that are known by their position alone: in a command, a URL, a statement or a pair with a user's name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb_recall.store.secrets.candidate import Candidate, Role, Tie
+from kb_recall.store.secrets.reading import value_at_start
+
+
+class Place(NamedTuple):
+    cues: str  # texts in lower case, between bars; the pattern need run only where one of them is
+    pattern: str  # it has the group `value`, or else ends where the value starts
+    tie: Tie = Tie.LITERAL
+    role: Role = Role.PASSWORD
+
+    def has_cue(self, lowered: str) -> bool:
+        return any(cue in lowered for cue in self.cues.split("|"))
+
+
+def _option(programs: str, option: str) -> Place:
+    """An option that means a password to these programs, and something else to others."""
+    return Place(programs, rf"\b(?:{programs})\w*(?: +[^\s|;&]{{1,200}}){{0,16}}? +{option}")
+
+
+_USER = r"[\w.@\\+-]{1,64}"
+_LOGIN = (
+    r"(?i:\b(?:log ?ins?|log(?:ged)? (?:in|on)(?:to)?|sign(?:ed)?[ -]in|creds|credentials?|account|auth|user(?:name)?))"
+)
+_LOGS_IN = "login|log in|log-in|log on|logs in|logged|sign in|sign-in|signs in|signed"
+_CHOSEN = r"(?![^\s/]{0,60}/)(?:\S{0,60}[!#$%&*]|\S{0,60}[A-Z]\S{0,60}\d)"
+_PLACES = [
+    _option("mysql|mariadb|7z|rar ", r"-p(?=\S)"),
+    _option("sshpass|mongo|login", "-p ?"),
+    _option("redis-cli|valkey-cli", "-a "),
+    _option("sqlcmd|bcp|zip|mosquitto_|ipmitool", "-P ?"),
+    _option("ldap", "-w ?"),
+    _option("openssl", "(?:-k |-pass(?:in|out|word)? pass:)"),
+    _option("ssh-keygen", "-[NP] "),
+    _option("smbclient|rpcclient", rf"-U ?['\"]?{_USER}%"),
+    _option("htpasswd", rf"-\w*b\w* (?:\S{{1,200}} )?{_USER} (?=\S+$|\S+[`.] )"),
+    _option("rabbitmqctl", rf"(?:add_user|change_password) {_USER} "),
+    _option("curl|http|wget", rf"(?:-u|--user|-a|--auth|--proxy-user)[ =]?['\"]?(?:{_USER})?:"),
+    Place("curl", r"""\s(?:-u|--user) ?['"]?(?P<value>[\w-]{1,200}):['"]?(?!\S)""", role=Role.TOKEN),
+    _option("net use", rf"/user:{_USER} "),
+    _option("snmp", "-[cAX] "),
+    Place("-p", r"(?<!\S)-p ?(?![a-z\d/:.-]+(?!\S))", Tie.NEARBY),
+    Place("vault login", r"\bvault login ", Tie.STATED, Role.TOKEN),
+    Place("securestring", r"(?i)ConvertTo-SecureString (?:-String )?"),
+    Place("set password", r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?"),
+    Place(
+        "jwt|hmac|fernet",
+        r"""(?i:jwt\.\w+|hmac[\w.]{0,9}|fernet)\((?:[^()]{1,200}?, ?)??(?=b?["'][^"']{16})""",
+        Tie.STATED,
+        Role.TOKEN,
+    ),
+    Place("signature=|code=", r"[?&](?:[\w-]{0,20}[Ss]ignature=|code=(?=[\w%/+-]{40}))", Tie.STATED, Role.KEY),
+    Place("stdin|sudo -s", r"\b(?:echo|printf)(?: -n)? (?=[^|]{1,200}\|[^|]{0,200}(?:-stdin|sudo -S))"),
+    Place("chpasswd", rf"\becho ['\"]?{_USER}:"),
+    Place("identified", r"""\bIDENTIFIED BY (?!PASSWORD\b)|(?i:\bidentified (?:with \w+ )?by )(?=["'])"""),
+    Place("machine |default ", r"\b(?:machine \S{1,200}|default) login \S{1,200} password "),
+    Place("://", r"://(?P<user>[^\s:/]{0,100}):(?!\d+[/?])(?P<value>\S{1,200})@(?P<host>[\w.\[${<-]+)"),
+    Place("://", r"https?://(?P<value>[\w-]{20,200})(?::[\w-]{0,20})?@", Tie.ADJACENT, Role.SECRET),
+    Place("@tcp(", r"\b\w{1,64}:(?P<value>\S{1,200})@tcp\("),
+    Place("sqlplus|jdbc:oracle|expdp|impdp", r"(?:(?:sqlplus|expdp|impdp) |thin:)\w+/(?P<value>[^\s@]{1,200})"),
+    Place(":5432:|:5433:|:6432:|:*:", r"(?<!\S)[\w.*`-]{1,100}:(?:\d{4}|\*):[\w*-]+:[\w*.-]+:", Tie.STATED),
+    Place(
+        "auth|login|credential|connect",
+        r"(?i:auth|login|credentials?|connect(?:ion)?)(?:entication)? ?[=:]? ?[(\[]"
+        r"""(?:[^(),]{1,200}, ?){1,2}?(?=["'][^"']{1,200}["'][)\]])""",
+        Tie.STATED,
+    ),
+    Place(
+        f"{_LOGS_IN}|cred|account|auth|user",
+        rf"{_LOGIN}\b[^.]{{0,60}}?[ `(]{_USER}(?:`? / |`/|[:/](?={_CHOSEN}))",
+        Tie.ADJACENT,
+    ),
+    Place(
+        "cred|basic auth",
+        rf"(?i:\bcreds|\bcredentials|basic auth)\b[^.]{{0,60}}?[ `]{_USER}(?::|`? / )(?![\s/])",
+        Tie.STATED,
+    ),
+    Place("admin|root", rf"(?<![^\s`(])(?:admin|root)(?:@[\w.-]{{1,60}})?(?:`? / |[:/](?={_CHOSEN}))", Tie.ADJACENT),
+    Place(
+        _LOGS_IN,
+        rf"(?i:\b(?:log(?:ged|s)?|sign(?:ed|s)?)[ -]?in)\b.{{0,60}}? (?:with|using) (?:{_USER} and )?",
+        Tie.NEARBY,
+    ),
+]
+CUE = "|".join(dict.fromkeys(re.escape(cue) for place in _PLACES for cue in place.cues.split("|")))
+_LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "db"})
+
+
+def candidates(line: str) -> Iterator[Candidate]:
+    lowered = line.lower()
+    for place in _PLACES:
+        if place.has_cue(lowered):
+            for found in re.finditer(place.pattern, line):
+                if not _is_a_development_default(found):
+                    yield Candidate(_value(found), place.role, place.tie)
+
+
+def _value(found: re.Match[str]) -> str:
+    if "value" in found.re.groupindex:
+        return found["value"]
+    return value_at_start(found.string, found.end()).text
+
+
+def _is_a_development_default(found: re.Match[str]) -> bool:
+    """As in app:app@anywhere, or a plain word for a database on this machine."""
+    if "host" not in found.re.groupindex:
+        return False
+    password = found["value"]
+    is_plain_word = password.isalpha() and password.islower()
+    return password == found["user"] or (is_plain_word and found["host"] in _LOCAL_HOSTS)

@@ -1,0 +1,168 @@
+"""Values that a name on the same line introduces, in code, in settings or in a sentence."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from kb_recall.store.secrets import vocabulary
+from kb_recall.store.secrets.candidate import Candidate, Role, Tie
+from kb_recall.store.secrets.names import Name, names_in
+from kb_recall.store.secrets.reading import LONGEST_VALUE, value_at_start, without_punctuation
+
+_END_OF_NAME = r"""\\?["'`*\]]{0,3}"""
+_TYPE = r"(?::\ ?&?[\w\[\]]{1,20}(?=\ =)|\ string|\[\])"
+_SCHEME = r"(?:(?i:bearer|basic|token|bot|api-?key|key|ssws|splunk|oauth|digest)\ +)?"
+# What stands between a name and its value in code and settings.
+_SYNTAX = rf"""(?x)
+    {_END_OF_NAME} (?:
+        {_TYPE}? \s* (?:=>|:=|\?=|={{1,3}}|：|:(?![:/])-?) (?:\*\*)? \s* {_SCHEME}    # password = value
+      | ,? \s* (?:--)? ["']? (?i:value|body|secret-string) ["']? \s* [=:\ ] \s*       # key="password" value="value"
+      | (?<=["']) \s* , \s* (?=["'])                                                 # set("password", "value")
+      | (?<=["']) \)? \s* (?:\|\||\?\?|or) \s* (?=["'])                               # env("PASSWORD") or "value"
+      | \s* \( \s* (?=["'])                                                           # setPassword("value")
+      | </\w+> \s* <(?:string|value)>                                                 # <key>password</key><string>
+      | (?:\ [^<>]{{0,80}})? > (?=[^<]+</|<!\[CDATA)                                  # <password>value</password>
+    )
+"""
+# "for the staging database", or "(staging)": it says which credential is meant.
+_WHICH = r"""(?x:
+    \ \([^()]{1,40}\)
+    | ,\ [^,]{1,40},
+    | ,?\ (?:for|of|on|in|to|at|from|between|with|as|that|which|it|we|I|you|they|here|there|now|was|has|got
+        |[a-z]+ed|reset)\b (?:\ \S{1,60}){0,9}?
+)"""
+_VERB = r"""(?x:
+    (?:'s|\ (?:is|was|are|be|remains|stays|becomes|became|reads|equals|to|as|ist|es|est|é))
+    (?:\ (?:now|still|just|currently|always|simply|literally|actually|set|reset|changed|to|as)){0,3} :?
+    | : | \ (?:=|-|–|—|->|→|=>)
+)"""
+_IS_THE = r"(?<!\S)(\S{6,}+) (?:as|is) (?:the|your|our|my|its) (?:[\w-]+ ){0,3}$"
+_GIVES_A_PASSWORD = r"^$|\($|(?:\bwith|\band|\busing|\buse|,) $"
+_SENTENCE_END = r"[.!?;] "
+_PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}(?=$|[.,;)`]| [(—-])"
+_LOOSE_WORD = r"""(?<![^\s"'`(*])[^\s"'`(*][^\s"'`]{7,}"""
+_NEAR = 100
+
+
+def candidates(line: str) -> Iterator[Candidate]:
+    names = list(names_in(line))
+    for name in names:
+        yield from _after(name, line)
+        yield from _before(name, line)
+    yield from _near(names, line)
+
+
+def _after(name: Name, line: str) -> Iterator[Candidate]:
+    rest = line[name.end : name.end + 2 * LONGEST_VALUE]
+    sign_before = line[name.start - 1 : name.start]
+    is_step_of_a_path = (sign_before == "/" and not rest.startswith("=")) or (sign_before == ":" == rest[:1])
+    if is_step_of_a_path:
+        return
+    if syntax := re.match(_SYNTAX, rest):
+        yield _assigned(name, syntax[0], rest[syntax.end() :])
+    elif space := re.match(rf"{_END_OF_NAME}\s+(?:\|\s*)?", rest):
+        yield _adjacent(name, line, space[0], rest[space.end() :])
+    if name.is_exact or name.text.isupper():
+        for statement in _statements(rest):
+            yield from _stated(name.role, statement)
+
+
+def _before(name: Name, line: str) -> Iterator[Candidate]:
+    """As in "use VALUE as the API key"."""
+    ends_the_phrase = re.match(r"$|[^\w ]| (?:for|of|on|in|to|when|and|we)\b", line[name.end : name.end + 8])
+    if name.is_exact and ends_the_phrase and (found := re.search(_IS_THE, _text_before(name, line))):
+        yield Candidate(value_at_start(found[1]).text, name.role, Tie.ADJACENT)
+
+
+def _text_before(name: Name, line: str) -> str:
+    return line[max(0, name.start - 2 * _NEAR) : name.start]
+
+
+def _assigned(name: Name, syntax: str, rest: str) -> Candidate:
+    value = value_at_start(re.sub(rf"""^(["']){_SCHEME}""", r"\1", rest))
+    is_shell_or_markup = syntax.endswith(">") or (syntax == "=" and not name.text.islower())
+    is_flag = name.text.startswith("-")
+    is_setting = name.text.isupper() or (syntax == "=" and "." in name.text)
+    is_argument = syntax.rstrip().endswith(("(", ","))  # it may be the name of a field
+    is_literal = (value.is_quoted and not is_argument) or is_shell_or_markup or is_flag or is_setting
+    if name.is_exact and is_literal:
+        return Candidate(value.text, name.role, Tie.LITERAL)
+    if name.is_exact or name.text.isupper():
+        return Candidate(value.text, name.role, Tie.STATED)
+    return Candidate(value.text, name.role, Tie.ADJACENT)
+
+
+def _adjacent(name: Name, line: str, space: str, rest: str) -> Candidate:
+    value = value_at_start(rest)
+    is_flag = name.text.startswith("-")
+    is_sql = name.text == "PASSWORD" and value.is_quoted
+    is_directive = "_" in name.text or name.text.lower() in ("requirepass", "masterauth", "bearer")
+    is_given = name.role is Role.PASSWORD and bool(re.search(_GIVES_A_PASSWORD, _text_before(name, line)))
+    if name.text.lower() == "pass":  # more often the verb
+        return Candidate(value.text, name.role, Tie.NEARBY)
+    if name.is_exact and is_sql:
+        return Candidate(value.text, name.role, Tie.LITERAL)
+    if name.is_exact and (is_flag or is_directive or is_given or value.is_quoted or "|" in space):
+        return Candidate(value.text, name.role, Tie.STATED)
+    if name.is_exact or name.text.isupper():
+        return Candidate(value.text, name.role, Tie.ADJACENT)
+    return Candidate(value.text, name.role, Tie.NEARBY)
+
+
+def _statements(rest: str) -> Iterator[str]:
+    """What a sentence says that its subject is. `rest` follows the subject's noun."""
+    sentence = re.split(_SENTENCE_END, rest[: 2 * _NEAR], maxsplit=1)[0]
+    for verb in re.finditer(rf"{_VERB}\*{{0,2}} +", sentence):
+        between = sentence[: verb.start()]
+        if re.fullmatch(rf"{_END_OF_NAME}(?: value| header| itself)?{_WHICH}?\**", between) and not _speaks_of_an_id(
+            between
+        ):
+            yield rest[verb.end() :]
+
+
+def _stated(role: Role, statement: str) -> Iterator[Candidate]:
+    value = value_at_start(statement)
+    is_single_quoted_word = value.is_quoted and " " not in value.text
+    yield Candidate(value.text, role, Tie.LITERAL if is_single_quoted_word else Tie.STATED)
+    if passphrase := re.match(rf"`?({_PASSPHRASE})", statement):
+        yield Candidate(passphrase[1], role, Tie.STATED)
+
+
+def _near(names: list[Name], line: str) -> Iterator[Candidate]:
+    """However a sentence is built, a random value in one that speaks of a credential is likely to be it."""
+    names = [name for name in names if name.is_exact and name.text.lower() not in ("session", "seed", "pass")]
+    if not names:
+        return
+    starts = [name.start for name in names]
+    for word in re.finditer(_LOOSE_WORD, line):
+        value = without_punctuation(word[0][:LONGEST_VALUE])
+        if not _can_stand_alone(value) or _speaks_of_an_id(line[max(0, word.start() - 24) : word.start()]):
+            continue
+        following = bisect_left(starts, word.start())
+        for name in names[max(0, following - 1) : following + 1]:
+            between = _between(name, word, line)
+            if between is not None and not re.search(_SENTENCE_END, between) and not _speaks_of_an_id(between):
+                yield Candidate(value, name.role, Tie.NEARBY)
+
+
+def _between(name: Name, word: re.Match[str], line: str) -> str | None:
+    """The text between the two, if they are apart and near."""
+    start = min(name.end, word.end())
+    end = max(name.start, word.start())
+    return line[start:end] if 0 < end - start <= _NEAR else None
+
+
+def _can_stand_alone(value: str) -> bool:
+    """Ids are random too, but most are hex, or are short, or are in capitals, or have a prefix such as req_."""
+    if re.search(r"^[\w.-]+=[^=]|^[a-z]{2,5}_[A-Za-z\d]+$|^[A-Z]{3,}-|\\", value):
+        return False
+    if re.fullmatch(r"[a-z\d]{20,}", value):
+        return True
+    has_both_cases = value != value.lower() and value != value.upper()
+    return has_both_cases and (len(value) >= 16 or bool(re.search(r"[!@#$%^&*]", value)))
+
+
+def _speaks_of_an_id(text: str) -> bool:
+    return not vocabulary.IDENTIFIERS.isdisjoint(vocabulary.words_in(text))

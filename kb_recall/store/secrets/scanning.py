@@ -1,0 +1,102 @@
+"""Going through a text, line by line. Every pattern looks a bounded way ahead, so time grows with the text's length."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb_recall.store.note import NoteText
+from kb_recall.store.secrets import blocks, logins, named, names, shapes
+from kb_recall.store.secrets.candidate import Candidate
+
+_SHAPE_CUE = re.compile(shapes.CUE)
+_LOGIN_CUE = re.compile(logins.CUE)
+_NAME_CUE = re.compile(names.CUE)
+_SHORTEST_LINE = len("pw:")
+_DETAILS = re.compile(r"\s*<!-- recall (\{.*\}) -->\s*")
+_START_OF_ITEM = re.compile(r"(?:[-*+] +)*(?:\*\*[\d-]{10}\*\* )?(?:\[id:\w+\]: )?(?:[-*+] +)*")
+
+
+class Finding(NamedTuple):
+    kind: str
+    value: str
+    line_number: int
+    written_line: str
+
+
+def findings(text: str) -> Iterator[Finding]:
+    lines = text.split("\n")
+    for place, line in enumerate(lines):
+        details = _details_in(line)
+        if details is None:
+            yield from _from_line(lines, place)
+            continue
+        for field in _fields(details):
+            for finding in findings(field):
+                yield finding._replace(line_number=place + 1, written_line=line)
+
+
+def _from_line(lines: list[str], place: int) -> Iterator[Finding]:
+    if len(lines[place]) < _SHORTEST_LINE:
+        return
+    line = _as_typed(lines[place])
+    seen = set()
+    for kind, value, lines_below in _credentials(line, lines, place):
+        if value not in seen:
+            seen.add(value)
+            yield Finding(kind, value, place + lines_below + 1, lines[place + lines_below])
+
+
+def _credentials(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str, int]]:
+    """The kind and value of each, and how far below the line it is. A cue spares most lines the patterns."""
+    lowered = line.lower()
+    if _SHAPE_CUE.search(lowered):
+        for kind, value in shapes.in_line(line, lines, place):
+            yield kind, value, 0
+    candidates: list[Candidate] = []
+    if _LOGIN_CUE.search(lowered):
+        candidates += logins.candidates(line)
+    if _NAME_CUE.search(lowered):
+        candidates += named.candidates(line)
+        candidates += blocks.candidates(line, lines, place)
+    for candidate in dict.fromkeys(candidates):
+        if candidate.is_credential:
+            yield candidate.role.value, candidate.value, candidate.lines_below
+
+
+def _as_typed(line: str) -> str:
+    """Without what a journal or a README puts around a title, so that a sync judges the text that the save judged."""
+    line = line.strip()
+    start = _START_OF_ITEM.match(line)
+    assert start is not None  # every part of it is optional
+    line = line[start.end() :]
+    if line.startswith(("[", "**", "__")):
+        return NoteText.parse(line).title
+    return line
+
+
+def _details_in(line: str) -> object:
+    found = _DETAILS.fullmatch(line)
+    if not found:
+        return None
+    try:
+        return json.loads(found[1])
+    except (ValueError, RecursionError):
+        return None
+
+
+def _fields(details: object) -> Iterator[str]:
+    """Each text in a note's details. They were saved apart, and must not be read as one sentence."""
+    waiting = [details]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            yield item
+        elif isinstance(item, list):
+            waiting += item
+        elif isinstance(item, dict):
+            for name, value in item.items():
+                is_named_value = isinstance(value, str) and names.role_of(name)
+                waiting += [f"{name}: {value}"] if is_named_value else [name, value]
