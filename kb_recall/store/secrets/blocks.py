@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.store.secrets import named
-from kb_recall.store.secrets.candidate import Candidate, Tie
+from kb_recall.store.secrets.candidate import Candidate, Role, Tie
 from kb_recall.store.secrets.names import role_of
 from kb_recall.store.secrets.reading import value_at_start
 
@@ -18,6 +18,7 @@ _INSERT = r"(?i)\((?P<columns>[^()]{1,400})\) values ?\((?=(?P<values>.{1,800}))
 _FENCE = ("```", "~~~")
 _TABLE_RULE = r"\|? ?:?-+:? ?\|[ :|-]*"
 _LONGEST_LEAD = 200
+_LONGEST_MANIFEST = 30
 
 
 def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
@@ -28,6 +29,8 @@ def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
         return
     if "|" in line and re.fullmatch(_TABLE_RULE, below[0]):
         yield from _in_columns(line, lines, place)
+    elif line == "kind: Secret":
+        yield from _in_secret_manifest(lines[place + 1 : place + _LONGEST_MANIFEST])
     elif field := re.fullmatch(_NAME_FIELD, line) or re.fullmatch(_VARIABLE, line):
         yield from _in_value_field(field[field.lastindex or 0], below)
     elif re.search(_LEADS_ON, line[-_LONGEST_LEAD:]):
@@ -38,7 +41,7 @@ def _in_columns(heading: str, lines: list[str], place: int) -> Iterator[Candidat
     roles = [role_of(cell) for cell in _cells(heading)]
     for row in range(place + 2, len(lines)):
         text = lines[row].strip()
-        if "|" not in text or re.fullmatch(_TABLE_RULE, text):
+        if "|" not in text or text.startswith("<!--") or re.fullmatch(_TABLE_RULE, text):
             return
         for role, cell in zip(roles, _cells(text), strict=False):
             if role:
@@ -68,6 +71,19 @@ def _in_value_field(label: str, below: list[str]) -> Iterator[Candidate]:
             yield Candidate(value_at_start(text, field.end()).text, role, Tie.LITERAL, distance)
         if not text.startswith(("type", "description", "sensitive")):
             return
+
+
+def _in_secret_manifest(below: list[str]) -> Iterator[Candidate]:
+    """All the data of a Kubernetes Secret is secret, whatever its names are."""
+    is_in_data = False
+    for distance, text in enumerate(below, 1):
+        name, colon, value = text.strip().partition(":")
+        if not colon or name == "kind" or name.startswith("<!--"):
+            return
+        if not value:
+            is_in_data = name in ("data", "stringData")
+        elif is_in_data:
+            yield Candidate(value_at_start(value.strip()).text, Role.SECRET, Tie.ADJACENT, distance)
 
 
 def _on_its_own_line(lead: str, below: list[str]) -> Iterator[Candidate]:

@@ -22,73 +22,90 @@ class Place(NamedTuple):
 
 def _option(programs: str, option: str) -> Place:
     """An option that means a password to these programs, and something else to others."""
-    return Place(programs, rf"\b(?:{programs})\w*(?: +[^\s|;&]{{1,200}}){{0,16}}? +{option}")
+    return Place(programs, rf"\b(?:{programs})\w*(?: +[^\s|;&`]{{1,200}}){{0,16}}? +{option}")
 
 
 _USER = r"[\w.@\\+-]{1,64}"
-_LOGIN = (
-    r"(?i:\b(?:log ?ins?|log(?:ged)? (?:in|on)(?:to)?|sign(?:ed)?[ -]in|creds|credentials?|account|auth|user(?:name)?))"
-)
-_LOGS_IN = "login|log in|log-in|log on|logs in|logged|sign in|sign-in|signs in|signed"
-_CHOSEN = r"(?![^\s/]{0,60}/)(?:\S{0,60}[!#$%&*]|\S{0,60}[A-Z]\S{0,60}\d)"
-_PLACES = [
+_LOGGING_IN = "login|log in|log-in|log on|logs in|logged|sign in|sign-in|signs in|signed"
+_AN_ACCOUNT = rf"(?i:\b(?:{_LOGGING_IN}|creds|credentials?|account|auth|user|username)\b)"
+# Without spaces around it, a slash or a colon is more often part of a path, so what follows must look chosen.
+_LOOKS_CHOSEN = r"(?![^\s/]{0,60}/)(?:\S{0,60}[!#$%&*]|\S{0,60}[A-Z]\S{0,60}\d)"
+_AFTER_A_USER = rf"(?:`? / |`/|[:/](?={_LOOKS_CHOSEN}))"
+_ARGUMENT = r"[^(),]{1,200}, ?"
+
+_IN_COMMANDS = [
     _option("mysql|mariadb|7z|rar ", r"-p(?=\S)"),
-    _option("sshpass|mongo|login", "-p ?"),
+    _option("sshpass", "-p ?"),
+    _option("mongo|login", "-p "),
     _option("redis-cli|valkey-cli", "-a "),
     _option("sqlcmd|bcp|zip|mosquitto_|ipmitool", "-P ?"),
     _option("ldap", "-w ?"),
     _option("openssl", "(?:-k |-pass(?:in|out|word)? pass:)"),
     _option("ssh-keygen", "-[NP] "),
+    _option("snmp", "-[cAX] "),
+    _option("net use", f"/user:{_USER} "),
     _option("smbclient|rpcclient", rf"-U ?['\"]?{_USER}%"),
     _option("htpasswd", rf"-\w*b\w* (?:\S{{1,200}} )?{_USER} (?=\S+$|\S+[`.] )"),
-    _option("rabbitmqctl", rf"(?:add_user|change_password) {_USER} "),
+    _option("rabbitmqctl", f"(?:add_user|change_password) {_USER} "),
     _option("curl|http|wget", rf"(?:-u|--user|-a|--auth|--proxy-user)[ =]?['\"]?(?:{_USER})?:"),
+    # curl -u KEY:
     Place("curl", r"""\s(?:-u|--user) ?['"]?(?P<value>[\w-]{1,200}):['"]?(?!\S)""", role=Role.TOKEN),
-    _option("net use", rf"/user:{_USER} "),
-    _option("snmp", "-[cAX] "),
+    # Any other program's -p, unless it is a port or a plain path.
     Place("-p", r"(?<!\S)-p ?(?![a-z\d/:.-]+(?!\S))", Tie.NEARBY),
     Place("vault login", r"\bvault login ", Tie.STATED, Role.TOKEN),
-    Place("securestring", r"(?i)ConvertTo-SecureString (?:-String )?"),
-    Place("set password", r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?"),
-    Place(
-        "jwt|hmac|fernet",
-        r"""(?i:jwt\.\w+|hmac[\w.]{0,9}|fernet)\((?:[^()]{1,200}?, ?)??(?=b?["'][^"']{16})""",
-        Tie.STATED,
-        Role.TOKEN,
-    ),
-    Place("signature=|code=", r"[?&](?:[\w-]{0,20}[Ss]ignature=|code=(?=[\w%/+-]{40}))", Tie.STATED, Role.KEY),
+    Place("securestring", "(?i)ConvertTo-SecureString (?:-String )?"),
     Place("stdin|sudo -s", r"\b(?:echo|printf)(?: -n)? (?=[^|]{1,200}\|[^|]{0,200}(?:-stdin|sudo -S))"),
     Place("chpasswd", rf"\becho ['\"]?{_USER}:"),
-    Place("identified", r"""\bIDENTIFIED BY (?!PASSWORD\b)|(?i:\bidentified (?:with \w+ )?by )(?=["'])"""),
-    Place("machine |default ", r"\b(?:machine \S{1,200}|default) login \S{1,200} password "),
+]
+_IN_ADDRESSES = [
     Place("://", r"://(?P<user>[^\s:/]{0,100}):(?!\d+[/?])(?P<value>\S{1,200})@(?P<host>[\w.\[${<-]+)"),
+    # https://TOKEN@host
     Place("://", r"https?://(?P<value>[\w-]{20,200})(?::[\w-]{0,20})?@", Tie.ADJACENT, Role.SECRET),
+    # A signed link.
+    Place("signature=|code=", r"[?&](?:[\w-]{0,20}[Ss]ignature=|code=(?=[\w%/+-]{40}))", Tie.STATED, Role.KEY),
+    # Go's MySQL driver, Oracle, .pgpass and .netrc.
     Place("@tcp(", r"\b\w{1,64}:(?P<value>\S{1,200})@tcp\("),
     Place("sqlplus|jdbc:oracle|expdp|impdp", r"(?:(?:sqlplus|expdp|impdp) |thin:)\w+/(?P<value>[^\s@]{1,200})"),
     Place(":5432:|:5433:|:6432:|:*:", r"(?<!\S)[\w.*`-]{1,100}:(?:\d{4}|\*):[\w*-]+:[\w*.-]+:", Tie.STATED),
+    Place(" login ", r"\b(?:machine \S{1,200}|default) login \S{1,200} password "),
+]
+_IN_CODE = [
+    Place("identified", r"\bIDENTIFIED (?:WITH \w+ )?BY (?!PASSWORD\b)"),
+    Place("identified", r"(?i)\b(?:create user|alter user|grant) .{1,200}? identified (?:with \w+ )?by (?!password)"),
+    Place("set password", r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?"),
+    # jwt.sign(claims, "SECRET")
+    Place(
+        "jwt|hmac|fernet",
+        r"""(?i:jwt\.\w+|hmac[\w.]{0,9}|fernet)\((?:[^()]{1,200}?, ?)??(?=b?["'][^"']{16})""",
+        role=Role.SECRET,
+    ),
+    # login("user", "PASSWORD"), auth=("user", "PASSWORD")
     Place(
         "auth|login|credential|connect",
-        r"(?i:auth|login|credentials?|connect(?:ion)?)(?:entication)? ?[=:]? ?[(\[]"
-        r"""(?:[^(),]{1,200}, ?){1,2}?(?=["'][^"']{1,200}["'][)\]])""",
+        r"(?i:auth|authentication|login|credentials?|connect|connection) ?[=:]? ?[(\[]"
+        rf"""(?:{_ARGUMENT}){{1,2}}?(?=["'][^"']{{1,200}}["'][)\]])""",
         Tie.STATED,
     ),
-    Place(
-        f"{_LOGS_IN}|cred|account|auth|user",
-        rf"{_LOGIN}\b[^.]{{0,60}}?[ `(]{_USER}(?:`? / |`/|[:/](?={_CHOSEN}))",
-        Tie.ADJACENT,
-    ),
+]
+_IN_SENTENCES = [
+    # The creds are user:PASSWORD
     Place(
         "cred|basic auth",
         rf"(?i:\bcreds|\bcredentials|basic auth)\b[^.]{{0,60}}?[ `]{_USER}(?::|`? / )(?![\s/])",
         Tie.STATED,
     ),
-    Place("admin|root", rf"(?<![^\s`(])(?:admin|root)(?:@[\w.-]{{1,60}})?(?:`? / |[:/](?={_CHOSEN}))", Tie.ADJACENT),
+    # The test account is user / PASSWORD
     Place(
-        _LOGS_IN,
-        rf"(?i:\b(?:log(?:ged|s)?|sign(?:ed|s)?)[ -]?in)\b.{{0,60}}? (?:with|using) (?:{_USER} and )?",
-        Tie.NEARBY,
+        f"{_LOGGING_IN}|cred|account|auth|user",
+        rf"{_AN_ACCOUNT}[^.]{{0,60}}?[ `(]{_USER}{_AFTER_A_USER}",
+        Tie.ADJACENT,
     ),
+    # admin / PASSWORD
+    Place("admin|root", rf"(?<![^\s`(])(?:admin|root)(?:@[\w.-]{{1,60}})?{_AFTER_A_USER}", Tie.ADJACENT),
+    # Log in to the router with PASSWORD
+    Place(_LOGGING_IN, rf"(?i:\b(?:{_LOGGING_IN}))\b.{{0,60}}? (?:with|using) (?:{_USER} and )?", Tie.NEARBY),
 ]
+_PLACES = [*_IN_COMMANDS, *_IN_ADDRESSES, *_IN_CODE, *_IN_SENTENCES]
 CUE = "|".join(dict.fromkeys(re.escape(cue) for place in _PLACES for cue in place.cues.split("|")))
 _LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "db"})
 

@@ -18,7 +18,7 @@ _SCHEME = r"(?:(?i:bearer|basic|token|bot|api-?key|key|ssws|splunk|oauth|digest)
 _SYNTAX = rf"""(?x)
     {_END_OF_NAME} (?:
         {_TYPE}? \s* (?:=>|:=|\?=|={{1,3}}|：|:(?![:/])-?) (?:\*\*)? \s* {_SCHEME}    # password = value
-      | ,? \s* (?:--)? ["']? (?i:value|body|secret-string) ["']? \s* [=:\ ] \s*       # key="password" value="value"
+      | ,? \s* (?:--)? ["']? (?i:[a-z]*value|body|secret-string) ["']? \s* [=:\ ] \s* # key="password" value="value"
       | (?<=["']) \s* , \s* (?=["'])                                                 # set("password", "value")
       | (?<=["']) \)? \s* (?:\|\||\?\?|or) \s* (?=["'])                               # env("PASSWORD") or "value"
       | \s* \( \s* (?=["'])                                                           # setPassword("value")

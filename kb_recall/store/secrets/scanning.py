@@ -14,8 +14,7 @@ from kb_recall.store.secrets.candidate import Candidate
 _SHAPE_CUE = re.compile(shapes.CUE)
 _LOGIN_CUE = re.compile(logins.CUE)
 _NAME_CUE = re.compile(names.CUE)
-_SHORTEST_LINE = len("pw:")
-_DETAILS = re.compile(r"\s*<!-- recall (\{.*\}) -->\s*")
+_DETAILS = re.compile(r"\\*<!-- recall (\{.*\}) -->")
 _START_OF_ITEM = re.compile(r"(?:[-*+] +)*(?:\*\*[\d-]{10}\*\* )?(?:\[id:\w+\]: )?(?:[-*+] +)*")
 
 
@@ -27,21 +26,21 @@ class Finding(NamedTuple):
 
 
 def findings(text: str) -> Iterator[Finding]:
-    lines = text.split("\n")
-    for place, line in enumerate(lines):
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    for place, written_line in enumerate(lines):
+        if not written_line:
+            continue
+        line = _as_typed(written_line)
         details = _details_in(line)
         if details is None:
-            yield from _from_line(lines, place)
+            yield from _from_line(line, lines, place)
             continue
         for field in _fields(details):
             for finding in findings(field):
-                yield finding._replace(line_number=place + 1, written_line=line)
+                yield finding._replace(line_number=place + 1, written_line=written_line)
 
 
-def _from_line(lines: list[str], place: int) -> Iterator[Finding]:
-    if len(lines[place]) < _SHORTEST_LINE:
-        return
-    line = _as_typed(lines[place])
+def _from_line(line: str, lines: list[str], place: int) -> Iterator[Finding]:
     seen = set()
     for kind, value, lines_below in _credentials(line, lines, place):
         if value not in seen:

@@ -54,6 +54,7 @@ _WEBHOOK = r"""(?x)
       | hooks\.zapier\.com/hooks/catch/\d+
     )/([\w-]{6,})
 """
+_PRIVATE_PART_OF_A_JWK = r""""[dk]\\?": ?\\?"([\w-]{40,})"""
 _WORD_LIST = r"""(?x)
     (?i:(?:seed|recovery)\ phrase|mnemonic) .{0,40}? [:=\ ]["'`]? ((?:(?!the\ |and\ )[a-z]{3,8}\ ){11,23}[a-z]{3,8})\b
     | (?i:app\ password) .{0,40}? \b((?:[a-z]{4}\ ){3}[a-z]{4})\b
@@ -71,10 +72,10 @@ def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]
     for found in re.finditer(_ANY_PREFIXED, line):
         if _is_real(found[0]):
             yield kinds[(found.lastindex or 0) - 1], found[0]
-    if "hook" in line:
-        for found in re.finditer(_WEBHOOK, line):
+    for kind, pattern in (("a webhook's secret address", _WEBHOOK), ("a private key", _PRIVATE_PART_OF_A_JWK)):
+        for found in re.finditer(pattern, line):
             if _is_real(found[1]):
-                yield "a webhook's secret address", found[1]
+                yield kind, found[1]
     if re.search(_WORD_LIST_CUE, line.lower()):
         for found in re.finditer(_WORD_LIST, line):
             yield "a passphrase", found[1] or found[2]

@@ -14,7 +14,7 @@ class Look(IntEnum):
     WORD = 1  # swordfish
     PHRASE = 2  # unrelated words, or a number
     CHOSEN = 3  # words with digits or signs worked in, as people make passwords
-    ID = 4  # a UUID or a short run of hex: more often an id than a key
+    ID = 4  # a UUID, a short run of hex, or words and a hash: more often an id than a key
     HEX = 5  # as often a hash as a key
     RANDOM = 6
 
@@ -36,6 +36,7 @@ _ADDRESS = r"""(?x)
     | [\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)*\.[a-z]{2,}(?::.*)? | [@\w/.-]+(?:@|[=~><]=)[v^~]?\d+\.[\w.-]+
     | (?:[a-z\d-]+\.)+(?:com|org|net|io|dev|internal|local)(?:[:/].*)?
     | [\w./-]+\.(?:pem|key|pub|crt|p12|p8|pfx|jks|json|ya?ml|toml|txt|env|md|py|[jt]sx?|go|rb|sh|gpg|enc|kdbx)\b.*
+    | [\w.=-]*(?:/[\w.=-]+)+\.[a-z]{2,8}
 """
 _MEASURE = r"""(?x)
     [~<>=]*\d+(?:[.,:/x-]\d+)*[+%]?(?:-?[a-zA-Z]{1,3}|(?:-?[a-z]+)+)? | \d{4}-\d\d-\d\dT[\d:.+Z-]+
@@ -43,6 +44,7 @@ _MEASURE = r"""(?x)
 """
 _PATTERN = r"\^.*\$|.*(?:\[(?:a-z|A-Z|0-9|a-f)|a-zA-Z|A-Za-z|\\x[0-9a-f]{2}|\(\?[=:!]|\\[dwsS][+*{]|\{\d+,\d*\}).*"
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_NAME_WITH_A_HASH = r"(?:[a-zA-Z]+\d?[_-]){2,}[0-9a-f]{16,}"
 _PASSWORD_SIGNS = r"[!@#$%^&*+?~]"
 
 
@@ -56,7 +58,7 @@ def is_placeholder(value: str) -> bool:
 def look_of(value: str) -> Look:
     if is_placeholder(value) or _is_no_value(value):
         return Look.HARMLESS
-    if re.fullmatch(_UUID, value):
+    if re.fullmatch(_UUID, value) or re.fullmatch(_NAME_WITH_A_HASH, value):
         return Look.ID
     if value.isdigit():
         return _look_of_number(value)
@@ -97,7 +99,11 @@ def _is_path(value: str) -> bool:
 
 
 def _is_code(value: str) -> bool:
-    """A variable, an attribute, a call, a subscript or a generic type."""
+    """A variable, an attribute, a call, a subscript, a type or a test's name."""
+    if re.fullmatch(r"[Tt]est[A-Z_]\w+", value) and not is_random(value):
+        return True
+    if re.fullmatch(r"\w+[a-z](?:Key|Token)", value):
+        return True
     found = re.fullmatch(r"[$@:&*!]?([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(?:!|([(\[<]).*)?", value)
     if not found or is_random(vocabulary.without_jargon(found[1])):
         return False
