@@ -12,6 +12,9 @@ from kb_recall.store import marks
 from kb_recall.store.home import Home, read_small
 from kb_recall.store.secrets.scanning import Finding, findings
 
+# How far a named value, one in a header, and a private key ran.
+_VALUES_IN_RELEASE_1 = (r"[^\s\"'`,;]+", r"[\w.~+/=-]+", r"\S+")
+
 
 class Secret(NamedTuple):
     kind: str
@@ -62,16 +65,12 @@ def _is_allowed(finding: Finding, allowed: set[str]) -> bool:
 
 
 def _spellings_in_release_1(finding: Finding) -> list[str]:
-    """Release 1.0 ended a value elsewhere, so what was allowed then may have another hash.
-
-    A named value ran to the next space, quote, comma or semicolon. One in a header ran to the first sign that base64
-    does not have.
-    """
+    """Release 1.0 ended a value elsewhere, so what was allowed then may have another hash."""
     start = finding.written_line.find(finding.value)
     if start < 0:
         return []
     rest = finding.written_line[start:]
-    return [found[0] for pattern in (r"[^\s\"'`,;]+", r"[\w.~+/=-]+") if (found := re.match(pattern, rest))]
+    return [found[0] for pattern in _VALUES_IN_RELEASE_1 if (found := re.match(pattern, rest))]
 
 
 def _without_value(finding: Finding) -> Secret:

@@ -45,7 +45,7 @@ _IN_COMMANDS = [
     _option("snmp", "-[cAX] "),
     _option("net use", f"/user:{_USER} "),
     _option("smbclient|rpcclient", rf"-U ?['\"]?{_USER}%"),
-    _option("htpasswd", rf"-\w*b\w* (?:\S{{1,200}} )?{_USER} (?=\S+$|\S+[`.] )"),
+    _option("htpasswd", rf"-\w{{0,5}}b\w{{0,5}} (?:\S{{1,200}} )?{_USER} (?=\S+$|\S+[`.] )"),
     _option("rabbitmqctl", f"(?:add_user|change_password) {_USER} "),
     _option("curl|http|wget", rf"(?:-u|--user|-a|--auth|--proxy-user)[ =]?['\"]?(?:{_USER})?:"),
     # curl -u KEY:

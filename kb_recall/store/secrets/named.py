@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 
-from kb_recall.store.secrets import vocabulary
+from kb_recall.store.secrets import nearby, vocabulary
 from kb_recall.store.secrets.candidate import Candidate, Role, Tie
 from kb_recall.store.secrets.names import Name, names_in
-from kb_recall.store.secrets.reading import LONGEST_VALUE, value_at_start, without_punctuation
+from kb_recall.store.secrets.reading import LONGEST_VALUE, SENTENCE_END, value_at_start
 
 _END_OF_NAME = r"""\\?["'`*\]]{0,3}"""
 _TYPE = r"(?::\ ?&?[\w\[\]]{1,20}(?=\ =)|\ string|\[\])"
@@ -39,11 +38,10 @@ _VERB = r"""(?x:
     | : | \ (?:=|-|–|—|->|→|=>)
 )"""
 _IS_THE = r"(?<!\S)(\S{6,}+) (?:as|is) (?:the|your|our|my|its) (?:[\w-]+ ){0,3}$"
+# What comes before "password" when the next word is the password, and not as in "the password reset".
 _GIVES_A_PASSWORD = r"^$|\($|(?:\bwith|\band|\busing|\buse|,) $"
-_SENTENCE_END = r"[.!?;] "
 _PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}(?=$|[.,;)`]| [(—-])"
-_LOOSE_WORD = r"""(?<![^\s"'`(*])[^\s"'`(*][^\s"'`]{7,}"""
-_NEAR = 100
+_LONGEST_CLAUSE = 200
 
 
 def candidates(line: str) -> Iterator[Candidate]:
@@ -51,14 +49,15 @@ def candidates(line: str) -> Iterator[Candidate]:
     for name in names:
         yield from _after(name, line)
         yield from _before(name, line)
-    yield from _near(names, line)
+    yield from nearby.candidates(names, line)
 
 
 def _after(name: Name, line: str) -> Iterator[Candidate]:
     rest = line[name.end : name.end + 2 * LONGEST_VALUE]
     sign_before = line[name.start - 1 : name.start]
-    is_step_of_a_path = (sign_before == "/" and not rest.startswith("=")) or (sign_before == ":" == rest[:1])
-    if is_step_of_a_path:
+    is_in_a_path = sign_before == "/" and not rest.startswith("=")
+    is_in_an_arn = sign_before == ":" and rest.startswith(":")
+    if is_in_a_path or is_in_an_arn:
         return
     if syntax := re.match(_SYNTAX, rest):
         yield _assigned(name, syntax[0], rest[syntax.end() :])
@@ -77,7 +76,7 @@ def _before(name: Name, line: str) -> Iterator[Candidate]:
 
 
 def _text_before(name: Name, line: str) -> str:
-    return line[max(0, name.start - 2 * _NEAR) : name.start]
+    return line[max(0, name.start - _LONGEST_CLAUSE) : name.start]
 
 
 def _assigned(name: Name, syntax: str, rest: str) -> Candidate:
@@ -113,12 +112,11 @@ def _adjacent(name: Name, line: str, space: str, rest: str) -> Candidate:
 
 def _statements(rest: str) -> Iterator[str]:
     """What a sentence says that its subject is. `rest` follows the subject's noun."""
-    sentence = re.split(_SENTENCE_END, rest[: 2 * _NEAR], maxsplit=1)[0]
+    sentence = re.split(SENTENCE_END, rest[:_LONGEST_CLAUSE], maxsplit=1)[0]
     for verb in re.finditer(rf"{_VERB}\*{{0,2}} +", sentence):
         between = sentence[: verb.start()]
-        if re.fullmatch(rf"{_END_OF_NAME}(?: value| header| itself)?{_WHICH}?\**", between) and not _speaks_of_an_id(
-            between
-        ):
+        is_still_the_subject = re.fullmatch(rf"{_END_OF_NAME}(?: value| header| itself)?{_WHICH}?\**", between)
+        if is_still_the_subject and not vocabulary.speaks_of_an_id(between):
             yield rest[verb.end() :]
 
 
@@ -128,41 +126,3 @@ def _stated(role: Role, statement: str) -> Iterator[Candidate]:
     yield Candidate(value.text, role, Tie.LITERAL if is_single_quoted_word else Tie.STATED)
     if passphrase := re.match(rf"`?({_PASSPHRASE})", statement):
         yield Candidate(passphrase[1], role, Tie.STATED)
-
-
-def _near(names: list[Name], line: str) -> Iterator[Candidate]:
-    """However a sentence is built, a random value in one that speaks of a credential is likely to be it."""
-    names = [name for name in names if name.is_exact and name.text.lower() not in ("session", "seed", "pass")]
-    if not names:
-        return
-    starts = [name.start for name in names]
-    for word in re.finditer(_LOOSE_WORD, line):
-        value = without_punctuation(word[0][:LONGEST_VALUE])
-        if not _can_stand_alone(value) or _speaks_of_an_id(line[max(0, word.start() - 24) : word.start()]):
-            continue
-        following = bisect_left(starts, word.start())
-        for name in names[max(0, following - 1) : following + 1]:
-            between = _between(name, word, line)
-            if between is not None and not re.search(_SENTENCE_END, between) and not _speaks_of_an_id(between):
-                yield Candidate(value, name.role, Tie.NEARBY)
-
-
-def _between(name: Name, word: re.Match[str], line: str) -> str | None:
-    """The text between the two, if they are apart and near."""
-    start = min(name.end, word.end())
-    end = max(name.start, word.start())
-    return line[start:end] if 0 < end - start <= _NEAR else None
-
-
-def _can_stand_alone(value: str) -> bool:
-    """Ids are random too, but most are hex, or are short, or are in capitals, or have a prefix such as req_."""
-    if re.search(r"^[\w.-]+=[^=]|^[a-z]{2,5}_[A-Za-z\d]+$|^[A-Z]{3,}-|\\", value):
-        return False
-    if re.fullmatch(r"[a-z\d]{20,}", value):
-        return True
-    has_both_cases = value != value.lower() and value != value.upper()
-    return has_both_cases and (len(value) >= 16 or bool(re.search(r"[!@#$%^&*]", value)))
-
-
-def _speaks_of_an_id(text: str) -> bool:
-    return not vocabulary.IDENTIFIERS.isdisjoint(vocabulary.words_in(text))

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 LONGEST_VALUE = 400
+SENTENCE_END = r"[.!?;] "
 
 _QUOTED = r"""(?:[bruNE@]|<!\[CDATA\[)?(?:\\?"([^"]*?)\\?"|'([^']*)'|“([^”]*)”|‘([^’]*)’|«([^»]*)»)"""
 _IN_BACKTICKS = r"`([^`\s]+)`"

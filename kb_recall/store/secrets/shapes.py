@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from kb_recall.store.secrets.lookalikes import is_placeholder
 from kb_recall.store.secrets.randomness import is_random
-from kb_recall.store.secrets.values import is_placeholder
 
 _WORD_LIST_CUE = "phrase|mnemonic|app password"
 # In lower case, every shape has one of these. Most have a long word.

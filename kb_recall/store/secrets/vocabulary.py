@@ -35,7 +35,7 @@ NOT_FOR_ACCESS = word_set("""
     correlation trace recv
 """)
 # What else a random-looking value may be said to be.
-IDENTIFIERS = word_set("""
+_IDENTIFIERS = word_set("""
     id ids uuid guid ulid kid jti sid commit sha hash hashes hashed digest checksum fingerprint thumbprint etag revision
     rev nonce salt cursor public publishable integrity serial name named called pod trace request ticket branch build
 """)
@@ -75,6 +75,10 @@ def words_in(name: str) -> list[str]:
 
 def without_jargon(value: str) -> str:
     return re.sub(_JARGON, "", value)
+
+
+def speaks_of_an_id(text: str) -> bool:
+    return not _IDENTIFIERS.isdisjoint(words_in(text))
 
 
 def is_about_software(value: str) -> bool:
