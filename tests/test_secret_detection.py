@@ -100,6 +100,6 @@ def test_a_secret_is_found_after_a_long_run_of_what_starts_a_pattern(piece):
     assert digests(f"password={PASSWORD}") <= digests(text)
 
 
-@pytest.mark.parametrize("piece", ["a", "a-", "1.", "a.", "/a", "1h"])
+@pytest.mark.parametrize("piece", ["an", "a-", "1.", "a.", "/a", "1h"])
 def test_a_long_value_that_almost_has_a_harmless_form_is_judged(piece):
     assert digests("password: 12" + piece * 150 + "#Zebra7")
