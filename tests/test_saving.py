@@ -153,9 +153,9 @@ def test_a_secret_is_refused_in_every_field_and_kept_nowhere(ana, server):
     said.append(server.refusal("report_miss", description=secret))
     said.append(server.refusal("record_outcome", id=note, success=True, detail=secret))
     said.append(server.refusal("load_feature_context", slug=secret))
-    assert all("looks like" in message for message in said)
     said.append(server.refusal("save_memory", content="[bug] Fine", files=secret))
-    assert said[-1] == "files: Input should be a valid list."
+    assert all("looks like" in message for message in said)
+    said.append(server.refusal("save_memory", content="[bug] Fine", files={"path": secret}))
     everything = "".join(said).encode() + b"".join(path.read_bytes() for path in ana.store.rglob("*") if path.is_file())
     assert not [secret for secret in SECRETS if secret[-12:].encode() in everything.replace(b"db.internal/shop", b"")]
 
