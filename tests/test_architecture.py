@@ -58,6 +58,7 @@ def test_imports_run_one_way():
 def test_the_hook_loads_no_heavy_module(ana, fields):
     ana.save("[gotcha] Split refunds lose a cent", "--file", "*.ts", "--command", "make", "--keyword", "ledger")
     ana.save("[rule] Careful", "--guard", "--command", "^git push.*--force", "--keyword", "drop table")
+    ana.save("[rule] Ask", "--guard", "--command", r"(terraform|tofu)\s+(apply|destroy)")
     ana.save("[rule] Generated", "--guard", "--file", "gen/api.py", "--file", "db/migrations/")
     ana.opening()
 

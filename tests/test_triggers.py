@@ -72,8 +72,9 @@ def test_command_patterns_are_found_inside_chains_in_linear_time(ana, elsewhere)
 def test_whatever_a_pattern_matches_holds_its_quick_literal():
     chance = random.Random(7)
     parts = ["a", "b", "C", " ", r"\.", ".", "[ab]", "(a|b)", "(?:ab)", "|", "?", "*", "+", "{0,2}", r"\b", r"\s", "^"]
+    parts += ["(", ")", "(ab|C.)", "(?i:ab)"]
     checked = 0
-    for _ in range(4000):
+    for _ in range(8000):
         pattern = "".join(chance.choices(parts, k=chance.randint(1, 6)))
         text = "".join(chance.choices("abC .", k=chance.randint(0, 8)))
         try:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from kb_recall.index import terms, triggers
 from kb_recall.index.database import Index
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from kb_recall.index.shell.effects import Effects, Place
     from kb_recall.index.shell.glance import Glance
 
+MOST_SECONDS = 0.2  # for looking into folders
 # The setting that switches each kind of trigger off.
 _SETTINGS = {
     "command": "match_commands",
@@ -56,15 +58,12 @@ class Guards:
 
     def for_line(self, glance: Glance, effects: Effects, cwd: str) -> list[Match]:
         """A line that was too long to read is stopped by every guard that it may match."""
-        if not effects.is_complete:
+        paths = self._written_paths(effects.written) if effects.is_complete else None
+        if paths is None:
             return self._matches([trigger for trigger in self.triggers if trigger.may_match(glance, cwd)])
-        stopping = self._of_keywords("\n;\n".join(effects.spellings))
-        for trigger in self.triggers:
-            if trigger.kind == "command" and _is_run(trigger, effects):
-                stopping.append(trigger)
-        if any(trigger.is_for_files for trigger in self.triggers):
-            stopping += self._of_files(self._written_paths(effects.written))
-        return self._matches(stopping)
+        commands = [trigger for trigger in self.triggers if trigger.kind == "command" and _is_run(trigger, effects)]
+        keywords = self._of_keywords("\n;\n".join(effects.spellings))
+        return self._matches(commands + keywords + self._of_files(paths))
 
     def for_paths(self, paths: list[str]) -> list[Match]:
         """`paths` are from the project's root."""
@@ -92,11 +91,16 @@ class Guards:
                 found.append(trigger)
         return found
 
-    def _written_paths(self, written: list[Place]) -> list[str]:
-        """From the project's root. For a whole folder, those of its files that a guard may be about."""
+    def _written_paths(self, written: list[Place]) -> list[str] | None:
+        """From the project's root. For a folder, its files that a guard may be about. None if that takes too long."""
+        if not any(trigger.is_for_files for trigger in self.triggers):
+            return []
+        deadline = time.monotonic() + MOST_SECONDS
         paths = []
         prefixes: dict[str, str | None] = {}
         for place in dict.fromkeys(written):
+            if time.monotonic() > deadline:
+                return None
             folder, name = os.path.split(place.path)
             if folder not in prefixes:
                 prefixes[folder] = self._prefix(folder)
@@ -150,7 +154,7 @@ def _listing(folder: str) -> list[str]:
     if names is None:
         from kb_recall import git
 
-        return git.ask(folder, "ls-files", "-z").split("\0")[:-1]
+        return git.ask(folder, "ls-files", "-z", timeout=MOST_SECONDS).split("\0")[:-1]
     return names
 
 

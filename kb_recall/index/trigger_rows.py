@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 import apsw
@@ -80,18 +81,61 @@ def key_files(text: str) -> list[str]:
 
 
 def required_literals(pattern: str) -> list[str]:
-    """For each top-level alternative of a regex, lower-case text that any match of it contains. It may be empty."""
-    alternatives: list[list[str]] = [[""]]
+    """Lower-case texts, one of which is in any match of the regex. One may be empty."""
+    return _literals(_REGEX_PART.findall(pattern), looks_into_groups=True)
+
+
+def _literals(parts: list[str], *, looks_into_groups: bool) -> list[str]:
+    literals = []
+    for items in _alternatives(parts):
+        choices = [[run] for run in _runs(items)]
+        if looks_into_groups:
+            choices += [_literals(group, looks_into_groups=False) for group in _required_groups(items)]
+        literals += max(choices, key=lambda choice: min(len(literal.strip()) for literal in choice))
+    return literals
+
+
+def _alternatives(parts: list[str]) -> list[list[list[str]]]:
+    """The items of each top-level alternative. An item is one part, or all the parts of a group."""
+    alternatives: list[list[list[str]]] = [[]]
     depth = 0
-    for part in _REGEX_PART.findall(pattern):
-        runs = alternatives[-1]
-        depth += (part == "(") - (part == ")")
-        if part == "|" and depth == 0:
-            alternatives.append([""])
-        elif part in "?*" or part[0] == "{":
-            runs[-1:] = [runs[-1][:-1], ""]  # what it repeats may be absent
-        elif depth == 0 and part.isascii() and re.fullmatch(r"[^.^$+)\\\[]|\\\W", part):
+    for part in parts:
+        if depth > 0:
+            alternatives[-1][-1].append(part)
+        elif part == "|":
+            alternatives.append([])
+        else:
+            alternatives[-1].append([part])
+        if part == "(":
+            depth += 1
+        elif part == ")":
+            depth -= 1
+    return alternatives
+
+
+def _runs(items: list[list[str]]) -> list[str]:
+    """The stretches of plain characters."""
+    runs = [""]
+    for part, *_ in items:
+        if _makes_optional(part):
+            runs[-1:] = [runs[-1][:-1], ""]
+        elif part.isascii() and re.fullmatch(r"[^.^$+()\\\[]|\\\W", part):
             runs[-1] += part[-1].lower()
         else:
             runs.append("")
-    return [max(runs, key=len) for runs in alternatives]
+    return runs
+
+
+def _required_groups(items: list[list[str]]) -> Iterator[list[str]]:
+    """What is inside each group that cannot be left out."""
+    for item, following in pairwise([*items, ["$"]]):
+        if item[0] != "(" or _makes_optional(following[0]):
+            continue
+        if item[1:3] == ["?", ":"]:
+            yield item[3:-1]
+        elif item[1:2] != ["?"]:
+            yield item[1:-1]
+
+
+def _makes_optional(part: str) -> bool:
+    return part in ("?", "*") or part.startswith("{")

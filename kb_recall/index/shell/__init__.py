@@ -14,13 +14,28 @@ if TYPE_CHECKING:
 
 MAX_CHARS = 20_000  # of a line or a prompt, searched for notes that are not guards
 MAX_SKIMMED_CHARS = 5000  # each word costs a look at the disk
+MAX_PARSED_CHARS = 5000  # in this process; see `isolation`
+_last_read: dict[tuple[str, str], Effects] = {}
 _NO_PROJECTS = ("/", "/dev", "/tmp")
 
 
 def read(line: str, cwd: str) -> Effects:
+    """The hook asks about one line several times, so the last answer is kept."""
+    if (line, cwd) not in _last_read:
+        _last_read.clear()
+        _last_read[line, cwd] = _read(line.encode(errors="replace").decode().replace("\0", ""), cwd)
+    return _last_read[line, cwd]
+
+
+def _read(line: str, cwd: str) -> Effects:
     from kb_recall.index.shell.walker import effects_of
 
-    return effects_of(line.encode(errors="replace").decode().replace("\0", ""), cwd)
+    effects = effects_of(line, cwd, MAX_PARSED_CHARS)
+    if not effects.was_too_long_to_parse:
+        return effects
+    from kb_recall.index.shell.isolation import effects_read_apart
+
+    return effects_read_apart(line, cwd) or effects
 
 
 def commands(line: str) -> list[list[str]]:

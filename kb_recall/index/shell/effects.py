@@ -10,6 +10,10 @@ class TooLongError(Exception):
     """The line cannot be read within a hook's time."""
 
 
+class TooLongToParseError(TooLongError):
+    pass
+
+
 class Command(NamedTuple):
     words: list[str]  # from its program on, without wrappers such as `sudo`
     cwd: str
@@ -37,6 +41,7 @@ class Effects:
         self.mentions: list[Mention] = []
         self.written: list[Place] = []  # moved and deleted too
         self.is_complete = True  # false if the line was too long to read to its end
+        self.was_too_long_to_parse = False
 
     def folders(self) -> list[str]:
         folders = [command.cwd for command in self.commands]

@@ -7,10 +7,19 @@ import os
 from kb_recall.index.shell import programs
 from kb_recall.store.checkout import ancestors
 
-MAX_SPLIT_CHARS = 200_000  # splitting a longer line into words takes too long, so nothing is ruled out by them
+# Of a longer line, there is no time to rule anything out by its words, or by its text.
+MAX_SPLIT_CHARS = 200_000
+MAX_SEARCHED_CHARS = 2_000_000
 MOST_FOLDERS = 20
 _FOLDER_WRITERS = {*programs.REMOVERS, *programs.MOVERS, *programs.COPIERS, *programs.GIT_WRITERS, "-delete"}
-_FILE_WRITERS = {*programs.WRITERS, *programs.POWERSHELL_WRITERS, *programs.IN_PLACE_OPTIONS, "dd", "ruff"}
+_FILE_WRITERS = {
+    *programs.WRITERS,
+    *programs.POWERSHELL_WRITERS,
+    *programs.IN_PLACE_OPTIONS,
+    *programs.COMPRESSORS,
+    "dd",
+    "ruff",
+}
 _BEFORE_A_TARGET = (">", "-O", *programs.OUTPUT_OPTIONS)
 _BEFORE_A_FOLDER = (*programs.FOLDER_CHANGERS, "-c", "-d", "--chdir", "--directory")
 _WILDCARDS = ("*", "?", "[")
@@ -22,11 +31,12 @@ _WORD_ENDS = str.maketrans(dict.fromkeys(";&|()<,={}", " ") | {">": " > ", "`": 
 class Glance:
     def __init__(self, line: str) -> None:
         self.line = line
-        unquoted = line.replace("\\\n", "").replace("'", "").replace('"', "")
-        self.text = line.lower()
-        if unquoted != line or "\\" in line:
-            self.text += "\n" + unquoted.replace("\\", "").lower()
         self._is_too_long = len(line) > MAX_SPLIT_CHARS
+        searched = line[:MAX_SEARCHED_CHARS]
+        unquoted = searched.replace("\\\n", "").replace("'", "").replace('"', "")
+        self.text = searched.lower()
+        if unquoted != searched or "\\" in searched:
+            self.text += "\n" + unquoted.replace("\\", "").lower()
         self.words = [] if self._is_too_long else unquoted.translate(_WORD_ENDS).split()
         self._last_names = {_last_name(word) for word in set(self.words)}
         self._builds_words = self._has_own_variable() or self._has_braces()
@@ -34,7 +44,9 @@ class Glance:
 
     def may_say(self, literal: str) -> bool:
         """Whether any command, with its quotes and options taken out and variables filled in, may hold this text."""
-        return self._builds_words or all(piece in self.text for piece in literal.split())
+        if self._builds_words or len(self.line) > MAX_SEARCHED_CHARS:
+            return True
+        return all(piece in self.text for piece in literal.replace("/", " ").split())
 
     def may_write_file(self, path_parts: list[str], cwd: str) -> bool:
         """Whether it may write a file whose path holds all these lower-case parts."""
@@ -46,7 +58,7 @@ class Glance:
         """Whether it may change a whole folder that has one of these lower-case names. None stands for any name."""
         if self._last_names.isdisjoint(_FOLDER_WRITERS):
             return False
-        if names is None or not self._last_names.isdisjoint({"", ".", "..", "~"}):
+        if names is None or not self._last_names.isdisjoint({"", ".", "..", "~", ":"}):
             return True
         # A name with a space or a bracket in it is split as the line was.
         return any(self._last_names.issuperset(name.translate(_WORD_ENDS).split()) for name in names if name)

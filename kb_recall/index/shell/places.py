@@ -13,7 +13,7 @@ MOST_FILES = 10_000
 
 def places(word: str, scope: Scope, listed: list[Place], *, is_whole: bool = False) -> list[Place]:
     """`listed` is what the command before has listed."""
-    if word == LISTED:
+    if word in (LISTED, "{}"):
         return [place._replace(is_whole=place.is_whole or is_whole) for place in listed]
     if not word:
         return []
@@ -22,7 +22,7 @@ def places(word: str, scope: Scope, listed: list[Place], *, is_whole: bool = Fal
         return [Place(path, is_whole)]
     import glob
 
-    if "**" in word:  # a search of any depth is left to whoever knows which files matter
+    if "**" in word or word.count("*/") > 1:  # so wide a search is left to whoever knows which files matter
         folder = os.path.dirname(path.partition("*")[0])
         return [Place(folder, is_whole=True, names=(os.path.basename(path),))]
     pattern = os.path.expanduser(word.replace("\\", "/"))

@@ -5,12 +5,13 @@ REMOVERS = ("rm", "rmdir", "trash", "remove-item", "ri", "del", "erase", "rd")
 MOVERS = ("mv", "move-item", "move", "rename-item", "ren")
 COPIERS = ("cp", "ln", "install", "rsync", "scp", "copy-item", "copy")
 PATCHERS = ("patch", "apply_patch")
+COMPRESSORS = ("gzip", "gunzip", "bzip2", "xz")  # they remove the original
 GIT_WRITERS = ("rm", "mv", "checkout", "restore", "clean", "stash", "apply")
 
 # Each writes all its operands. The text lists its options that take a value.
 WRITERS = {
     **dict.fromkeys(("tee", "sponge", "unlink", "dos2unix", "unix2dos", "ed", "ex", "vi", "vim", "nvim", "nano"), ""),
-    **dict.fromkeys(("black", "isort", "rustfmt", "gunzip"), ""),
+    **dict.fromkeys(("black", "isort", "rustfmt"), ""),
     "touch": "-r -d -t --reference --date",
     "truncate": "-s -r --size --reference",
     "shred": "-n -s",

@@ -6,11 +6,9 @@ import re
 
 from ast_grep_py import SgNode, SgRoot
 
-from kb_recall.index.shell.effects import TooLongError
+from kb_recall.index.shell.effects import TooLongToParseError
 
-MAX_PARSED_CHARS = 200_000  # without here-documents
-LONG_DOCUMENT_CHARS = 2000
-MAX_RESCANNED_CHARS = 50_000_000  # in a here-document, the grammar reads a line anew at each `$` in it
+MOST_DOCUMENTS = 200
 _DOCUMENT_START = re.compile(r"""(?<!<)<<-?[ \t]*(?P<quote>['"\\]?)(?P<end>[\w.-]+)[^\n]{0,1000}\n""")
 # The grammar splits a word that is continued on the next line, and PowerShell continues a line with a backtick.
 _ODD_CONTINUATION = re.compile(r"\w\\\n\w| `\r?\n")
@@ -18,15 +16,18 @@ _PIECE_END = re.compile(r"[;&|()`\n]|(?<!\S)[{}]|[{}](?!\S)")
 
 
 class Script:
-    def __init__(self, text: str) -> None:
-        self.text, self._set_aside = _without_long_documents(text)
-        self.root = _parsed(self.text)
+    """`max_chars` does not count here-documents."""
+
+    def __init__(self, text: str, max_chars: int) -> None:
+        self._max_chars = max_chars
+        self.text, self._set_aside = _without_documents(text)
+        self.root = self._parsed()
         if self._set_aside and not self._all_were_documents():
             self.text, self._set_aside = text, {}
-            self.root = _parsed(text)
+            self.root = self._parsed()
         if self.root.find(kind="concatenation", regex=r"\$$"):  # the grammar splits `$a/$b.py`, but not `${a}/${b}.py`
             self.text = re.sub(r"\$([A-Za-z_]\w*|\d)", r"${\1}", self.text)
-            self.root = _parsed(self.text)
+            self.root = self._parsed()
         self.is_doubtful = self._has_errors()
         self._mentions: set[tuple[int, int]] = set()
 
@@ -55,6 +56,11 @@ class Script:
         text = re.sub(r" `\r?\n", " ", self.without_mentions().replace("\\\n", ""))
         return [piece.strip() for piece in _PIECE_END.split(re.sub("['\"]", "", text)) if piece.strip()]
 
+    def _parsed(self) -> SgNode:
+        if len(self.text) > self._max_chars:
+            raise TooLongToParseError
+        return SgRoot(self.text, "bash").root()
+
     def _all_were_documents(self) -> bool:
         bodies = {body.text().strip() for body in self.root.find_all(kind="heredoc_body")}
         return bodies >= self._set_aside.keys()
@@ -73,25 +79,23 @@ def _outer_first(span: tuple[int, int]) -> tuple[int, int]:
     return span[0], -span[1]
 
 
-def _parsed(text: str) -> SgNode:
-    if len(text) > MAX_PARSED_CHARS:
-        raise TooLongError
-    if "<<" in text and sum(len(line) * line.count("$") for line in text.split("\n")) > MAX_RESCANNED_CHARS:
-        raise TooLongError
-    return SgRoot(text, "bash").root()
+def _without_documents(text: str) -> tuple[str, dict[str, str]]:
+    """The text with a stand-in for each here-document that runs nothing, and the documents by their stand-ins.
 
-
-def _without_long_documents(text: str) -> tuple[str, dict[str, str]]:
-    """The text with a stand-in for each long here-document that runs nothing, and the documents by their stand-ins."""
+    This is a guess, which the parser then confirms. It spares the grammar text that it is slow on, or trips over.
+    """
     kept: list[str] = []
     documents: dict[str, str] = {}
     position = 0
-    while start := _DOCUMENT_START.search(text, position):
+    for _ in range(MOST_DOCUMENTS):
+        start = _DOCUMENT_START.search(text, position)
+        if not start:
+            break
         end = re.compile(rf"\n\t*{re.escape(start['end'])}\r?(?:\n|$)").search(text, start.end() - 1)
         if not end:
             break
         body = text[start.end() : end.start() + 1]
-        if len(body) > LONG_DOCUMENT_CHARS and (start["quote"] or "$(" not in body):
+        if body and (start["quote"] or "$(" not in body):
             stand_in = f"RECALL_DOCUMENT_{len(documents)}"
             documents[stand_in] = body
             body = f"{stand_in}\n"

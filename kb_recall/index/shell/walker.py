@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ast_grep_py import SgNode
 
 from kb_recall.index.shell import mentions, wrappers
-from kb_recall.index.shell.effects import Command, Effects, Mention, Place, TooLongError
+from kb_recall.index.shell.effects import Command, Effects, Mention, Place, TooLongError, TooLongToParseError
 from kb_recall.index.shell.options import GIT_VALUED, Arguments, program_name
 from kb_recall.index.shell.places import places
 from kb_recall.index.shell.programs import FOLDER_CHANGERS
@@ -30,11 +30,11 @@ _NEVER_RUN_FILES = ("chmod", "chown", "rm", "mkdir", "touch", "cd")
 _KNOWN_VARIABLES = ("HOME", "CLAUDE_PROJECT_DIR")
 
 
-def effects_of(line: str, cwd: str) -> Effects:
+def effects_of(line: str, cwd: str, max_parsed_chars: int) -> Effects:
     deadline = time.monotonic() + MOST_SECONDS
     scripts: set[str] = set()
     while True:  # text that went into a file may later turn out to be a script
-        walker = Walker(deadline, scripts)
+        walker = Walker(deadline, max_parsed_chars, scripts)
         walker.read_line(line, cwd)
         if walker.written_then_used <= scripts or not walker.effects.is_complete:
             return walker.effects
@@ -56,31 +56,35 @@ class Flow(NamedTuple):
 class Walker:
     """`scripts` names the files that the line writes and then runs."""
 
-    def __init__(self, deadline: float, scripts: set[str]) -> None:
+    def __init__(self, deadline: float, max_parsed_chars: int, scripts: set[str]) -> None:
         self.effects = Effects()
         self.written_then_used: set[str] = set()
         self._deadline = deadline
+        self._max_parsed_chars = max_parsed_chars
         self._scripts = scripts
         self._written_names: set[str] = set()
         self._listed: list[Place] = []
         self._piped_text = ""
+        self._start = ""
         self._spelled_chars = 0
 
     def read_line(self, line: str, cwd: str) -> None:
+        self._start = cwd
         variables = {name: os.environ[name] for name in _KNOWN_VARIABLES if name in os.environ}
         try:
             self._read(line, Scope(cwd, variables), SHOWN)
-        except (TooLongError, RecursionError):
+        except (TooLongError, RecursionError) as error:
+            self.effects.was_too_long_to_parse = isinstance(error, TooLongToParseError)
             self.effects.is_complete = False
 
     def _read(self, text: str, scope: Scope, output: str) -> None:
-        script = Script(text)
+        script = Script(text, self._max_parsed_chars)
         scope_at_start = scope.copy()
         self._walk(script.root, Flow(script, scope, output))
         self._spell([script.without_mentions()])
         for piece in script.pieces() if script.is_doubtful else []:
             self._spell([piece])
-            part = Script(piece)
+            part = Script(piece, self._max_parsed_chars)
             self._walk(part.root, Flow(part, scope_at_start, PASSED_ON))
 
     def _spell(self, spellings: list[str]) -> None:
@@ -112,6 +116,10 @@ class Walker:
             self._assign(node, flow)
         elif kind in _REDIRECTS:
             self._redirect(flow._replace(redirects=(node,)))
+        elif kind == "test_command":
+            self._substitutions(node, flow, PASSED_ON)
+            flow.script.mark_as_mention(node)
+            self._redirect(flow)
         elif kind in SUBSTITUTIONS:
             self._substitutions(node, flow, PASSED_ON)
         else:
@@ -212,7 +220,9 @@ class Walker:
                 continue
             self._substitutions(target, flow, _output_into(_line_of(redirect)))
             path = flow.scope.value(target)
-            operator = "".join(child.text() for child in redirect.children() if not child.is_named())
+            operator = "".join(
+                child.text() for child in redirect.children() if not child.is_named() or child.kind() == "ERROR"
+            )
             if ">" not in operator:
                 self._listed = places(path, flow.scope, self._listed)
                 self._note_use(["<", path])
@@ -309,17 +319,26 @@ class Walker:
         if program in ("tee", "sed", "gsed"):  # their text goes into a file, which may then be run
             flow = self._write(Files(texts, flow.scope, "", self._listed).written(), flow)
 
+        if any(text.startswith(">(") for text in texts):
+            flow = flow._replace(output=_output_into(" ".join(texts)))
+
         reading = mentions.reading(texts) if flow.output == SHOWN else None
         script_words = wrappers.script_words(stages[-1])
         if reading:
             inert = [stages[-1][position] for position in reading.text_positions]
             self._note_mention(stages, reading, flow)
+        elif program == "find" and flow.output == SHOWN:
+            inert = _mentioned_to_find(stages[-1])
         else:
             inert = [] if program == "ssh" else script_words  # a script is spelled when it is read
             self._note_use(texts)
         self._follow_words(stages, inert, bool(reading), flow)
         fed = self._take_input(flow, _fate_of_input(texts, reading, flow)) or self._piped_text
+        if not self._listed and any(program_name(stage[0].text) == "xargs" for stage in stages):
+            self._listed = [Place(flow.scope.absolute(word)) for word in fed.split()]
         self._act(texts, fed, flow)
+        if not reading:
+            self._spell_from_start(wrappers.script_file(texts) or texts, flow.scope)
         self._run_inner(stages[-1], script_words, flow)
 
     def _follow_words(self, stages: list[list[Word]], inert: list[Word], are_mentions: bool, flow: Flow) -> None:
@@ -342,13 +361,23 @@ class Walker:
             else:
                 self._substitutions(word.node, flow, RUN if word is program else _output_into(f"{program.text} "))
 
+    def _spell_from_start(self, texts: list[str], scope: Scope) -> None:
+        """After `cd bin`, `./setup.sh` is `bin/setup.sh`."""
+        if scope.cwd != self._start and "." in texts[0]:
+            path = scope.absolute(texts[0]).removeprefix(os.path.join(self._start, ""))
+            self._spell([" ".join([path, *texts[1:]])])
+
     def _note_mention(self, stages: list[list[Word]], reading: mentions.Reading, flow: Flow) -> None:
         """For the patterns that are about the reading program itself, such as `cat .*\\.env`."""
         texts = [word.text for word in stages[-1]]
         head = " ".join([program_name(texts[0]), *texts[1 : reading.head_words][-1:]])
         # A dash inside a sentence starts no option.
         rest = [text.replace(" -", " ").lstrip("-") if " " in text else text for text in texts[reading.head_words :]]
-        rest += [redirect.text() for redirect in flow.redirects if redirect.kind() == "file_redirect"]
+        for redirect in flow.redirects:
+            if redirect.kind() == "file_redirect":
+                rest.append(redirect.text())
+                if redirect.text().startswith("<"):
+                    flow.script.mark_as_mention(redirect)
         wrapping = [word.text for word in stages[0][: len(stages[0]) - len(texts)]]
         for each in dict.fromkeys([head, " ".join([*wrapping, head])]):
             self.effects.mentions.append(Mention(each, " ".join([each, *rest])))
@@ -388,6 +417,15 @@ class Walker:
             printed = Arguments(texts[1:], leading=True).operands
             separator = "\n" if program == "printf" else " "
             self._read(separator.join(printed).replace("\\n", "\n"), flow.scope.copy(), PASSED_ON)
+
+
+def _mentioned_to_find(words: list[Word]) -> list[Word]:
+    """Such as the pattern in `find . -exec grep PATTERN {} +`."""
+    mentioned = []
+    for command in wrappers.commands_of_find(words):
+        if reading := mentions.reading([word.text for word in command]):
+            mentioned += [command[position] for position in reading.text_positions]
+    return mentioned
 
 
 def _output_into(receivers: str) -> str:

@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from kb_recall.index.shell import programs
 from kb_recall.index.shell.effects import Place
+from kb_recall.index.shell.glance import checkout_root
 from kb_recall.index.shell.mentions import PRINTERS
 from kb_recall.index.shell.options import GIT_VALUED, Arguments, is_option, program_name
 from kb_recall.index.shell.places import files_in, places
@@ -123,7 +124,7 @@ class Files:
     def _written_by_git(self) -> list[Place]:
         verb, *rest = Arguments(self.rest, GIT_VALUED, leading=True).operands or [""]
         arguments = Arguments(rest, "-b -B -s --source -m --message -e --exclude --orphan")
-        if verb not in programs.GIT_WRITERS or (verb == "stash" and "--" not in rest):
+        if verb not in programs.GIT_WRITERS or (verb == "stash" and "--" not in rest and rest[:1] != ["push"]):
             return self._places(arguments.values("--output"))
         if verb in ("rm", "mv", "clean") and arguments.has("-n", "--dry-run"):
             return []
@@ -135,12 +136,16 @@ class Files:
             return []
         if verb in ("checkout", "stash") and "--" in rest:
             return self._pathspecs(rest[rest.index("--") + 1 :])
+        if verb == "stash":
+            return self._pathspecs(arguments.operands[1:])
         if verb == "checkout":  # an operand that is no file is a branch
             return [place for place in self._pathspecs(arguments.operands) if os.path.lexists(place.path)]
         return self._pathspecs(arguments.operands)
 
     def _pathspecs(self, words: list[str]) -> list[Place]:
-        """To git, `*.py` is such a file at any depth."""
+        """To git, `*.py` is such a file at any depth, and `:/` is the checkout's root."""
+        root = os.path.join(checkout_root(self.scope.cwd), "")
+        words = [root + word[2:] if word.startswith(":/") else word for word in words]
         anywhere = [word for word in words if word.startswith("*")]
         found = self._places([word for word in words if word not in anywhere], is_whole=True)
         return found + self._searched(["."], anywhere) if anywhere else found
@@ -167,6 +172,9 @@ class Files:
         program = self.program
         if program in programs.WRITERS and not {"--check", "--diff"} & set(self.rest):
             return Arguments(self.rest, programs.WRITERS[program]).operands
+        if program in programs.COMPRESSORS:
+            arguments = Arguments(self.rest)
+            return [] if arguments.has("-c", "-k", "-l", "-t", "--stdout", "--keep") else arguments.operands
         if program in programs.POWERSHELL_WRITERS:
             named = [value for option, value in pairwise(self.rest) if option.lower().endswith("path")]
             return named or Arguments(self.rest, "-Value -Encoding -ItemType").operands[:1]
