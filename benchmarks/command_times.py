@@ -105,7 +105,8 @@ def measure_bulk(person, words, few):
         shutil.rmtree(person.kb / "_project", ignore_errors=True)
         person.recall("list")
         peak = []
-        times[count] = seconds(lambda: peak.append(peak_megabytes(person, recall, "import", lessons, "--yes")))
+        command = ["import", lessons, "--feature", "_project", "--yes"]
+        times[count] = seconds(lambda: peak.append(peak_megabytes(person, recall, *command)))
         base = (person.kb / "_project/memories-ana.md").read_text()
         sides = [base.replace("---\n\n", f"---\n\n- **2026-12-31** [id:{side * 8}]: New\n\n", 1) for side in "ab"]
         paths = [person.write(person.home / name, text) for name, text in zip("oab", [base, *sides], strict=True)]

@@ -27,7 +27,7 @@ def test_the_commands_shown_give_the_output_shown(tmp_path, name):
 def test_ci_runs_every_script_that_the_docs_quote():
     pages = "".join(page.read_text("utf-8") for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
     quoted = set(re.findall(r"\b(?:benchmarks|tests)/[\w/]+\.py\b", pages))
-    scripts = {path for path in quoted if "/test_" not in path}  # pytest runs those
+    scripts = {path for path in quoted if '__name__ == "__main__"' in (ROOT / path).read_text("utf-8")}
     tried = re.findall(r"^ *try .*?(\S+\.py)", (ROOT / ".ci/try-scripts").read_text("utf-8"), re.MULTILINE)
     assert "tests/fuzz.py" in scripts
     assert scripts - set(tried) == set()
