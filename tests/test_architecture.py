@@ -60,7 +60,7 @@ def test_the_hook_loads_no_heavy_module(ana, fields):
     ana.save("[rule] Careful", "--guard", "--command", "^git push.*--force", "--keyword", "drop table")
     ana.save("[rule] Ask", "--guard", "--command", r"(terraform|tofu)\s+(apply|destroy)")
     ana.save("[rule] Generated", "--guard", "--file", "gen/api.py", "--file", "db/migrations/")
-    ana.opening()
+    ana.register(projects=[str(ana.project), str(ana.home / "other")]).opening()
 
     def imported(code, **options):
         done = ana.run(ana.scripts / "python", "-X", "importtime", "-c", code, "hook", "claude", **options)

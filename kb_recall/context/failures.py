@@ -41,10 +41,10 @@ def suggestion(context: Context, command: str, path: str) -> str:
 
 def _pattern(command: str) -> str:
     """The program and its subcommand, without arguments, which may be private."""
-    words = next((each for each in shell.commands(command) if each[0] not in ("cd", "export", "source")), [""])
+    words = next((each for each in shell.commands(command) if each[0] not in ("cd", "source")), [""])
     kept = words[:1]
     for word in words[1:3]:
-        if len(word) > 24 or not (word == "-m" or (word[0].isalpha() and word.translate(_NAME_SIGNS).isalpha())):
+        if len(word) > 24 or not (word == "-m" or (word[:1].isalpha() and word.translate(_NAME_SIGNS).isalpha())):
             break
         kept.append(word)
     return "".join("\\" + each if each in r".^$*+?()[]{}|\\" else each for each in " ".join(kept)[:100])

@@ -65,6 +65,7 @@ RUNS = [
     "cd bin && ./setup.sh",
     "tee >(sh) <<< 'terraform destroy'",
     ")" * 190_000 + "; terraform destroy",
+    "bin/test 'DROP TABLE users'",
     "cat .env",
     "git commit --no-verify -m Done",
     "./migrate --wipe-ledger",

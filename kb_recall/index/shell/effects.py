@@ -37,6 +37,7 @@ class Mention(NamedTuple):
 class Effects:
     def __init__(self) -> None:
         self.commands: list[Command] = []
+        self.entered: list[str] = []  # by `cd`
         self.spellings: list[str] = []  # of the line and of each command, without what is merely mentioned
         self.mentions: list[Mention] = []
         self.written: list[Place] = []  # moved and deleted too
@@ -44,7 +45,7 @@ class Effects:
         self.was_too_long_to_parse = False
 
     def folders(self) -> list[str]:
-        folders = [command.cwd for command in self.commands]
+        folders = [command.cwd for command in self.commands] + self.entered
         for place in self.written:
             folders.append(place.path if os.path.isdir(place.path) else os.path.dirname(place.path))
         return list(dict.fromkeys(folders))

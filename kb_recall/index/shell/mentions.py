@@ -30,6 +30,7 @@ _ACTING = {
     "less": re.compile(r"^\+.*!"),
     "printf": re.compile(r"^-v"),  # it sets a variable, which may be run
 }
+_SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/homebrew/")
 _GIT_READERS = ("add", "blame", "commit", "diff", "grep", "log", "ls-files", "shortlog", "show", "status")
 _RECALL_READERS = ("save", "search", "explain", "miss")
 _RECORDERS = {
@@ -50,6 +51,8 @@ class Reading(NamedTuple):
 
 def reading(words: list[str]) -> Reading | None:
     """None for a command that may act on any of its words."""
+    if "/" in words[0] and not words[0].startswith(_SYSTEM_FOLDERS):  # `bin/test` is not the system's `test`
+        return None
     program = program_name(words[0])
     if program in _ACTING and any(map(_ACTING[program].search, words[1:])):
         return None

@@ -9,6 +9,7 @@ from kb_recall.index.shell.options import GIT_VALUED, Arguments, is_option, prog
 from kb_recall.index.shell.words import LISTED, Word
 
 SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "source", ".")
+SHELL_VALUED = "-o -O"
 FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 MOST_GLOBAL_OPTIONS = 16
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
@@ -135,7 +136,7 @@ def script_words(words: list[Word]) -> list[Word]:
     """The words that `bash -c`, `eval` or `ssh` joins and runs as a script."""
     program, rest = program_name(words[0].text), [word.text for word in words[1:]]
     if program in SHELLS:
-        arguments = Arguments(rest, "-o -O", leading=True)
+        arguments = Arguments(rest, SHELL_VALUED, leading=True)
         if arguments.has("-c") and arguments.operands:
             return [words[-len(arguments.operands)]]
         return []
@@ -170,7 +171,7 @@ def script_file(words: list[str]) -> list[str]:
     """`bin/setup.sh --all`, of `bash -e bin/setup.sh --all`."""
     if program_name(words[0]) not in SHELLS:
         return []
-    arguments = Arguments(words[1:], "-o -O", leading=True)
+    arguments = Arguments(words[1:], SHELL_VALUED, leading=True)
     return [] if arguments.has("-c", "-s") else arguments.operands
 
 
