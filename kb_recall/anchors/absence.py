@@ -24,7 +24,8 @@ def where_else(history: History, anchor: Anchor, recorded: Recorded) -> str:
 
 def unsearched_file(history: History, anchor: Anchor) -> str:
     """A file that a symbol may have moved to unseen."""
-    if anchor.symbol and (path := history.worktree.left_out_file_with(split_name(anchor.symbol)[-1], anchor.path)):
+    names = split_name(anchor.symbol)
+    if names and (path := history.worktree.left_out_file_with(names[-1], anchor.path)):
         return f"it may be in {path}, which is not checked out"
     return ""
 
