@@ -8,6 +8,7 @@ import unicodedata
 from contextlib import suppress
 from typing import NamedTuple
 
+from kb_recall.context.safe_text import with_true_tags
 from kb_recall.curation import checks, writing
 from kb_recall.curation.plans import Edit, Plan
 from kb_recall.errors import RefusedError
@@ -77,6 +78,8 @@ def create(
 ) -> Created:
     """Whatever is not given comes from the current branch's name, if that branch has no KB."""
     project = index.project
+    name = with_true_tags(name)
+    summary = with_true_tags(summary)
     checks.storable(project.home, name=name, slug=slug, summary=summary, branch=branch, ticket=ticket, username=user)
     with writing.writing(index):
         index.refresh()
@@ -131,7 +134,8 @@ def plan_field(index: Index, slug: str, field: str, value: str, *, append: bool)
     if kb in STANDING_KBS:
         raise RefusedError(f"{kb} applies on every branch, and has no {field}. Name a feature by its slug.")
     file = writing.readme_file(index.project, kb)
-    matter, value = front_matter.parse(file.text), " ".join(value.split())
+    matter = front_matter.parse(file.text)
+    value = " ".join(with_true_tags(value).split())
     old: list[str] | str
     new: list[str] | str
     if key in _LIST_FIELDS.values():

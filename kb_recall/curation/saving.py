@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from kb_recall.context import reminders
-from kb_recall.context.safe_text import clipped, inert
+from kb_recall.context.safe_text import clipped, inert, with_true_tags
 from kb_recall.curation import checks, features, privacy, repeats, writing
 from kb_recall.curation.trigger_checks import TriggerChecker, require_trigger_for_guard
 from kb_recall.errors import RefusedError
@@ -44,7 +44,7 @@ class Saved(NamedTuple):
 
 def save(index: Index, draft: Draft, session: str = "") -> Saved:
     project = index.project
-    content = files.plain_newlines(draft.content).removeprefix(files.BOM).strip()
+    content = with_true_tags(files.plain_newlines(draft.content).removeprefix(files.BOM).strip())
     checks.storable(project.home, checks.MAX_NOTE_CHARS, content=content)
     checks.storable(project.home, source=draft.source)
     text, checker = _text_of(content), TriggerChecker(project)

@@ -61,7 +61,8 @@ class Amendment(NamedTuple):
         return _sortable_time(self.details, self.date)
 
     def __str__(self) -> str:
-        return as_item(self.kind, f"**{self.date}** [id:{self.id}] [amends:{self.target}]: ", _comment(self.details))
+        date = f"**{self.date}** " if self.date else ""
+        return as_item(self.kind, f"{date}[id:{self.id}] [amends:{self.target}]: ", _comment(self.details))
 
 
 Record = Note | Amendment

@@ -65,7 +65,8 @@ def with_row(text: str, name: str, row: Row) -> str:
     """`text` with front matter that says what a row of the old index did."""
     fields: dict[str, str | list[str]] = {"name": row.get("feature") or name, "summary": row.get("summary", "")}
     for key in ("branches", "tickets"):
-        fields[key] = [item for item in re.split(r"[\s,`]+", row.get(key, "")) if item.strip("-—")]
+        in_row = [item for item in re.split(r"[\s,`]+", row.get(key, "")) if item.strip("-—")]
+        fields[key] = list(dict.fromkeys([*front_matter.parse(text).items(key), *in_row]))
     for key, value in (fields | {"status": "active"}).items():
         text = front_matter.with_field(text, key, value)
     return text
