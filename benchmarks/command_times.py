@@ -63,8 +63,9 @@ def _sync(person, size, words, runs):
     teammate.recall("join", remote, "--yes")
 
     def plain_git():
+        """Without the hooks that we install, which would slow down what we are compared with."""
         for command in ("add -A", "commit -qm notes", "pull -q --no-edit", "push -q"):
-            run(person, "git", "-C", person.kb, *command.split())
+            run(person, "git", "-C", person.kb, "-c", "core.hooksPath=/dev/null", *command.split())
 
     with person.server() as mine, teammate.server() as theirs:
 

@@ -1,4 +1,4 @@
-"""`recall`. Hooks and git's merge driver start often, so they are told apart before Typer is imported."""
+"""`recall`. Hooks, and what git runs, start often, so they are told apart before Typer is imported."""
 
 import gc
 import sys
@@ -18,6 +18,10 @@ def main() -> None:
         from kb_recall.sharing.driver import merge_files
 
         sys.exit(merge_files(*arguments))
+    elif command == ["git-hook"]:
+        from kb_recall.sharing.git_hooks import answer
+
+        sys.exit(answer(*arguments))
     else:
         from kb_recall.cli.app import main as run_cli
 

@@ -2,54 +2,112 @@
 
 from __future__ import annotations
 
+import enum
 import os
+import re
 import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from typing import IO
 
 from kb_recall.errors import RefusedError
 
+OLDEST_VERSION = (2, 29)  # the first that can choose a repository's hash
 # Set when we run inside someone's git hook or merge; they would point git at another repository.
 REPOSITORY_VARIABLES = frozenset({
     "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_NAMESPACE",
     "GIT_OBJECT_DIRECTORY", "GIT_PREFIX", "GIT_WORK_TREE",
 })  # fmt: skip
-NEVER_ASK = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "GIT_EDITOR": "true", "LC_ALL": "C"}
+_PREDICTABLE = {"GIT_EDITOR": "true", "LC_ALL": "C"}
+# A partial clone fetches whatever it lacks. Older versions of git know only the second way to stop that.
+_NO_NETWORK = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never", "SSH_ASKPASS_REQUIRE": "never"}
+
+
+class Reach(enum.Enum):
+    """What a git command may turn to, beyond its repository."""
+
+    NOTHING = enum.auto()
+    NETWORK = enum.auto()
+    NETWORK_AND_PERSON = enum.auto()  # it may ask in the terminal, for as long as the person likes
 
 
 class GitError(RefusedError):
     """Git failed, hung or is missing."""
 
 
+class GitFailedError(GitError):
+    """Git ran, and said no."""
+
+    def __init__(self, command: str, said: str) -> None:
+        super().__init__(f"git {command} failed: {said}")
+        self.said = said
+
+
 def run_bytes(
-    folder: str, *arguments: str, stdin: bytes = b"", timeout: float = 10, env: dict[str, str] | None = None
+    folder: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    timeout: float = 10,
+    env: dict[str, str] | None = None,
+    settings: Sequence[str] = (),
+    reach: Reach = Reach.NOTHING,
 ) -> bytes:
-    """Git's output. It has no terminal to ask for a password on, and is stopped after `timeout` seconds."""
-    inherited = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    """Git's output. It is stopped once it has reported nothing for `timeout` seconds. `settings` are `name=value`."""
+    has_person = reach is Reach.NETWORK_AND_PERSON
+    options = [option for setting in settings for option in ("-c", setting)]
     # Not a pipe: an ssh or credential helper that outlives git would hold it open.
     with tempfile.TemporaryFile() as errors:
         try:
             process = subprocess.Popen(
-                ["git", "-C", folder, *arguments],
+                ["git", "-C", folder, *options, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                env=inherited | NEVER_ASK | (env or {}),
-                start_new_session=True,
+                env=_environment(reach) | (env or {}),
+                start_new_session=not has_person,  # a new session has no terminal to ask on
             )
         except OSError as error:
             raise GitError(f"git could not be started ({error.strerror}). Install git and put it on PATH.") from None
         with process:
             try:
-                output, _ = process.communicate(stdin, timeout)
+                output = _output_of(process, stdin, errors, None if has_person else timeout)
             except subprocess.TimeoutExpired:
                 stop(process)
                 raise GitError(f"git {arguments[0]} gave no answer within {timeout:g} seconds.") from None
         if process.returncode:
             errors.seek(0)
-            raise GitError(f"git {arguments[0]} failed: {(errors.read() or output).decode(errors='replace').strip()}")
+            raise GitFailedError(arguments[0], (errors.read() or output).decode(errors="replace").strip())
     return output
+
+
+def _environment(reach: Reach) -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    environment |= _PREDICTABLE
+    if reach is Reach.NOTHING:
+        environment |= _NO_NETWORK
+    if reach is not Reach.NETWORK_AND_PERSON:
+        environment |= _NO_PROMPTS
+        # CI and cloud editors log in through GIT_ASKPASS. Left unset, git would fall back on a desktop's dialog.
+        environment.setdefault("GIT_ASKPASS", "")
+    return environment
+
+
+def _output_of(process: subprocess.Popen[bytes], stdin: bytes, errors: IO[bytes], timeout: float | None) -> bytes:
+    """A transfer may take any time, as long as it goes on reporting progress."""
+    unsent: bytes | None = stdin
+    reported = 0
+    while True:
+        try:
+            return process.communicate(unsent, timeout)[0]
+        except subprocess.TimeoutExpired:
+            size = os.fstat(errors.fileno()).st_size
+            if size == reported:
+                raise
+            reported = size
+            unsent = None
 
 
 def run(folder: str, *arguments: str, timeout: float = 10, env: dict[str, str] | None = None) -> str:
@@ -69,3 +127,11 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.kill()
     else:
         os.killpg(process.pid, signal.SIGKILL)
+
+
+def require_recent_version(timeout: float = 10) -> None:
+    said = run(os.curdir, "version", timeout=timeout)
+    found = re.search(r"(\d+)\.(\d+)", said)
+    if found and (int(found[1]), int(found[2])) < OLDEST_VERSION:
+        needed = ".".join(map(str, OLDEST_VERSION))
+        raise RefusedError(f"This is {said}, and sharing a KB needs git {needed} or later. Upgrade git.")

@@ -6,7 +6,7 @@ import time
 import pytest
 from support.person import Person
 from support.simulation import simulate
-from support.team import shared_files, sync_all, team
+from support.team import files_on, on_remote, shared_files, sync_all, team
 
 TOKEN = "ghp_" + "A1b2C3d4E5f6G7h8" * 3
 
@@ -137,10 +137,10 @@ def test_share_shows_what_leaves_and_personal_things_never_do(ana):
     ana.git("init", "-q", "--bare", remote)
     shown = ana.run("recall", "share", remote, code=1).stdout
     assert "pay/memories-ana.md (1 note)" in shown
-    assert ana.git("for-each-ref", cwd=remote) == ""
+    assert on_remote(ana, remote, "for-each-ref") == ""
     ana.git("add", "-f", "_personal", cwd=ana.kb)
     ana.recall("share", remote, "--yes")
-    sent = ana.git("ls-tree", "-r", "--name-only", "HEAD", cwd=remote).split()
+    sent = files_on(ana, remote)
     assert sent == [".gitignore", "kb.json", "pay/README.md", "pay/memories-ana.md"]
     ana.git("add", "-f", "_personal", cwd=ana.kb)
     ana.commit(cwd=ana.kb)
@@ -192,7 +192,7 @@ def test_a_pull_writes_no_link_and_nothing_private(pair):
     (bo.kb / "pay/memories-eve.md").symlink_to(ana.home / ".gitconfig")
     bo.git("add", "-f", ".", cwd=bo.kb)
     bo.commit(cwd=bo.kb)
-    bo.git("push", "-q", cwd=bo.kb)
+    bo.git("push", "-q", "--no-verify", cwd=bo.kb)
     ana.recall("sync")
     assert ana.titles() == ["Mine"]
     assert not os.path.lexists(ana.kb / "pay/memories-eve.md")

@@ -4,18 +4,13 @@ import shutil
 import pytest
 from support.person import Person
 
-from kb_recall.store import repository
-from kb_recall.store.home import Home
-
 
 def kb_of(person, cwd=None):
     return person.json("explain", cwd=cwd)["kb"]
 
 
 def register(person, folder):
-    project = repository.register(Home(str(person.store)), str(folder))
-    repository.create(project)
-    return project.name
+    return person.json("setup", cwd=folder)["project"]
 
 
 def test_switching_there_and_back_in_one_conversation(ana):

@@ -17,7 +17,7 @@ from kb_recall.installing.changes import Changes
 from kb_recall.installing.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.installing.site import all_sites
 from kb_recall.store.home import Home
-from kb_recall.store.project import all_projects, find_project
+from kb_recall.store.project import all_projects, doubt_about, find_project, registered_around
 
 CHECK_SECONDS = 30
 COLOURS = {OK: "green", WARNING: "yellow", PROBLEM: "red"}
@@ -61,6 +61,8 @@ def _project_and_host_checks(home: Home) -> Iterator[tuple[str, Check]]:
     projects, here = all_projects(home), find_project(home, os.getcwd())
     if not here:
         advice = Finding(WARNING, "This folder is in no registered project. For a KB here, run `recall setup`.")
+        if displaced := registered_around(home, os.getcwd()):
+            advice = Finding(PROBLEM, doubt_about(displaced))
         yield "project", partial(list, [advice])
     tried = here or next((project for project in projects if os.path.isdir(project.path)), None)
     yield "git", partial(store_checks.git_program, tried.root if tried else os.getcwd())

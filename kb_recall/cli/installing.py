@@ -20,7 +20,7 @@ from kb_recall.index.database import Index
 from kb_recall.installing import upgrade
 from kb_recall.installing.changes import COMMANDS, Changes
 from kb_recall.installing.site import Site, all_sites
-from kb_recall.store import files, legacy, repository
+from kb_recall.store import files, legacy, registration, repository
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, real_path
 from kb_recall.store.project import Project, all_projects, find_project, unused_name
@@ -45,6 +45,9 @@ def setup(
     host: Hosts = None,
     semantic: Annotated[bool, typer.Option("--semantic", help="Download a model, to search by meaning too.")] = False,
     model: Annotated[str, typer.Option(metavar="FOLDER", help="Use the embedding model in this folder.")] = "",
+    same_as: Annotated[
+        str, typer.Option(metavar="PROJECT", help="Use this project's KB, though the address or history differs.")
+    ] = "",
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -68,7 +71,8 @@ def setup(
 
         lines.append(install_model(home, model))
     with files.locked(home.lock_path):
-        project = repository.register(home, cwd) if expected else None
+        project = registration.register(home, cwd, same_as) if expected else None
+        is_new = bool(project and not os.path.exists(project.folder))
         upgraded = _prepare_stores(home, project, lines)
         changes, steps = _plan(home, sites)
         changes.make()
@@ -78,6 +82,11 @@ def setup(
         with suppress(RefusedError):  # a file that we only read; `recall doctor` names it
             steps += {site.host.obstacle(site)} - {"", *steps}
     steps += ["Restart any agent that is running."] * bool(changed)
+    if project and is_new:
+        steps += [
+            f"If this is the project {name}, moved or renamed, keep its notes: recall setup --same-as {_typed(name)}"
+            for name in registration.look_alikes(project)[:3]
+        ]
     steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
     importable = _importable(project) if project else []
     steps += [

@@ -68,7 +68,7 @@ def _merged(index: Index) -> None:
 def _sync(index: Index) -> None:
     from kb_recall.sharing import syncing
 
-    syncing.sync_unattended(index)
+    syncing.sync_in_background(index)
 
 
 _JOBS: dict[str, Callable[[Index], object]] = {

@@ -117,6 +117,8 @@ def write(index: Index, kb: str, file: TextFile, text: str) -> None:
     if kb == PERSONAL_KB and not os.path.isdir(project.kb_folder(kb)):
         # Its own rule, which no pulled .gitignore can overrule.
         files.write_bytes(os.path.join(project.kb_folder(kb), ".gitignore"), b"*\n")
+    if kb not in PRIVATE_KBS:
+        repository.before_making(project, file.path)
     file.write(text)
     with suppress(RefusedError):  # the write stands even if the index is busy
         index.refresh([kb], own_write=True)

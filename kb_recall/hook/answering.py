@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from kb_recall.context.conversation import Context, Conversation
+from kb_recall.context.safe_text import inert
 from kb_recall.errors import RefusedError
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import STARTS, Responder
 from kb_recall.hosts.protocol import PROMPT, START, Event, Host, Reply
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
-from kb_recall.store import usage
-from kb_recall.store.project import Project
+from kb_recall.store import marks, usage
+from kb_recall.store.project import Project, doubt_about
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,14 @@ def answer(project: Project | None, visited: list[Project], host: Host, event: E
             return
     if project:
         _answer_in(project, host, event, outlet)
+
+
+def tell_of_displacement(registered: Project, host: Host, event: Event, outlet: Outlet) -> None:
+    """The code at a registered path may be another project's, so it gets no notes. The person is told why, once."""
+    doubt = doubt_about(registered)
+    if doubt not in marks.read(registered, "doubts"):
+        notice = Reply(notice=inert(f"recall: no notes here. {doubt}"))
+        outlet.prepare(host.printed(event, notice), lambda: marks.add(registered, "doubts", doubt))
 
 
 def _guard_visited(project: Project, host: Host, event: Event, outlet: Outlet) -> None:

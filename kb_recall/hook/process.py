@@ -51,6 +51,7 @@ def _answer(host_name: str, event_name: str, outlet: Outlet) -> None:
     from kb_recall.hook import projects
     from kb_recall.hosts.protocol import PROMPT, RECALL, START, SUBAGENT
     from kb_recall.store.home import Home
+    from kb_recall.store.project import registered_around
 
     if host_name not in hosts.NAMES:
         raise RefusedError(f"its command must name one of {', '.join(hosts.NAMES)}. Run `recall setup` again.")
@@ -77,6 +78,10 @@ def _answer(host_name: str, event_name: str, outlet: Outlet) -> None:
         from kb_recall.hook import answering
 
         answering.answer(project, visited, host, event, outlet)
+    elif event.kind == START and not event.is_trial and (displaced := registered_around(home, event.cwd)):
+        from kb_recall.hook import answering
+
+        answering.tell_of_displacement(displaced, host, event, outlet)
 
 
 def _describe(error: BaseException) -> str:

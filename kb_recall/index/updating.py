@@ -56,10 +56,10 @@ def _tend_repository(index: Index, changed: Stamps) -> None:
     """A KB cloned by hand needs its merge driver, and a pull may have brought a feature in the old format."""
     project = index.project
     with suppress(RefusedError, OSError):  # reading works without either
-        if project.lacks_merge_driver():
-            from kb_recall.store import repository
+        if project.lacks_git_setup():
+            from kb_recall.store import git_setup
 
-            repository.register_merge_driver(project)
+            git_setup.complete(project)
         readmes = (os.path.join(project.kb_folder(kb), name) for kb, name in changed if is_readme(name))
         if not index.hurried and (tagged := [text for text in map(_start_of, readmes) if "</" in text]):
             from kb_recall.store import legacy

@@ -21,7 +21,7 @@ from kb_recall.installing.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.store import files, repository
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.home import Home, read_small
-from kb_recall.store.project import Project, all_projects
+from kb_recall.store.project import Project, all_projects, doubt_about
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 
 KNOWN_KEYS = {*SETTINGS, *(key for key, _, _ in PROJECT_SETTINGS.values()), "projects", "stores"}
@@ -49,6 +49,8 @@ def config(home: Home) -> Iterator[Finding]:
     for project in projects:
         if not os.path.isdir(project.path):
             yield Finding(WARNING, f"{project.path} is gone. If it has moved, run `recall setup` in its new place.")
+        elif doubt := doubt_about(project):
+            yield Finding(WARNING, doubt)
 
 
 def disk(home: Home) -> Iterator[Finding]:
@@ -82,7 +84,7 @@ def lock(home: Home) -> Iterator[Finding]:
 
 def git_program(folder: str) -> Iterator[Finding]:
     try:
-        git.run(folder, "version", timeout=WAIT_SECONDS)
+        git.require_recent_version(WAIT_SECONDS)
         if Checkout.around(folder):
             git.run(folder, "rev-parse", "--git-dir", timeout=WAIT_SECONDS)
     except git.GitError as error:

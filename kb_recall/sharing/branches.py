@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Container
 from functools import cached_property
@@ -11,7 +10,6 @@ from kb_recall import git
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.store import marks
-from kb_recall.store.home import read_small
 
 _MOVED = "checkout: moving from "
 _PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index")
@@ -28,15 +26,20 @@ class _History:
         self.project = index.project
         self.deadline = time.monotonic() + seconds
 
-    def ask(self, *arguments: str, stdin: str = "") -> str:
+    def run(self, *arguments: str, stdin: str = "") -> str:
+        left = max(self.deadline - time.monotonic(), 0.001)
         try:
-            left = max(self.deadline - time.monotonic(), 0.001)
-            return git.run_bytes(self.project.root, *arguments, stdin=stdin.encode(), timeout=left).decode(
-                errors="replace"
-            )
+            output = git.run_bytes(self.project.root, *arguments, stdin=stdin.encode(), timeout=left)
         except git.GitError:
             if time.monotonic() >= self.deadline:
                 raise _OutOfTimeError from None
+            raise
+        return output.decode(errors="replace")
+
+    def ask(self, *arguments: str, stdin: str = "") -> str:
+        try:
+            return self.run(*arguments, stdin=stdin)
+        except git.GitError:
             return ""
 
     @cached_property
@@ -87,17 +90,19 @@ class _History:
         line = self.ask("rev-list", "--first-parent", "--parents", f"{tip}..{trunk}").splitlines()
         if line and line[-1].split()[1:2] != [tip]:
             return True
-        checkout = self.project.checkout
-        log = read_small(os.path.join(checkout.common_dir, "logs", "refs", "heads", branch)) if checkout else ""
-        return branch in self.worked_on or "\tcommit" in log
+        moves = self.ask("reflog", "show", "--format=%gs", f"refs/heads/{branch}", "--").splitlines()
+        return branch in self.worked_on or any(move.startswith("commit") for move in moves)
 
     def _was_squashed(self, base: str, tip: str, trunk: str) -> bool:
         """The trunk has the branch's files as they are, its whole change as one commit, or each of its commits."""
         paths = self.ask("diff", "--name-only", "-z", "--no-renames", base, tip).split("\0")[:-1]
         if not paths or base == trunk:
             return False
-        if set(paths).isdisjoint(self.ask("diff", "--name-only", "-z", "--no-renames", tip, trunk).split("\0")):
-            return True
+        try:
+            if set(paths).isdisjoint(self.run("diff", "--name-only", "-z", "--no-renames", tip, trunk).split("\0")):
+                return True
+        except git.GitError:
+            return False  # a partial clone may lack the trunk's files
         touching = ["--full-diff", f"{base}..{trunk}", "--", f":(top,literal){paths[0]}"]
         if self._patch_ids("diff", *_PATCH, base, tip) & self._patch_ids(
             "log", "-300", "--format=commit %H", *_PATCH, *touching

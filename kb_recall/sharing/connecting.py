@@ -2,42 +2,74 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
+from kb_recall import git
 from kb_recall.curation import writing
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import recovery, remote, syncing
-from kb_recall.sharing.clone import Clone, is_shared
+from kb_recall.sharing import recovery, rehashing, syncing, vetting
+from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.remote import Listing, Remote
+from kb_recall.sharing.report import Report
+from kb_recall.sharing.upstream import Upstream
+from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import repository
 
+_CANDIDATE = "refs/recall/candidate"
 
-def leaving(index: Index) -> tuple[list[str], int]:
-    """The files that a push would publish, and how many earlier commits would go with them."""
+
+class Leaving(NamedTuple):
+    """What a push would publish."""
+
+    files: list[str]
+    earlier_commits: int
+
+
+def leaving(index: Index, url: str) -> Leaving:
+    git.require_recent_version()
     with writing.writing(index):
         repository.prepare(index.project)
         repository.create(index.project)
     clone = Clone(index.project)
-    paths = {*clone.git("ls-files", "-z").split("\0")[:-1], *clone.changed_paths()}
+    vetting.refuse_the_codes_address(Remote(clone, url, url, git.Reach.NOTHING))
+    paths = {*clone.git("ls-files", "-z").split("\0")[:-1], *WorkingCopy(clone).status().changed}
     commits = int(clone.ask("rev-list", "--count", "HEAD") or 0)
-    return sorted(path for path in paths if is_shared(path) and clone.read(path)), commits
+    return Leaving(sorted(path for path in paths if clone.read(path) is not None), commits)
 
 
-def connect(index: Index, url: str, *, push: bool, force: bool, allow_secret: bool = False) -> syncing.Synced:
-    """Nothing here changes until the remote has answered and has been found to be this project's KB, or empty."""
+def connect(index: Index, url: str, options: syncing.Options, *, force: bool) -> Report:
+    """The remote is taken only once it has answered, and has been found to be this project's KB or empty."""
     clone = Clone(index.project)
-    branch, has_commits = remote.default_branch(clone, url)
-    if not has_commits and not push:
+    remote = Remote(clone, url, url, options.reach)
+    listing = remote.listing()
+    if not listing.tips and not options.push:
         raise RefusedError("That repository is empty, so there is nothing to join. `recall share URL` publishes to it.")
-    theirs = ""
-    if has_commits:
-        remote.call(
-            clone, "fetch", "-q", "--no-tags", "--", url, f"refs/heads/{branch}", seconds=remote.TRANSFER_SECONDS
-        )
-        theirs = clone.commit_of("FETCH_HEAD")
-        remote.check_is_ours(clone, theirs, force=force)
-    with writing.writing(index):
-        recovery.recover(clone, index)
-        if clone.ask("config", "remote.origin.url") != url:
-            clone.ask("remote", "remove", "origin")  # with what was known of its history
-            clone.git("remote", "add", "--", "origin", url)
-        syncing.track(clone, "origin", branch)
-    return syncing.sync(index, push=push, allow_secret=allow_secret, is_vetted=True)
+    rehashing.match(clone, listing.hash)
+    try:
+        if listing.tips:
+            theirs = remote.fetch(listing.default_branch, _CANDIDATE)
+            if force:
+                vetting.holds_a_kb(clone, theirs)  # no flag overrules its refusal of code
+            else:
+                vetting.check_is_this_projects_kb(remote, theirs)
+        with writing.writing(index):
+            recovery.recover(WorkingCopy(clone), index)
+            _make_origin(clone, url, listing)
+    finally:
+        clone.git("update-ref", "-d", _CANDIDATE)
+    return syncing.sync(index, options, listing)
+
+
+def _make_origin(clone: Clone, url: str, listing: Listing) -> None:
+    old_url = clone.setting("remote.origin.url")
+    clone.git("remote", "set-url" if old_url else "add", "--", "origin", url)
+    clone.forget_settings()
+    upstream = Upstream(clone, git.Reach.NOTHING, remote_name="origin")
+    if old_url != url or not listing.tips:
+        upstream.forget_history()
+    upstream.branch = listing.default_branch
+    if listing.tips:
+        clone.git("update-ref", upstream.tracking_ref(upstream.branch), _CANDIDATE)
+    upstream.track()
+    upstream.mark_vetted()

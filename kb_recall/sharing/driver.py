@@ -9,6 +9,7 @@ import re
 import sys
 
 from kb_recall.errors import RefusedError
+from kb_recall.sharing import paths
 from kb_recall.store import files
 from kb_recall.store.project import FORMAT, is_journal
 
@@ -31,13 +32,9 @@ def merge_files(base: str, ours: str, theirs: str, name: str) -> int:
     return 0
 
 
-def can_merge(name: str) -> bool:
-    return name == "kb.json" or posixpath.basename(name) == ".gitignore" or name.lower().endswith(".md")
-
-
 def merge(folder: str, name: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
     """`name` is a path in the repository `folder`. The side that leads gives the order. Refuses what is not text."""
-    if not can_merge(name):
+    if not paths.is_mergeable(name):
         raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
     file, old = files.decode(name, ours), files.plain_newlines(base.decode("utf-8-sig", errors="replace"))
     try:
@@ -51,10 +48,15 @@ def merge(folder: str, name: str, base: bytes, ours: bytes, theirs: bytes, *, th
     return file.encoded(_merge_text(folder, name, old, *(reversed(sides) if theirs_leads else sides)))
 
 
-def unmarked(folder: str, name: str, text: str, base: str = "") -> str:
-    """A file that git left with conflict markers, merged after all."""
+def unmarked(folder: str, name: str, text: str, base: str | None) -> str:
+    """A file that git left with conflict markers, merged after all. `base` is None if the ancestor is not known."""
     if "<<<<<<<" not in text or not _CONFLICT.search(text):
         return text
+    is_ancestor_known = base is not None or any(found[2] is not None for found in _CONFLICT.finditer(text))
+    if not is_ancestor_known and paths.is_kb_readme(name):
+        from kb_recall.store import conflicts
+
+        return conflicts.marked_readme(text)
     ours, old, theirs = (_CONFLICT.sub(rf"\{side}", text) for side in (1, 2, 3))
     return _merge_text(folder, name, base or old, ours, theirs)
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Collection, Iterator
 
 from kb_recall.store import journal
 from kb_recall.store.note import ID
 
+LEAST_LIKENESS = 50  # percent
 _PURGE = re.compile(rf"\[amends:({ID})\\?\]: purge$", re.MULTILINE)
 
 
@@ -19,6 +21,10 @@ def merge(base: str, ours: str, theirs: str) -> str:
         if entry not in old and not (entry in mine and entry in yours):
             record = journal.parse(entry)
             fresh.setdefault(record.id, {})[entry] = record
+    for one, other in _typed_notes_reworded_twice(old, mine, yours):
+        one_id, other_id = journal.parse(one).id, journal.parse(other).id
+        if one_id != other_id and one_id in fresh and other_id in fresh:
+            fresh[one_id] |= fresh.pop(other_id)
     reworded = {journal.parse(entry).id for entry in old if entry not in mine or entry not in yours}
     in_place = []
     for entry in mine:
@@ -39,6 +45,24 @@ def _entries(text: str) -> tuple[str, dict[str, None]]:
     return preamble.rstrip(), dict.fromkeys(entry.rstrip() for entry in entries)
 
 
+def _typed_notes_reworded_twice(
+    old: Collection[str], mine: Collection[str], yours: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    """A note typed without an id is known by its text alone, so each side's version of it is found by likeness."""
+    replaced = [entry for entry in old if entry not in mine and entry not in yours and not journal.written_id(entry)]
+    if not replaced:
+        return
+    from rapidfuzz import fuzz, process
+
+    my_new = [entry for entry in mine if entry not in old and entry not in yours and not journal.written_id(entry)]
+    your_new = [entry for entry in yours if entry not in old and entry not in mine and not journal.written_id(entry)]
+    for entry in replaced:
+        my_version = process.extractOne(entry, my_new, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
+        your_version = process.extractOne(entry, your_new, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
+        if my_version and your_version:
+            yield my_version[0], your_version[0]
+
+
 def _time(versions: dict[str, journal.Record]) -> str:
     return max(record.time for record in versions.values())
 
@@ -49,7 +73,7 @@ def _versions(versions: dict[str, journal.Record]) -> list[str]:
     entries = [first]
     for entry, record in others:
         if isinstance(record, journal.Note) and isinstance(kept, journal.Note) and record.text != kept.text:
-            text = record.text._replace(links=(*record.text.links, ("contradicts", record.id)))
+            text = record.text._replace(links=(*record.text.links, ("contradicts", kept.id)))
             new_id = hashlib.blake2b(entry.encode(), digest_size=4).hexdigest()
             entries.append(str(record._replace(id=new_id, text=text)).rstrip())
     return entries

@@ -8,125 +8,161 @@ from pathlib import Path
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import driver
-from kb_recall.sharing.clone import MERGE_MESSAGE, Clone, is_shared
+from kb_recall.sharing import driver, paths
+from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE, Contents, WorkingCopy
 from kb_recall.store import files, legacy
 from kb_recall.store.home import read_small
 from kb_recall.store.markdown import CONFLICT_ADVICE
 
 LOCK_PATIENCE_SECONDS = 2
 EDITING_SECONDS = 600  # `git commit` holds a lock while its message is typed
-_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+RECENT_MERGES = 20
+_LOCKS = ("*.lock", "refs/**/*.lock", "logs/**/*.lock", "reftable/*.lock")
+_REBASE_FOLDERS = ("rebase-merge", "rebase-apply")
+_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
-def recover(clone: Clone, index: Index, *, unattended: bool = False) -> bool:
+def recover(copy: WorkingCopy, index: Index, *, unattended: bool = False) -> bool:
     """Returns whether there was anything to mend. Only a person can know that what git began is not their own work."""
-    git_dir = Path(clone.git_dir)
-    locks = _lasting_locks(git_dir)
-    if unattended and (
-        any((git_dir / name).exists() for name in _UNDER_WAY)
-        or any(time.time() - lock.stat().st_mtime < EDITING_SECONDS for lock in locks)
-    ):
-        raise RefusedError(f"A git command is unfinished in {clone.folder}. Finish it, or run `recall sync`.")
+    locks = _lasting_locks(Path(copy.clone.git_dir))
+    if unattended and _may_be_in_use(copy.clone, locks):
+        raise RefusedError(f"A git command is unfinished in {copy.clone.folder}. Finish it, or run `recall sync`.")
     for lock in locks:
         lock.unlink(missing_ok=True)
-    mended = [_resolve_unmerged(clone), resolve_markers(index), _finish_merge(clone), _finish_rebase(clone)]
-    return any([*mended, _redo_one_sided_merges(clone)])
+    mended = [
+        _resolve_unmerged(copy),
+        resolve_markers(copy.clone, index),
+        _finish_merge(copy),
+        _finish_rebase(copy),
+        _redo_one_sided_merges(copy),
+    ]
+    return any(mended)
+
+
+def _may_be_in_use(clone: Clone, locks: list[Path]) -> bool:
+    return (
+        any(time.time() - lock.stat().st_mtime < EDITING_SECONDS for lock in locks)
+        or any(Path(clone.git_dir, name).exists() for name in _REBASE_FOLDERS)
+        or bool(clone.blobs(_UNDER_WAY))
+    )
 
 
 def _lasting_locks(git_dir: Path) -> list[Path]:
     """A busy git lets go within moments. One that was killed never does."""
-    locks = [*git_dir.glob("*.lock"), *git_dir.glob("refs/**/*.lock")]
+    locks = [lock for pattern in _LOCKS for lock in git_dir.glob(pattern)]
     deadline = time.monotonic() + LOCK_PATIENCE_SECONDS
     while (locks := [lock for lock in locks if lock.exists()]) and time.monotonic() < deadline:
         time.sleep(0.05)
     return locks
 
 
-def _resolve_unmerged(clone: Clone) -> bool:
+def _resolve_unmerged(copy: WorkingCopy) -> bool:
     """A driver that could not start leaves our side in the file, and theirs only in git's index."""
+    clone = copy.clone
     stages: dict[str, dict[str, str]] = {}
     for line in clone.git("ls-files", "--unmerged", "-z").split("\0")[:-1]:
         facts, _, path = line.partition("\t")
         _, blob, number = facts.split()
         stages.setdefault(path, {})[number] = blob
     for path, stage in stages.items():
-        if is_shared(path) and not driver.can_merge(path):
+        if clone.may_write(path) and not paths.is_mergeable(path):
             raise RefusedError(f"{path} is not part of a KB. Merge it by hand in {clone.folder}, then `git add` it.")
         blobs = clone.blobs(stage.values())
         # A rebase swaps the sides, so the old index, which we delete, may have their change as stage 2.
         theirs = stage.get("3") or (stage.get("2") if path == legacy.INDEX else "")
-        clone.take({path: (blobs.get(stage.get("1", ""), b""), blobs.get(theirs or "", b""))})
+        copy.apply({path: (blobs.get(stage.get("1", "")), blobs.get(theirs or ""))})
     return bool(stages)
 
 
-def resolve_markers(index: Index) -> bool:
+def resolve_markers(clone: Clone, index: Index) -> bool:
     index.refresh()
     marked = index.query("SELECT kb, name FROM files WHERE instr(problem, ?)", CONFLICT_ADVICE.format(""))
-    paths = [os.path.join(index.project.kb_folder(kb), name) for kb, name in marked]
+    conflicted = [os.path.join(index.project.kb_folder(kb), name) for kb, name in marked]
     for name in ("kb.json", ".gitignore"):
         if "<<<<<<<" in read_small(path := os.path.join(index.project.folder, name)):
-            paths.append(path)
-    for path in paths:
+            conflicted.append(path)
+    for path in conflicted:
         file = files.read_in_store(path)
         name = os.path.relpath(path, index.project.folder).replace(os.sep, "/")
-        file.write(driver.unmarked(index.project.folder, name, file.text))
-    if paths:
+        file.write(driver.unmarked(index.project.folder, name, file.text, _ancestor(clone, name)))
+    if conflicted:
         index.refresh()
-    return bool(paths)
+    return bool(conflicted)
 
 
-def _finish_merge(clone: Clone) -> bool:
-    theirs = read_small(os.path.join(clone.git_dir, "MERGE_HEAD")).split()
+def _ancestor(clone: Clone, path: str) -> str | None:
+    """A file as it was before the merge that left markers in it. None if no such merge is found."""
+    sides = ["HEAD", clone.commit_of("MERGE_HEAD")]
+    for line in clone.ask("rev-list", "--merges", "--parents", f"--max-count={RECENT_MERGES}", "HEAD").splitlines():
+        merge, *parents = line.split()
+        if b"<<<<<<<" in clone.files_at(merge, [path]).get(path, b""):
+            sides = parents[:2]
+            break
+    base = clone.merge_base(*sides)
+    if not base:
+        return None
+    return files.plain_newlines(clone.files_at(base, [path]).get(path, b"").decode("utf-8-sig", errors="replace"))
+
+
+def _finish_merge(copy: WorkingCopy) -> bool:
+    clone = copy.clone
+    theirs = read_small(os.path.join(clone.git_dir, "MERGE_HEAD")).split()  # a file, however refs are kept
     if theirs:
-        _restore_stash(clone, read_small(os.path.join(clone.git_dir, "MERGE_AUTOSTASH")))
-        clone.commit_changes(MERGE_MESSAGE, also_after=theirs)
+        _restore_stash(copy, clone.commit_of("MERGE_AUTOSTASH"))
+        copy.commit_all(MERGE_MESSAGE, merging=theirs)
         clone.git("merge", "--quit")
     return bool(theirs)
 
 
-def _finish_rebase(clone: Clone) -> bool:
+def _finish_rebase(copy: WorkingCopy) -> bool:
     """What the rebase has done so far is merged with the branch as it was, which has all that it had yet to do."""
-    for name in ("rebase-merge", "rebase-apply"):
+    clone = copy.clone
+    for name in _REBASE_FOLDERS:
         state = os.path.join(clone.git_dir, name)
         if os.path.isdir(state):
-            branch, before = (read_small(os.path.join(state, each)) for each in ("head-name", "orig-head"))
-            clone.commit_changes()
-            if before:
-                clone.merge(clone.merge_base(before), before)
-            _restore_stash(clone, read_small(os.path.join(state, "autostash")))
+            head = copy.commit_all()
+            if before := read_small(os.path.join(state, "orig-head")):
+                copy.merge(head, clone.merge_base(head, before), before)
+            _restore_stash(copy, read_small(os.path.join(state, "autostash")))
+            branch = read_small(os.path.join(state, "head-name"))
             if branch.startswith("refs/heads/"):
                 clone.git("update-ref", branch, "HEAD")
                 clone.git("symbolic-ref", "HEAD", branch)
             clone.git("rebase", "--quit")
             return True
-    if not read_small(os.path.join(clone.git_dir, "HEAD")).startswith("ref:"):
-        raise RefusedError(f"{clone.folder} is on no branch. Check out its branch there, then sync again.")
     return False
 
 
-def _restore_stash(clone: Clone, stash: str) -> None:
+def _restore_stash(copy: WorkingCopy, stash: str) -> None:
     if stash:
-        clone.take(clone.changes(f"{stash}^", stash))
+        copy.take(copy.clone.changes(f"{stash}^", stash))
 
 
-def _redo_one_sided_merges(clone: Clone) -> bool:
+def _redo_one_sided_merges(copy: WorkingCopy) -> bool:
     """Committing a failed merge as it stands keeps our side of a file and silently drops theirs."""
-    restored = []
-    for line in clone.ask("log", "--merges", "--format=%H %P %s", "HEAD", "--not", "--remotes").splitlines():
+    was_mended = False
+    unsent_merges = ["--merges", "--no-show-signature", "--format=%H %P %s", "HEAD", "--not", "--remotes"]
+    for line in copy.clone.ask("log", *unsent_merges).splitlines():
         merge, ours, theirs, subject = [*line.split(" ", 3), ""][:4]
-        if subject != MERGE_MESSAGE:
-            taken = clone.changes(ours, merge)
-            dropped = {
-                path: change
-                for path, change in clone.changes(clone.merge_base(theirs, ours), theirs).items()
-                if path not in taken and is_shared(path) and driver.can_merge(path)
-            }
-            kept = clone.blobs(f"{ours}:{path}" for path in dropped)
-            # Our side may have held all of theirs already. Only what a true merge adds to it was lost.
-            due = {
-                path: (mine, clone.merged(path, old, mine, new))
-                for (path, (old, new)), mine in zip(dropped.items(), kept.values(), strict=True)
-            }
-            restored += clone.take({path: (mine, whole) for path, (mine, whole) in due.items() if whole != mine})
-    return bool(restored)
+        if subject not in (SAVE_MESSAGE, MERGE_MESSAGE) and copy.apply(_dropped_by(copy, merge, ours, theirs)):
+            was_mended = True
+    return was_mended
+
+
+def _dropped_by(copy: WorkingCopy, merge: str, ours: str, theirs: str) -> dict[str, Contents]:
+    """For each file that a merge left as ours, the edit that a true merge would have made."""
+    clone = copy.clone
+    taken = clone.changes(ours, merge)
+    ignored = {
+        path: change
+        for path, change in clone.changes(clone.merge_base(ours, theirs), theirs).items()
+        if path not in taken and clone.may_write(path) and paths.is_mergeable(path)
+    }
+    kept = clone.files_at(ours, ignored)
+    edits = {}
+    for path, (before, after) in ignored.items():
+        whole = copy.merged(path, before.data, kept.get(path), after.data)
+        if whole != kept.get(path):  # our side may have held all of theirs already
+            edits[path] = (kept.get(path), whole)
+    return edits

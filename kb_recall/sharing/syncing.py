@@ -1,162 +1,208 @@
-"""`recall sync`: commit, pull and push. The store's lock is never held while the network is waited for."""
+"""`recall sync`: commit, pull and push. The store's lock is never held while the network or a person is waited for."""
 
 from __future__ import annotations
 
-import os
 import random
 import time
-from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from kb_recall.context.presenter import counted
-from kb_recall.context.safe_text import clipped
+from kb_recall import git
 from kb_recall.curation import features, retiring, writing
 from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.sharing import outgoing, recovery, remote
+from kb_recall.sharing import folding, losses, news, outgoing, recovery, rehashing, removals
 from kb_recall.sharing.clone import Clone
-from kb_recall.store import files, marks, repository, secrets
-from kb_recall.store.checkout import Checkout
-from kb_recall.store.project import PRIVATE_KBS, is_readme
+from kb_recall.sharing.failures import BeatenError, NeedsPersonError, OtherHashError
+from kb_recall.sharing.losses import Loss
+from kb_recall.sharing.remote import Listing
+from kb_recall.sharing.report import Report
+from kb_recall.sharing.upstream import Upstream
+from kb_recall.sharing.working_copy import WorkingCopy
+from kb_recall.store import files, git_setup, repository, secrets
+from kb_recall.store.project import PRIVATE_KBS
 
 ATTEMPTS = 8
-FAILURES_BEFORE_TELLING = 2
+WAIT_SECONDS = 60  # for another sync to end
 
 
-class Synced(NamedTuple):
-    notes: list[tuple[str, str, int]]  # what came in: author, KB, how many
-    readmes: list[str]  # the KBs whose README changed
-    files: list[str]  # all that changed
-    authors: list[str]  # of the commits that came in
-    pushed: bool
-    recovered: bool
-    conflicts: list[str]
-
-    def lines(self) -> list[str]:
-        lines = ["Mended an unfinished merge, keeping both sides."] * self.recovered
-        lines += [f"From {author}: {counted(count, 'note')} in {kb}." for author, kb, count in self.notes[:20]]
-        lines += [f"And {sum(count for *_, count in self.notes[20:]):,} more notes."] * (len(self.notes) > 20)
-        by = f" by {', '.join(self.authors[:5])}" * bool(self.authors)
-        if self.readmes:
-            lines.append(clipped(f"README changes{by}: {', '.join(self.readmes)}.", 400))
-        elif self.files and not self.notes:
-            lines.append(clipped(f"Changes{by}: {', '.join(self.files)}.", 400))
-        lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
-        return [*lines, "Sent your changes."] if self.pushed else lines or ["Up to date."]
+class Options(NamedTuple):
+    push: bool = True
+    allow_secret: bool = False
+    is_in_background: bool = False
+    reach: git.Reach = git.Reach.NETWORK
+    agrees_to_remove: Callable[[list[Loss]], bool] | None = None  # asks the person
+    restore_from: str = ""  # a commit whose notes are to come back
 
 
-def sync(
-    index: Index, *, push: bool = True, allow_secret: bool = False, is_vetted: bool = False, unattended: bool = False
-) -> Synced:
-    """`is_vetted` says that the remote is already known to be this project's KB."""
+def sync(index: Index, options: Options, listing: Listing | None = None) -> Report:
+    """`listing` is the remote's, if it has only just been asked for."""
     project = index.project
     if not repository.has_remote(project):
         raise RefusedError("This project's KB is not shared. Run `recall share URL` or `recall join URL` first.")
-    with files.locked(project.state("sync.lock"), 60):
+    git.require_recent_version()
+    with files.locked(project.state("sync.lock"), WAIT_SECONDS):
+        work = Sync(index, options)
+        try:
+            work.run(listing)
+        except RefusedError as refusal:
+            # What has happened here is told even though the push has not.
+            if options.is_in_background:
+                news.tell(project, work.report.news())
+            else:
+                refusal.args = ("\n".join([*work.report.news(), str(refusal)]),)
+            raise
+    news.forget_failures(project)
+    return work.report
+
+
+def sync_in_background(index: Index) -> None:
+    try:
+        report = sync(index, Options(is_in_background=True))
+    except (RefusedError, OSError) as error:
+        news.count_failure(index.project, error)
+        raise
+    news.tell(index.project, report.news())
+
+
+class Sync:
+    def __init__(self, index: Index, options: Options) -> None:
+        self.index = index
+        self.project = index.project
+        self.options = options
+        self.report = Report()
+        self.clone = Clone(index.project)
+        self.copy = WorkingCopy(self.clone)
+
+    def run(self, listing: Listing | None) -> None:
+        self._make_ready()
+        upstream = Upstream(self.clone, self.options.reach)
+        tracked = upstream.branch
+        times_beaten = 0
+        has_switched_hash = False
         while True:
             try:
-                synced = _exchange(Clone(project), index, push, is_vetted, unattended)
+                self._exchange(upstream, listing or upstream.remote.listing())
+                break
             except outgoing.SecretError as alarm:
-                if not allow_secret:
+                if not self.options.allow_secret:
                     raise
-                secrets.allow_digest(project.home, alarm.digest)
-            else:
-                with suppress(FileNotFoundError):
-                    os.unlink(project.state("sync-failures"))
-                return synced
+                secrets.allow_digest(self.project.home, alarm.digest)
+            except OtherHashError:  # an empty remote shows its hash only by refusing the other
+                if has_switched_hash:
+                    raise
+                has_switched_hash = True
+                rehashing.switch(self.clone)
+            except BeatenError:
+                times_beaten += 1
+                if times_beaten == ATTEMPTS:
+                    raise
+                time.sleep(random.uniform(0, 0.1 * times_beaten))
+            listing = None
+        if tracked and tracked != upstream.branch:
+            self.report.new_branch = upstream.branch
+        self.index.refresh()  # or the next hook would pay for the new commits
+        self.report.conflicts = [feature.slug for feature in self.index.features("conflicts")]
 
+    def _make_ready(self) -> None:
+        with writing.writing(self.index):
+            git_setup.complete(self.project)
+            if recovery.recover(self.copy, self.index, unattended=self.options.is_in_background):
+                self.report.recovered = True
+                self.index.refresh()
+            repository.prepare(self.project)
+            features.record_rename(self.index)
 
-def _exchange(clone: Clone, index: Index, push: bool, is_vetted: bool, unattended: bool) -> Synced:
-    with writing.writing(index):
-        recovered = recovery.recover(clone, index, unattended=unattended)
-        if recovered:
-            index.refresh()
-        repository.prepare(index.project)
-        features.record_rename(index)
-    name, branch = _upstream(clone)
-    tracking_ref = f"refs/remotes/{name}/{branch}"
-    arrived, paths, authors, pushed = Counter[tuple[str, str]](), list[str](), list[str](), False
-    for attempt in range(ATTEMPTS):
-        remote.call(clone, "fetch", "-q", "--prune", "--no-tags", "--no-recurse-submodules", "--", name)
-        theirs = clone.commit_of(tracking_ref)
-        with writing.writing(index):
-            if not theirs or clone.commit_of("HEAD"):
-                _commit(clone, index)
-            remote.check_not_rewritten(clone, tracking_ref, theirs)
-            head = clone.commit_of("HEAD")
-            if theirs and theirs != head and (base := clone.merge_base(theirs)) != theirs:
-                if not is_vetted and not base:
-                    remote.check_is_ours(clone, theirs, force=False)
-                authors += clone.git("log", "--format=%an", theirs, *["^HEAD"] * bool(head)).splitlines()
-                paths += _pull(clone, index, base, theirs, arrived)
-            head = clone.commit_of("HEAD")
-        if head == theirs or not push:
-            break
-        outgoing.check_commits(index.project, theirs, head)
+    def _exchange(self, upstream: Upstream, listing: Listing) -> None:
+        theirs = upstream.fetch(listing)
         try:
-            remote.call(clone, "push", "-q", "--", name, f"{head}:refs/heads/{branch}", seconds=remote.PUSH_SECONDS)
-        except remote.BeatenError:
-            if attempt == ATTEMPTS - 1:
-                raise
-            time.sleep(random.uniform(0, 0.1 * attempt))
+            head = self._commit_and_merge(upstream, theirs, may_ask=True)
+        except removals.UnagreedRemovalError as removal:
+            if self.options.agrees_to_remove and self.options.agrees_to_remove(removal.losses):
+                removals.agree(self.project, removal.losses)
+            head = self._commit_and_merge(upstream, theirs, may_ask=False)
+        if head == theirs:
+            removals.forget_marks(self.project)
+        elif self.options.push:
+            self._push(upstream, head, theirs)
         else:
-            pushed = True
-            break
-    index.refresh()  # or the next hook would pay for the new commits
-    readmes = sorted({os.path.dirname(path) for path in paths if is_readme(os.path.basename(path))} - {""})
-    conflicts = [feature.slug for feature in index.features("conflicts")]
-    notes = [(author, kb, count) for (author, kb), count in sorted(arrived.items())]
-    return Synced(notes, readmes, sorted(set(paths)), sorted(set(authors)), pushed, recovered, conflicts)
+            with suppress(NeedsPersonError):  # signed now if it can be, for a plain `git push`
+                self._unsent_commits(head, theirs)
 
+    def _commit_and_merge(self, upstream: Upstream, theirs: str, *, may_ask: bool) -> str:
+        """Returns the new HEAD."""
+        with writing.writing(self.index):
+            head = self.clone.commit_of("HEAD")
+            base = self.clone.merge_base(head, theirs)
+            had_unsent_commits = head != base
+            if head or not theirs:
+                changed = self._changed_paths()
+                if self._restore_unagreed_removals(base, head, changed, may_ask=may_ask):
+                    changed = self._changed_paths()
+                head = self.copy.commit(head, changed)
+            if had_unsent_commits:
+                upstream.check_not_rewritten(head, theirs)
+            upstream.track()
+            if theirs != base:
+                head = self._merge(head, base, theirs)
+            if self.options.restore_from:
+                self.report.brought_back += removals.bring_back(self.copy, self.options.restore_from, self._purged())
+                head = self.copy.commit(head, self._changed_paths())
+        return head
 
-def _commit(clone: Clone, index: Index) -> None:
-    """A purged note's text may have come back by a pull, an undo or a hand edit."""
-    retiring.remove_purged_copies(index)
-    clone.commit_changes()
+    def _restore_unagreed_removals(self, base: str, head: str, changed: list[str], *, may_ask: bool) -> bool:
+        """Returns whether there were any."""
+        missing = removals.in_working_copy(self.clone, base, head, changed, self._purged())
+        if not missing:
+            return False
+        if may_ask:
+            raise removals.UnagreedRemovalError(missing)
+        removals.restore(self.copy, missing, base)
+        self.report.restored += missing
+        self.index.refresh()
+        return True
 
+    def _changed_paths(self) -> list[str]:
+        # A purged note's text may have come back by a pull, an undo or a hand edit.
+        retiring.remove_purged_copies(self.index)
+        repository.complete_ignore_rules(self.project)
+        status = self.copy.status()
+        self.report.withheld = status.withheld
+        return status.changed
 
-def _pull(clone: Clone, index: Index, base: str, theirs: str, arrived: Counter[tuple[str, str]]) -> list[str]:
-    last_row = index.last_row()
-    paths = clone.merge(base, theirs)
-    recovery.resolve_markers(index)  # it refreshes the index, which converts old-style features
-    new = index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
-    arrived.update(each for each in new if each[1] not in PRIVATE_KBS)
-    _commit(clone, index)
-    return paths
+    def _merge(self, head: str, base: str, theirs: str) -> str:
+        report = self.report
+        new_commits = f"{head}..{theirs}" if head else theirs
+        report.authors.update(self.clone.git("log", "--no-show-signature", "--format=%an", new_commits).splitlines())
+        last_row = self.index.last_row()
+        merged, written = self.copy.merge(head, base, theirs)
+        recovery.resolve_markers(self.clone, self.index)  # it refreshes the index, which converts old-style features
+        arrived = self.index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
+        report.notes.update((author, kb) for author, kb in arrived if kb not in PRIVATE_KBS)
+        report.files.update(written)
+        if removed := losses.find(written, self._purged()):
+            report.removed_by_others += removed
+            report.commit_before_removal = report.commit_before_removal or base
+        return self.copy.commit(merged, self._changed_paths())
 
+    def _push(self, upstream: Upstream, head: str, theirs: str) -> None:
+        unsent = self._unsent_commits(head, theirs)
+        outgoing.check_commits(self.project, unsent, theirs)
+        upstream.remote.push(unsent[-1].id, upstream.branch)
+        self.report.pushed = True
+        removals.forget_marks(self.project)
 
-def _upstream(clone: Clone) -> tuple[str, str]:
-    """The remote's name and its branch. A remote added by hand may not be tracked yet."""
-    checkout = Checkout.at(clone.folder)
-    local = checkout.branch() if checkout else ""
-    config = dict(line.partition("=")[::2] for line in clone.git("config", "--local", "--list").splitlines())
-    name, branch = (config.get(f"branch.{local}.{key}", "") for key in ("remote", "merge"))
-    if name and branch:
-        return name, branch.removeprefix("refs/heads/")
-    names = clone.git("remote").split()
-    name = "origin" if "origin" in names else names[0]
-    branch, _ = remote.default_branch(clone, config[f"remote.{name}.url"])
-    track(clone, name, branch)
-    return name, branch
+    def _unsent_commits(self, head: str, theirs: str) -> list[outgoing.Commit]:
+        """Signed where the person signs, and without the text of any note that was purged before it was sent."""
+        not_theirs = [f"^{theirs}"] if theirs else []
+        unsent = outgoing.read_commits(self.clone, head, *not_theirs)
+        fit = folding.folded(self.copy.committer, unsent, theirs, self._purged(), self.options.reach)
+        if fit == head:
+            return unsent
+        self.clone.git("update-ref", "-m", "Fold unsent commits", "HEAD", fit, head)
+        return outgoing.read_commits(self.clone, fit, *not_theirs)
 
-
-def track(clone: Clone, name: str, branch: str) -> None:
-    """Give the local branch the remote's name, so that a bare `git pull` and `git push` work."""
-    if clone.git("symbolic-ref", "--short", "HEAD") != branch:
-        clone.git("branch", "-M", "--", branch)
-    clone.git("config", f"branch.{branch}.remote", name)
-    clone.git("config", f"branch.{branch}.merge", f"refs/heads/{branch}")
-    if not clone.ask("config", "pull.rebase"):  # without a choice, git refuses to pull once both sides have commits
-        clone.git("config", "pull.rebase", "false")
-
-
-def sync_unattended(index: Index) -> None:
-    """A failure is told only once it has repeated, and then not again until a sync has worked."""
-    try:
-        sync(index, unattended=True)
-    except (RefusedError, OSError) as error:
-        if marks.append(index.project.state("sync-failures"), ".") == FAILURES_BEFORE_TELLING:
-            said = clipped(" ".join(str(error).split()), 300)
-            marks.add(index.project, "news", f"recall: automatic sync keeps failing. {said}")
-        raise
+    def _purged(self) -> set[str]:
+        return lookup.purged_ids(self.index)

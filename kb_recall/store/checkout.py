@@ -25,6 +25,14 @@ class Checkout:
         return cls(folder, os.path.realpath(os.path.join(folder, pointer))) if pointer else None
 
     @classmethod
+    def of_project(cls, path: str) -> Checkout | None:
+        """A project's path is its main worktree, or the repository itself where that is bare."""
+        checkout = cls.at(path)
+        if not checkout and os.path.isfile(os.path.join(path, "HEAD")) and os.path.isdir(os.path.join(path, "objects")):
+            return cls(path, path)
+        return checkout
+
+    @classmethod
     def around(cls, folder: str) -> Checkout | None:
         return next(filter(None, map(cls.at, ancestors(folder))), None)
 

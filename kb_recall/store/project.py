@@ -6,7 +6,7 @@ import os
 import sys
 
 from kb_recall.errors import RefusedError
-from kb_recall.store.checkout import Checkout, ancestors
+from kb_recall.store.checkout import Checkout, ancestors, file_stamp
 from kb_recall.store.home import Home, read_json_object, read_small, real_path
 from kb_recall.store.settings import PROJECT_SETTINGS
 
@@ -19,7 +19,7 @@ PROJECT_KB, PERSONAL_KB, GLOBAL_KB = "_project", "_personal", "_global"
 PRIVATE_KBS = (PERSONAL_KB, GLOBAL_KB)
 STANDING_KBS = (PROJECT_KB, *PRIVATE_KBS)  # they apply on every branch
 README = "README.md"
-DRIVER_STAMP = "recall-driver"
+SETUP_STAMP, HOOKS_FOLDER = "recall-driver", "recall-hooks"  # in the .git of a KB's repository
 
 
 class Project:
@@ -78,10 +78,22 @@ class Project:
             )
         return manifest
 
-    def lacks_merge_driver(self) -> bool:
-        """True of a KB cloned by hand, and after kb-recall is installed somewhere else."""
-        git_dir = os.path.join(self.folder, ".git")
-        return read_small(os.path.join(git_dir, DRIVER_STAMP)) != sys.prefix and os.path.isdir(git_dir)
+    @property
+    def git_dir(self) -> str:
+        """That of the KB's own repository."""
+        return os.path.join(self.folder, ".git")
+
+    @property
+    def git_setup_stamp(self) -> str:
+        """The paths that the KB repository's settings hold."""
+        return f"{sys.prefix}\n{self.git_dir}"
+
+    def lacks_git_setup(self) -> bool:
+        """True of a KB cloned by hand, after it or kb-recall has moved, and after its hooks folder was replaced."""
+        if not os.path.isdir(self.git_dir):
+            return False
+        is_stamped = read_small(os.path.join(self.git_dir, SETUP_STAMP)) == self.git_setup_stamp
+        return not (is_stamped and HOOKS_FOLDER in read_small(os.path.join(self.git_dir, "config")))
 
     def relative(self, path: str, cwd: str) -> str:
         """A file's path from the root of whichever worktree it is in; empty if it is in none."""
@@ -118,12 +130,14 @@ def store_names(home: Home) -> dict[str, str]:
 
 
 def unused_name(path: str, taken: list[str]) -> str:
-    name = _safe(os.path.basename(path))
-    if name.lower() not in map(str.lower, taken):
-        return name
     import zlib
 
-    return f"{name}-{zlib.crc32(os.fsencode(path)):08x}"
+    name = plain = _safe(os.path.basename(path))
+    checksum = 0
+    while name.lower() in map(str.lower, taken):  # one path may have held several projects
+        checksum = zlib.crc32(os.fsencode(path), checksum)
+        name = f"{plain}-{checksum:08x}"
+    return name
 
 
 def _safe(name: str) -> str:
@@ -138,7 +152,44 @@ def all_projects(home: Home) -> list[Project]:
 
 
 def find_project(home: Home, cwd: str) -> Project | None:
-    """The registered project around `cwd`. A submodule is part of its parent unless it is registered itself."""
+    """The project around `cwd`, unless other code has taken the place that it was registered in."""
+    project = registered_around(home, cwd)
+    if project and doubt_about(project):
+        return None
+    return project
+
+
+def doubt_about(project: Project) -> str:
+    """Why the code at a project's path may be another project's, and what to do; empty if it is its own."""
+    names = store_names(project.home)
+    # Git is asked only when a checkout of this store is new, or has changed its settings, such as its remote.
+    paths = [path for path, name in names.items() if name == project.name]
+    state = repr([(path, _settings_stamp(path)) for path in paths])
+    verified = project.cache(f"verified-{paths.index(project.path)}")
+    if read_small(verified) == state:
+        return ""
+    from kb_recall.store import files, ownership
+
+    if doubt := ownership.doubt(project.home, names, project.path):
+        return (
+            f"{doubt} Run `recall setup` there to give it a KB of its own, "
+            f"or `recall setup --same-as {project.name}` if it is the same project."
+        )
+    try:
+        files.write_bytes(verified, state.encode(), durable=False)
+    except OSError:
+        pass
+    return ""
+
+
+def _settings_stamp(path: str) -> str:
+    if checkout := Checkout.of_project(path):
+        return file_stamp(os.path.join(checkout.common_dir, "config"))
+    return str(os.stat(path).st_ino) if os.path.isdir(path) else ""
+
+
+def registered_around(home: Home, cwd: str) -> Project | None:
+    """What config.json gives for `cwd`. A submodule is part of its parent unless it is registered itself."""
     names = store_names(home)
     in_other_repository = False
     for folder in ancestors(os.path.realpath(cwd)):
@@ -163,13 +214,16 @@ def require_project(home: Home, cwd: str, name: str = "") -> Project:
     known = f" Registered: {', '.join(project.name for project in projects)}." if projects else ""
     if name:
         raise RefusedError(f"No project has that name.{known}")
+    if displaced := registered_around(home, cwd):
+        raise RefusedError(doubt_about(displaced))
     raise RefusedError(f"{cwd} is in no registered project. Run `recall setup` in the project first.{known}")
 
 
 def chosen_projects(home: Home, cwd: str, names: str) -> list[Project]:
     """`all`, a comma list, or else the project around `cwd`; outside any project, all."""
-    here, listed = find_project(home, cwd), [name.strip() for name in names.split(",") if name.strip()]
-    if listed == ["all"] or not (listed or here):
+    here = find_project(home, cwd)
+    listed = [name.strip() for name in names.split(",") if name.strip()]
+    if listed == ["all"] or not (listed or registered_around(home, cwd)):
         projects = [here if here and here.name == each.name else each for each in all_projects(home)]
         return projects or [require_project(home, cwd)]
     chosen = [require_project(home, cwd, name) for name in listed or [""]]

@@ -1,7 +1,10 @@
 """One person's machine: a throwaway HOME, an empty environment and a checkout of the project `shop`."""
 
+import contextlib
 import json
 import os
+import pty
+import select
 import shutil
 import subprocess
 import sysconfig
@@ -11,6 +14,16 @@ from support.mcp_client import McpClient
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 PAY = "RETRIES = 1\n\n\ndef charge(amount):\n    return amount * 100\n\n\ndef refund(amount):\n    return -amount\n"
+# Those announced for Git 3. `.ci/run` repeats the sharing tests with them, under a git that knows them.
+GIT_3_DEFAULTS = """\
+[init]
+defaultRefFormat = reftable
+defaultObjectFormat = sha256
+defaultBranch = main
+[safe]
+bareRepository = explicit
+"""
+GIT_DEFAULTS = GIT_3_DEFAULTS if os.environ.get("RECALL_TEST_GIT_3") else ""
 
 
 class Heard(dict):
@@ -40,7 +53,7 @@ class Person:
         self.kb = self.store / "shop"
         path = os.pathsep.join([str(scripts), os.path.dirname(shutil.which("git")), os.defpath])
         self.env = {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
-        self.write(self.home / ".gitconfig", f'[user]\nname = "{name}"\nemail = dev@example.com\n')
+        self.write(self.home / ".gitconfig", f'[user]\nname = "{name}"\nemail = dev@example.com\n{GIT_DEFAULTS}')
         if clone_of:
             self.git("clone", "-q", "-b", "main", str(clone_of), "shop", cwd=self.home)
             self.git("remote", "set-head", "origin", "main")
@@ -94,6 +107,26 @@ class Person:
         message = self.run(self.scripts / "recall", *arguments, code=1, **options).stderr
         assert "Traceback" not in message, message
         return message
+
+    def in_terminal(self, *arguments, answer=None):
+        """Run `recall` in a terminal of its own, and return its screen. `answer(screen)` gives what to type, if any."""
+        keyboard, terminal = pty.openpty()
+        command = ["setsid", "--ctty", "--wait", self.scripts / "recall", *arguments]
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        screen = unanswered = ""
+        with subprocess.Popen(command, cwd=self.project, env=self.env, **streams) as process:
+            os.close(terminal)
+            with contextlib.suppress(OSError):  # how a terminal says that the command has ended
+                while select.select([keyboard], [], [], 60)[0]:
+                    shown = os.read(keyboard, 4096).decode(errors="replace")
+                    screen += shown
+                    unanswered += shown
+                    if answer and (typed := answer(unanswered)):
+                        os.write(keyboard, f"{typed}\n".encode())
+                        unanswered = ""
+                process.kill()
+        os.close(keyboard)
+        return screen
 
     def json(self, *arguments, **options):
         return json.loads(self.recall(*arguments, "--json", **options))

@@ -27,3 +27,17 @@ def sync_all(*people):
     for person in (*people, *people[:-1]):
         person.recall("sync")
     assert all(shared_files(person) == shared_files(people[0]) for person in people)
+
+
+def on_remote(person, remote, *arguments):
+    """Git's output in a bare repository."""
+    return person.git("--git-dir", remote, *arguments)
+
+
+def files_on(person, remote, branch="HEAD"):
+    return on_remote(person, remote, "ls-tree", "-r", "--name-only", branch).split("\n")
+
+
+def history_on(person, remote):
+    """Everything that anyone who clones the remote can read."""
+    return on_remote(person, remote, "log", "--all", "-p", "-m")

@@ -1,0 +1,47 @@
+"""Making unsent commits fit to send, by folding into one those that should not go as they are."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+
+from kb_recall import git
+from kb_recall.sharing.committer import Committer
+from kb_recall.sharing.outgoing import Commit
+from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE
+
+PUBLISHED = "refs/recall/published"  # what an earlier remote had, before the KB moved
+
+
+def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str], reach: git.Reach) -> str:
+    """A commit with the same files as the last of `unsent`, or that very one if all may go as they are.
+
+    Signing may wait for a PIN, so the caller does not hold the write lock.
+    """
+    replaced = _unfit(committer, unsent, theirs, purged)
+    if not replaced:
+        return unsent[-1].id
+    for commit in unsent:
+        if replaced.intersection(commit.parents):
+            replaced.add(commit.id)
+    kept = [commit for commit in unsent if commit.id not in replaced]
+    built_on = {parent for commit in kept for parent in commit.parents}
+    parents = [each for each in (theirs, *(commit.id for commit in kept)) if each and each not in built_on]
+    if committer.signs:
+        return committer.signed_commit(unsent[-1].tree, SAVE_MESSAGE, parents, reach)
+    return committer.commit(unsent[-1].tree, SAVE_MESSAGE, parents)
+
+
+def _unfit(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str]) -> set[str]:
+    unfit = {commit.id for commit in unsent if purged and commit.holds_text_of(purged)}
+    own = {
+        commit.id
+        for commit in unsent
+        if commit.message in (SAVE_MESSAGE, MERGE_MESSAGE) and commit.committer == committer.name
+    }
+    if not theirs:  # to a new remote goes the history that the old one had, which teammates have built on
+        own -= set(committer.clone.git("rev-list", "--ignore-missing", PUBLISHED, "--").split())
+    # Ours are made unsigned. And one left by a failed push may hold what the person has since thought better of.
+    own_saves = [commit for commit in unsent if commit.id in own and commit.message == SAVE_MESSAGE]
+    if committer.signs or len(own_saves) > 1:
+        unfit |= own
+    return unfit

@@ -1,0 +1,76 @@
+"""What plain git runs in a KB's clone, so that a push or a pull keeps the promises that `recall sync` does."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from kb_recall.context.safe_text import inert
+from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.sharing import losses, outgoing, removals
+from kb_recall.sharing.clone import Clone
+from kb_recall.store.home import Home
+from kb_recall.store.project import Project, all_projects
+
+
+def answer(event: str, git_dir: str, remote_name: str = "") -> int:
+    """A non-zero exit stops a push."""
+    try:
+        index = _index_of(os.path.dirname(git_dir))
+        if event == "pre-push":
+            for update in sys.stdin.buffer.read().decode(errors="replace").splitlines():
+                _, ours, _, theirs = update.split()
+                _check_push(index, remote_name, ours, theirs)
+        else:
+            _announce_removals(index)
+    except RefusedError as refusal:
+        _say(str(refusal))
+        return 1
+    return 0
+
+
+def _index_of(folder: str) -> Index:
+    """The folder tells which store this is; the shell that runs git may have no RECALL_HOME."""
+    home = Home(os.path.dirname(folder))
+    name = os.path.basename(folder)
+    registered = (project for project in all_projects(home) if project.name == name and os.path.isdir(project.path))
+    index = Index(next(registered, None) or Project(home, name, folder))
+    index.refresh()
+    return index
+
+
+def _check_push(index: Index, remote_name: str, ours: str, theirs: str) -> None:
+    clone = Clone(index.project)
+    if not ours.strip("0"):
+        return  # a branch is being deleted
+    theirs = clone.commit_of(theirs)
+    purged = lookup.purged_ids(index)
+    already_there = [f"--remotes={remote_name}", theirs] if theirs else [f"--remotes={remote_name}"]
+    unsent = outgoing.read_commits(clone, ours, "--not", *already_there)
+    if any(commit.holds_text_of(purged) for commit in unsent):
+        raise RefusedError(
+            "Nothing was sent: a commit holds the text of a purged note. `recall sync` sends the rest without it."
+        )
+    base = clone.merge_base(ours, theirs)
+    outgoing.check_commits(index.project, unsent, base)
+    if theirs and base == theirs:  # anything else is a forced push, which nobody types by accident
+        missing = removals.unagreed(index.project, removals.between_commits(clone.changes(theirs, ours)), purged)
+        if missing:
+            raise RefusedError(
+                f"Nothing was sent: this push would remove {losses.described(missing)} for everyone. "
+                "`recall sync` in a terminal shows it and asks. Without a yes it restores what is missing."
+            )
+
+
+def _announce_removals(index: Index) -> None:
+    clone = Clone(index.project)
+    before = clone.commit_of("ORIG_HEAD")
+    removed = losses.find(removals.between_commits(clone.changes(before, "HEAD")), lookup.purged_ids(index))
+    if removed:
+        _say(removals.announcement(removed, before))
+
+
+def _say(text: str) -> None:
+    sys.stderr.buffer.write(f"recall: {inert(text)}\n".encode(errors="replace"))

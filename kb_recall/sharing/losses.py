@@ -1,0 +1,123 @@
+"""What a set of changed files has lost: whole files, and entries of journals. A move or a purge is no loss."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Container, Mapping
+from typing import NamedTuple
+
+from kb_recall.context.presenter import counted
+from kb_recall.context.safe_text import clipped
+from kb_recall.sharing import paths
+from kb_recall.sharing.working_copy import Contents
+from kb_recall.store import files, journal
+
+MOST_NAMED_CHARS = 300
+
+
+class Loss(NamedTuple):
+    path: str
+    before: bytes
+    is_whole_file: bool
+    records: list[journal.Record]  # those that a journal has lost
+
+    @property
+    def notes(self) -> list[journal.Note]:
+        return [record for record in self.records if isinstance(record, journal.Note)]
+
+    @property
+    def keys(self) -> set[str]:
+        """What a person agrees to, so that their yes covers nothing that went later."""
+        keys = {f"{self.path} {record.id}" for record in self.records}
+        return keys | {self.path} if self.is_whole_file else keys
+
+    def lines(self) -> list[str]:
+        """For the person who is asked."""
+        return [self.path, *(f"  [id:{note.id}] {clipped(note.text.title, 100)}" for note in self.notes)]
+
+    def without_what_was_lost(self) -> bytes | None:
+        """The earlier file as it would be with only this loss. Merging from that to `before` undoes it."""
+        if self.is_whole_file:
+            return None
+        lost = {record.id for record in self.records}
+        preamble, entries = journal.split(_text(self.before))
+        return (preamble + "".join(entry for entry in entries if journal.parse(entry).id not in lost)).encode()
+
+
+def find(changed: Mapping[str, Contents], purged: Container[str], started_afresh: Container[str] = ()) -> list[Loss]:
+    """`started_afresh` are paths whose file was deleted, though a new one stands there now."""
+    suspects = {
+        path: before
+        for path, (before, after) in changed.items()
+        if before is not None
+        and not paths.stays_local(path)
+        and (path in started_afresh or _may_lose(path, before, after))
+    }
+    if not suspects:
+        return []
+    present = {path: after for path, (_, after) in changed.items() if after is not None}
+    present_ids = {record.id for path in filter(paths.is_kb_journal, present) for record in _records(present[path])}
+    new_files = [after for before, after in changed.values() if before is None and after is not None]
+    losses = []
+    for path, before in suspects.items():
+        is_whole_file = path in started_afresh or _is_gone(path, before, present.get(path))
+        if paths.is_kb_journal(path):
+            lost = [
+                record
+                for record in _records(before)
+                if record.id not in present_ids and journal.subject(record) not in purged
+            ]
+            if lost:
+                losses.append(Loss(path, before, is_whole_file, lost))
+        elif is_whole_file and not _has_moved(path, before, new_files):
+            losses.append(Loss(path, before, is_whole_file, []))
+    return losses
+
+
+def _may_lose(path: str, before: bytes, after: bytes | None) -> bool:
+    if after is None or _is_gone(path, before, after):
+        return True
+    # A save only puts entries above the others, so most journals need no parsing.
+    return paths.is_kb_journal(path) and not _text(after).endswith(_entries_text(before))
+
+
+def _is_gone(path: str, before: bytes, after: bytes | None) -> bool:
+    if after is None:
+        return True
+    return paths.is_ours(path) and bool(_text(before).strip()) and not _text(after).strip()
+
+
+def _has_moved(path: str, before: bytes, new_files: list[bytes]) -> bool:
+    if not paths.is_kb_readme(path):
+        return before in new_files
+    lines = set(_text(before).split("\n"))
+    return any(lines <= set(_text(each).split("\n")) for each in new_files)
+
+
+def _text(data: bytes) -> str:
+    return files.plain_newlines(data.decode("utf-8-sig", errors="replace"))
+
+
+def _entries_text(data: bytes) -> str:
+    text = _text(data)
+    return text[journal.first_entry(text) :]
+
+
+def _records(data: bytes) -> list[journal.Record]:
+    return [journal.parse(entry) for entry in journal.split(_text(data))[1]]
+
+
+def described(losses: Collection[Loss]) -> str:
+    """Such as `5 notes in pay (3), tax (2) and 1 file (pay/README.md)`."""
+    notes = Counter(paths.kb_of(loss.path) for loss in losses for _ in loss.notes)
+    amendments = sum(len(loss.records) - len(loss.notes) for loss in losses)
+    other_files = [loss.path for loss in losses if not loss.records]
+    parts = []
+    if notes:
+        places = ", ".join(kb if len(notes) == 1 else f"{kb} ({count:,})" for kb, count in notes.most_common())
+        parts.append(f"{counted(notes.total(), 'note')} in {clipped(places, MOST_NAMED_CHARS)}")
+    if amendments:
+        parts.append(counted(amendments, "amendment"))
+    if other_files:
+        parts.append(f"{counted(len(other_files), 'file')} ({clipped(', '.join(other_files), MOST_NAMED_CHARS)})")
+    return " and ".join(parts)

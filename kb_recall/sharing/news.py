@@ -1,0 +1,37 @@
+"""What a sync in the background leaves for the person, who is told with their next prompt."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from kb_recall.context.safe_text import clipped
+from kb_recall.sharing.failures import NeedsPersonError
+from kb_recall.store import marks
+from kb_recall.store.project import Project
+
+FAILURES_BEFORE_TELLING = 2  # one may be no more than a train in a tunnel
+_FAILURES = "sync-failures"
+
+
+def tell(project: Project, lines: Iterable[str]) -> None:
+    for line in lines:
+        marks.add(project, "news", f"recall: {line}")
+
+
+def count_failure(project: Project, error: Exception) -> None:
+    """A failure is told once, and then not again until a sync has worked."""
+    path = project.state(_FAILURES)
+    count = marks.append(path, ".")
+    said = clipped(" ".join(str(error).split()), 300)
+    if count == FAILURES_BEFORE_TELLING:
+        tell(project, [f"automatic sync keeps failing. {said}"])
+    elif count < FAILURES_BEFORE_TELLING and isinstance(error, NeedsPersonError):
+        tell(project, [f"automatic sync needs you. {said}"])
+        marks.append(path, "." * FAILURES_BEFORE_TELLING)  # so that it is not told again
+
+
+def forget_failures(project: Project) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(project.state(_FAILURES))

@@ -1,0 +1,100 @@
+"""What a sync did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from kb_recall.context.presenter import counted
+from kb_recall.context.safe_text import clipped
+from kb_recall.sharing import losses, paths, removals
+from kb_recall.sharing.losses import Loss
+
+MOST_LINES_OF_NOTES = 20
+LINE_CHARS = 400
+
+
+class Report:
+    def __init__(self) -> None:
+        self.recovered = False
+        self.new_branch = ""  # the remote's, if the team has moved to another
+        self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
+        self.files = set[str]()  # that changed by what came in
+        self.authors = set[str]()  # of the commits that came in
+        self.removed_by_others: list[Loss] = []
+        self.commit_before_removal = ""
+        self.restored: list[Loss] = []  # missing here, with nobody's yes
+        self.brought_back: list[Loss] = []  # on request
+        self.withheld: list[str] = []
+        self.conflicts: list[str] = []  # KBs
+        self.pushed = False
+
+    @property
+    def changed_files(self) -> list[str]:
+        return sorted(self.files - {loss.path for loss in self.removed_by_others})
+
+    @property
+    def readmes(self) -> list[str]:
+        """The KBs whose README changed."""
+        return [paths.kb_of(path) for path in self.changed_files if paths.is_kb_readme(path)]
+
+    def lines(self) -> list[str]:
+        lines = []
+        if self.recovered:
+            lines.append("Mended an unfinished merge, keeping both sides.")
+        lines += self._arrivals()
+        lines += self.news()
+        if self.brought_back:
+            lines.append(f"Brought back {losses.described(self.brought_back)}.")
+        if self.withheld:
+            lines.append(clipped(f"Not sent, since your clone ignores them: {', '.join(self.withheld)}.", LINE_CHARS))
+        lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
+        if self.pushed:
+            lines.append("Sent your changes.")
+        return lines or ["Up to date."]
+
+    def news(self) -> list[str]:
+        """What the person is told even of a sync in the background."""
+        lines = []
+        if self.new_branch:
+            lines.append(f"The shared KB's branch is now {self.new_branch}, and this clone follows it.")
+        if self.removed_by_others:
+            authors = sorted(self.authors)[:5]
+            lines.append(removals.announcement(self.removed_by_others, self.commit_before_removal, authors))
+        if self.restored:
+            lines.append(
+                f"Restored what was missing here: {losses.described(self.restored)}. "
+                "To remove it for everyone, delete it again and run `recall sync` in a terminal."
+            )
+        return lines
+
+    def _arrivals(self) -> list[str]:
+        notes = sorted(self.notes.items())
+        lines = [f"From {by}: {counted(count, 'note')} in {kb}." for (by, kb), count in notes[:MOST_LINES_OF_NOTES]]
+        if more := sum(count for _, count in notes[MOST_LINES_OF_NOTES:]):
+            lines.append(f"And {more:,} more notes.")
+        by = f" by {', '.join(sorted(self.authors)[:5])}" if self.authors else ""
+        if self.readmes:
+            lines.append(clipped(f"README changes{by}: {', '.join(self.readmes)}.", LINE_CHARS))
+        elif self.changed_files and not notes:
+            lines.append(clipped(f"Changes{by}: {', '.join(self.changed_files)}.", LINE_CHARS))
+        return lines
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "notes": [{"author": by, "feature": kb, "count": count} for (by, kb), count in sorted(self.notes.items())],
+            "readmes": self.readmes,
+            "files": sorted(self.files),
+            "authors": sorted(self.authors),
+            "pushed": self.pushed,
+            "recovered": self.recovered,
+            "conflicts": self.conflicts,
+            "removed": _as_json(self.removed_by_others),
+            "commit_before_removal": self.commit_before_removal,
+            "restored": _as_json([*self.restored, *self.brought_back]),
+            "withheld": self.withheld,
+        }
+
+
+def _as_json(found: list[Loss]) -> list[dict[str, Any]]:
+    return [{"file": loss.path, "notes": [note.id for note in loss.notes]} for loss in found]

@@ -1,0 +1,138 @@
+"""Giving a checkout its store: the one that the same project already has, or else a new one."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from kb_recall import git
+from kb_recall.errors import RefusedError
+from kb_recall.store import config, files, ownership
+from kb_recall.store.checkout import Checkout
+from kb_recall.store.code_repository import CodeRepository
+from kb_recall.store.home import Home, read_json_object
+from kb_recall.store.project import Project, registered_around, store_names, unused_name
+from kb_recall.store.settings import PROJECT_SETTINGS
+
+
+def register(home: Home, cwd: str, same_as: str = "") -> Project:
+    """Add the project around `cwd` to config.json. `same_as` names its store, on the person's word."""
+    with config.editing(home) as settings:
+        path, root = _project_folders(home, os.path.realpath(cwd))
+        names = store_names(home)
+        if same_as or path not in names or ownership.doubt(home, names, path):
+            code = CodeRepository(path)
+            store = _existing_store(home, same_as) if same_as else _store_for(home, names, code)
+            names = _assign(home, settings, path, store)
+            with suppress(git.GitError):
+                ownership.record(home, store, code, is_vouched_for=bool(same_as))
+        settings["stores"] = names
+    return Project(home, names[path], path, root)
+
+
+def look_alikes(project: Project) -> list[str]:
+    """Other stores that this project may be a continuation of, though it could not be shown."""
+    home = project.home
+    code = CodeRepository(project.path)
+    found = []
+    for store in _stores(home):
+        was_here = project.path in ownership.sightings(home, store)
+        with suppress(git.GitError):
+            if store != project.name and (was_here or code.has_any(ownership.stated_identity(home, store).roots)):
+                found.append(store)
+    return found
+
+
+def _project_folders(home: Home, cwd: str) -> tuple[str, str]:
+    """The path to register, and the worktree in use."""
+    checkout = Checkout.around(cwd)
+    known = registered_around(home, cwd)
+    # A submodule, or a repository inside a registered folder, gets a KB of its own.
+    if known and not (checkout and checkout.root.startswith(os.path.join(known.root, ""))):
+        return known.path, known.root
+    if checkout:
+        return checkout.main_root, checkout.root
+    return cwd, cwd
+
+
+def _stores(home: Home) -> list[str]:
+    """Every folder of the store that has a kb.json."""
+    return [name for name in sorted(os.listdir(home.path)) if os.path.isfile(os.path.join(home.path, name, "kb.json"))]
+
+
+def _existing_store(home: Home, name: str) -> str:
+    stores = _stores(home)
+    if name not in stores:
+        raise RefusedError(f"No project has that name. These have a KB: {', '.join(stores) or 'none'}.")
+    return name
+
+
+def _store_for(home: Home, names: dict[str, str], code: CodeRepository) -> str:
+    others = {path: store for path, store in names.items() if path != code.folder and os.path.isdir(path)}
+    with suppress(git.GitError):
+        in_use = {path: store for path, store in others.items() if not ownership.doubt(home, names, path)}
+        for path, store in in_use.items():
+            if code.address and code.address == CodeRepository(path).address:
+                return store
+        for store in _stores(home):
+            if store not in in_use.values() and _was_left_by(home, store, code, is_listed=store in names.values()):
+                return store
+    # A store of kb-recall 0.3.0 has no kb.json to say whose it is, so a moved checkout claims it by its name.
+    taken = [store for store in _stores(home) if not _is_anyones(home, store)]
+    return unused_name(code.folder, [*taken, *others.values()])
+
+
+def _was_left_by(home: Home, store: str, code: CodeRepository, *, is_listed: bool) -> bool:
+    """Whether a store that no checkout uses was this one's, before it moved or was cloned anew."""
+    stated = ownership.stated_identity(home, store)
+    if sightings := ownership.sightings(home, store):
+        return any(ownership.is_same(code, seen, stated) for seen in sightings.values())
+    if stated.remote and stated.remote == code.address:
+        return True
+    has_other_address = bool(stated.remote and code.address)
+    was_cloned_here_by_hand = not is_listed and store == os.path.basename(code.folder)
+    return code.has_any(stated.roots) and (was_cloned_here_by_hand or not has_other_address)
+
+
+def _is_anyones(home: Home, store: str) -> bool:
+    """Whether nothing is known of the code that a store is for."""
+    return not ownership.sightings(home, store) and not ownership.stated_identity(home, store).is_known
+
+
+def _assign(home: Home, settings: dict[str, Any], path: str, store: str) -> dict[str, str]:
+    """Give `path` to `store` in config.json. Returns every registered path with its store."""
+    names = store_names(home)
+    if path in names and names[path] != store:
+        its_settings = json.dumps(_take_settings(home, settings, path))
+        files.write_bytes(_set_aside_path(home, names.pop(path)), its_settings.encode())
+    kept = {}
+    if store not in names.values():
+        kept = read_json_object(_set_aside_path(home, store))
+    moved = [old for old in names if names[old] == store and not os.path.isdir(old)]
+    for old in moved:
+        kept |= _take_settings(home, settings, old)
+    for key, value in kept.items():
+        settings[key] = {path: value} | home.by_project(key)
+    # It takes the old path's place in the order, since a store stays with its first checkout.
+    names = {path if old in moved else old: each for old, each in names.items()}
+    names[path] = store
+    settings["projects"] = list(names)
+    return names
+
+
+def _take_settings(home: Home, settings: dict[str, Any], path: str) -> dict[str, object]:
+    """Remove what config.json keeps under a project's path, and return it by key."""
+    taken = {}
+    for key, _, _ in PROJECT_SETTINGS.values():
+        values = home.by_project(key)
+        if path in values:
+            taken[key] = values.pop(path)
+            settings[key] = values
+    return taken
+
+
+def _set_aside_path(home: Home, store: str) -> str:
+    """Where a project's settings wait, from when another takes its path until it is set up in its new place."""
+    return home.state("projects", store, "settings.json")

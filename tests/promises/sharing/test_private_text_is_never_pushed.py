@@ -1,0 +1,101 @@
+import pytest
+from support.team import history_on, team
+
+TOKEN = "ghp_" + "A1b2C3d4E5f6G7h8" * 3
+
+
+@pytest.fixture
+def duo(tmp_path):
+    """The remote, and Ana."""
+    return team(tmp_path, "Ana")
+
+
+def hook(person, path, text):
+    path = person.write(path, f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize("committed", ["by a rejected sync", "by hand"])
+def test_a_note_purged_before_it_left_never_leaves(duo, committed):
+    remote, ana = duo
+    ana.save("[bug] Earlier")
+    ana.commit("Made by hand", cwd=ana.kb)
+    note = ana.save("[gotcha] Regrettable words")
+    ana.recall("promote", note)
+    ana.recall("edit", note, "--keyword", "regrettable")
+    if committed == "by hand":
+        ana.commit("Add regrettable words", cwd=ana.kb)
+    else:
+        refusing = hook(ana, remote / "hooks/pre-receive", "exit 1")
+        ana.refusal("sync")
+        refusing.unlink()
+    ana.recall("forget", note, "--purge", "--yes")
+    ana.commit(cwd=ana.kb)
+    assert "purged note" in ana.run("git", "push", cwd=ana.kb, code=1).stderr
+    ana.recall("sync")
+    assert "egrettable" not in history_on(ana, remote)
+    assert "Made by hand" in history_on(ana, remote)
+
+
+def test_text_deleted_by_hand_after_a_rejected_push_never_leaves(duo):
+    remote, ana = duo
+    readme = ana.kb / "pay/README.md"
+    before = readme.read_text()
+    readme.write_text(before + "\nRegrettable words\n")
+    refusing = hook(ana, remote / "hooks/pre-receive", "exit 1")
+    ana.refusal("sync")
+    refusing.unlink()
+    readme.write_text(before)
+    ana.recall("sync")
+    assert "Regrettable" not in history_on(ana, remote)
+
+
+def test_a_purged_note_does_not_go_to_a_new_remote(duo, tmp_path):
+    _, ana = duo
+    note = ana.save("[gotcha] Regrettable words")
+    ana.recall("sync")
+    ana.recall("forget", note, "--purge", "--yes")
+    ana.git("init", "-q", "--bare", new := tmp_path / "new.git")
+    ana.recall("share", new, "--yes")
+    assert "Regrettable" not in history_on(ana, new)
+
+
+@pytest.mark.parametrize("where", ["a file", "an earlier commit", "a message", "a new branch", "a personal file"])
+def test_a_plain_push_is_checked(duo, where):
+    remote, ana = duo
+    if where == "a personal file":
+        ana.save("[preference] Mine")
+        ana.git("add", "-f", "_personal", cwd=ana.kb)
+    elif where != "a message":
+        ana.write(ana.kb / "pay/my notes.md", f"Use {TOKEN}\n")
+    ana.commit(f"Use {TOKEN}" if where == "a message" else "Work", cwd=ana.kb)
+    if where == "an earlier commit":
+        (ana.kb / "pay/my notes.md").unlink()
+        ana.commit(cwd=ana.kb)
+    before = history_on(ana, remote)
+    target = ["origin", "HEAD:refs/heads/review"] if where == "a new branch" else []
+    refusal = ana.run("git", "push", *target, cwd=ana.kb, code=1).stderr
+    assert "Nothing was sent" in refusal
+    assert TOKEN not in refusal
+    assert history_on(ana, remote) == before
+
+
+@pytest.mark.parametrize("place", ["the clone's own", "--global", "--local"])
+def test_the_users_own_hooks_still_run_beside_the_check(duo, place):
+    _, ana = duo
+    folder = ana.kb / ".git/hooks" if place == "the clone's own" else ana.home / "my hooks"
+    if place.startswith("--"):
+        ana.git("config", place, "core.hooksPath", "~/my hooks", cwd=ana.kb)
+    log = ana.home / "ran"
+    hook(ana, folder / "pre-commit", f"echo commit >> {log}")
+    hook(ana, folder / "pre-push", f'echo "push $1 $(wc -l)" >> {log}')
+    ana.save("[bug] One")
+    ana.commit(cwd=ana.kb)
+    ana.git("push", "-q", cwd=ana.kb)
+    ana.save("[bug] Two")
+    ana.recall("sync")
+    assert log.read_text().split("\n") == ["commit", "push origin 1", "push origin 1", ""]
+    ana.write(ana.kb / "pay/notes.md", TOKEN)
+    ana.commit(cwd=ana.kb)
+    assert "Nothing was sent" in ana.run("git", "push", cwd=ana.kb, code=1).stderr
