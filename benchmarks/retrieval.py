@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from kb_recall.index import embedding
+from kb_recall.search import embedding
 from kb_recall.store import journal
 from kb_recall.store.home import Home
 from kb_recall.store.note import NoteText

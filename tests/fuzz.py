@@ -10,13 +10,13 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["kb_recall"]):
-    from kb_recall import hosts, json_text
-    from kb_recall.context import safe_text
+    from kb_recall import hosts, json_text, safe_text, shell
     from kb_recall.errors import RefusedError
     from kb_recall.importers import formats
-    from kb_recall.index import reading, shell, trigger_rows
+    from kb_recall.index import readable_files, trigger_rows
+    from kb_recall.setup import migration
     from kb_recall.sharing import driver
-    from kb_recall.store import conflicts, damage, journal, legacy, markdown, readme, secrets
+    from kb_recall.store import conflicts, damage, journal, markdown, readme, secrets
 
     HOSTS = [hosts.named(name) for name in hosts.NAMES]
 
@@ -64,8 +64,8 @@ def read_journal(raw):
 
 def read_readme(raw):
     text = as_indexed(raw, conflicts.marked_readme)
-    for piece, _ in reading.readme_pieces(
-        readme.parse(legacy.converted(text, "a", {}) if legacy.is_old_readme(text) else text), "a"
+    for piece, _ in readable_files.readme_pieces(
+        readme.parse(migration.converted(text, "a", {}) if migration.is_old_readme(text) else text), "a"
     ):
         list(trigger_rows._triggers({}, piece.section, piece.source))
     merges("a/README.md", raw)

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from kb_recall.context.safe_text import size
+from kb_recall.safe_text import size
 
 
 def fill(person, kb, count, tag="bug", body="Some detail that takes room. " * 6, first_id=0x10000000):

@@ -109,8 +109,8 @@ def test_ordinary_failures_bring_nothing(ana):
 
 def test_matching_a_prompt_loads_no_slow_module(ana):
     write_notes(ana, NOTES)
-    code = "import sys, kb_recall.index.wording; print(*sys.modules)"
-    bare = ana.run(ana.scripts / "python", "-c", code.replace(", kb_recall.index.wording", "")).stdout.split()
+    code = "import sys, kb_recall.search.wording; print(*sys.modules)"
+    bare = ana.run(ana.scripts / "python", "-c", code.replace(", kb_recall.search.wording", "")).stdout.split()
     loaded = set(ana.run(ana.scripts / "python", "-c", code).stdout.split()).difference(bare)
     assert not loaded & {"re", "json", "typing", "pathlib", "rapidfuzz", "numpy"}
 

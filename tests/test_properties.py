@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from kb_recall.context.safe_text import clipped, inert, size
+from kb_recall.safe_text import clipped, inert, size
 from kb_recall.sharing import journal_merge
 from kb_recall.store import conflicts, damage, front_matter, journal, markdown, readme, readme_merge
 from kb_recall.store.note import NoteText

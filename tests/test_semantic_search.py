@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from kb_recall.errors import RefusedError
-from kb_recall.index import embedding
+from kb_recall.search import embedding
 from kb_recall.store.home import Home
 
 REFUNDS = "[gotcha] Split refunds can lose a cent\nEach line is rounded alone."
@@ -104,7 +104,7 @@ def test_a_hook_never_loads_the_model(ana, model):
     turn_on(ana, model)
     payload = f'{{"hook_event_name": "UserPromptSubmit", "session_id": "one", "cwd": ".", "prompt": "{PARAPHRASE}"}}'
     done = ana.run(ana.scripts / "recall", "hook", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert "kb_recall.index.wording" in done.stderr
+    assert "kb_recall.search.wording" in done.stderr
     assert "numpy" not in done.stderr
 
 

@@ -8,9 +8,9 @@ import subprocess
 
 import pytest
 
-from kb_recall.index import shell
-from kb_recall.index.guards import Trigger
-from kb_recall.index.shell.glance import Glance
+from kb_recall import shell
+from kb_recall.search.guard_triggers import Trigger
+from kb_recall.shell.glance import Glance
 
 ACTIONS = [
     *("wipe all", "'wipe' \"all\"", "wipe \\\n all", "\\wipe all", "A=1 wipe all", "W=wipe; $W all", "wipe >log all"),

@@ -88,7 +88,7 @@ def main() -> None:
 
 
 def _fail(message: str) -> None:
-    from kb_recall.context.safe_text import inert
+    from kb_recall.safe_text import inert
 
     sys.stdout.flush()
     typer.secho(inert(message), err=True, fg="red")

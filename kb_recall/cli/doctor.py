@@ -11,11 +11,11 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json
+from kb_recall.doctor import host_checks, store_checks
+from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
-from kb_recall.installing import host_checks, store_checks
-from kb_recall.installing.changes import Changes
-from kb_recall.installing.finding import OK, PROBLEM, WARNING, Finding
-from kb_recall.installing.site import all_sites
+from kb_recall.setup.host_files import Changes
+from kb_recall.setup.site import all_sites
 from kb_recall.store.home import Home
 from kb_recall.store.project import all_projects, doubt_about, find_project, registered_around
 

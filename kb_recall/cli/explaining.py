@@ -10,13 +10,13 @@ import typer
 from kb_recall import hosts
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json
-from kb_recall.context import listing
-from kb_recall.context.conversation import Context
-from kb_recall.context.safe_text import size
+from kb_recall.delivery.conversation import Context
 from kb_recall.hook.responder import Responder
 from kb_recall.hosts import protocol
 from kb_recall.index import which_kb
 from kb_recall.index.records import Entry
+from kb_recall.reports import listing
+from kb_recall.safe_text import size
 
 
 def explain(

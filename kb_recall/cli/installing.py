@@ -17,10 +17,10 @@ from kb_recall.cli.terminal import Json, Yes
 from kb_recall.errors import RefusedError
 from kb_recall.importers import formats
 from kb_recall.index.database import Index
-from kb_recall.installing import upgrade
-from kb_recall.installing.changes import COMMANDS, Changes
-from kb_recall.installing.site import Site, all_sites
-from kb_recall.store import files, legacy, registration, repository
+from kb_recall.setup import migration, old_checkout_files
+from kb_recall.setup.host_files import COMMANDS, Changes
+from kb_recall.setup.site import Site, all_sites
+from kb_recall.store import files, registration, repository
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, real_path
 from kb_recall.store.project import Project, all_projects, find_project, unused_name
@@ -67,7 +67,7 @@ def setup(
         terminal.agree("Upgrade now?", yes)
     lines = [] if found else ["No agent was found, so Claude Code is set up. `--host NAME` chooses another."]
     if semantic or model:
-        from kb_recall.index.embedding import install_model
+        from kb_recall.search.embedding import install_model
 
         lines.append(install_model(home, model))
     with files.locked(home.lock_path):
@@ -158,7 +158,7 @@ def _plan(home: Home, sites: list[Site]) -> tuple[Changes, list[str]]:
     for site in sites:
         changes.install(site)
         for checkout in site.projects if site.name == "copilot" else ():
-            steps += upgrade.remove_copilot_entries(changes, site, checkout)
+            steps += old_checkout_files.remove_copilot_entries(changes, site, checkout)
     return changes, steps
 
 
@@ -173,7 +173,7 @@ def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> di
     for name, each in stores.items():
         if slugs := repository.create(each):
             upgraded[name] = slugs
-            backup = _short(legacy.backup_folder(each))
+            backup = _short(migration.backup_folder(each))
             lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
         index = Index(each)
         index.refresh()  # now, since the first hook has no time for a large store
@@ -184,7 +184,7 @@ def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> di
 def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]:
     """Returns a step for each block that stays."""
     steps = []
-    for old in [old for project in all_projects(home) for old in upgrade.old_instructions(project)]:
+    for old in [old for project in all_projects(home) for old in old_checkout_files.old_instructions(project)]:
         path, theirs = _short(old.file.path), old.without_block()
         if theirs is not None and may_ask and terminal.has_terminal():
             diff = difflib.unified_diff(old.file.text.splitlines(), theirs.splitlines(), path, path, lineterm="")
@@ -198,7 +198,7 @@ def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]
 
 
 def _importable(project: Project) -> list[str]:
-    old = [each.file.path for each in upgrade.old_instructions(project)]
+    old = [each.file.path for each in old_checkout_files.old_instructions(project)]
     return [path for path in formats.discover(project.root, os.path.expanduser("~")) if path not in old]
 
 

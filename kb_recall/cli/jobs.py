@@ -41,7 +41,7 @@ def job(name: str) -> None:
 
 
 def _check(index: Index) -> None:
-    from kb_recall.curation import staleness
+    from kb_recall.anchors import staleness
 
     index.refresh()
     with staleness.checker_for(index) as checker:
@@ -49,10 +49,10 @@ def _check(index: Index) -> None:
 
 
 def _embed(index: Index) -> None:
-    from kb_recall.index import embedding
+    from kb_recall.search import embedding
 
     if model := embedding.configured_model(index.project.home):
-        from kb_recall.index.vectors import Vectors
+        from kb_recall.search.vectors import Vectors
 
         vectors = Vectors(index, model)
         vectors.embed(vectors.missing())

@@ -9,9 +9,9 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.context.presenter import counted
-from kb_recall.context.safe_text import clipped, inert
+from kb_recall.delivery.presenter import counted
 from kb_recall.errors import RefusedError
+from kb_recall.safe_text import clipped, inert
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
 
 if TYPE_CHECKING:
@@ -123,9 +123,9 @@ def export(
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")] = "",
 ) -> None:
     """Write JSON that imports back without loss, or a markdown document."""
-    from kb_recall.context import document
     from kb_recall.importers import own_export
     from kb_recall.index import lookup, which_kb
+    from kb_recall.reports import kb_markdown
     from kb_recall.store import files
 
     index = terminal.open_index()
@@ -134,7 +134,7 @@ def export(
     if kb in PRIVATE_KBS and kb not in typed and not personal:
         raise RefusedError(f"{kb} is private. To export it, give its whole name or add --personal.")
     if markdown:
-        text = document.render(index, kb or which_kb.current_kb(index) or PROJECT_KB)
+        text = kb_markdown.render(index, kb or which_kb.current_kb(index) or PROJECT_KB)
     else:
         present = [each.slug for each in index.features() if kb in ("", each.slug)]
         kbs = [each for each in present if kb or personal or each not in PRIVATE_KBS]

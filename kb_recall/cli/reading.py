@@ -9,10 +9,10 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json, NoteId, Projects
-from kb_recall.context import listing
-from kb_recall.context.presenter import WHOLE, Presenter, counted
-from kb_recall.context.safe_text import inert
+from kb_recall.delivery.presenter import WHOLE, Presenter, counted
 from kb_recall.index.records import TRIGGER_LISTS
+from kb_recall.reports import listing
+from kb_recall.safe_text import inert
 
 Tag = Annotated[str, typer.Option(help="Only this tag.")]
 Author = Annotated[str, typer.Option(help="Only this person's notes.")]
@@ -58,7 +58,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Search notes and READMEs, best first."""
-    from kb_recall.index.filters import Filters
+    from kb_recall.search.filters import Filters
 
     indexes = terminal.open_indexes(project)
     filters = Filters(feature, tag, author, since, min_confidence, retired)
@@ -78,7 +78,7 @@ def load(
     as_json: Json = False,
 ) -> None:
     """Print KBs in full, as a model gets them."""
-    from kb_recall.context import load
+    from kb_recall.delivery import load
 
     index = terminal.open_index()
     kbs = load.named_kbs(index, slugs or [])
@@ -111,7 +111,7 @@ def log(
 ) -> None:
     """List the project's notes, newest first."""
     from kb_recall.index import lookup
-    from kb_recall.index.filters import Filters
+    from kb_recall.search.filters import Filters
 
     index = terminal.open_index()
     where, values = Filters(feature and lookup.loose_slug(index, feature), tag, author, since).sql(index)

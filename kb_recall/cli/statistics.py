@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json
-from kb_recall.context.presenter import counted
+from kb_recall.delivery.presenter import counted
 
 BARS = "·▁▂▃▄▅▆▇█"
 MOST_FEATURES = 20
@@ -14,8 +14,8 @@ MOST_FEATURES = 20
 
 def stats(feature: Feature = "", as_json: Json = False) -> None:
     """Show what the KBs hold, what they cost and which notes help."""
-    from kb_recall.curation import stats
     from kb_recall.index import lookup
+    from kb_recall.reports import stats
 
     with terminal.progress() as report_step:
         report_step("Reading the KBs")

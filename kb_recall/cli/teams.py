@@ -10,7 +10,7 @@ import typer
 from kb_recall import git
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import AllowSecret, Json, Yes
-from kb_recall.context.presenter import counted
+from kb_recall.delivery.presenter import counted
 from kb_recall.index.database import Index
 
 if TYPE_CHECKING:
@@ -138,11 +138,11 @@ def finish(
     as_json: Json = False,
 ) -> None:
     """Finish a feature: its warnings, rules and decisions move to the project's KB."""
-    from kb_recall.curation import finishing
+    from kb_recall.changes import finish_feature
 
     if abandoned and reopen:
         raise typer.BadParameter("Give --abandoned or --reopen, not both.")
     index, status = terminal.open_index(fresh=False), "active" if reopen else "abandoned" if abandoned else "finished"
     terminal.carry_out(
-        index, lambda: finishing.plan_finish(index, slug, status, keep or [], drop or []), yes=yes, as_json=as_json
+        index, lambda: finish_feature.plan_finish(index, slug, status, keep or [], drop or []), yes=yes, as_json=as_json
     )

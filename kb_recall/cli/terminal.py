@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_recall.context.safe_text import clipped, inert
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
+from kb_recall.safe_text import clipped, inert
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, chosen_projects, require_project
 
 if TYPE_CHECKING:
-    from kb_recall.curation.plans import Plan
+    from kb_recall.changes.plans import Plan
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to this command's own action.")]
@@ -125,7 +125,7 @@ def accepts_offer(question: str) -> bool:
 
 def carry_out(index: Index, make: Callable[[], Plan], *, yes: bool, as_json: bool = False) -> None:
     """Show a plan's diff, get a yes if it removes anything, and write it unless its text changed meanwhile."""
-    from kb_recall.curation import plans, writing
+    from kb_recall.changes import plans, writing
 
     shown = make()
     if not shown.is_empty:

@@ -10,9 +10,9 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json, Yes
-from kb_recall.context.presenter import counted
-from kb_recall.context.safe_text import clipped
+from kb_recall.delivery.presenter import counted
 from kb_recall.index import lookup
+from kb_recall.safe_text import clipped
 
 MOST_NOTES, MOST_DIFFS, MOST_DIFF_LINES = 10, 50, 40
 
@@ -25,7 +25,7 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Compare every anchor with today's code: current, moved, changed, gone, or unknown from here."""
-    from kb_recall.curation import staleness
+    from kb_recall.anchors import staleness
 
     index = terminal.open_index()
     kb = feature and lookup.loose_slug(index, feature)
@@ -86,7 +86,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """List what needs a person, most useful first."""
-    from kb_recall.curation import audit, repairs
+    from kb_recall.reports import audit, repairs
     from kb_recall.sharing import branches
 
     with terminal.progress() as report_step:

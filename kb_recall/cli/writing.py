@@ -10,9 +10,9 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import AllowSecret, Feature, Json, NoteId, Yes
-from kb_recall.context import listing
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
+from kb_recall.reports import listing
 
 MAX_PIPED_CHARS = 1_000_000
 
@@ -56,7 +56,7 @@ def save(
     as_json: Json = False,
 ) -> None:
     """Save a note to the branch's KB."""
-    from kb_recall.curation import saving
+    from kb_recall.changes import save_note
     from kb_recall.store import secrets
 
     index = terminal.open_index(fresh=False)
@@ -65,8 +65,8 @@ def save(
         secrets.allow(
             index.project.home, "\n".join([content, source, *(file or []), *(command or []), *(keyword or [])])
         )
-    draft = saving.Draft(content, feature, _from_root(index, file), command, keyword, always, guard, source)
-    saved = saving.save(index, draft, terminal.session())
+    draft = save_note.Draft(content, feature, _from_root(index, file), command, keyword, always, guard, source)
+    saved = save_note.save(index, draft, terminal.session())
     _report(saved.entry, saved.message, as_json)
 
 
@@ -79,7 +79,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Create a feature's KB."""
-    from kb_recall.curation import features
+    from kb_recall.changes import features
 
     created = features.create(terminal.open_index(fresh=False), name, slug, summary, branch, ticket)
     if as_json:
@@ -104,17 +104,17 @@ def edit(
 
     Each kind of trigger that is given replaces that list, and `''` empties it.
     """
-    from kb_recall.curation import amending
+    from kb_recall.changes import edit_note
 
     index = terminal.open_index(fresh=False)
     files, commands, keywords = (each and list(filter(None, each)) for each in (file, command, keyword))
-    changes = amending.Changes(_from_root(index, files), commands, keywords, always, guard, pin, mute, still_true)
-    _report(*amending.edit(index, note_id, changes, terminal.session()), as_json)
+    changes = edit_note.Changes(_from_root(index, files), commands, keywords, always, guard, pin, mute, still_true)
+    _report(*edit_note.edit(index, note_id, changes, terminal.session()), as_json)
 
 
 def link(slug: Annotated[str, typer.Argument(help="The feature.")], as_json: Json = False) -> None:
     """Give the current branch to a feature, taking it from any other."""
-    from kb_recall.curation import features
+    from kb_recall.changes import features
 
     index = terminal.open_index(fresh=False)
     terminal.carry_out(index, lambda: features.plan_link(index, slug), yes=True, as_json=as_json)
@@ -127,11 +127,11 @@ def promote(
     as_json: Json = False,
 ) -> None:
     """Put a lasting note in its KB's README."""
-    from kb_recall.curation import promotion
+    from kb_recall.changes import promote_note
 
     index = terminal.open_index(fresh=False)
     terminal.carry_out(
-        index, lambda: promotion.plan_promotion(index, note_id, to_project=to_project), yes=yes, as_json=as_json
+        index, lambda: promote_note.plan_promotion(index, note_id, to_project=to_project), yes=yes, as_json=as_json
     )
 
 
@@ -142,10 +142,10 @@ def merge(
     as_json: Json = False,
 ) -> None:
     """Retire a duplicate, and give its triggers to the note that stays."""
-    from kb_recall.curation import retiring
+    from kb_recall.changes import retire_note
 
     index = terminal.open_index(fresh=False)
-    terminal.carry_out(index, lambda: retiring.plan_merge(index, note_id, into), yes=yes, as_json=as_json)
+    terminal.carry_out(index, lambda: retire_note.plan_merge(index, note_id, into), yes=yes, as_json=as_json)
 
 
 def forget(
@@ -156,13 +156,13 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Retire a note, so that it is no longer delivered."""
-    from kb_recall.curation import retiring
+    from kb_recall.changes import retire_note
     from kb_recall.index import lookup
 
     index = terminal.open_index()
-    note, plan = lookup.note(index, note_id), retiring.plan_purge if purge else retiring.plan_forget
+    note, plan = lookup.note(index, note_id), retire_note.plan_purge if purge else retire_note.plan_forget
     terminal.carry_out(index, lambda: plan(index, note_id, force=force), yes=yes, as_json=as_json)
-    for remark in retiring.after_purge(index, note) if purge else []:
+    for remark in retire_note.after_purge(index, note) if purge else []:
         terminal.say(remark, err=as_json)
 
 
@@ -173,17 +173,17 @@ def outcome(
     as_json: Json = False,
 ) -> None:
     """Record that a note helped or misled."""
-    from kb_recall.curation import amending
+    from kb_recall.changes import edit_note
 
     _report(
-        *amending.record_outcome(terminal.open_index(fresh=False), note_id, success, detail, terminal.session()),
+        *edit_note.record_outcome(terminal.open_index(fresh=False), note_id, success, detail, terminal.session()),
         as_json,
     )
 
 
 def undo(as_json: Json = False) -> None:
     """Take back the newest README write."""
-    from kb_recall.curation import plans, undo
+    from kb_recall.changes import plans, undo
 
     edits = [plans.Edit(*each) for each in undo.take_back(terminal.open_index())]
     plan = plans.Plan(f"Undid the last write to the README of {', '.join(edit.kb for edit in edits)}.", edits)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kb_recall.context.conversation import Context, Conversation
-from kb_recall.context.safe_text import inert
+from kb_recall.delivery.conversation import Context, Conversation
 from kb_recall.errors import RefusedError
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import STARTS, Responder
 from kb_recall.hosts.protocol import PROMPT, START, Event, Host, Reply
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.safe_text import inert
 from kb_recall.store import marks, usage
 from kb_recall.store.project import Project, doubt_about
 
@@ -53,7 +53,7 @@ def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> No
         return
     _send(responder, outlet)
     if event.kind == PROMPT and not host.names_calls:
-        from kb_recall.context import calls
+        from kb_recall.delivery import calls
 
         calls.withdraw(project.home, event.session)
     if event.kind == START or (event.kind == PROMPT and responder.opening):

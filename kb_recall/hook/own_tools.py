@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from kb_recall.context import arguments, calls, reminders
-from kb_recall.context.conversation import Conversation, checksum
-from kb_recall.context.safe_text import clipped, inert
+from kb_recall.delivery import calls, reminders, tool_arguments
+from kb_recall.delivery.conversation import Conversation, checksum
 from kb_recall.errors import RefusedError
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
 from kb_recall.index.database import STANDING, Index
+from kb_recall.safe_text import clipped, inert
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, find_project, require_project
 from kb_recall.store.settings import as_type_of
@@ -20,7 +20,7 @@ MAX_QUESTION_CHARS = 9000
 
 
 def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
-    event.arguments = arguments.plain(event.arguments)
+    event.arguments = tool_arguments.plain(event.arguments)
     project = find_project(home, event.cwd)
     if event.kind == AFTER_TOOL and project:
         _note_what_was_shown(project, event)
@@ -131,7 +131,7 @@ def _guard_at_stake(project: Project, event: Event) -> str:
 
 
 def _diff(project: Project, event: Event) -> list[str]:
-    from kb_recall.curation.requests import plan_for
+    from kb_recall.changes.tool_plans import plan_for
 
     index = Index(project, hurried=True)
     plan = plan_for(index, event.tool, event.arguments | {flag: _is_set(event, flag) for flag in FLAGS})

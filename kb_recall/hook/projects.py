@@ -38,7 +38,7 @@ def visited_projects(home: Home, event: Event, own: Project | None) -> list[Proj
 def _reached(home: Home, event: Event) -> dict[str, Project]:
     places = [event.call_folder, *(os.path.join(event.call_folder, path) for path in event.paths)]
     if event.action == COMMAND:
-        from kb_recall.index import shell
+        from kb_recall import shell
 
         places += shell.folders_entered(event.command, event.call_folder)
     places = [place for place in dict.fromkeys(places) if place != event.cwd and "\0" not in place]

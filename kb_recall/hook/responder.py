@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from kb_recall.context import reminders
-from kb_recall.context.conversation import Context
-from kb_recall.context.safe_text import clipped, inert, size, wrapped
-from kb_recall.context.selection import Selection
+from kb_recall import shell
+from kb_recall.delivery import reminders
+from kb_recall.delivery.conversation import Context
+from kb_recall.delivery.selection import Selection
 from kb_recall.hosts import protocol
 from kb_recall.hosts.protocol import Event, Host, Reply
-from kb_recall.index import shell, which_kb
+from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store import marks, usage
 from kb_recall.store.project import PROJECT_KB
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kb_recall.context.delivery import Delivery
-    from kb_recall.context.guards import Denial
-    from kb_recall.context.opening import Opening
+    from kb_recall.delivery.guards import Denial
+    from kb_recall.delivery.opening import Opening
+    from kb_recall.delivery.triggered_notes import Delivery
     from kb_recall.index.records import Entry
 
 STARTS = (protocol.START, protocol.SUBAGENT)
@@ -73,7 +74,7 @@ class Responder:
         """A denial if the call matches a guard that the model has not read, and otherwise silence."""
         if not self.matching_guards:
             return Reply()
-        from kb_recall.context import guards
+        from kb_recall.delivery import guards
 
         unread = guards.unread(self.matching_guards, context, self.host, self.event)
         if not unread:
@@ -84,8 +85,8 @@ class Responder:
         return Reply(deny=denial.text)
 
     def denial(self, guards: list[Entry]) -> Denial:
-        from kb_recall.context.guards import Denial
-        from kb_recall.context.presenter import Presenter
+        from kb_recall.delivery.guards import Denial
+        from kb_recall.delivery.presenter import Presenter
 
         return Denial(Presenter(self.index), guards)
 
@@ -118,7 +119,7 @@ class Responder:
         context.kb = self.kb
 
     def _give_opening(self, is_first: bool, reserved: int) -> None:
-        from kb_recall.context.opening import SUBAGENT_CHARS, Opening
+        from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
 
         context, is_subagent = self.context, bool(self.event.agent)
         budget = min(SUBAGENT_CHARS if is_subagent else self.setting("opening_chars"), self.host.context_cap) - reserved
@@ -156,7 +157,7 @@ class Responder:
         spent = self.host.usage(self.event) if self.event.transcript and not self.event.is_automatic else None
         if not spent:
             return ""
-        from kb_recall.context import cost_guard
+        from kb_recall.delivery import cost_guard
 
         block, warning = cost_guard.check(
             self.project.home, self.context, spent, self.event.prompt, may_block=self.event.is_attended
@@ -213,7 +214,7 @@ class Responder:
             self.context.unread = [match.entry.id for match, _ in self.delivery.sent] if self.delivery else []
 
     def _failure(self) -> None:
-        from kb_recall.context import failures
+        from kb_recall.delivery import failures
 
         event, covering = self.event, self.covering
         self.unhelpful = failures.unhelpful(covering, self.context)
@@ -238,7 +239,7 @@ class Responder:
     def _deliver(self, selection: Selection, remarks: list[str], *, repeat: bool = False) -> None:
         remark = wrapped(clipped("\n".join(remarks), 500)) if remarks else ""
         if selection.matches or selection.key_files or self.event.is_trial:
-            from kb_recall.context.delivery import EVENT_CHARS, Delivery
+            from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
 
             left_by_opening = self.host.context_cap - sum(size(text) + 1 for text in self._texts)
             room = min(EVENT_CHARS, left_by_opening) - size(remark) - 1

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import time
 
-from kb_recall.context import conversation
-from kb_recall.context.safe_text import clipped, inert, wrapped
+from kb_recall.delivery import conversation
 from kb_recall.index import which_kb
 from kb_recall.index.database import STANDING, UNWRITABLE, Index
 from kb_recall.index.records import Entry
+from kb_recall.safe_text import clipped, inert, wrapped
 from kb_recall.store import marks
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.home import read_small
@@ -33,7 +33,7 @@ def after_start(index: Index) -> None:
                 _start_job(project, "check")
         branch = project.branch()
         if branch and not which_kb.listing(index, branch) and which_kb.renamed_from(index, branch):
-            from kb_recall.curation import features
+            from kb_recall.changes import features
 
             features.record_rename(index, wait=0.05)
         today = time.strftime("%F")

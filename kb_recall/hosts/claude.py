@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.context.cost_guard import Usage
-    from kb_recall.installing.site import Site
+    from kb_recall.delivery.cost_guard import Usage
+    from kb_recall.setup.site import Site
 
 EVENTS = {
     "SessionStart": protocol.START,
@@ -100,7 +100,7 @@ class Claude(Host):
         return protocol.nested(event, reply)
 
     def usage(self, event: Event) -> Usage | None:
-        from kb_recall.context.cost_guard import Usage
+        from kb_recall.delivery.cost_guard import Usage
         from kb_recall.hosts.transcript import last_records
 
         for record in last_records(event.transcript, b'"usage"', b'"compact_boundary"'):

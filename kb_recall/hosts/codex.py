@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.context.cost_guard import Usage
-    from kb_recall.installing.site import Site
+    from kb_recall.delivery.cost_guard import Usage
+    from kb_recall.setup.site import Site
 
 ACTIONS = {"Bash": protocol.COMMAND, "apply_patch": protocol.EDIT}
 PARALLEL_COMMANDS = 16
@@ -40,7 +40,7 @@ class Codex(Host):
         return protocol.nested(event, reply)
 
     def usage(self, event: Event) -> Usage | None:
-        from kb_recall.context.cost_guard import Usage
+        from kb_recall.delivery.cost_guard import Usage
         from kb_recall.hosts.transcript import last_records
 
         for record in last_records(event.transcript, b'"token_count"', b'"compacted"'):

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.context.cost_guard import Usage
-    from kb_recall.installing.site import Site
+    from kb_recall.delivery.cost_guard import Usage
+    from kb_recall.setup.site import Site
 
 EVENTS = {
     "sessionStart": protocol.START,
@@ -65,7 +65,7 @@ class Copilot(Host):
         return "".join(progress) + super().printed(event, reply)
 
     def usage(self, event: Event) -> Usage | None:
-        from kb_recall.context.cost_guard import Usage
+        from kb_recall.delivery.cost_guard import Usage
         from kb_recall.hosts.transcript import last_records
 
         for record in last_records(event.transcript, b'"session.usage_record"', b'"session.compaction_complete"'):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.installing.site import Site
+    from kb_recall.setup.site import Site
 
 EVENTS = {
     "sessionStart": protocol.START,

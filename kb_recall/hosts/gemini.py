@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.context.cost_guard import Usage
-    from kb_recall.installing.site import Site
+    from kb_recall.delivery.cost_guard import Usage
+    from kb_recall.setup.site import Site
 
 EVENTS = {
     "SessionStart": protocol.START,
@@ -73,7 +73,7 @@ class Gemini(Host):
         return protocol.nested(event, Reply(context=reply.context, notice=reply.ask or reply.notice))
 
     def usage(self, event: Event) -> Usage | None:
-        from kb_recall.context.cost_guard import Usage
+        from kb_recall.delivery.cost_guard import Usage
         from kb_recall.hosts.transcript import last_records
 
         for record in last_records(event.transcript, b'"tokens"', COMPACTION):

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-    from kb_recall.context.cost_guard import Usage
-    from kb_recall.installing.site import Site
+    from kb_recall.delivery.cost_guard import Usage
+    from kb_recall.setup.site import Site
 
 # Kinds of event.
 START, SUBAGENT, PROMPT, BEFORE_TOOL, AFTER_TOOL, FAILURE = "start", "subagent", "prompt", "before", "after", "failure"
@@ -87,7 +87,7 @@ class Event:
 
     def fingerprint(self) -> str:
         """The same for a tool call and its repeat."""
-        from kb_recall.context.conversation import checksum
+        from kb_recall.delivery.conversation import checksum
 
         if self.action == COMMAND:
             return checksum(f"{self.call_folder}\n{self.command}")

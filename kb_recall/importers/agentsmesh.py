@@ -8,9 +8,9 @@ from typing import Any
 
 from kb_recall import json_text
 from kb_recall.importers import labels
-from kb_recall.importers.document import Document, Fields
 from kb_recall.importers.item import Item, Skipped
 from kb_recall.importers.notes import notes
+from kb_recall.importers.source_document import Document, Fields
 
 NAME = "agentsmesh"
 PLACE = re.compile(r"/\.agentsmesh/lessons/lessons\.json$")

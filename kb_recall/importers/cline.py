@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.document import Document
 from kb_recall.importers.item import Item
+from kb_recall.importers.source_document import Document
 from kb_recall.importers.splitting import split
 
 NAME = "Cline memory bank"

@@ -19,9 +19,9 @@ from kb_recall.importers import (
     memory_files,
     reporecall,
 )
-from kb_recall.importers.document import Document, Format, comparable
 from kb_recall.importers.item import Found, Item, Skipped
 from kb_recall.importers.origin import TOOL_FOLDERS, Audience, Origins, Privacy
+from kb_recall.importers.source_document import Document, Format, comparable
 from kb_recall.store import journal
 from kb_recall.store.note import ID
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from kb_recall.curation import checks, features, privacy, writing
-from kb_recall.curation.plans import Edit
-from kb_recall.curation.purged import Purged
-from kb_recall.curation.trigger_checks import MatchesEverythingError, TriggerChecker
+from kb_recall.changes import features, privacy, storable_text, writing
+from kb_recall.changes.plans import Edit
+from kb_recall.changes.purged import Purged
+from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Found, Item, Skipped
 from kb_recall.index.database import Index
@@ -56,7 +56,7 @@ class Intake:
 
     def _check_storable(self, name: str, text: str, limit: int) -> None:
         try:
-            checks.storable(self.index.project.home, limit, **{name: text})
+            storable_text.storable(self.index.project.home, limit, **{name: text})
         except RefusedError:
             if secret := secrets.first_not_allowed(self.index.project.home, text):
                 raise RefusedError(
@@ -161,7 +161,7 @@ class ItemIntake(Intake):
             self.records[kb].append(note)
 
     def _details_of(self, item: Item) -> dict[str, Any]:
-        self._check_storable("the item", item.text, checks.MAX_NOTE_CHARS)
+        self._check_storable("the item", item.text, storable_text.MAX_NOTE_CHARS)
         if item.warning:
             self.warnings.append(Skipped(item.source, item.line, item.warning))
         more = {name: list(self._triggers(item, name)) for name in TRIGGER_LISTS if getattr(item, name)}

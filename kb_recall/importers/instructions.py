@@ -7,9 +7,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.document import Document
 from kb_recall.importers.item import Item
 from kb_recall.importers.outline import FENCE
+from kb_recall.importers.source_document import Document
 from kb_recall.importers.splitting import split, triggered
 
 NAME = "CLAUDE.md or AGENTS.md"

@@ -11,9 +11,9 @@ from urllib.parse import unquote
 
 from kb_recall.errors import RefusedError
 from kb_recall.importers import labels
-from kb_recall.importers.document import DATE_KEYS, Document
 from kb_recall.importers.item import Item
 from kb_recall.importers.notes import notes, split_title
+from kb_recall.importers.source_document import DATE_KEYS, Document
 from kb_recall.importers.splitting import split
 from kb_recall.store import files
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.importers.document import comparable
 from kb_recall.importers.item import Scope
+from kb_recall.importers.source_document import comparable
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import Project
 

@@ -7,15 +7,16 @@ import os
 import re
 from typing import Any
 
-from kb_recall.curation import features, privacy, retiring, writing
-from kb_recall.curation.plans import Edit, Plan, apply
-from kb_recall.curation.purged import Purged
+from kb_recall.changes import features, privacy, retire_note, writing
+from kb_recall.changes.plans import Edit, Plan, apply
+from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.importers import past_lines
 from kb_recall.importers.importing import A_PREFERENCE, Choices, Intake
 from kb_recall.importers.item import Skipped
 from kb_recall.index.database import Index
-from kb_recall.store import files, front_matter, journal, legacy, readme_merge
+from kb_recall.setup import migration
+from kb_recall.store import files, front_matter, journal, readme_merge
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, STANDING_KBS, is_journal
 
@@ -29,8 +30,8 @@ def export(index: Index, kbs: list[str]) -> dict[str, Any]:
 def _exported_kb(index: Index, kb: str) -> dict[str, Any]:
     folder = index.project.kb_folder(kb)
     text = writing.rewritable(index.project.readme_path(kb)).text
-    if legacy.is_old_readme(text):
-        text = legacy.converted(text, kb, legacy.index_rows(index.project).get(kb, {}))
+    if migration.is_old_readme(text):
+        text = migration.converted(text, kb, migration.index_rows(index.project).get(kb, {}))
     past_lines.remember(index.project, kb, text)
     journals = []
     for name in sorted(filter(is_journal, os.listdir(folder))):
@@ -172,7 +173,7 @@ class ExportIntake(Intake):
             apply(self.index, Plan("", edits))
             for kb, (_, text) in self._readmes.items():
                 past_lines.remember(project, kb, text)
-            retiring.remove_purged_copies(self.index)  # the export may have brought a purge
+            retire_note.remove_purged_copies(self.index)  # the export may have brought a purge
 
 
 def _imported_record(entry: dict[str, Any]) -> journal.Record:

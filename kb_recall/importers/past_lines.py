@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 
 from kb_recall import git
-from kb_recall.curation import undo
+from kb_recall.changes import undo
 from kb_recall.store import files, front_matter, marks, readme, readme_items
 from kb_recall.store.project import PRIVATE_KBS, Project
 

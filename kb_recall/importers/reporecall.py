@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import memory_files
-from kb_recall.importers.document import Document
 from kb_recall.importers.item import Item, Scope
 from kb_recall.importers.origin import AUTO_MEMORY
+from kb_recall.importers.source_document import Document
 
 NAME = "Reporecall"
 PLACE = re.compile(r"/reporecall-memories/(?:[^/]+/)?[^/]+\.md$")

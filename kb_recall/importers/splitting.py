@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb_recall.importers import labels, outline
-from kb_recall.importers.document import DATE_KEYS, Document
 from kb_recall.importers.item import TAGS, Item
 from kb_recall.importers.notes import notes
 from kb_recall.importers.outline import Block
+from kb_recall.importers.source_document import DATE_KEYS, Document
 
 TRIGGER_KEYS = ("globs", "paths", "applyto")
 _PREFIX_CHARS = 50

@@ -140,9 +140,9 @@ class Index:
         moved = git_state != self.meta("git")
         changed = self._changed(None if moved or kbs is None else list(dict.fromkeys(kbs)))
         if changed or moved or (kbs is None and self.project.lacks_git_setup()):
-            from kb_recall.index import updating
+            from kb_recall.index import catching_up
 
-            updating.update(self, changed, git_state, own_write=own_write)
+            catching_up.update(self, changed, git_state, own_write=own_write)
         return bool(changed)
 
     def _changed(self, kbs: list[str] | None) -> Stamps:

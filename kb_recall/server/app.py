@@ -16,7 +16,7 @@ from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from pydantic import ValidationError
 
-from kb_recall.context.arguments import plain
+from kb_recall.delivery.tool_arguments import plain
 from kb_recall.errors import RefusedError
 from kb_recall.server import markup
 from kb_recall.server.call import Call

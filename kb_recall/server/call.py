@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kb_recall.context.calls import Caller
+from kb_recall.delivery.calls import Caller
 from kb_recall.index.database import Index
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, chosen_projects, require_project

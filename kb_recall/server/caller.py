@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from kb_recall.context import calls
-from kb_recall.context.calls import Announcement, Caller
+from kb_recall.delivery import calls
+from kb_recall.delivery.calls import Announcement, Caller
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.protocol import text
 from kb_recall.store.home import Home

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from kb_recall.context.safe_text import clipped
+from kb_recall.safe_text import clipped
 from kb_recall.server.call import Call
 
 MIN_LOAD_CHARS = 300
@@ -23,7 +23,7 @@ Commands = Annotated[list[str] | Unset, Field(description="RE2 patterns")]
 
 def list_features(call: Call, project: str = "") -> str:
     """List the KBs, with their branches, sizes and last activity."""
-    from kb_recall.context import listing
+    from kb_recall.reports import listing
 
     return listing.features_text(call.fresh_indexes(project), call.result_chars)
 
@@ -41,8 +41,8 @@ def search_features(
     retired: bool = False,
 ) -> str:
     """Search every feature's notes and READMEs, best first. Words, identifiers, paths and error text all work."""
-    from kb_recall.context import listing
-    from kb_recall.index.filters import Filters
+    from kb_recall.reports import listing
+    from kb_recall.search.filters import Filters
 
     indexes = call.fresh_indexes(project)
     hits = listing.search_projects(indexes, query, Filters(slug, tag, author, since, min_confidence, retired), limit)
@@ -59,7 +59,7 @@ def load_feature_context(
     max_chars: int | Unset = None,
 ) -> str:
     """Load a KB in full: its README and current notes. Default: the branch's, which the opening has summed up."""
-    from kb_recall.context import load
+    from kb_recall.delivery import load
 
     index = call.index(project)
     index.refresh()
@@ -88,10 +88,10 @@ def save_memory(
 ends, next step).
     On the first line, [supersedes:ID] or [resolved:ID] retires a note; [contradicts:ID] or [relates:ID] links one.
     files, commands and keywords deliver it later, when they come up."""
-    from kb_recall.curation import saving
+    from kb_recall.changes import save_note
 
-    draft = saving.Draft(content, slug, files, commands, keywords, always, guard, source)
-    return saving.save(call.index(project), draft, call.caller.session).message
+    draft = save_note.Draft(content, slug, files, commands, keywords, always, guard, source)
+    return save_note.save(call.index(project), draft, call.caller.session).message
 
 
 def update_memory(
@@ -106,10 +106,10 @@ def update_memory(
 ) -> str:
     """Change a note's triggers; each list replaces the old one. still_true confirms a note marked stale, once you \
 have read today's code. To change its text, save a note with [supersedes:ID]."""
-    from kb_recall.curation import amending
+    from kb_recall.changes import edit_note
 
-    changes = amending.Changes(files, commands, keywords, always, guard, still_true=still_true)
-    return amending.edit(call.index(""), id, changes, call.caller.session)[1]
+    changes = edit_note.Changes(files, commands, keywords, always, guard, still_true=still_true)
+    return edit_note.edit(call.index(""), id, changes, call.caller.session)[1]
 
 
 def init_feature(
@@ -123,7 +123,7 @@ def init_feature(
     username: str = "",
 ) -> str:
     """Create a feature's KB. slug, ticket and branch default to what the current branch's name gives."""
-    from kb_recall.curation import features
+    from kb_recall.changes import features
 
     index = call.index(project)
     return features.create(index, name, slug, summary, branch, ticket, username).message
@@ -132,16 +132,16 @@ def init_feature(
 def report_miss(call: Call, description: str, slug: Slug = "", project: str = "") -> str:
     """Record a mistake that the user corrected and the KB should have prevented: what went wrong, and what it \
 should have said."""
-    from kb_recall.curation import saving
+    from kb_recall.changes import save_note
 
-    return saving.report_miss(call.index(project), description, slug, call.caller.session).message
+    return save_note.report_miss(call.index(project), description, slug, call.caller.session).message
 
 
 def record_outcome(call: Call, id: str, success: bool, detail: str = "") -> str:
     """Say whether following a note helped or misled. This moves its confidence and rank."""
-    from kb_recall.curation import amending
+    from kb_recall.changes import edit_note
 
-    return amending.record_outcome(call.index(""), id, success, detail, call.caller.session)[1]
+    return edit_note.record_outcome(call.index(""), id, success, detail, call.caller.session)[1]
 
 
 def update_readme(
@@ -187,10 +187,10 @@ text there it returns a diff, which the same call with confirm=true then writes.
 
 
 def _planned(call: Call, tool: str, project: str, confirm: bool, **given: Any) -> str:
-    from kb_recall.curation import plans, requests
+    from kb_recall.changes import plans, tool_plans
 
     index = call.index(project)
-    plan, is_written = plans.carry_out(index, lambda: requests.plan_for(index, tool, given), confirm=confirm)
+    plan, is_written = plans.carry_out(index, lambda: tool_plans.plan_for(index, tool, given), confirm=confirm)
     if is_written:
         return plan.done
     why = (

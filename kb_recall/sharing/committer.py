@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 
 from kb_recall import git
-from kb_recall.curation import writing
+from kb_recall.changes import writing
 from kb_recall.sharing.clone import Clone, read_settings
 from kb_recall.sharing.failures import NeedsPersonError, quoted
 from kb_recall.store import files

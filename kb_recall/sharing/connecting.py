@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.curation import writing
+from kb_recall.changes import writing
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import recovery, rehashing, syncing, vetting

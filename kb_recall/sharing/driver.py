@@ -70,15 +70,16 @@ def _merge_text(folder: str, name: str, base: str, ours: str, theirs: str) -> st
         return journal_merge.merge(base, ours, theirs)
     if posixpath.basename(name) == ".gitignore":
         return "".join(f"{line}\n" for line in dict.fromkeys([*ours.splitlines(), *theirs.splitlines()]))
-    from kb_recall.store import legacy, readme_merge
+    from kb_recall.setup import migration
+    from kb_recall.store import readme_merge
 
     versions = [base, ours, theirs]
-    is_old = list(map(legacy.is_old_readme, versions))
+    is_old = list(map(migration.is_old_readme, versions))
     if any(is_old) and not all(is_old[1:]):  # the two sides upgrade at different times
         slug = posixpath.dirname(name)
-        row = legacy.rows_before_merge(folder).get(slug, {})
+        row = migration.rows_before_merge(folder).get(slug, {})
         versions = [
-            legacy.converted(text, slug, row) if old else text for text, old in zip(versions, is_old, strict=True)
+            migration.converted(text, slug, row) if old else text for text, old in zip(versions, is_old, strict=True)
         ]
     return readme_merge.merge(*versions)
 

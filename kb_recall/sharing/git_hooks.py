@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
-from kb_recall.context.safe_text import inert
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
+from kb_recall.safe_text import inert
 from kb_recall.sharing import losses, outgoing, removals
 from kb_recall.sharing.clone import Clone
 from kb_recall.store.home import Home

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Container, Mapping
 from typing import NamedTuple
 
-from kb_recall.context.presenter import counted
-from kb_recall.context.safe_text import clipped
+from kb_recall.delivery.presenter import counted
+from kb_recall.safe_text import clipped
 from kb_recall.sharing import paths
 from kb_recall.sharing.working_copy import Contents
 from kb_recall.store import files, journal

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from kb_recall.context.safe_text import clipped
+from kb_recall.safe_text import clipped
 from kb_recall.sharing.failures import NeedsPersonError
 from kb_recall.store import marks
 from kb_recall.store.project import Project

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
+from kb_recall.setup import migration
 from kb_recall.sharing import driver, paths
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE, Contents, WorkingCopy
-from kb_recall.store import files, legacy
+from kb_recall.store import files
 from kb_recall.store.home import read_small
 from kb_recall.store.markdown import CONFLICT_ADVICE
 
@@ -70,7 +71,7 @@ def _resolve_unmerged(copy: WorkingCopy) -> bool:
             raise RefusedError(f"{path} is not part of a KB. Merge it by hand in {clone.folder}, then `git add` it.")
         blobs = clone.blobs(stage.values())
         # A rebase swaps the sides, so the old index, which we delete, may have their change as stage 2.
-        theirs = stage.get("3") or (stage.get("2") if path == legacy.INDEX else "")
+        theirs = stage.get("3") or (stage.get("2") if path == migration.INDEX else "")
         copy.apply({path: (blobs.get(stage.get("1", "")), blobs.get(theirs or ""))})
     return bool(stages)
 

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 
-from kb_recall.curation import writing
+from kb_recall.changes import writing
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses
 from kb_recall.sharing.clone import EXECUTABLE, LINK, Change, Clone

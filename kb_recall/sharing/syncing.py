@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.curation import features, retiring, writing
+from kb_recall.changes import features, retire_note, writing
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
@@ -166,7 +166,7 @@ class Sync:
 
     def _changed_paths(self) -> list[str]:
         # A purged note's text may have come back by a pull, an undo or a hand edit.
-        retiring.remove_purged_copies(self.index)
+        retire_note.remove_purged_copies(self.index)
         repository.complete_ignore_rules(self.project)
         status = self.copy.status()
         self.report.withheld = status.withheld

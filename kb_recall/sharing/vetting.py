@@ -11,10 +11,10 @@ from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
+from kb_recall.setup import migration
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.remote import SILENT_SECONDS, Remote
-from kb_recall.store import legacy
 from kb_recall.store.code_repository import CodeRepository, Identity, address_of
 from kb_recall.store.project import FORMAT
 
@@ -60,7 +60,7 @@ def holds_a_kb(clone: Clone, commit: str) -> bool:
         return True
     names = clone.git("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
     has_journals = any(map(paths.is_kb_journal, names))
-    is_from_old_release = legacy.INDEX in names and bool(legacy.rows_of(_text(clone, commit, legacy.INDEX)))
+    is_from_old_release = migration.INDEX in names and bool(migration.rows_of(_text(clone, commit, migration.INDEX)))
     if not is_from_old_release and not all(map(_is_document, names)):
         raise HoldsCodeError
     return has_journals or is_from_old_release

@@ -11,10 +11,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from kb_recall.setup import migration
 from kb_recall.sharing import driver, outgoing, paths
 from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Change, Clone
 from kb_recall.sharing.committer import Committer
-from kb_recall.store import files, legacy
+from kb_recall.store import files
 from kb_recall.store.project import README
 
 SAVE_MESSAGE, MERGE_MESSAGE = "Save notes", "Merge notes"
@@ -148,10 +149,10 @@ class WorkingCopy:
         """Merge edits into the files here, and return what was written. Nothing is, unless all of it merges."""
         here = {path: self.clone.read(path) for path in edits if self.clone.may_write(path)}
         merged = {path: self.merged(path, edits[path][0], ours, edits[path][1]) for path, ours in here.items()}
-        for path, (old, new) in _changed_rows(*edits.get(legacy.INDEX, (None, None))).items():
+        for path, (old, new) in _changed_rows(*edits.get(migration.INDEX, (None, None))).items():
             here.setdefault(path, self.clone.read(path))
             ours = merged.get(path, here[path])
-            if ours and not legacy.is_old_readme(ours.decode(errors="replace")):
+            if ours and not migration.is_old_readme(ours.decode(errors="replace")):
                 merged[path] = self.merged(path, old, ours, new)
         written = {path: (here[path], data) for path, data in merged.items() if data != here[path]}
         # Removals first, since a file may take a folder's name.
@@ -202,9 +203,12 @@ def _same_but_for_line_ends(one: bytes | None, other: bytes | None) -> bool:
 
 def _changed_rows(before: bytes | None, after: bytes | None) -> dict[str, Contents]:
     """What a teammate on kb-recall 0.3.0 changed in its index, as changes to the READMEs' front matter."""
-    old, new = (legacy.rows_of((data or b"").decode(errors="replace")) for data in (before, after))
+    old, new = (migration.rows_of((data or b"").decode(errors="replace")) for data in (before, after))
     return {
-        f"{slug}/{README}": (legacy.with_row("", slug, old[slug]).encode(), legacy.with_row("", slug, row).encode())
+        f"{slug}/{README}": (
+            migration.with_row("", slug, old[slug]).encode(),
+            migration.with_row("", slug, row).encode(),
+        )
         for slug, row in new.items()
         if old.get(slug, row) != row
     }

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.store import config, files, git_setup, legacy, marks
+from kb_recall.setup import migration
+from kb_recall.store import config, files, git_setup, marks
 from kb_recall.store.code_repository import CodeRepository, Identity
 from kb_recall.store.home import read_small
 from kb_recall.store.project import FORMAT, Project, store_names
@@ -21,7 +22,7 @@ def has_remote(project: Project) -> bool:
 
 
 def needs_upgrade(project: Project) -> bool:
-    return not project.manifest() and bool(legacy.old_readmes(project))
+    return not project.manifest() and bool(migration.old_readmes(project))
 
 
 def prepare(project: Project) -> None:
@@ -37,12 +38,12 @@ def create(project: Project) -> list[str]:
     """Make or complete the repository. Returns the slugs that were converted. The caller holds the lock."""
     project.manifest()  # refuses a format that we do not know
     files.make_folder(project.folder)
-    converted = legacy.convert_store(project)
+    converted = migration.convert_store(project)
     if not os.path.exists(project.git_dir):
         git.ask(project.folder, "init", "-q", "-b", "main")  # notes are kept even where git is missing
     complete_ignore_rules(project)
     if converted:
-        untrack = ["rm", "-q", "--cached", "--ignore-unmatch", "--", legacy.INDEX, ":(glob)*session-state"]
+        untrack = ["rm", "-q", "--cached", "--ignore-unmatch", "--", migration.INDEX, ":(glob)*session-state"]
         git.ask(project.folder, "--git-dir", project.git_dir, *untrack)
     _write_manifest(project)
     if project.path not in project.home.by_project("stores"):

@@ -7,7 +7,7 @@ import pytest
 from support.person import SCRIPTS, Person
 
 from kb_recall import hosts
-from kb_recall.installing import jsonc
+from kb_recall.setup import jsonc
 
 EVERY_HOST = ("--host", ",".join(hosts.NAMES))
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "total-recall prompt"}]}

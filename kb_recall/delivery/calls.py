@@ -1,0 +1,95 @@
+"""The hook knows which conversation is calling a tool, and where it stands; the server does not. This passes it on."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kb_recall import json_text
+from kb_recall.delivery.conversation import checksum
+from kb_recall.store.home import Home, read_small
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+_TELLING_ARGUMENTS = ("content", "description", "id", "name", "query", "slug", "value", "project")
+SAME_REPLY_SECONDS = 1
+
+
+class Caller:
+    def __init__(
+        self,
+        cwd: str,
+        session: str = "",
+        *,
+        call: str = "",
+        will_ask: bool = False,
+        starts_server_elsewhere: bool = False,
+    ) -> None:
+        self.cwd = cwd
+        self.session = session
+        self.call = call  # the call's id, if the host gives it to the server too
+        self.will_ask = will_ask  # the host puts a confirming call to the person
+        self.starts_server_elsewhere = starts_server_elsewhere  # so the server's own folder says nothing
+
+
+class Announcement:
+    """One file, left by the hook before a call. The call may then be denied, and never come."""
+
+    def __init__(self, path: str) -> None:
+        content = json_text.loads(read_small(path))
+        self.path = path
+        self.caller = Caller(**content["caller"])
+        self.request: str = content["request"]
+        self.age: float = abs(time.time() - content["time"])
+
+    def remove(self) -> None:
+        try:
+            os.unlink(self.path)
+        except OSError:
+            pass
+
+
+def announce(home: Home, tool: str, arguments: Mapping[str, object], caller: Caller) -> None:
+    request = request_of(tool, arguments)
+    if not caller.call:
+        _remove_earlier_tries(home, request, caller)
+    os.makedirs(home.cache("calls"), exist_ok=True)
+    with open(home.cache("calls", f"{os.urandom(8).hex()}.json"), "wb") as file:
+        file.write(json_text.dumps({"caller": vars(caller), "request": request, "time": time.time()}).encode())
+
+
+def _remove_earlier_tries(home: Home, request: str, caller: Caller) -> None:
+    for earlier in announcements(home):
+        is_twin = earlier.age < SAME_REPLY_SECONDS and earlier.caller.cwd == caller.cwd
+        if earlier.caller.session == caller.session and earlier.request == request and not is_twin:
+            earlier.remove()
+
+
+def withdraw(home: Home, session: str) -> None:
+    """The person has spoken, so the calls that this conversation announced and did not make were denied."""
+    for announcement in announcements(home):
+        if announcement.caller.session == session:
+            announcement.remove()
+
+
+def announcements(home: Home) -> list[Announcement]:
+    """Newest first."""
+    try:
+        names = os.listdir(home.cache("calls"))
+    except OSError:
+        return []
+    found = []
+    for name in names:
+        try:
+            if name.endswith(".json"):
+                found.append(Announcement(home.cache("calls", name)))
+        except (ValueError, TypeError, KeyError):
+            pass  # still being written, or just taken by another server
+    return sorted(found, key=lambda announcement: announcement.age)
+
+
+def request_of(tool: str, arguments: Mapping[str, object]) -> str:
+    """The same for the hook and the server, though hosts add arguments of their own and the server fills in others."""
+    return checksum(repr([tool, *(arguments.get(name) or "" for name in _TELLING_ARGUMENTS)]))

@@ -1,0 +1,129 @@
+"""How an entry reads to a model."""
+
+from __future__ import annotations
+
+from kb_recall.index.database import Index
+from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
+from kb_recall.safe_text import CUT_MARK, clipped, inert, size
+from kb_recall.store import marks
+
+MIN_TITLE_CHARS, TITLE_CHARS = 20, 140
+WHOLE = 10**12  # as a limit
+
+
+class Presenter:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        self.muted = marks.read(index.project.home, "muted")
+        self._opposed: dict[str, list[tuple[int, str]]] = {}
+        for one, one_id, other, other_id in index.query(
+            "SELECT a.row, a.id, b.row, b.id FROM links JOIN entries a ON a.row = entry"
+            " JOIN entries b ON b.row = resolved WHERE kind = 'contradicts' AND a.retired = '' AND b.retired = ''"
+        ):
+            self._opposed.setdefault(one_id, []).append((other, other_id))
+            self._opposed.setdefault(other_id, []).append((one, one_id))
+
+    def worded(self, entry: Entry) -> Entry:
+        """A promoted note as its README words it, since people correct it there. A note in two versions, as both."""
+        if entry.twin and not entry.section:
+            for item in self.index.entries_at([entry.twin]):
+                item.kb = entry.kb
+                return item
+        if entry.rival:
+            return self._with_rival(entry)
+        return entry
+
+    def _with_rival(self, entry: Entry) -> Entry:
+        from kb_recall.store.note import NoteText, as_conflict
+
+        versions = self.index.entries_at([entry.row, entry.rival])
+        text = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
+        both = versions[0]
+        both.title = text.title
+        both.body = text.body
+        both.rival = 0
+        return both
+
+    def with_opponents(self, entry: Entry) -> list[Entry]:
+        """The entry, then the notes that contradict it: one without the others would mislead."""
+        rows = [row for row, note_id in self._opposed.get(entry.id, []) if note_id not in self.muted]
+        return [self.worded(each) for each in (entry, *self.index.entries_at(rows[:3]))]
+
+    def full(self, entry: Entry, limit: int, *, kb: str = "") -> str:
+        """The entry in at most `limit` characters. Its KB is named unless it is `kb`, the one being shown."""
+        if entry.section and not entry.id and entry.kb == kb and entry.details == "{}":
+            return clipped(_shown_start(entry.source, limit), limit, CUT_MARK)
+        lead = self._lead(entry)
+        title = _shown_start(entry.title, limit)
+        byline = self._byline(entry, kb)
+        lines = _shown_start(entry.body, limit).split("\n")
+        body = "".join(f"\n  {line}" if line else "\n" for line in lines).rstrip()
+        text = f"{lead}{title}{byline}{body}"
+        title_room = max(limit - size(lead + byline + CUT_MARK), MIN_TITLE_CHARS)
+        if size(text) > limit and size(title) > title_room:
+            text = f"{lead}{clipped(title, title_room)}{byline}{CUT_MARK}"
+        return clipped(text, limit, CUT_MARK)
+
+    def title(self, entry: Entry) -> str:
+        remarks = "".join(f" ({remark})" for remark in self.remarks(entry))
+        return self._lead(entry) + clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS) + remarks
+
+    def remarks(self, entry: Entry) -> list[str]:
+        remarks = [name for name in ("golden", "pinned") if getattr(entry, name)]
+        if entry.retired:
+            known = {ABANDONED: "from an abandoned feature, not current", FORGOTTEN: "retired"}
+            remarks.append(known.get(entry.retired, f"retired by id:{entry.retired}"))
+        if entry.rival:
+            remarks.append("conflicts with another version that has this id")
+        if entry.stale:
+            remarks.append(f"may be stale: {clipped(inert(entry.stale), 120)}")
+        return remarks + [f"contradicts id:{note_id}" for _, note_id in self._opposed.get(entry.id, [])[:3]]
+
+    def _lead(self, entry: Entry) -> str:
+        return "- " + (f"[id:{entry.id}] " if entry.id else "") + (f"[{entry.tag}] " if entry.tag else "")
+
+    def writer(self, entry: Entry) -> str:
+        if not entry.author:
+            return f"README {entry.section}"
+        return _one_line(f"{entry.author}, {entry.date}" if entry.date else entry.author)
+
+    def _byline(self, entry: Entry, kb: str) -> str:
+        facts = self.writer(entry)
+        if entry.section and entry.details != "{}":
+            origin = str(entry.detail().get("via")).partition(":")[2]
+            facts = f"from {origin}, {facts}"
+        elif entry.kb != kb:
+            facts = f"{entry.kb}, {facts}"
+        return f" ({'; '.join([_one_line(facts), *self.remarks(entry)])})"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(inert(text).split())
+
+
+def _shown_start(text: str, limit: int) -> str:
+    """All of `text` as it is shown, or more than `limit` characters of it, so that a cut is never missed."""
+    start = inert(text[: limit + 1])
+    return start if len(start) > limit or len(text) <= limit else inert(text)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def seconds_since(time: str) -> float | None:
+    """The age of an ISO time or date; None if it is neither."""
+    from datetime import UTC, datetime
+
+    try:
+        moment = datetime.fromisoformat(time)
+    except ValueError:
+        return None
+    return (datetime.now(UTC) - moment.replace(tzinfo=moment.tzinfo or UTC)).total_seconds()
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600)):
+        if seconds >= 2 * length:
+            return counted(int(seconds // length), unit)
+    return counted(max(int(seconds // 60), 0), "minute")

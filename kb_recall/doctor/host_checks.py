@@ -1,0 +1,143 @@
+"""Whether recall works in an agent: its settings are compared with setup's, and its hook and server are run."""
+
+from __future__ import annotations
+
+import filecmp
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import IO
+
+from kb_recall import bundled, git, hosts
+from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
+from kb_recall.errors import RefusedError
+from kb_recall.hosts.protocol import at, parsed, text
+from kb_recall.setup.host_files import COMMANDS, Changes
+from kb_recall.setup.site import Site
+from kb_recall.store.project import Project
+
+HOOK_SECONDS, SERVER_SECONDS = 5, 20
+GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
+EXCHANGE: list[dict[str, object]] = [
+    {"id": 1, "method": "initialize", "params": GREETING},
+    {"method": "notifications/initialized"},
+    {"id": 2, "method": "tools/list"},
+]
+
+
+def program(environment: Mapping[str, str]) -> Iterator[Finding]:
+    ours, found = bundled.executable("recall"), shutil.which("recall")
+    if not found:
+        yield Finding(WARNING, f"Some slash commands need `recall` on PATH. Add {os.path.dirname(ours)} to it.")
+    elif not _is_same_program(found, ours):
+        yield Finding(PROBLEM, f"`recall` on PATH is {found}, not {ours}. Remove that one, or put this one first.")
+    if environment.get("RECALL_DISABLE", "").lower() not in ("", "0", "false"):
+        yield Finding(PROBLEM, "RECALL_DISABLE is set, which silences every hook. Unset it.")
+
+
+def _is_same_program(found: str, ours: str) -> bool:
+    """Installers copy the launcher where they cannot link it, and pyenv and the like put a shim in front."""
+    return os.path.basename(os.path.dirname(found)) == "shims" or filecmp.cmp(found, ours, shallow=False)
+
+
+def settings(site: Site) -> Iterator[Finding]:
+    changes = Changes(site.home)
+    changes.install(site)
+    for change in changes.planned:
+        if change.what != COMMANDS:
+            yield Finding(PROBLEM, f"In {change.path}, ours are missing or out of date: {change.what}. {_mend(site)}")
+    if any(change.what == COMMANDS for change in changes.planned):
+        yield Finding(WARNING, "Slash commands are missing or out of date. Run `recall sync-commands`.")
+    if obstacle := site.host.obstacle(site):
+        yield Finding(PROBLEM, obstacle)
+
+
+def hook(site: Site, project: Project | None) -> Iterator[Finding]:
+    event, folder = site.host.opening_event, project.root if project else os.getcwd()
+    commands = [command for name, _, command in site.installed_hooks() if name == event]
+    if not commands:
+        return  # told by `settings`
+    payload = {"hook_event_name": event, "cwd": folder, "prompt": "carry on", hosts.TRIAL: True}
+    shell = ["powershell", "-NoProfile", "-Command"] if site.uses_powershell else [shutil.which("sh") or "bash", "-c"]
+    with _running([*shell, commands[0]], {}, HOOK_SECONDS, f"The hook `{commands[0]}`", _mend(site)) as (stdin, stdout):
+        with suppress(BrokenPipeError), stdin:  # one that fails at once reads nothing
+            stdin.write(json.dumps(payload).encode())
+        replies = [parsed(line) for line in stdout.read().decode(errors="replace").split("\n")]
+    if not (project and site.home.setting("opening")):
+        yield Finding(OK, "The hook runs.")
+    elif any("context" in str(reply).lower() for reply in replies):
+        yield Finding(OK, f"The hook delivers the KB of {project.name}.")
+    else:
+        yield Finding(PROBLEM, f"The hook ran but delivered nothing. Mend what else is listed here. {_mend(site)}")
+
+
+def server(site: Site) -> Iterator[Finding]:
+    entry = site.installed_server()
+    if command := text(entry, "command"):
+        arguments, variables = at(entry, "args"), at(entry, "env")
+        words = (command, *map(str, arguments if isinstance(arguments, list) else ()))
+        count = _count_tools(words, text(variables, "RECALL_HOME"))
+        yield Finding(OK, f"The server offers {count} tools.")
+    if at(entry, "enabled") is False or at(entry, "disabled") is True:
+        yield Finding(PROBLEM, "The server `recall` is turned off. Turn it on in the agent's MCP settings.")
+
+
+@cache  # the hosts share one server, which is slow to start
+def _count_tools(command: tuple[str, ...], home: str) -> int:
+    name, mend = f"The server {command[0]}", "Run `recall setup`, or install kb-recall again."
+    reply = None
+    with (
+        _running(list(command), {"RECALL_HOME": home}, SERVER_SECONDS, name, mend) as (stdin, stdout),
+        suppress(BrokenPipeError),
+        stdin,
+    ):
+        replies = (parsed(line.decode(errors="replace")) for line in stdout)
+        for message in EXCHANGE:
+            stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            stdin.flush()
+            if "id" in message:
+                reply = next((each for each in replies if each.get("id") == message["id"]), None)
+    if not isinstance(tools := at(reply, "result", "tools"), list):
+        raise RefusedError(f"{name} listed no tools. {mend}")
+    return len(tools)
+
+
+@contextmanager
+def _running(
+    command: list[str], variables: dict[str, str], seconds: int, name: str, mend: str
+) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """Yields its input and output, and refuses if it fails or overruns. Like an agent's, it lacks our variables."""
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("RECALL_")} | variables
+    with tempfile.TemporaryFile() as errors:
+        try:
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=environment,
+                start_new_session=True,
+            )  # fmt: skip
+        except OSError as error:
+            raise RefusedError(f"{name} cannot be started: {error.strerror}. {mend}") from None
+        limit = threading.Timer(seconds, git.stop, [process])
+        limit.daemon, started = True, time.monotonic()
+        limit.start()
+        with process:
+            assert process.stdin and process.stdout
+            yield process.stdin, process.stdout
+        was_stopped = time.monotonic() - started >= seconds
+        limit.cancel()
+        errors.seek(0)
+        if was_stopped:
+            raise RefusedError(f"{name} gave no answer within {seconds} seconds. {mend}")
+        if process.returncode:
+            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2][:300]
+            raise RefusedError(f"{name} failed: {last_line or f'exit code {process.returncode}'}. {mend}")
+
+
+def _mend(site: Site) -> str:
+    return f"Run `recall setup --host {site.name}`."

@@ -1,0 +1,1 @@
+"""What a person or a model asks to see. Nothing here writes."""

@@ -1,0 +1,169 @@
+"""The triggers of guards. Unlike those of other notes, they are tried on all of a line and on every path."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from kb_recall.index import terms
+from kb_recall.index.database import Index
+from kb_recall.search import triggers
+from kb_recall.search.triggers import Match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kb_recall.shell.effects import Effects, Place
+    from kb_recall.shell.glance import Glance
+
+MOST_SECONDS = 0.2  # for looking into folders
+# The setting that switches each kind of trigger off.
+_SETTINGS = {
+    "command": "match_commands",
+    "keyword": "match_keywords",
+    "file": "match_files",
+    "moved file": "match_files",
+    "file glob": "match_files",
+}
+
+
+class Trigger:
+    def __init__(self, row: tuple[int, str, str, str, str]) -> None:
+        self.entry, self.kind, self.key, self.pattern, self.spelling = row
+        self.is_for_files = "file" in self.kind
+
+    def may_match(self, glance: Glance, cwd: str) -> bool:
+        if self.kind == "command":
+            return glance.may_say(self.key)
+        if self.kind == "keyword":
+            return not glance.line.isascii() or glance.may_say(self.pattern)  # keywords are compared without accents
+        if self.kind == "file glob":
+            parts = self.key.replace("*", "/").replace("?", "/").split("/")
+            return glance.may_write_file(parts, cwd) or glance.may_write_folder(None)
+        parts = self.key.split("/")
+        holders = [*cwd.lower().replace("\\", "/").split("/"), *parts]
+        return glance.may_write_file(parts, cwd) or glance.may_write_folder(holders)
+
+
+class Guards:
+    def __init__(self, index: Index) -> None:
+        self.index = index
+        rows = index.query(
+            """SELECT entry, kind, key, pattern, spelling FROM entries INDEXED BY entries_standing
+            CROSS JOIN triggers INDEXED BY triggers_by_entry ON entry = row WHERE guard AND retired = ''"""
+        )
+        is_on = index.project.home.setting
+        self.triggers = [Trigger(row) for row in rows if row[1] in _SETTINGS and is_on(_SETTINGS[row[1]])]
+
+    def may_match(self, glance: Glance, cwd: str) -> bool:
+        return any(trigger.may_match(glance, cwd) for trigger in self.triggers)
+
+    def for_line(self, glance: Glance, effects: Effects, cwd: str) -> list[Match]:
+        """A line that was too long to read is stopped by every guard that it may match."""
+        paths = self._written_paths(effects.written) if effects.is_complete else None
+        if paths is None:
+            return self._matches([trigger for trigger in self.triggers if trigger.may_match(glance, cwd)])
+        commands = [trigger for trigger in self.triggers if trigger.kind == "command" and _is_run(trigger, effects)]
+        keywords = self._of_keywords("\n;\n".join(effects.spellings))
+        return self._matches(commands + keywords + self._of_files(paths))
+
+    def for_paths(self, paths: list[str]) -> list[Match]:
+        """`paths` are from the project's root."""
+        if not self.triggers:
+            return []
+        words = "\n;\n".join(f"{path} {terms.split_identifier(path)}" for path in paths)
+        return self._matches(self._of_files(paths) + self._of_keywords(words))
+
+    def _of_keywords(self, text: str) -> list[Trigger]:
+        keywords = [trigger for trigger in self.triggers if trigger.kind == "keyword"]
+        folded = terms.folded(text) if keywords else ""
+        return [trigger for trigger in keywords if terms.has_phrase(folded, trigger.pattern)]
+
+    def _of_files(self, paths: list[str]) -> list[Trigger]:
+        paths = [path.lower() for path in paths]
+        listing = "".join(f"\n{path}/" for path in paths)
+        found = []
+        for trigger in self.triggers:
+            if trigger.kind == "file glob":
+                literal = max(trigger.key.replace("?", "*").split("*"), key=len)
+                likely = [path for path in paths if literal in path]
+                if likely and triggers.regex_matches(trigger.pattern, likely):
+                    found.append(trigger)
+            elif trigger.is_for_files and f"\n{trigger.key}/" in listing:
+                found.append(trigger)
+        return found
+
+    def _written_paths(self, written: list[Place]) -> list[str] | None:
+        """From the project's root. For a folder, its files that a guard may be about. None if that takes too long."""
+        if not any(trigger.is_for_files for trigger in self.triggers):
+            return []
+        deadline = time.monotonic() + MOST_SECONDS
+        paths = []
+        prefixes: dict[str, str | None] = {}
+        for place in dict.fromkeys(written):
+            if time.monotonic() > deadline:
+                return None
+            folder, name = os.path.split(place.path)
+            if folder not in prefixes:
+                prefixes[folder] = self._prefix(folder)
+            is_folder = place.is_whole and os.path.isdir(place.path)
+            if is_folder:
+                paths += self._files_in(place)
+            if prefixes[folder] is not None and not (is_folder and place.names):
+                paths.append(f"{prefixes[folder]}{name}")
+        return paths
+
+    def _prefix(self, folder: str) -> str | None:
+        """What the paths of a folder's files begin with. None if it is outside the project."""
+        path = self.index.project.relative("file", folder)
+        return path.removesuffix("file") if path else None
+
+    def _files_in(self, place: Place) -> list[str]:
+        folder, root = place.path, self.index.project.root
+        if os.path.join(root, "").startswith(os.path.join(os.path.realpath(folder), "")):
+            folder = root
+        prefix = self._prefix(folder)
+        if prefix is None:
+            return []
+        guarded = [trigger.key for trigger in self.triggers if trigger.kind in ("file", "moved file")]
+        paths = [path for path in guarded if path.startswith(prefix.lower()) and "*" not in path]
+        if place.names or any(trigger.kind == "file glob" for trigger in self.triggers):
+            paths += [prefix + name for name in _listing(folder)]
+        return _named(paths, place.names) if place.names else paths
+
+    def _matches(self, stopping: list[Trigger]) -> list[Match]:
+        return triggers.matches(self.index, [(each.entry, each.kind, each.pattern, each.spelling) for each in stopping])
+
+
+def _is_run(trigger: Trigger, effects: Effects) -> bool:
+    likely = [spelling for spelling in effects.spellings if trigger.key in spelling.lower()]
+    if likely and triggers.regex_matches(trigger.pattern, likely):
+        return True
+    # What `cat` is given is no mere mention to a pattern about `cat`.
+    for mention in effects.mentions:
+        if mention.head.split()[-1] in trigger.pattern.lower():
+            start = triggers.regex_start(trigger.pattern, mention.whole)
+            if start is not None and start < len(mention.head):
+                return True
+    return False
+
+
+def _listing(folder: str) -> list[str]:
+    """Of a folder too large to walk, the files that git tracks."""
+    from kb_recall.shell.places import files_in
+
+    names = files_in(folder)
+    if names is None:
+        from kb_recall import git
+
+        return git.ask(folder, "ls-files", "-z", timeout=MOST_SECONDS).split("\0")[:-1]
+    return names
+
+
+def _named(paths: list[str], globs: tuple[str, ...]) -> list[str]:
+    """The paths that `find -name` or `-path` gives for one of the globs, and those in a folder that it gives."""
+    import fnmatch
+    import re
+
+    choices = "|".join(fnmatch.translate(f"*/{glob.lower()}/*") for glob in globs)
+    is_match = re.compile(choices).match
+    return [path for path in paths if is_match(f"/{path.lower()}/")]
