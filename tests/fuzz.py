@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall.index import readable_files, trigger_rows
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
-    from kb_recall.store import conflicts, damage, journal, markdown, readme, secrets
+    from kb_recall.store import conflicts, damage, journal, markdown, old_format, readme, secrets
 
     HOSTS = [hosts.named(name) for name in hosts.NAMES]
 
@@ -42,7 +42,7 @@ SEEDS = {
 def merges(name, text):
     half = text[: len(text) // 2]
     with suppress(RefusedError):
-        driver.merge(SCRATCH.name, name, half.encode(), text.encode(), (half + text[::-1]).encode())
+        driver.merge(name, half.encode(), text.encode(), (half + text[::-1]).encode())
 
 
 def as_indexed(text, with_conflicts_marked):
@@ -65,7 +65,10 @@ def read_journal(raw):
 def read_readme(raw):
     text = as_indexed(raw, conflicts.marked_readme)
     for piece, _ in readable_files.readme_pieces(
-        readme.parse(migration.converted(text, "a", {}) if migration.is_old_readme(text) else text), "a"
+        readme.parse(
+            migration.converted(text, "a", migration.OldFeature()) if old_format.is_old_readme(text) else text
+        ),
+        "a",
     ):
         list(trigger_rows._triggers({}, piece.section, piece.source))
     merges("a/README.md", raw)

@@ -7,8 +7,9 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "kb_recall"
 # Each may import only what stands before it.
 LAYERS = [
-    *("import_path", "errors", "json_text", "bundled", "git", "store", "anchors", "index", "context", "curation"),
-    *("sharing", "importers", "hosts", "installing", "hook", "server", "cli", "__main__"),
+    *("import_path", "errors", "json_text", "bundled", "safe_text", "git", "store", "shell", "index", "search"),
+    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "setup", "doctor"),
+    *("hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {"re", "json", "typing", "pathlib", "enum", "dataclasses", "subprocess", "hashlib", "contextlib"}
 # No trigger can match these, so they need no shell parser.
@@ -42,7 +43,7 @@ def test_imports_run_one_way():
         for path in paths
         for used in imported_layers(path)
     }
-    assert ("hook", "context") in edges
+    assert ("hook", "delivery") in edges
     assert [(user, used) for user, used in edges if LAYERS.index(used) > LAYERS.index(user)] == []
 
 

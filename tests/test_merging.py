@@ -3,7 +3,7 @@
 import pytest
 
 from kb_recall.setup import migration
-from kb_recall.store import readme_merge
+from kb_recall.store import old_format, readme_merge
 from kb_recall.store.readme import CONFLICT_MARK
 
 HEAD = "---\nname: Pay\nstatus: active\n---\n\n# Pay\n\n"
@@ -87,7 +87,7 @@ def test_a_feature_made_twice_stays_finished():
 def test_a_section_that_the_old_release_appends_is_converted_unless_it_is_an_example():
     block = "<critical_warnings>\n**[gotcha] Late**\n<!-- from:603170 2026-01-02 -->\n</critical_warnings>\n"
     start = HEAD + "## Critical warnings\n\n## Checklist\n"
-    assert migration.is_old_readme(start + block)
-    after = migration.converted(start + block, "pay", {})
+    assert old_format.is_old_readme(start + block)
+    after = migration.converted(start + block, "pay", migration.OldFeature())
     assert after == start.replace("## Check", "- **[gotcha] Late**\n  <!-- from:603170 2026-01-02 -->\n\n## Check")
-    assert not migration.is_old_readme(f"{start}```\n{block}```\n")
+    assert not old_format.is_old_readme(f"{start}```\n{block}```\n")

@@ -376,10 +376,10 @@ def old_pair(tmp_path):
     return ana, bo
 
 
-def test_upgrading_after_a_teammate_keeps_their_front_matter(old_pair):
+def test_two_who_upgrade_one_after_the_other_lose_nothing(old_pair):
     ana, bo = old_pair
     ana.recall("setup", "--yes", "--host", "claude")
-    replace(readme(ana), "summary: Cards\nbranches: [feat/pay]", "summary: Wallets\nbranches: [feat/new]")
+    replace(readme(ana), "branches: [feat/pay]", "branches: [feat/pay, feat/new]")
     ana.recall("sync")
     replace(readme(bo), "Cards\n", "Cards\n\nFrom Bo\n")
     bo.recall("setup", "--yes", "--host", "claude")
@@ -387,24 +387,23 @@ def test_upgrading_after_a_teammate_keeps_their_front_matter(old_pair):
     assert readme(bo).read_text() == readme(ana).read_text() + "\nFrom Bo\n"
 
 
-@pytest.mark.parametrize("pull", ["", "--rebase", "--no-rebase"])
-def test_a_branch_linked_with_the_old_release_arrives(old_pair, pull):
+def test_old_text_that_arrives_later_is_named_with_the_command_that_converts_it(old_pair):
     ana, bo = old_pair
-    replace(bo.kb / "features.md", "feat/pay", "feat/pay, fix/cents")
-    bo.commit(cwd=bo.kb)
-    bo.git("push", cwd=bo.kb)
     ana.recall("setup", "--yes", "--host", "claude")
-    if pull:
-        ana.commit(cwd=ana.kb)
-        ana.git("pull", pull, cwd=ana.kb, code=1)
     ana.recall("sync")
-    assert "branches: [feat/pay, fix/cents]" in readme(ana).read_text()
     bo.git("pull", cwd=bo.kb)
     bo.write(readme(bo), readme(bo).read_text() + "<business_rules>\n- Late rule\n</business_rules>\n")
     bo.commit(cwd=bo.kb)
     bo.git("push", cwd=bo.kb)
-    ana.recall("sync")
+    assert "0.3.0's format. Run `recall setup`" in ana.recall("sync")
+    ana.recall("setup", "--host", "claude")
     assert readme(ana).read_text().endswith("## Business rules\n\n- Late rule\n")
+
+
+def test_joining_converts_a_kb_of_the_old_release(old_pair, tmp_path):
+    cy = Person(tmp_path / "cy", "Cy", clone_of=old_pair[0].project).register().switch("feat/pay")
+    assert "0.3.0" not in cy.recall("join", tmp_path / "kb.git")
+    assert "## pay (this branch) Cards" in cy.opening()
 
 
 def test_five_people_working_at_random_end_with_identical_clones(tmp_path):

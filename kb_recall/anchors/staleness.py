@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from kb_recall.anchors.checker import CHANGED, GONE, MOVED, UNKNOWN, Checker, Verdict
-from kb_recall.changes import writing
 from kb_recall.errors import RefusedError
 from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index, Transaction
 from kb_recall.index.records import Entry
 from kb_recall.store import journal, repository
 from kb_recall.store.anchor import Anchor
+from kb_recall.store.author import username
 from kb_recall.store.project import GLOBAL_KB
 
 _TRIGGER_CHANGES_NOT_IN = "SELECT target FROM amendments WHERE kind IN ('edit', 'extend') AND file != ?"
@@ -60,7 +60,7 @@ def _judged(index: Index, checker: Checker, entries: list[Entry]) -> Iterator[Ch
 
 def _test_for_elsewhere(index: Index) -> Callable[[Entry], bool]:
     """Whether an entry may have been written in another clone, or on a branch that is still under way."""
-    own_journal = journal.file_name(writing.username(index.project))
+    own_journal = journal.file_name(username(index.project))
     is_shared = repository.has_remote(index.project)
     under_way = {feature.slug for feature in index.features("status = 'active' AND branches != ''")}
     under_way.discard(which_kb.current_kb(index))

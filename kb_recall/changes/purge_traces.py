@@ -13,8 +13,7 @@ from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index import scrubbing
 from kb_recall.index.database import Index
-from kb_recall.setup import migration
-from kb_recall.store import files, marks, readme_items
+from kb_recall.store import files, marks, old_format
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import Project
 
@@ -51,9 +50,9 @@ def _phrases(texts: Iterable[NoteText]) -> set[str]:
 
 def _clear_backups(project: Project, purged: Purged, phrases: set[str]) -> None:
     """An old README may have its own wording of a note, which its marker gives away."""
-    for path in Path(migration.backup_folder(project)).rglob("*.md"):
-        converted = migration.converted(files.plain_newlines(path.read_text("utf-8", "replace")), "", {})
-        copies = [item.note for item in readme_items.of(converted) if purged.covers_item(item)]
+    for path in Path(project.before_upgrade).rglob("*.md"):
+        blocks = old_format.promoted_blocks(files.plain_newlines(path.read_text("utf-8", "replace")))
+        copies = [block.note for block in blocks if block.id.lower() in purged.ids]
         _drop_lines(path, phrases | _phrases(copies))
 
 

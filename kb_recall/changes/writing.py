@@ -7,16 +7,14 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import Any
 
-from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.index import note_states
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
-from kb_recall.setup import migration
-from kb_recall.store import files, front_matter, journal, markdown, repository, templates
+from kb_recall.store import files, front_matter, journal, markdown, old_format, repository, templates
+from kb_recall.store.author import username
 from kb_recall.store.files import TextFile
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS, Project
 
@@ -27,15 +25,6 @@ _STANDING_NAMES = {PROJECT_KB: "Project knowledge", PERSONAL_KB: "Personal notes
 def writing(index: Index) -> Iterator[None]:
     with files.locked(index.project.home.lock_path):
         yield
-
-
-def username(project: Project) -> str:
-    return project.home.setting("username") or _git_name(project.root) or "unknown"
-
-
-@cache
-def _git_name(root: str) -> str:
-    return git.ask(root, "config", "user.name")
 
 
 def conversation_hash(session: str) -> str:
@@ -75,10 +64,8 @@ def readme_file(project: Project, kb: str) -> TextFile:
     file = rewritable(project.readme_path(kb))
     if problem := front_matter.parse(file.text).problem:
         raise RefusedError(f"Nothing was written: in {file.path}, {problem}. Correct it by hand.")
-    if migration.is_old_readme(file.text):
-        repository.prepare(project)
-        migration.convert_store(project)
-        return rewritable(file.path)
+    if old_format.is_old_readme(file.text):
+        raise RefusedError("Nothing was written: " + old_format.ADVICE.format(file.path))
     if file.text:
         return file
     return file._replace(text=new_readme(project, kb, _STANDING_NAMES.get(kb, kb)))

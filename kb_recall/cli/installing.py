@@ -20,7 +20,7 @@ from kb_recall.index.database import Index
 from kb_recall.setup import migration, old_checkout_files
 from kb_recall.setup.host_files import COMMANDS, Changes
 from kb_recall.setup.site import Site, all_sites
-from kb_recall.store import files, registration, repository
+from kb_recall.store import files, git_setup, registration, repository
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, real_path
 from kb_recall.store.project import Project, all_projects, find_project, unused_name
@@ -170,10 +170,12 @@ def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> di
         lines.append("This folder is not a project. Run `recall setup` in each repository that should have a KB.")
     stores = {each.name: each for each in [*filter(_is_old, all_projects(home)), *filter(None, [project])]}
     upgraded = {}
+    for each in all_projects(home):
+        git_setup.complete(each)
     for name, each in stores.items():
-        if slugs := repository.create(each):
+        if slugs := migration.convert_store(each):
             upgraded[name] = slugs
-            backup = _short(migration.backup_folder(each))
+            backup = _short(each.before_upgrade)
             lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
         index = Index(each)
         index.refresh()  # now, since the first hook has no time for a large store

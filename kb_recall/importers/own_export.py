@@ -15,8 +15,7 @@ from kb_recall.importers import past_lines
 from kb_recall.importers.importing import A_PREFERENCE, Choices, Intake
 from kb_recall.importers.item import Skipped
 from kb_recall.index.database import Index
-from kb_recall.setup import migration
-from kb_recall.store import files, front_matter, journal, readme_merge
+from kb_recall.store import files, front_matter, journal, old_format, readme_merge
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, STANDING_KBS, is_journal
 
@@ -30,8 +29,8 @@ def export(index: Index, kbs: list[str]) -> dict[str, Any]:
 def _exported_kb(index: Index, kb: str) -> dict[str, Any]:
     folder = index.project.kb_folder(kb)
     text = writing.rewritable(index.project.readme_path(kb)).text
-    if migration.is_old_readme(text):
-        text = migration.converted(text, kb, migration.index_rows(index.project).get(kb, {}))
+    if old_format.is_old_readme(text):
+        raise RefusedError(old_format.ADVICE.format(index.project.readme_path(kb)))
     past_lines.remember(index.project, kb, text)
     journals = []
     for name in sorted(filter(is_journal, os.listdir(folder))):

@@ -27,7 +27,6 @@ BATCH_SECONDS = 1.0  # other processes get the write lock between batches
 
 
 def update(index: Index, changed: Stamps, git_state: str, *, own_write: bool) -> None:
-    _tend_repository(index, changed)
     try:
         index.complete = _take_in(index, changed, own_write)
         if index.complete:
@@ -50,22 +49,6 @@ def update(index: Index, changed: Stamps, git_state: str, *, own_write: bool) ->
             from kb_recall.store import background
 
             background.start(index.project, "index")
-
-
-def _tend_repository(index: Index, changed: Stamps) -> None:
-    """A KB cloned by hand needs its merge driver, and a pull may have brought a feature in the old format."""
-    project = index.project
-    with suppress(RefusedError, OSError):  # reading works without either
-        if project.lacks_git_setup():
-            from kb_recall.store import git_setup
-
-            git_setup.complete(project)
-        readmes = (os.path.join(project.kb_folder(kb), name) for kb, name in changed if is_readme(name))
-        if not index.hurried and (tagged := [text for text in map(_start_of, readmes) if "</" in text]):
-            from kb_recall.setup import migration
-
-            if any(map(migration.is_old_readme, tagged)) and project.manifest():
-                migration.convert_store(project)
 
 
 def _start_of(path: str) -> str:

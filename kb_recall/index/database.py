@@ -139,7 +139,7 @@ class Index:
         git_state = repository.stamp() if repository else "none"
         moved = git_state != self.meta("git")
         changed = self._changed(None if moved or kbs is None else list(dict.fromkeys(kbs)))
-        if changed or moved or (kbs is None and self.project.lacks_git_setup()):
+        if changed or moved:
             from kb_recall.index import catching_up
 
             catching_up.update(self, changed, git_state, own_write=own_write)

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.store import files, templates
-from kb_recall.store.project import STANDING_KBS
+from kb_recall.store.project import FEATURE_LIST, STANDING_KBS
 
 
 def write(index: Index) -> None:
@@ -31,4 +31,4 @@ def write(index: Index) -> None:
     table = ("| " + " | ".join(cell.replace("|", "\\|").replace("\n", ", ") for cell in row) + " |" for row in rows)
     with suppress(OSError, RefusedError):
         text = templates.render(project.home, "features.md", project=project.name, rows="\n".join(table))
-        files.write_bytes(os.path.join(project.folder, "features.md"), text.encode(), durable=False)
+        files.write_bytes(os.path.join(project.folder, FEATURE_LIST), text.encode(), durable=False)

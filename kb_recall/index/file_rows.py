@@ -8,7 +8,6 @@ import os
 import zlib
 from collections import Counter
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any
 
 from kb_recall.index import note_states, readable_files, terms, trigger_rows
@@ -105,11 +104,6 @@ class Builder:
             self._add(kb, name, entry_hash, piece, record.details, 0, author, record.date, record.time)
 
     def _take_readme(self, kb: str, name: str, text: str, path: str) -> str:
-        if "</" in text:
-            from kb_recall.setup import migration
-
-            if migration.is_old_readme(text):
-                text = migration.converted(text, kb, self._old_rows.get(kb, {}))
         document = readme.parse(text)
         pieces = {
             _hash(f"{piece.section} {piece.id} {piece.text.body} {piece.source}"): (piece, item)
@@ -138,13 +132,7 @@ class Builder:
                 text.count(readme.CONFLICT_MARK),
             ),
         )
-        return readable_files.readme_problem(document, path)
-
-    @cached_property
-    def _old_rows(self) -> dict[str, dict[str, str]]:
-        from kb_recall.setup import migration
-
-        return migration.index_rows(self.index.project)
+        return readable_files.readme_problem(document, text, path)
 
     def _add(
         self, kb: str, name: str, entry_hash: int, piece: Piece, details: dict[str, Any], position: int, *byline: str

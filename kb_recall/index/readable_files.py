@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.index import records
-from kb_recall.store import files, markdown, readme
+from kb_recall.store import files, markdown, old_format, readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import is_readme
 
@@ -56,7 +56,9 @@ def readable(path: str) -> Readable:
     return Readable(text, problem)
 
 
-def readme_problem(document: readme.Readme, path: str) -> str:
+def readme_problem(document: readme.Readme, text: str, path: str) -> str:
+    if old_format.is_old_readme(text):
+        return old_format.ADVICE.format(path)
     if document.matter.problem:
         return f"{path}: {document.matter.problem}. Correct it by hand."
     if line := readme.unclosed_comment_line(document):

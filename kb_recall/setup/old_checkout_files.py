@@ -1,4 +1,4 @@
-"""What kb-recall 0.3.0 left in a project's checkout. Its store is converted by `store/legacy.py`."""
+"""What kb-recall 0.3.0 left in a project's checkout. Its store is converted by `migration.py`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.setup import migration, parts
+from kb_recall.setup import parts
 from kb_recall.setup.host_files import Changes
 from kb_recall.setup.site import Site
 from kb_recall.store import files
@@ -40,7 +40,7 @@ class OldInstructions(NamedTuple):
 
     def remove_block(self) -> None:
         """An empty CLAUDE.local.md would still keep AGENTS.md from loading, so it goes."""
-        copy = os.path.join(migration.backup_folder(self.project), os.path.basename(self.file.path))
+        copy = os.path.join(self.project.before_upgrade, os.path.basename(self.file.path))
         files.write_bytes(copy, self.file.encoded(self.file.text))
         theirs = self.without_block() or ""
         if theirs or os.path.islink(self.file.path):

@@ -7,10 +7,10 @@ import shlex
 from collections.abc import Sequence
 
 from kb_recall import git
-from kb_recall.changes import writing
 from kb_recall.sharing.clone import Clone, read_settings
 from kb_recall.sharing.failures import NeedsPersonError, quoted
 from kb_recall.store import files
+from kb_recall.store.author import username
 
 SIGNING_SECONDS = 30
 _FROM_THE_PROJECT = ("user.email", "user.signingkey", "author.email", "committer.email", "commit.gpgsign", "gpg.")
@@ -19,7 +19,7 @@ _FROM_THE_PROJECT = ("user.email", "user.signingkey", "author.email", "committer
 class Committer:
     def __init__(self, clone: Clone) -> None:
         self.clone = clone
-        self.name = writing.username(clone.project)
+        self.name = username(clone.project)
         applying = [
             *(each for each in clone.settings if each.scope != "local"),
             *read_settings(clone.project.root),

@@ -25,15 +25,15 @@ def merge_files(base: str, ours: str, theirs: str, name: str) -> int:
         for path in (base, ours, theirs):
             with open(path, "rb") as file:
                 versions.append(file.read())
-        files.write_bytes(os.path.abspath(ours), merge(os.curdir, name, *versions), durable=False)
+        files.write_bytes(os.path.abspath(ours), merge(name, *versions), durable=False)
     except RefusedError as refusal:
         print(f"recall: {refusal}", file=sys.stderr)
         return 1
     return 0
 
 
-def merge(folder: str, name: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
-    """`name` is a path in the repository `folder`. The side that leads gives the order. Refuses what is not text."""
+def merge(name: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
+    """`name` is its path in the repository. The side that leads gives the order. Refuses what is not text."""
     if not paths.is_mergeable(name):
         raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
     file, old = files.decode(name, ours), files.plain_newlines(base.decode("utf-8-sig", errors="replace"))
@@ -44,11 +44,11 @@ def merge(folder: str, name: str, base: bytes, ours: bytes, theirs: bytes, *, th
             f"The version of {name} that came in is not UTF-8, so it cannot be merged with yours. "
             "Ask whoever changed it last to save it as UTF-8 and sync."
         ) from None
-    sides = [unmarked(folder, name, text, old) for text in (file.text, yours)]
-    return file.encoded(_merge_text(folder, name, old, *(reversed(sides) if theirs_leads else sides)))
+    sides = [unmarked(name, text, old) for text in (file.text, yours)]
+    return file.encoded(_merge_text(name, old, *(reversed(sides) if theirs_leads else sides)))
 
 
-def unmarked(folder: str, name: str, text: str, base: str | None) -> str:
+def unmarked(name: str, text: str, base: str | None) -> str:
     """A file that git left with conflict markers, merged after all. `base` is None if the ancestor is not known."""
     if "<<<<<<<" not in text or not _CONFLICT.search(text):
         return text
@@ -58,10 +58,10 @@ def unmarked(folder: str, name: str, text: str, base: str | None) -> str:
 
         return conflicts.marked_readme(text)
     ours, old, theirs = (_CONFLICT.sub(rf"\{side}", text) for side in (1, 2, 3))
-    return _merge_text(folder, name, base or old, ours, theirs)
+    return _merge_text(name, base or old, ours, theirs)
 
 
-def _merge_text(folder: str, name: str, base: str, ours: str, theirs: str) -> str:
+def _merge_text(name: str, base: str, ours: str, theirs: str) -> str:
     if name == "kb.json":
         return _merge_manifests(ours, theirs)
     if is_journal(posixpath.basename(name)):
@@ -70,18 +70,9 @@ def _merge_text(folder: str, name: str, base: str, ours: str, theirs: str) -> st
         return journal_merge.merge(base, ours, theirs)
     if posixpath.basename(name) == ".gitignore":
         return "".join(f"{line}\n" for line in dict.fromkeys([*ours.splitlines(), *theirs.splitlines()]))
-    from kb_recall.setup import migration
     from kb_recall.store import readme_merge
 
-    versions = [base, ours, theirs]
-    is_old = list(map(migration.is_old_readme, versions))
-    if any(is_old) and not all(is_old[1:]):  # the two sides upgrade at different times
-        slug = posixpath.dirname(name)
-        row = migration.rows_before_merge(folder).get(slug, {})
-        versions = [
-            migration.converted(text, slug, row) if old else text for text, old in zip(versions, is_old, strict=True)
-        ]
-    return readme_merge.merge(*versions)
+    return readme_merge.merge(base, ours, theirs)
 
 
 def _merge_manifests(ours: str, theirs: str) -> str:

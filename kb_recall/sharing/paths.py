@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 
-from kb_recall.setup import migration
-from kb_recall.store.project import PRIVATE_KBS, is_journal, is_readme
+from kb_recall.store.project import FEATURE_LIST, PRIVATE_KBS, is_journal, is_readme
 
 MANIFEST, IGNORE_RULES = "kb.json", ".gitignore"
 
@@ -23,7 +22,7 @@ def is_personal(path: str) -> bool:
 def stays_local(path: str) -> bool:
     """Never committed, and never written by a pull."""
     is_old_session_file = "/" not in path and path.endswith("session-state")
-    return is_personal(path) or path == migration.INDEX or is_old_session_file
+    return is_personal(path) or path == FEATURE_LIST or is_old_session_file
 
 
 def is_safe(path: str) -> bool:

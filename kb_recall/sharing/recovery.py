@@ -8,7 +8,6 @@ from pathlib import Path
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.setup import migration
 from kb_recall.sharing import driver, paths
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE, Contents, WorkingCopy
@@ -70,9 +69,7 @@ def _resolve_unmerged(copy: WorkingCopy) -> bool:
         if clone.may_write(path) and not paths.is_mergeable(path):
             raise RefusedError(f"{path} is not part of a KB. Merge it by hand in {clone.folder}, then `git add` it.")
         blobs = clone.blobs(stage.values())
-        # A rebase swaps the sides, so the old index, which we delete, may have their change as stage 2.
-        theirs = stage.get("3") or (stage.get("2") if path == migration.INDEX else "")
-        copy.apply({path: (blobs.get(stage.get("1", "")), blobs.get(theirs or ""))})
+        copy.apply({path: (blobs.get(stage.get("1", "")), blobs.get(stage.get("3", "")))})
     return bool(stages)
 
 
@@ -86,7 +83,7 @@ def resolve_markers(clone: Clone, index: Index) -> bool:
     for path in conflicted:
         file = files.read_in_store(path)
         name = os.path.relpath(path, index.project.folder).replace(os.sep, "/")
-        file.write(driver.unmarked(index.project.folder, name, file.text, _ancestor(clone, name)))
+        file.write(driver.unmarked(name, file.text, _ancestor(clone, name)))
     if conflicted:
         index.refresh()
     return bool(conflicted)

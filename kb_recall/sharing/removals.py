@@ -7,13 +7,13 @@ import posixpath
 from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 
-from kb_recall.changes import writing
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses
 from kb_recall.sharing.clone import EXECUTABLE, LINK, Change, Clone
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.working_copy import Contents, WorkingCopy
 from kb_recall.store import journal, marks
+from kb_recall.store.author import username
 from kb_recall.store.project import Project
 from kb_recall.store.repository import STARTED_AFRESH
 
@@ -46,7 +46,7 @@ def unagreed(project: Project, changed: Mapping[str, Contents], purged: Containe
     agreed = marks.read(project, AGREED)
     found = [loss for loss in found if not loss.keys <= agreed]
     # Taking a note out of one's own journal is an edit. Beside other losses, it is more likely part of one accident.
-    own_journal = journal.file_name(writing.username(project))
+    own_journal = journal.file_name(username(project))
     if all(posixpath.basename(loss.path) == own_journal and not loss.is_whole_file for loss in found):
         return []
     return found

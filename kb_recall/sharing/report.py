@@ -11,6 +11,7 @@ from kb_recall.sharing import losses, paths, removals
 from kb_recall.sharing.losses import Loss
 
 MOST_LINES_OF_NOTES = 20
+MOST_PROBLEMS = 5
 LINE_CHARS = 400
 
 
@@ -27,6 +28,7 @@ class Report:
         self.brought_back: list[Loss] = []  # on request
         self.withheld: list[str] = []
         self.conflicts: list[str] = []  # KBs
+        self.problems: list[str] = []  # with files that cannot be read in full
         self.pushed = False
 
     @property
@@ -49,6 +51,7 @@ class Report:
         if self.withheld:
             lines.append(clipped(f"Not sent, since your clone ignores them: {', '.join(self.withheld)}.", LINE_CHARS))
         lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
+        lines += self.problems[:MOST_PROBLEMS]
         if self.pushed:
             lines.append("Sent your changes.")
         return lines or ["Up to date."]
@@ -93,6 +96,7 @@ class Report:
             "commit_before_removal": self.commit_before_removal,
             "restored": _as_json([*self.restored, *self.brought_back]),
             "withheld": self.withheld,
+            "problems": self.problems,
         }
 
 

@@ -104,6 +104,7 @@ class Sync:
         if tracked and tracked != upstream.branch:
             self.report.new_branch = upstream.branch
         self.index.refresh()  # or the next hook would pay for the new commits
+        self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features("conflicts")]
 
     def _make_ready(self) -> None:
@@ -178,7 +179,7 @@ class Sync:
         report.authors.update(self.clone.git("log", "--no-show-signature", "--format=%an", new_commits).splitlines())
         last_row = self.index.last_row()
         merged, written = self.copy.merge(head, base, theirs)
-        recovery.resolve_markers(self.clone, self.index)  # it refreshes the index, which converts old-style features
+        recovery.resolve_markers(self.clone, self.index)  # it refreshes the index
         arrived = self.index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
         report.notes.update((author, kb) for author, kb in arrived if kb not in PRIVATE_KBS)
         report.files.update(written)

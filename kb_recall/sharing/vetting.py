@@ -11,12 +11,12 @@ from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.setup import migration
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.remote import SILENT_SECONDS, Remote
+from kb_recall.store import old_format
 from kb_recall.store.code_repository import CodeRepository, Identity, address_of
-from kb_recall.store.project import FORMAT
+from kb_recall.store.project import FEATURE_LIST, FORMAT
 
 # What a forge puts in a new repository, or a team in one for documents.
 _DOCUMENT_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg")
@@ -60,7 +60,7 @@ def holds_a_kb(clone: Clone, commit: str) -> bool:
         return True
     names = clone.git("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
     has_journals = any(map(paths.is_kb_journal, names))
-    is_from_old_release = migration.INDEX in names and bool(migration.rows_of(_text(clone, commit, migration.INDEX)))
+    is_from_old_release = old_format.is_old_feature_list(_text(clone, commit, FEATURE_LIST))
     if not is_from_old_release and not all(map(_is_document, names)):
         raise HoldsCodeError
     return has_journals or is_from_old_release

@@ -11,12 +11,10 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from kb_recall.setup import migration
 from kb_recall.sharing import driver, outgoing, paths
 from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Change, Clone
 from kb_recall.sharing.committer import Committer
 from kb_recall.store import files
-from kb_recall.store.project import README
 
 SAVE_MESSAGE, MERGE_MESSAGE = "Save notes", "Merge notes"
 
@@ -149,11 +147,6 @@ class WorkingCopy:
         """Merge edits into the files here, and return what was written. Nothing is, unless all of it merges."""
         here = {path: self.clone.read(path) for path in edits if self.clone.may_write(path)}
         merged = {path: self.merged(path, edits[path][0], ours, edits[path][1]) for path, ours in here.items()}
-        for path, (old, new) in _changed_rows(*edits.get(migration.INDEX, (None, None))).items():
-            here.setdefault(path, self.clone.read(path))
-            ours = merged.get(path, here[path])
-            if ours and not migration.is_old_readme(ours.decode(errors="replace")):
-                merged[path] = self.merged(path, old, ours, new)
         written = {path: (here[path], data) for path, data in merged.items() if data != here[path]}
         # Removals first, since a file may take a folder's name.
         for path in sorted(written, key=lambda path: merged[path] is not None):
@@ -168,7 +161,7 @@ class WorkingCopy:
         if ours is None or theirs is None:  # a changed file outlives the other side's deletion of it
             return theirs if ours is None else ours
         # Of a file that was made twice, the team's version gives the name and the order.
-        return driver.merge(self.clone.folder, path, base or b"", ours, theirs, theirs_leads=not base)
+        return driver.merge(path, base or b"", ours, theirs, theirs_leads=not base)
 
     def _write(self, path: str, data: bytes | None) -> None:
         full = os.path.join(self.clone.folder, path)
@@ -199,16 +192,3 @@ def _same_but_for_line_ends(one: bytes | None, other: bytes | None) -> bool:
     if one is None or other is None:
         return one is other
     return one.replace(b"\r\n", b"\n") == other.replace(b"\r\n", b"\n")
-
-
-def _changed_rows(before: bytes | None, after: bytes | None) -> dict[str, Contents]:
-    """What a teammate on kb-recall 0.3.0 changed in its index, as changes to the READMEs' front matter."""
-    old, new = (migration.rows_of((data or b"").decode(errors="replace")) for data in (before, after))
-    return {
-        f"{slug}/{README}": (
-            migration.with_row("", slug, old[slug]).encode(),
-            migration.with_row("", slug, row).encode(),
-        )
-        for slug, row in new.items()
-        if old.get(slug, row) != row
-    }

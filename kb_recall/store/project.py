@@ -19,6 +19,7 @@ PROJECT_KB, PERSONAL_KB, GLOBAL_KB = "_project", "_personal", "_global"
 PRIVATE_KBS = (PERSONAL_KB, GLOBAL_KB)
 STANDING_KBS = (PROJECT_KB, *PRIVATE_KBS)  # they apply on every branch
 README = "README.md"
+FEATURE_LIST = "features.md"
 SETUP_STAMP, HOOKS_FOLDER = "recall-driver", "recall-hooks"  # in the .git of a KB's repository
 
 
@@ -77,6 +78,11 @@ class Project:
                 "Upgrade kb-recall."
             )
         return manifest
+
+    @property
+    def before_upgrade(self) -> str:
+        """The folder that keeps kb-recall 0.3.0's files as they were."""
+        return self.state("before-upgrade")
 
     @property
     def git_dir(self) -> str:

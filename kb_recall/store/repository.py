@@ -8,8 +8,7 @@ from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.setup import migration
-from kb_recall.store import config, files, git_setup, marks
+from kb_recall.store import config, files, git_setup, marks, old_format
 from kb_recall.store.code_repository import CodeRepository, Identity
 from kb_recall.store.home import read_small
 from kb_recall.store.project import FORMAT, Project, store_names
@@ -22,35 +21,41 @@ def has_remote(project: Project) -> bool:
 
 
 def needs_upgrade(project: Project) -> bool:
-    return not project.manifest() and bool(migration.old_readmes(project))
+    return not project.manifest() and bool(old_readmes(project))
+
+
+def old_readmes(project: Project) -> dict[str, files.TextFile]:
+    """By slug."""
+    found = {}
+    for slug in sorted(os.listdir(project.folder)) if os.path.isdir(project.folder) else []:
+        with suppress(RefusedError, OSError):  # named by the index, and left as it is
+            file = files.read_in_store(project.readme_path(slug))
+            if old_format.is_old_readme(file.text):
+                found[slug] = file
+    return found
 
 
 def prepare(project: Project) -> None:
     """Make the project's folder ready for a write. The caller holds the lock."""
     if not project.manifest():
-        if has_remote(project) and needs_upgrade(project):
-            raise RefusedError("This shared KB is still in kb-recall 0.3.0's format. Run `recall setup` to upgrade it.")
+        if needs_upgrade(project):
+            raise RefusedError("Nothing was written: " + old_format.ADVICE.format(project.folder))
         create(project)
     git_setup.complete(project)
 
 
-def create(project: Project) -> list[str]:
-    """Make or complete the repository. Returns the slugs that were converted. The caller holds the lock."""
+def create(project: Project) -> None:
+    """Make or complete the repository. The caller holds the lock."""
     project.manifest()  # refuses a format that we do not know
     files.make_folder(project.folder)
-    converted = migration.convert_store(project)
     if not os.path.exists(project.git_dir):
         git.ask(project.folder, "init", "-q", "-b", "main")  # notes are kept even where git is missing
     complete_ignore_rules(project)
-    if converted:
-        untrack = ["rm", "-q", "--cached", "--ignore-unmatch", "--", migration.INDEX, ":(glob)*session-state"]
-        git.ask(project.folder, "--git-dir", project.git_dir, *untrack)
     _write_manifest(project)
     if project.path not in project.home.by_project("stores"):
         with config.editing(project.home) as settings:
             settings["stores"] = store_names(project.home)
     git_setup.complete(project)
-    return converted
 
 
 def complete_ignore_rules(project: Project) -> None:

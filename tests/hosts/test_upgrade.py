@@ -89,7 +89,8 @@ def test_a_shared_store_waits_for_a_yes_and_converts_what_arrives_later(veteran,
     veteran.write(theirs / "tax/README.md", README.format(name="Tax"))
     veteran.commit(cwd=theirs)
     veteran.git("push", "-q", cwd=theirs)
-    veteran.recall("sync")
+    assert "recall setup" in veteran.recall("sync")
+    veteran.recall("setup")
     assert "All about Tax" in veteran.switch("feat/vat").opening()
     assert "tickets: [SHOP-2]" in (veteran.kb / "tax/README.md").read_text()
 
@@ -133,3 +134,11 @@ def test_only_a_person_can_have_the_old_instructions_removed_and_their_own_text_
     os.close(keyboard)
     os.close(terminal)
     assert instructions.read_text() == "Mine above.\n\nMine below.\n"
+
+
+def test_an_example_of_the_old_format_is_left_alone(ana):
+    text = "# Notes\n\n```\n<overview>\nAn example\n</overview>\n```\n"
+    readme = ana.write(ana.kb / "pay/README.md", text)
+    assert ana.run("recall", "list").stderr == ""
+    ana.recall("setup")
+    assert readme.read_text() == text

@@ -42,6 +42,7 @@ def test_backups_logs_leftovers_and_unmarked_copies_are_cleared(ana):
         f"# Pay\n\n<critical_warnings>\nKept warning\n\n{NOTE}\n<!-- from:abc123 2026-01-05 -->\n</critical_warnings>\n"
     )
     ana.write(ana.kb / "pay/README.md", old)
+    ana.recall("setup")
     ana.write(ana.kb / "pay/memories-ana.md", f"- **2026-01-05** [id:abc123]: {NOTE}\n")
     ana.recall("link", "pay")
     ana.write(ana.kb / "_project/README.md", "## Architecture\n\n- " + NOTE.replace("\n", "\n  ") + "\n")

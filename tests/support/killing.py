@@ -43,7 +43,7 @@ class Killings:
             return ["import", self.ana.write(self.ana.home / "lessons.md", lessons), "--yes"]
         if kind == "convert":
             self.ana.write(self.ana.kb / f"old-{step}/README.md", OLD_README)
-            return ["list"]
+            return ["setup", "--yes", "--host", "claude"]
         self.acknowledged.add(f"Pulled {step}")
         self.bo.recall("promote", self.bo.save(f"[gotcha] Pulled {step}"))
         self.bo.recall("sync")
@@ -76,7 +76,7 @@ class Killings:
     def check(self, pulled):
         done = self.ana.run(self.ana.scripts / "recall", "log", "--json")
         titles = Counter(note["title"] for note in json.loads(done.stdout))
-        assert done.stderr == ""
+        assert all("0.3.0" in line for line in done.stderr.splitlines())  # a conversion that was killed
         assert max(titles.values(), default=1) == 1
         assert {title for title in self.acknowledged if pulled or not title.startswith("Pulled")} <= set(titles)
         for path in self.ana.kb.glob("*/memories-*.md"):
