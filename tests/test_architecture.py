@@ -11,7 +11,10 @@ LAYERS = [
     *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "setup", "doctor"),
     *("hook", "server", "cli", "__main__"),
 ]
-TOO_SLOW_FOR_A_HOOK = {"re", "json", "typing", "pathlib", "enum", "dataclasses", "subprocess", "hashlib", "contextlib"}
+TOO_SLOW_FOR_A_HOOK = {
+    *("ast_grep_py", "dataclasses", "dateutil", "fastmcp", "filelock", "markdown_it", "numpy", "pathspec", "rapidfuzz"),
+    *("re2", "rich", "tomlkit", "typer", "yaml"),
+}
 # No trigger can match these, so they need no shell parser.
 ORDINARY = [
     "ls",
