@@ -5,9 +5,11 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import keyword
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Annotated
 
 import apsw
@@ -15,29 +17,17 @@ import typer
 
 from kb_recall.errors import RefusedError
 
-# Help panel, then each command's module. A command's function has its name, with `_` for `-`.
+# The panels of the help, and their commands. Each command is the function `run` of its module in `commands/`.
 COMMANDS = {
-    "Start here": {
-        "setup": "installing",
-        "save": "writing",
-        "search": "reading",
-        "list": "reading",
-        "doctor": "doctor",
-    },
-    "Writing": dict.fromkeys(("init", "edit", "link", "promote", "merge", "forget", "outcome", "undo"), "writing"),
-    "Reading": {"load": "reading", "log": "reading", "show": "reading", "explain": "explaining"},
-    "Teams": dict.fromkeys(("share", "join", "sync", "finish"), "teams"),
-    "Upkeep": {"check": "upkeep", "audit": "upkeep", "stats": "statistics", "import": "moving", "export": "moving"},
-    "Installing": {
-        "config": "settings",
-        "block-idle": "settings",
-        "sync-commands": "installing",
-        "uninstall": "installing",
-    },
-    "Run by agents": {"hook": "jobs", "prompt": "jobs"},
-    "": {"job": "jobs"},  # hidden
+    "Start here": ["setup", "save", "search", "list", "doctor"],
+    "Writing": ["init", "edit", "link", "promote", "merge", "forget", "outcome", "undo"],
+    "Reading": ["load", "log", "show", "explain"],
+    "Teams": ["share", "join", "sync", "finish"],
+    "Upkeep": ["check", "audit", "stats", "import", "export"],
+    "Installing": ["config", "block-idle", "sync-commands", "uninstall"],
+    "Run by agents": ["hook", "prompt"],
+    "": ["job"],  # hidden
 }
-_PYTHON_WORDS = ("list", "import")
 _TAKE_ANY_TEXT = ("save", "search")  # which may start with a hyphen
 
 
@@ -45,15 +35,21 @@ def build(only: str = "") -> typer.Typer:
     """With `only`, just that command: Typer inspects every one that it is given."""
     app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode="markdown")
     app.callback(invoke_without_command=True)(_top)
-    is_known = any(only in commands for commands in COMMANDS.values())
-    for panel, commands in COMMANDS.items():
-        for name, module in commands.items():
-            if name == only or not is_known:
-                function = name + "_" if name in _PYTHON_WORDS else name.replace("-", "_")
-                command = getattr(import_module(f"kb_recall.cli.{module}"), function)
-                settings = {"ignore_unknown_options": name in _TAKE_ANY_TEXT}
-                app.command(name, rich_help_panel=panel, hidden=not panel, context_settings=settings)(command)
+    panels = {name: panel for panel, names in COMMANDS.items() for name in names}
+    if only in panels:
+        panels = {only: panels[only]}
+    for name, panel in panels.items():
+        settings = {"ignore_unknown_options": name in _TAKE_ANY_TEXT}
+        add_command = app.command(name, rich_help_panel=panel, hidden=not panel, context_settings=settings)
+        add_command(_module_of(name).run)
     return app
+
+
+def _module_of(command: str) -> ModuleType:
+    name = command.replace("-", "_")
+    if keyword.iskeyword(name):
+        name += "_"
+    return import_module(f"kb_recall.cli.commands.{name}")
 
 
 def _top(

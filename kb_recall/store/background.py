@@ -13,7 +13,7 @@ _RUN_RECALL = "from kb_recall.__main__ import main; main()"
 
 
 def start(project: Project, job: str) -> None:
-    """Run one of the jobs in `cli/jobs.py`, detached."""
+    """Run one of the jobs in `cli/commands/job.py`, detached."""
     subprocess.Popen(
         [sys.executable, "-P", "-c", _RUN_RECALL, "job", job],
         cwd=project.root,

@@ -134,7 +134,7 @@ def test_linked_private_settings_keep_their_link_and_mode(newcomer):
 
 def test_the_hook_runs_from_a_path_with_a_space_and_finds_a_store_elsewhere(newcomer, monkeypatch):
     from kb_recall import bundled
-    from kb_recall.cli.installing import setup
+    from kb_recall.cli.commands.setup import run as setup
 
     folder = newcomer.home / "Ana's tools"
     folder.mkdir()

@@ -12,7 +12,7 @@ BARS = "·▁▂▃▄▅▆▇█"
 MOST_FEATURES = 20
 
 
-def stats(feature: Feature = "", as_json: Json = False) -> None:
+def run(feature: Feature = "", as_json: Json = False) -> None:
     """Show what the KBs hold, what they cost and which notes help."""
     from kb_recall.index import lookup
     from kb_recall.reports import stats

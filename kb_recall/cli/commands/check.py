@@ -1,23 +1,24 @@
-"""Commands that keep a KB true."""
+"""`recall check`."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from itertools import groupby
 from typing import Annotated
 
 import typer
 
 from kb_recall.cli import terminal
-from kb_recall.cli.terminal import Feature, Json, Yes
+from kb_recall.cli.terminal import Feature, Json
 from kb_recall.delivery.presenter import counted
 from kb_recall.index import lookup
 from kb_recall.safe_text import clipped
 
-MOST_NOTES, MOST_DIFFS, MOST_DIFF_LINES = 10, 50, 40
+MOST_NOTES = 10
+MOST_DIFFS = 50
+MOST_DIFF_LINES = 40
 
 
-def check(
+def run(
     since: Annotated[
         str, typer.Option(metavar="REF", help="Only notes that changes since REF undermine. Exits 1 if there are any.")
     ] = "",
@@ -76,48 +77,3 @@ def _print_check(rows: list[dict[str, str | None]]) -> None:
     terminal.say(f"{counted(len(rows), 'anchor')}{tally}.")
     if states["changed"] or states["moved"]:
         terminal.say("If a note still holds, `recall edit ID --still-true` ties it to today's code.")
-
-
-def audit(
-    fix: Annotated[bool, typer.Option("--fix", help="Offer the mechanical repairs as a diff.")] = False,
-    feature: Feature = "",
-    limit: Annotated[int, typer.Option(min=1, help="The most findings of each kind to print.")] = 10,
-    yes: Yes = False,
-    as_json: Json = False,
-) -> None:
-    """List what needs a person, most useful first."""
-    from kb_recall.reports import audit, repairs
-    from kb_recall.sharing import branches
-
-    with terminal.progress() as report_step:
-        report_step("Reading the KBs")
-        index = terminal.open_index()
-        kb = feature and lookup.loose_slug(index, feature)
-        findings = audit.audit(index, report_step)
-        report_step("Looking for merged branches")
-        findings += map(audit.merged_finding, branches.merged_features(index)[0])
-    findings = [each for each in findings if not kb or kb in (each.kb, *(note.kb for note in each.notes))]
-    if fix:
-        terminal.carry_out(index, lambda: repairs.plan_repairs(index, findings), yes=yes, as_json=as_json)
-    elif as_json:
-        terminal.print_json(
-            [
-                {
-                    "kind": each.kind,
-                    "feature": each.kb or None,
-                    "ids": [note.id for note in each.notes],
-                    "message": each.text,
-                }
-                for each in findings
-            ]
-        )
-    else:
-        for kind, group in groupby(findings, key=lambda finding: finding.kind):
-            found = list(group)
-            terminal.say(f"{kind.capitalize()} ({len(found):,})", bold=True)
-            for finding in found[:limit]:
-                titles = "".join(f"\n    [id:{note.id}] {clipped(note.title, 100)}" for note in finding.notes)
-                terminal.say(f"  {finding.kb + ': ' if finding.kb else ''}{finding.text}{titles}")
-        fixable = sum(bool(each.trigger) or each.is_mergeable for each in findings)
-        offer = f" `recall audit --fix` can repair {fixable:,}." if fixable else ""
-        terminal.say(f"{counted(len(findings), 'finding')}.{offer}" if findings else "Nothing needs you.")

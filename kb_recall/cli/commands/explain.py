@@ -19,7 +19,7 @@ from kb_recall.reports import listing
 from kb_recall.safe_text import size
 
 
-def explain(
+def run(
     prompt: Annotated[str, typer.Option(help="What this prompt would bring.")] = "",
     file: Annotated[str, typer.Option(help="What editing this file would bring.")] = "",
     command: Annotated[str, typer.Option(help="What this command would bring.")] = "",

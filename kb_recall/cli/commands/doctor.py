@@ -25,7 +25,7 @@ COLOURS = {OK: "green", WARNING: "yellow", PROBLEM: "red"}
 Check = Callable[[], Iterable[Finding]]
 
 
-def doctor(as_json: Json = False) -> None:
+def run(as_json: Json = False) -> None:
     """Run the installed hooks and server, check the store, and say how to mend what fails."""
     home = Home.from_environment()
     found: list[tuple[str, Finding]] = []

@@ -1,11 +1,8 @@
-"""Commands that programs run: the hosts' hooks, and our own background jobs."""
+"""`recall job`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Annotated
-
-import typer
 
 from kb_recall.cli import terminal
 from kb_recall.errors import RefusedError
@@ -13,22 +10,7 @@ from kb_recall.index.database import Index
 from kb_recall.store import files, marks, usage
 
 
-def hook(
-    host: Annotated[str, typer.Argument(help="claude, codex, gemini, copilot or cursor.")],
-    event: Annotated[str, typer.Argument(help="For hosts whose payloads do not name it.")] = "",
-) -> None:
-    """Answer one event of an agent. Its payload is on standard input."""
-    from kb_recall.hook.process import run
-
-    run(host, event)
-
-
-def prompt() -> None:
-    """Answer Claude Code's prompt event."""
-    hook("claude", "UserPromptSubmit")
-
-
-def job(name: str) -> None:
+def run(name: str) -> None:
     """Jobs of one name take turns, and only one waits: it will see all that the others were started for."""
     index = terminal.open_index(fresh=False)
     project = index.project

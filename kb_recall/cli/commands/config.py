@@ -1,4 +1,4 @@
-"""Commands that read and change settings."""
+"""`recall config`."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from kb_recall.store.project import find_project, require_project
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 
 
-def config(
+def run(
     name: Annotated[str, typer.Argument(help="A setting. Default: list them all.")] = "",
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
     as_json: Json = False,
@@ -45,8 +45,3 @@ def config(
 
 def _as_typed(value: object) -> str:
     return ",".join(value) if isinstance(value, list) else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def block_idle(value: Annotated[bool, typer.Argument(metavar="true|false")]) -> None:
-    """Turn the cost guard's block on or off. Its warnings stay."""
-    config("block_idle", str(value))

@@ -1,18 +1,17 @@
-"""Commands that put recall into the agents' settings and take it out."""
+"""`recall setup`."""
 
 from __future__ import annotations
 
 import difflib
 import os
 import shlex
-from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from kb_recall import hosts
 from kb_recall.cli import terminal
+from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.errors import RefusedError
 from kb_recall.importers import formats
@@ -28,20 +27,7 @@ from kb_recall.store.project import Project, all_projects, find_project, unused_
 MOST_IMPORTS_NAMED = 5
 
 
-def _known_hosts(names: list[str] | None) -> list[str]:
-    chosen = [name.strip().lower() for listed in names or () for name in listed.split(",")]
-    if not set(chosen) <= set(hosts.NAMES):
-        raise typer.BadParameter(f"the hosts are {', '.join(hosts.NAMES)}.")
-    return chosen
-
-
-Hosts = Annotated[
-    list[str] | None,
-    typer.Option("--host", "-p", metavar="NAME", callback=_known_hosts, help=f"Only these: {', '.join(hosts.NAMES)}."),
-]
-
-
-def setup(
+def run(
     host: Hosts = None,
     semantic: Annotated[bool, typer.Option("--semantic", help="Download a model, to search by meaning too.")] = False,
     model: Annotated[str, typer.Option(metavar="FOLDER", help="Use the embedding model in this folder.")] = "",
@@ -95,41 +81,7 @@ def setup(
     if len(importable) > MOST_IMPORTS_NAMED:
         steps.append(f"`recall import .` finds {len(importable) - MOST_IMPORTS_NAMED} more.")
     facts = {"project": project and project.name, "store": project and project.folder, "upgraded": upgraded}
-    _report(sites, changes, as_json, first=lines, steps=steps, facts=facts | {"importable": importable})
-
-
-def uninstall(host: Hosts = None, yes: Yes = False, as_json: Json = False) -> None:
-    """Take recall out of the agents' settings. Your notes stay."""
-    home = Home.from_environment()
-    sites = _sites_set_up(home, host)
-    if sites:
-        terminal.agree(f"Take recall out of {', '.join(site.host.title for site in sites)}?", yes)
-    with files.locked(home.lock_path):
-        changes = Changes(home)
-        for site in sites:
-            changes.uninstall(site)
-        changes.make()
-    notes = f"Your notes stay in {_short(home.path)}."
-    _report(sites, changes, as_json, first=[f"Removed from these files. {notes}" if changes.planned else notes])
-
-
-def sync_commands(host: Hosts = None, as_json: Json = False) -> None:
-    """Bring the slash commands up to date. One that you have edited is kept."""
-    home = Home.from_environment()
-    if not (sites := _sites_set_up(home, host)):
-        raise RefusedError("recall is set up in no agent. Run `recall setup` first.")
-    with files.locked(home.lock_path):
-        changes = Changes(home)
-        for site in sites:
-            changes.install_commands(site)
-        changes.make()
-    _report(sites, changes, as_json)
-
-
-def _sites_set_up(home: Home, names: list[str] | None) -> list[Site]:
-    is_set_up = Changes(home).is_set_up
-    sites = all_sites(home, os.environ, all_projects(home))
-    return [site for site in sites if (site.name in names if names else is_set_up(site))]
+    print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts | {"importable": importable})
 
 
 def _expected_project(home: Home, cwd: str) -> Project | None:
@@ -165,7 +117,7 @@ def _plan(home: Home, sites: list[Site]) -> tuple[Changes, list[str]]:
 def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> dict[str, list[str]]:
     """Make this project's store and upgrade every old one. Returns the features converted, by project."""
     if project:
-        lines.append(f"Project {project.name}: its notes are kept in {_short(project.folder)}")
+        lines.append(f"Project {project.name}: its notes are kept in {short_path(project.folder)}")
     else:
         lines.append("This folder is not a project. Run `recall setup` in each repository that should have a KB.")
     stores = {each.name: each for each in [*filter(_is_old, all_projects(home)), *filter(None, [project])]}
@@ -175,7 +127,7 @@ def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> di
     for name, each in stores.items():
         if slugs := migration.convert_store(each):
             upgraded[name] = slugs
-            backup = _short(each.before_upgrade)
+            backup = short_path(each.before_upgrade)
             lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
         index = Index(each)
         index.refresh()  # now, since the first hook has no time for a large store
@@ -187,7 +139,7 @@ def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]
     """Returns a step for each block that stays."""
     steps = []
     for old in [old for project in all_projects(home) for old in old_checkout_files.old_instructions(project)]:
-        path, theirs = _short(old.file.path), old.without_block()
+        path, theirs = short_path(old.file.path), old.without_block()
         if theirs is not None and may_ask and terminal.has_terminal():
             diff = difflib.unified_diff(old.file.text.splitlines(), theirs.splitlines(), path, path, lineterm="")
             terminal.print_diff("\n".join(diff))
@@ -202,42 +154,6 @@ def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]
 def _importable(project: Project) -> list[str]:
     old = [each.file.path for each in old_checkout_files.old_instructions(project)]
     return [path for path in formats.discover(project.root, os.path.expanduser("~")) if path not in old]
-
-
-def _report(
-    sites: list[Site],
-    changes: Changes,
-    as_json: bool,
-    *,
-    first: Sequence[str] = (),
-    steps: Sequence[str] = (),
-    facts: dict[str, Any] | None = None,
-) -> None:
-    if as_json:
-        changed = [{"host": each.host, "path": each.path, "what": each.what} for each in changes.planned]
-        report = {"hosts": [site.name for site in sites], "changed": changed, "kept": changes.kept}
-        terminal.print_json((facts or {}) | report | {"messages": first, "steps": steps})
-        return
-    for line in first:
-        terminal.say(line)
-    for site in sites:
-        own = [change for change in changes.planned if change.host == site.name]
-        terminal.say(f"{site.host.title}{'' if own else ': nothing to change'}", bold=bool(own))
-        for change in own:
-            if change.what != COMMANDS:
-                terminal.say(f"  {_short(change.path)}: {change.what}")
-        if commands := [change.path for change in own if change.what == COMMANDS]:
-            terminal.say(f"  {_short(os.path.commonpath(commands))}: commands, such as {site.host.command_prefix}save")
-    for path in changes.kept:
-        terminal.say(f"Kept {_short(path)}, which you have edited. Delete it to give up your version.")
-    if steps:
-        terminal.say("Next", bold=True)
-        terminal.say("\n".join(f"  {step}" for step in steps))
-
-
-def _short(path: str) -> str:
-    user_home = os.path.join(os.path.expanduser("~"), "")
-    return os.path.join("~", path.removeprefix(user_home)) if path.startswith(user_home) else path
 
 
 def _typed(path: str) -> str:
