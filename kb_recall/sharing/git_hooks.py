@@ -53,9 +53,12 @@ def _check_push(index: Index, remote_name: str, ours: str, theirs: str) -> None:
         raise RefusedError(
             "Nothing was sent: a commit holds the text of a purged note. `recall sync` sends the rest without it."
         )
-    base = clone.merge_base(ours, theirs)
-    outgoing.check_commits(index.project, unsent, base)
-    if theirs and base == theirs:  # anything else is a forced push, which nobody types by accident
+    outgoing.check_commits(index.project, unsent)
+    if clone.git("cat-file", "-t", ours) == "tag":
+        outgoing.check_message(index.project, clone.git("cat-file", "tag", ours), "a tag's message. Make the tag anew.")
+    if (
+        theirs and clone.merge_base(ours, theirs) == theirs
+    ):  # anything else is a forced push, which nobody types by accident
         missing = removals.unagreed(index.project, removals.between_commits(clone.changes(theirs, ours)), purged)
         if missing:
             raise RefusedError(

@@ -190,7 +190,7 @@ class Sync:
 
     def _push(self, upstream: Upstream, head: str, theirs: str) -> None:
         unsent = self._unsent_commits(head, theirs)
-        outgoing.check_commits(self.project, unsent, theirs)
+        outgoing.check_commits(self.project, unsent, folding.shared_before(self.clone, theirs))
         upstream.remote.push(unsent[-1].id, upstream.branch)
         self.report.pushed = True
         removals.forget_marks(self.project)

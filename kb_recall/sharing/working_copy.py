@@ -70,14 +70,11 @@ class WorkingCopy:
         if not changed and not other_parents:
             return head
         committed = self.clone.files_at(head, changed)
-        to_stage = []
-        for path in changed:
-            now = self.clone.read(path)
-            if now is not None:
-                outgoing.check_file(self.clone.project, path, committed.get(path, b""), now)
-            # Where only git's view of a file's mode or line ends has changed, someone else's file is left as it was.
-            if paths.is_ours(path) or other_parents or now is None or now != committed.get(path):
-                to_stage.append(path)
+        present = {path: data for path in changed if (data := self.clone.read(path)) is not None}
+        outgoing.check_files(self.clone.project, present, committed)
+        # Where only git's view of a file's mode or line ends has changed, someone else's file is left as it was.
+        untouched = {path for path in present if present[path] == committed.get(path) and not paths.is_ours(path)}
+        to_stage = [path for path in changed if other_parents or path not in untouched]
         self._stage(to_stage)
         return self._commit_index(message, head, [head, *other_parents])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
@@ -27,9 +27,12 @@ def find(text: str) -> Iterator[Secret]:
         yield _without_value(finding)
 
 
-def first_not_allowed(home: Home, text: str) -> Secret | None:
+def first_not_allowed(home: Home, text: str, on_lines: Container[int] | None = None) -> Secret | None:
+    """With `on_lines`, the other lines only say what a value is, as a table's header does."""
     allowed: set[str] | None = None
     for finding in findings(text):
+        if on_lines is not None and finding.line_number not in on_lines:
+            continue
         if allowed is None:
             allowed = set(read_small(_allowed_path(home)).split())
         if not _is_allowed(finding, allowed):

@@ -99,3 +99,41 @@ def test_the_users_own_hooks_still_run_beside_the_check(duo, place):
     ana.write(ana.kb / "pay/notes.md", TOKEN)
     ana.commit(cwd=ana.kb)
     assert "Nothing was sent" in ana.run("git", "push", cwd=ana.kb, code=1).stderr
+
+
+@pytest.mark.parametrize("how", ["sync", "plain git"])
+@pytest.mark.parametrize(
+    ("shared", "added"),
+    [
+        ("| env | user | password |\n|---|---|---|\n| dev | a | see vault |\n", "| prod | app | {} |\n"),
+        ("- name: DB_PASSWORD\n", "  value: {}\n"),
+    ],
+)
+def test_a_new_line_is_judged_with_the_older_lines_that_name_its_value(duo, how, shared, added):
+    _, ana = duo
+    ana.write(ana.kb / "pay/logins.md", shared)
+    ana.recall("sync")
+    ana.write(ana.kb / "pay/logins.md", shared + added.format("Maple!" + "Harbor92"))
+    if how == "plain git":
+        ana.commit(cwd=ana.kb)
+    command = ["recall", "sync"] if how == "sync" else ["git", "-C", ana.kb, "push"]
+    assert "looks like a password" in ana.run(*command, code=1).stderr
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_preference_in_a_teams_journal_is_held_back(duo, is_committed):
+    remote, ana = duo
+    ana.write(ana.kb / "pay/memories-ana.md", "- [preference] I dislike pairing\n")
+    if is_committed:
+        ana.commit(cwd=ana.kb)
+    assert "a [preference], which is private" in ana.refusal("sync")
+    assert "pairing" not in history_on(ana, remote)
+
+
+def test_a_tags_message_is_checked_and_advice_never_drops_what_was_shared(duo):
+    _, ana = duo
+    ana.git("tag", "-a", "v1", "-m", TOKEN, cwd=ana.kb)
+    assert "a tag's message" in ana.run("git", "push", "--tags", cwd=ana.kb, code=1).stderr
+    ana.write(ana.kb / "pay/notes.md", TOKEN)
+    ana.commit(cwd=ana.kb)
+    assert "git reset --soft" in ana.run("git", "push", "origin", "HEAD:review", cwd=ana.kb, code=1).stderr
