@@ -33,6 +33,12 @@ def test_ci_runs_every_script_that_the_docs_quote():
     assert scripts - set(tried) == set()
 
 
+def test_the_quick_tier_names_only_tests_that_exist():
+    for line in (ROOT / "tests/quick.txt").read_text("utf-8").splitlines():
+        path, _, name = line.partition("::")
+        assert f"def {name}" in (ROOT / path).read_text("utf-8"), line
+
+
 def test_links_between_pages_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))]

@@ -20,6 +20,7 @@ def test_a_write_that_does_not_fit_leaves_the_old_file_and_says_why(ana):
     ana.save("[gotcha] Safe")
     before = ana.stored()
     ana.env["PYTHONDONTWRITEBYTECODE"] = "1"  # Python would keep what the limit cuts short
+    ana.env.pop("COVERAGE_PROCESS_CONFIG", None)  # nor would its measurements fit
     limited = (sys.executable, "-c", LIMITED, ana.scripts / "recall")
     message = ana.run(*limited, "save", "[bug] " + "word " * 1000, code=1).stderr
     assert "File too large" in message

@@ -24,6 +24,8 @@ defaultBranch = main
 bareRepository = explicit
 """
 GIT_DEFAULTS = GIT_3_DEFAULTS if os.environ.get("RECALL_TEST_GIT_3") else ""
+# Under `pytest --cov`, this variable has each Python process that a test starts measure itself.
+COVERAGE_VARIABLE = "COVERAGE_PROCESS_CONFIG"
 
 
 class Heard(dict):
@@ -53,6 +55,8 @@ class Person:
         self.kb = self.store / "shop"
         path = os.pathsep.join([str(scripts), os.path.dirname(shutil.which("git")), os.defpath])
         self.env = {"HOME": str(self.home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        if COVERAGE_VARIABLE in os.environ:
+            self.env[COVERAGE_VARIABLE] = os.environ[COVERAGE_VARIABLE]
         self.write(self.home / ".gitconfig", f'[user]\nname = "{name}"\nemail = dev@example.com\n{GIT_DEFAULTS}')
         if clone_of:
             self.git("clone", "-q", "-b", "main", str(clone_of), "shop", cwd=self.home)
