@@ -132,12 +132,17 @@ class Clone:
     def changes(self, before: str, after: str) -> dict[str, Change]:
         """What happened to each path between two commits. An empty `before` stands for the very start."""
         listed = self.git("diff-tree", "-r", "-z", before or self.git("mktree"), after).split("\0")[:-1]
-        facts = {path: line.lstrip(":").split() for line, path in zip(listed[::2], listed[1::2], strict=True)}
-        sides = {path: [(each[0], each[2]), (each[1], each[3])] for path, each in facts.items()}
-        blobs = self.blobs(name for pair in sides.values() for mode, name in pair if mode not in (ABSENT, SUBMODULE))
-        return {
-            path: Change(*(Version(mode, name, blobs.get(name)) for mode, name in pair)) for path, pair in sides.items()
-        }
+        changes = {}
+        for line, path in zip(listed[::2], listed[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = line.lstrip(":").split()
+            changes[path] = Change(Version(old_mode, old_id, None), Version(new_mode, new_id, None))
+        versions = [version for change in changes.values() for version in change]
+        blobs = self.blobs(each.object_id for each in versions if each.mode not in (ABSENT, SUBMODULE))
+
+        def with_data(version: Version) -> Version:
+            return version._replace(data=blobs.get(version.object_id))
+
+        return {path: Change(with_data(old), with_data(new)) for path, (old, new) in changes.items()}
 
     def read(self, path: str) -> bytes | None:
         """A file as it is now; None if there is none that we may read."""

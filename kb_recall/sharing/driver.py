@@ -7,84 +7,94 @@ import os
 import posixpath
 import re
 import sys
+from pathlib import Path
 
 from kb_recall.errors import RefusedError
-from kb_recall.sharing import paths
-from kb_recall.store import files
+from kb_recall.sharing import journal_merge, paths
+from kb_recall.store import conflicts, files, readme_merge
+from kb_recall.store.code_repository import Identity
 from kb_recall.store.project import FORMAT, is_journal
 
 _CONFLICT = re.compile(
-    r"^<{7}(?: .*)?\n((?s:.*?))(?:^\|{7}(?: .*)?\n((?s:.*?)))?^={7}\n((?s:.*?))^>{7}(?: .*)?(?:\n|\Z)", re.MULTILINE
+    r"^<{7}(?: .*)?\n(?P<ours>(?s:.*?))"
+    r"(?:^\|{7}(?: .*)?\n(?P<base>(?s:.*?)))?"  # only in git's diff3 style
+    r"^={7}\n(?P<theirs>(?s:.*?))"
+    r"^>{7}(?: .*)?(?:\n|\Z)",
+    re.MULTILINE,
 )
 
 
-def merge_files(base: str, ours: str, theirs: str, name: str) -> int:
-    """Git's protocol: the result replaces `ours`, and a non-zero exit leaves a conflict."""
+def merge_files(base_file: str, our_file: str, their_file: str, path: str) -> int:
+    """Git's protocol: the result replaces our file, and a non-zero exit leaves a conflict."""
+    base, ours, theirs = (Path(file).read_bytes() for file in (base_file, our_file, their_file))
     try:
-        versions = []
-        for path in (base, ours, theirs):
-            with open(path, "rb") as file:
-                versions.append(file.read())
-        files.write_bytes(os.path.abspath(ours), merge(name, *versions), durable=False)
+        files.write_bytes(os.path.abspath(our_file), merge(path, base, ours, theirs), durable=False)
     except RefusedError as refusal:
         print(f"recall: {refusal}", file=sys.stderr)
         return 1
     return 0
 
 
-def merge(name: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
-    """`name` is its path in the repository. The side that leads gives the order. Refuses what is not text."""
-    if not paths.is_mergeable(name):
-        raise RefusedError(f"Both sides changed {name}, which is not part of a KB. Merge it with `git pull`.")
-    file, old = files.decode(name, ours), files.plain_newlines(base.decode("utf-8-sig", errors="replace"))
+def merge(path: str, base: bytes, ours: bytes, theirs: bytes, *, theirs_leads: bool = False) -> bytes:
+    """`path` is the file's in the repository. The side that leads gives the order. Refuses what is not text."""
+    if not paths.is_mergeable(path):
+        raise RefusedError(f"Both sides changed {path}, which is not part of a KB. Merge it with `git pull`.")
+    our_file = files.decode(path, ours)
+    base_text = lenient_text(base)
+    our_text = without_markers(path, our_file.text, base_text)
+    their_text = without_markers(path, _their_text(path, theirs), base_text)
+    if theirs_leads:
+        return our_file.encoded(_merge_text(path, base_text, their_text, our_text))
+    return our_file.encoded(_merge_text(path, base_text, our_text, their_text))
+
+
+def lenient_text(data: bytes) -> str:
+    """For a version that is only compared with others, and never written."""
+    return files.plain_newlines(data.decode("utf-8-sig", errors="replace"))
+
+
+def _their_text(path: str, data: bytes) -> str:
     try:
-        yours = files.decode(name, theirs).text
+        return files.decode(path, data).text
     except RefusedError:
         raise RefusedError(
-            f"The version of {name} that came in is not UTF-8, so it cannot be merged with yours. "
+            f"The version of {path} that came in is not UTF-8, so it cannot be merged with yours. "
             "Ask whoever changed it last to save it as UTF-8 and sync."
         ) from None
-    sides = [unmarked(name, text, old) for text in (file.text, yours)]
-    return file.encoded(_merge_text(name, old, *(reversed(sides) if theirs_leads else sides)))
 
 
-def unmarked(name: str, text: str, base: str | None) -> str:
+def without_markers(path: str, text: str, base: str | None) -> str:
     """A file that git left with conflict markers, merged after all. `base` is None if the ancestor is not known."""
     if "<<<<<<<" not in text or not _CONFLICT.search(text):
         return text
-    is_ancestor_known = base is not None or any(found[2] is not None for found in _CONFLICT.finditer(text))
-    if not is_ancestor_known and paths.is_kb_readme(name):
-        from kb_recall.store import conflicts
-
+    markers_show_base = any(found["base"] is not None for found in _CONFLICT.finditer(text))
+    if base is None and not markers_show_base and paths.is_kb_readme(path):
         return conflicts.marked_readme(text)
-    ours, old, theirs = (_CONFLICT.sub(rf"\{side}", text) for side in (1, 2, 3))
-    return _merge_text(name, base or old, ours, theirs)
+    return _merge_text(path, base or _side(text, "base"), _side(text, "ours"), _side(text, "theirs"))
 
 
-def _merge_text(name: str, base: str, ours: str, theirs: str) -> str:
-    if name == "kb.json":
+def _side(text: str, name: str) -> str:
+    return _CONFLICT.sub(lambda conflict: conflict[name] or "", text)
+
+
+def _merge_text(path: str, base: str, ours: str, theirs: str) -> str:
+    name = posixpath.basename(path)
+    if path == paths.MANIFEST:
         return _merge_manifests(ours, theirs)
-    if is_journal(posixpath.basename(name)):
-        from kb_recall.sharing import journal_merge
-
-        return journal_merge.merge(base, ours, theirs)
-    if posixpath.basename(name) == ".gitignore":
+    if name == paths.IGNORE_RULES:
         return "".join(f"{line}\n" for line in dict.fromkeys([*ours.splitlines(), *theirs.splitlines()]))
-    from kb_recall.store import readme_merge
-
+    if is_journal(name):
+        return journal_merge.merge(base, ours, theirs)
     return readme_merge.merge(base, ours, theirs)
 
 
 def _merge_manifests(ours: str, theirs: str) -> str:
     try:
-        mine, yours = sorted((json.loads(text) for text in (ours, theirs)), key=json.dumps)
-        if not mine["format"] == yours["format"] == FORMAT:
+        # In a fixed order, so that every clone gets the same result.
+        first, second = sorted([json.loads(ours), json.loads(theirs)], key=json.dumps)
+        if first["format"] != FORMAT or second["format"] != FORMAT:
             raise RefusedError("The shared KB is in a format that this release does not know. Upgrade kb-recall.")
-        one, other = mine.get("repository", {}), yours.get("repository", {})
-        repository = {
-            "roots": sorted({*one.get("roots", []), *other.get("roots", [])}),
-            "remote": one.get("remote") or other.get("remote", ""),
-        }
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError):
         raise RefusedError("kb.json is damaged here or in the shared KB. Restore it from git's history.") from None
-    return json.dumps(mine | yours | {"repository": repository}, indent=2) + "\n"
+    identity = Identity.in_manifest(first).joined_with(Identity.in_manifest(second))
+    return json.dumps(first | second | {"repository": identity._asdict()}, indent=2) + "\n"

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from kb_recall.delivery.presenter import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import paths
+from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.working_copy import Contents
-from kb_recall.store import files, journal
+from kb_recall.store import journal
 
 MOST_NAMED_CHARS = 300
 
@@ -40,7 +41,7 @@ class Loss(NamedTuple):
         if self.is_whole_file:
             return None
         lost = {record.id for record in self.records}
-        preamble, entries = journal.split(_text(self.before))
+        preamble, entries = journal.split(lenient_text(self.before))
         return (preamble + "".join(entry for entry in entries if journal.parse(entry).id not in lost)).encode()
 
 
@@ -78,33 +79,29 @@ def _may_lose(path: str, before: bytes, after: bytes | None) -> bool:
     if after is None or _is_gone(path, before, after):
         return True
     # A save only puts entries above the others, so most journals need no parsing.
-    return paths.is_kb_journal(path) and not _text(after).endswith(_entries_text(before))
+    return paths.is_kb_journal(path) and not lenient_text(after).endswith(_entries_text(before))
 
 
 def _is_gone(path: str, before: bytes, after: bytes | None) -> bool:
     if after is None:
         return True
-    return paths.is_ours(path) and bool(_text(before).strip()) and not _text(after).strip()
+    return paths.is_ours(path) and bool(lenient_text(before).strip()) and not lenient_text(after).strip()
 
 
 def _has_moved(path: str, before: bytes, new_files: list[bytes]) -> bool:
     if not paths.is_kb_readme(path):
         return before in new_files
-    lines = set(_text(before).split("\n"))
-    return any(lines <= set(_text(each).split("\n")) for each in new_files)
-
-
-def _text(data: bytes) -> str:
-    return files.plain_newlines(data.decode("utf-8-sig", errors="replace"))
+    lines = set(lenient_text(before).split("\n"))
+    return any(lines <= set(lenient_text(each).split("\n")) for each in new_files)
 
 
 def _entries_text(data: bytes) -> str:
-    text = _text(data)
+    text = lenient_text(data)
     return text[journal.first_entry(text) :]
 
 
 def _records(data: bytes) -> list[journal.Record]:
-    return [journal.parse(entry) for entry in journal.split(_text(data))[1]]
+    return [journal.parse(entry) for entry in journal.split(lenient_text(data))[1]]
 
 
 def described(losses: Collection[Loss]) -> str:

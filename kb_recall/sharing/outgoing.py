@@ -11,6 +11,7 @@ from typing import NamedTuple
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.driver import lenient_text
 from kb_recall.store import files, journal, secrets
 from kb_recall.store.note import ID
 from kb_recall.store.project import Project
@@ -91,7 +92,7 @@ def check_files(project: Project, changed: Mapping[str, bytes], committed: Mappi
 
 
 def _lines(data: bytes) -> list[str]:
-    return files.plain_newlines(data.replace(b"\0", b"").decode("utf-8-sig", errors="replace")).split("\n")
+    return lenient_text(data.replace(b"\0", b"")).split("\n")
 
 
 def check_commits(project: Project, commits: list[Commit], shared_before: Container[str] = ()) -> None:

@@ -83,7 +83,7 @@ def resolve_markers(clone: Clone, index: Index) -> bool:
     for path in conflicted:
         file = files.read_in_store(path)
         name = os.path.relpath(path, index.project.folder).replace(os.sep, "/")
-        file.write(driver.unmarked(name, file.text, _ancestor(clone, name)))
+        file.write(driver.without_markers(name, file.text, _ancestor(clone, name)))
     if conflicted:
         index.refresh()
     return bool(conflicted)
@@ -100,7 +100,7 @@ def _ancestor(clone: Clone, path: str) -> str | None:
     base = clone.merge_base(*sides)
     if not base:
         return None
-    return files.plain_newlines(clone.files_at(base, [path]).get(path, b"").decode("utf-8-sig", errors="replace"))
+    return driver.lenient_text(clone.files_at(base, [path]).get(path, b""))
 
 
 def _finish_merge(copy: WorkingCopy) -> bool:

@@ -13,6 +13,7 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.remote import SILENT_SECONDS, Remote
 from kb_recall.store import old_format
 from kb_recall.store.code_repository import CodeRepository, Identity, address_of
@@ -102,7 +103,7 @@ def _is_document(path: str) -> bool:
 
 
 def _text(clone: Clone, commit: str, path: str) -> str:
-    return clone.files_at(commit, [path]).get(path, b"").decode("utf-8-sig", errors="replace")
+    return lenient_text(clone.files_at(commit, [path]).get(path, b""))
 
 
 def _manifest(clone: Clone, commit: str) -> dict[str, object]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kb_recall import git
 from kb_recall.store.home import read_small
 
 HEADS = "refs/heads/"
@@ -22,7 +23,9 @@ class Checkout:
         if os.path.isdir(git_dir):
             return cls(folder, git_dir)
         pointer = read_small(git_dir).removeprefix("gitdir: ")
-        return cls(folder, os.path.realpath(os.path.join(folder, pointer))) if pointer else None
+        if not pointer:
+            return None
+        return cls(folder, os.path.realpath(os.path.join(folder, pointer)))
 
     @classmethod
     def of_project(cls, path: str) -> Checkout | None:
@@ -34,7 +37,10 @@ class Checkout:
 
     @classmethod
     def around(cls, folder: str) -> Checkout | None:
-        return next(filter(None, map(cls.at, ancestors(folder))), None)
+        for ancestor in ancestors(folder):
+            if checkout := cls.at(ancestor):
+                return checkout
+        return None
 
     @property
     def main_root(self) -> str:
@@ -60,12 +66,15 @@ class Checkout:
 
     def former_names(self, branch: str) -> list[str]:
         """What the branch was called before, latest first."""
+        renamings = [move.removeprefix(RENAMED) for move in self._moves_of(branch) if move.startswith(RENAMED)]
+        return [renaming.partition(" ")[0] for renaming in renamings]
+
+    def _moves_of(self, branch: str) -> list[str]:
+        """The messages of its reflog, latest first."""
         if self._has_reftable:
-            lines = self._ask("reflog", "show", "--format=%gs", HEADS + branch, "--").split("\n")
-        else:
-            log = read_small(os.path.join(self.common_dir, "logs", HEADS, branch))
-            lines = [line.partition("\t")[2] for line in reversed(log.split("\n"))] if RENAMED in log else []
-        return [line.removeprefix(RENAMED).partition(" ")[0] for line in lines if line.startswith(RENAMED)]
+            return self._ask("reflog", "show", "--format=%gs", HEADS + branch, "--").split("\n")
+        log = read_small(os.path.join(self.common_dir, "logs", HEADS, branch))
+        return [line.partition("\t")[2] for line in reversed(log.split("\n"))]
 
     def commit(self) -> str:
         """HEAD's commit; empty before the first."""
@@ -92,8 +101,6 @@ class Checkout:
         return text[5:] if text.startswith("ref: ") else ""
 
     def _ask(self, *arguments: str) -> str:
-        from kb_recall import git
-
         return git.ask(self.root, *arguments, timeout=2)
 
 

@@ -29,6 +29,10 @@ class Identity(NamedTuple):
         roots = stated.get("roots")
         return cls(tuple(map(str, roots)) if isinstance(roots, list) else (), str(stated.get("remote") or ""))
 
+    def joined_with(self, other: Identity) -> Identity:
+        """The roots of both, and this address unless there is none."""
+        return Identity(tuple(sorted({*self.roots, *other.roots})), self.remote or other.remote)
+
     @property
     def is_known(self) -> bool:
         return bool(self.roots or self.remote)

@@ -75,9 +75,8 @@ def _write_manifest(project: Project) -> None:
     seen = Identity()
     with suppress(git.GitError):
         seen = CodeRepository(project.path).identity()
-    remote = stated.remote if stated.remote and has_remote(project) else seen.remote or stated.remote
-    repository = {"roots": sorted({*stated.roots, *seen.roots}), "remote": remote}
-    complete = manifest | {"format": FORMAT, "repository": repository}
+    identity = stated.joined_with(seen) if has_remote(project) else seen.joined_with(stated)
+    complete = manifest | {"format": FORMAT, "repository": {"roots": list(identity.roots), "remote": identity.remote}}
     if complete != manifest:
         path = os.path.join(project.folder, "kb.json")
         before_making(project, path)
