@@ -33,6 +33,7 @@ def leaving(index: Index, url: str) -> Leaving:
         repository.create(index.project)
     clone = Clone(index.project)
     vetting.refuse_the_codes_address(Remote(clone, url, url, git.Reach.NOTHING))
+    vetting.refuse_code_in_own_history(clone)
     paths = {*clone.git("ls-files", "-z").split("\0")[:-1], *WorkingCopy(clone).status().changed}
     commits = int(clone.ask("rev-list", "--count", "HEAD") or 0)
     return Leaving(sorted(path for path in paths if clone.read(path) is not None), commits)
@@ -67,7 +68,7 @@ def _make_origin(clone: Clone, url: str, listing: Listing) -> None:
     clone.forget_settings()
     upstream = Upstream(clone, git.Reach.NOTHING, remote_name="origin")
     if old_url != url or not listing.tips:
-        upstream.forget_history()
+        upstream.forget_branches()
     upstream.branch = listing.default_branch
     if listing.tips:
         clone.git("update-ref", upstream.tracking_ref(upstream.branch), _CANDIDATE)

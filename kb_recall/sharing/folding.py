@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Container
 
 from kb_recall import git
-from kb_recall.sharing.clone import Clone
+from kb_recall.sharing import published
 from kb_recall.sharing.committer import Committer
 from kb_recall.sharing.outgoing import Commit
 from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE
-
-PUBLISHED = "refs/recall/published"  # what an earlier remote had, before the KB moved
 
 
 def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str], reach: git.Reach) -> str:
@@ -39,16 +37,9 @@ def _unfit(committer: Committer, unsent: list[Commit], theirs: str, purged: Cont
         for commit in unsent
         if commit.message in (SAVE_MESSAGE, MERGE_MESSAGE) and commit.committer == committer.name
     }
-    own -= shared_before(committer.clone, theirs)
+    own -= published.on_earlier_remote(committer.clone, theirs)
     # Ours are made unsigned. And one left by a failed push may hold what the person has since thought better of.
     own_saves = [commit for commit in unsent if commit.id in own and commit.message == SAVE_MESSAGE]
     if committer.signs or len(own_saves) > 1:
         unfit |= own
     return unfit
-
-
-def shared_before(clone: Clone, theirs: str) -> set[str]:
-    """To a new, empty remote goes the history that the old one had, which teammates have built on."""
-    if theirs:
-        return set()
-    return set(clone.git("rev-list", "--ignore-missing", PUBLISHED, "--").split())

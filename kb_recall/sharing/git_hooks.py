@@ -9,8 +9,9 @@ from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
-from kb_recall.sharing import losses, outgoing, removals
+from kb_recall.sharing import losses, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.remote import HEADS
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, all_projects
 
@@ -18,11 +19,13 @@ from kb_recall.store.project import Project, all_projects
 def answer(event: str, git_dir: str, remote_name: str = "") -> int:
     """A non-zero exit stops a push."""
     try:
-        index = _index_of(os.path.dirname(git_dir))
+        index = _index_of(os.path.dirname(os.path.abspath(git_dir)))
         if event == "pre-push":
             for update in sys.stdin.buffer.read().decode(errors="replace").splitlines():
-                _, ours, _, theirs = update.split()
-                _check_push(index, remote_name, ours, theirs)
+                _, ours, ref, theirs = update.split()
+                if not _is_null(ours):  # or a branch is being deleted
+                    _check_history(Clone(index.project), remote_name, ref, ours, theirs)
+                    _check_content(index, remote_name, ours, theirs)
         else:
             _announce_removals(index)
     except RefusedError as refusal:
@@ -41,10 +44,32 @@ def _index_of(folder: str) -> Index:
     return index
 
 
-def _check_push(index: Index, remote_name: str, ours: str, theirs: str) -> None:
+def _is_null(commit: str) -> bool:
+    return not commit.strip("0")
+
+
+def _check_history(clone: Clone, remote_name: str, ref: str, ours: str, theirs: str) -> None:
+    if not ref.startswith(HEADS):
+        return
+    prefix = f"refs/remotes/{remote_name}/"
+    tracking_ref = prefix + ref.removeprefix(HEADS)
+    if _is_null(theirs):
+        if clone.commit_of(tracking_ref):
+            raise RefusedError("Nothing was sent: the remote no longer has this branch. Run `recall sync`.")
+        return
+    if not clone.commit_of(theirs):
+        raise RefusedError("Nothing was sent: the remote has commits that you have not seen. Pull or sync first.")
+    other_refs = set(clone.git("for-each-ref", "--format=%(refname)", prefix).split()) - {tracking_ref, prefix + "HEAD"}
+    once_had = [*published.former_tips(clone, tracking_ref), published.LAST_TIP]
+    if published.dropped_commit(clone, ours, once_had, still_has=[theirs, *other_refs]):
+        raise RefusedError(
+            "Nothing was sent: this push would bring back history that was taken off the remote. "
+            "`recall sync` says what you can do."
+        )
+
+
+def _check_content(index: Index, remote_name: str, ours: str, theirs: str) -> None:
     clone = Clone(index.project)
-    if not ours.strip("0"):
-        return  # a branch is being deleted
     theirs = clone.commit_of(theirs)
     purged = lookup.purged_ids(index)
     already_there = [f"--remotes={remote_name}", theirs] if theirs else [f"--remotes={remote_name}"]

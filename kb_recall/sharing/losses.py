@@ -58,7 +58,7 @@ def find(changed: Mapping[str, Contents], purged: Container[str], started_afresh
         return []
     present = {path: after for path, (_, after) in changed.items() if after is not None}
     present_ids = {record.id for path in filter(paths.is_kb_journal, present) for record in _records(present[path])}
-    new_files = [after for before, after in changed.values() if before is None and after is not None]
+    new_files = {path: after for path, after in present.items() if changed[path][0] is None}
     losses = []
     for path, before in suspects.items():
         is_whole_file = path in started_afresh or _is_gone(path, before, present.get(path))
@@ -88,11 +88,13 @@ def _is_gone(path: str, before: bytes, after: bytes | None) -> bool:
     return paths.is_ours(path) and bool(lenient_text(before).strip()) and not lenient_text(after).strip()
 
 
-def _has_moved(path: str, before: bytes, new_files: list[bytes]) -> bool:
+def _has_moved(path: str, before: bytes, new_files: dict[str, bytes]) -> bool:
+    """A README has moved only if it is still read, as that of a KB."""
     if not paths.is_kb_readme(path):
-        return before in new_files
+        return before in new_files.values()
     lines = set(lenient_text(before).split("\n"))
-    return any(lines <= set(lenient_text(each).split("\n")) for each in new_files)
+    new_readmes = [data for new_path, data in new_files.items() if paths.is_kb_readme(new_path)]
+    return any(lines <= set(lenient_text(data).split("\n")) for data in new_readmes)
 
 
 def _entries_text(data: bytes) -> str:

@@ -19,6 +19,7 @@ class Report:
     def __init__(self) -> None:
         self.recovered = False
         self.new_branch = ""  # the remote's, if the team has moved to another
+        self.side_branch = ""  # the one that this clone uses, if it is not the remote's default
         self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
         self.files = set[str]()  # that changed by what came in
         self.authors = set[str]()  # of the commits that came in
@@ -48,8 +49,12 @@ class Report:
         lines += self.news()
         if self.brought_back:
             lines.append(f"Brought back {losses.described(self.brought_back)}.")
+        if self.side_branch:
+            lines.append(f"This clone uses the branch {self.side_branch}. Teammates on the default one do not get it.")
         if self.withheld:
-            lines.append(clipped(f"Not sent, since your clone ignores them: {', '.join(self.withheld)}.", LINE_CHARS))
+            lines.append(
+                clipped(f"Not sent, being links or ignored by your clone: {', '.join(self.withheld)}.", LINE_CHARS)
+            )
         lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
         lines += self.problems[:MOST_PROBLEMS]
         if self.pushed:

@@ -13,7 +13,7 @@ from kb_recall.changes import features, retire_note, writing
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.sharing import folding, losses, news, outgoing, recovery, rehashing, removals
+from kb_recall.sharing import folding, losses, news, outgoing, published, recovery, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.failures import BeatenError, NeedsPersonError, OtherHashError
 from kb_recall.sharing.losses import Loss
@@ -103,6 +103,8 @@ class Sync:
             listing = None
         if tracked and tracked != upstream.branch:
             self.report.new_branch = upstream.branch
+        if upstream.branch != upstream.listing.default_branch and not vetting.is_the_codes_address(upstream.remote):
+            self.report.side_branch = upstream.branch
         self.index.refresh()  # or the next hook would pay for the new commits
         self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features("conflicts")]
@@ -125,10 +127,11 @@ class Sync:
                 removals.agree(self.project, removal.losses)
             head = self._commit_and_merge(upstream, theirs, may_ask=False)
         if head == theirs:
-            removals.forget_marks(self.project)
+            self._note_in_step(head)
         elif self.options.push:
             self._push(upstream, head, theirs)
         else:
+            published.remember(self.clone, theirs)
             with suppress(NeedsPersonError):  # signed now if it can be, for a plain `git push`
                 self._unsent_commits(head, theirs)
 
@@ -144,7 +147,7 @@ class Sync:
                     changed = self._changed_paths()
                 head = self.copy.commit(head, changed)
             if had_unsent_commits:
-                upstream.check_not_rewritten(head, theirs)
+                upstream.check_not_rewritten(head, base, theirs, self._purged())
             upstream.track()
             if theirs != base:
                 head = self._merge(head, base, theirs)
@@ -190,9 +193,14 @@ class Sync:
 
     def _push(self, upstream: Upstream, head: str, theirs: str) -> None:
         unsent = self._unsent_commits(head, theirs)
-        outgoing.check_commits(self.project, unsent, folding.shared_before(self.clone, theirs))
+        outgoing.check_commits(self.project, unsent, published.on_earlier_remote(self.clone, theirs))
         upstream.remote.push(unsent[-1].id, upstream.branch)
         self.report.pushed = True
+        self._note_in_step(unsent[-1].id)
+
+    def _note_in_step(self, tip: str) -> None:
+        """The remote has all that is here."""
+        published.remember(self.clone, tip)
         removals.forget_marks(self.project)
 
     def _unsent_commits(self, head: str, theirs: str) -> list[outgoing.Commit]:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.sharing import folding, rehashing, vetting
+from kb_recall.sharing import losses, published, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.remote import HEADS, Listing, Remote
 
 # Settings of the clone.
 VETTED = "recall.vetted"  # the branch and URL last found to be this project's KB
 FORMER_BRANCH = "recall.formerbranch"  # one that the team has left, and whose history the new one should have
-MOST_REMEMBERED_TIPS = 1000
 
 
 class Upstream:
@@ -32,17 +32,19 @@ class Upstream:
         if name == tracked_remote:
             self.branch = clone.setting(f"branch.{self.local_branch}.merge").removeprefix(HEADS)
         self.remote = Remote(clone, name, clone.setting(f"remote.{name}.url"), reach)
+        self.listing = Listing({}, "", "")  # as of the last fetch
 
     def fetch(self, listing: Listing) -> str:
         """The commit of the team's branch, once that is known to be this project's KB. Empty if the remote is."""
         rehashing.match(self.clone, listing.hash)
         vetted_url = self.clone.setting(VETTED).partition(" ")[2]
         if vetted_url not in ("", self.remote.url):
-            self.forget_history()
+            self.forget_branches()
         tracked = self.branch
+        self.listing = listing
         self.branch = self._teams_branch(listing)
         theirs = self._tip(listing, self.branch)
-        if tracked not in ("", self.branch) and not self._goes_on_beside(listing, tracked, theirs):
+        if tracked not in ("", self.branch):
             self.clone.configure(FORMER_BRANCH, tracked)
         if self.clone.setting(VETTED) != f"{self.branch} {self.remote.url}":
             self._vet(theirs)
@@ -62,16 +64,16 @@ class Upstream:
         default = listing.default_branch
         if self.branch == default or self.branch not in listing.tips:
             return default
-        has_branches_of_its_own = len(self.clone.git("for-each-ref", HEADS).splitlines()) > 1
-        if not has_branches_of_its_own and not vetting.is_the_codes_address(self.remote):
+        if not self._tracks_other_branches() and not vetting.is_the_codes_address(self.remote):
             with suppress(vetting.HoldsCodeError):
                 if vetting.holds_a_kb(self.clone, self._tip(listing, default)):
                     return default
         return self.branch
 
-    def _goes_on_beside(self, listing: Listing, old_branch: str, theirs: str) -> bool:
-        """Whether the old branch is still there, so that what only it has was not taken out on purpose."""
-        return bool(self.clone.merge_base(self._tip(listing, old_branch), theirs))
+    def _tracks_other_branches(self) -> bool:
+        """As the clone of someone does who sends notes for review."""
+        names = {each.name for each in self.clone.settings if each.name.startswith("branch.")}
+        return len([name for name in names if name.endswith(".merge")]) > 1
 
     def _vet(self, theirs: str) -> None:
         if not theirs:
@@ -85,10 +87,12 @@ class Upstream:
     def mark_vetted(self) -> None:
         self.clone.configure(VETTED, f"{self.branch} {self.remote.url}")
 
-    def forget_history(self) -> None:
-        """What was known of one remote says nothing of the next."""
+    def forget_branches(self) -> None:
+        """Those of one remote say nothing of the next. What the team has had is still remembered."""
         if self.branch and (tip := self.clone.commit_of(self.tracking_ref(self.branch))):
-            self.clone.git("update-ref", folding.PUBLISHED, tip)
+            has_it = self.clone.merge_base(tip, "HEAD") == tip
+            if has_it or not self.clone.commit_of(published.LAST_TIP):
+                published.remember(self.clone, tip)
         refs = self.clone.git("for-each-ref", "--format=%(refname)", self.tracking_ref("")).splitlines()
         self.clone.git("update-ref", "--no-deref", "--stdin", stdin="".join(f"delete {ref}\n" for ref in refs))
 
@@ -107,39 +111,33 @@ class Upstream:
         if not clone.setting("pull.rebase"):  # without a choice, git refuses to pull once both sides have commits
             clone.configure("pull.rebase", "false")
 
-    def check_not_rewritten(self, head: str, theirs: str) -> None:
+    def check_not_rewritten(self, head: str, base: str, theirs: str, purged: Container[str]) -> None:
         """A forced push may have cleaned the history or destroyed notes, and only a person can tell which."""
-        dropped = self._dropped_commit(head, theirs)
-        if dropped and not theirs:
+        dropped = self._dropped_commit(head, base, theirs)
+        if not dropped:
+            return
+        if not theirs:
             raise RefusedError(
                 "The shared KB has been emptied, and a sync would bring its history back, so nothing was sent. "
                 "To publish it again, run `recall share URL`."
             )
-        if dropped:
-            self.track()  # for the commands below
-            raise RefusedError(
-                "Someone rewrote the shared KB's history, and a sync would bring the old one back, so nothing was "
-                f"sent. To go on from the new history with your own changes, run in {self.clone.folder}: "
-                f"`git rebase --onto {theirs[:12]} {dropped[:12]}`. If the rewrite was a mistake, run "
-                "`git pull --allow-unrelated-histories` and `git push` there instead."
-            )
+        self.track()  # for the commands below
+        lost = losses.find(removals.between_commits(self.clone.changes(dropped, theirs)), purged)
+        lacks = f" The new one lacks {losses.described(lost)}, which you would lose too." if lost else ""
+        raise RefusedError(
+            "The shared KB's history has been rewritten, and a sync would bring the old one back, so nothing was "
+            f"sent.{lacks} To go on from the new history with your unsent changes, run in {self.clone.folder}: "
+            f"`git rebase --autostash --onto {theirs[:12]} {dropped[:12]}`. To restore the old one for everyone, run "
+            "`git pull --allow-unrelated-histories` and `git push --no-verify` there instead."
+        )
 
-    def _dropped_commit(self, head: str, theirs: str) -> str:
-        """The newest commit here that the remote once had, and has no longer."""
-        not_theirs = [f"^{theirs}"] if theirs else []
-        former_tips = self._former_tips(self.branch)
+    def _dropped_commit(self, head: str, base: str, theirs: str) -> str:
+        once_had = published.former_tips(self.clone, self.tracking_ref(self.branch))
         if former_branch := self.clone.setting(FORMER_BRANCH):
-            former_tips += self._former_tips(former_branch)
-        revisions = "".join(f"{each}\n" for each in (*former_tips, *not_theirs))
-        dropped = set(self.clone.git("rev-list", "--ignore-missing", "--stdin", stdin=revisions).split())
-        if not dropped:
-            return ""
-        unsent = self.clone.git("rev-list", "--topo-order", head, *not_theirs, "--").split()
-        return next((commit for commit in unsent if commit in dropped), "")
-
-    def _former_tips(self, branch: str) -> list[str]:
-        ref = self.tracking_ref(branch)
-        tips = self.clone.ask("rev-list", "--walk-reflogs", f"--max-count={MOST_REMEMBERED_TIPS}", ref, "--").split()
-        # A clone logs nothing, so its first tip stands only as what the oldest entry replaced.
-        oldest = self.clone.commit_of(f"{ref}@{{{len(tips)}}}" if tips else ref)
-        return [*tips, oldest] if oldest else tips
+            once_had += published.former_tips(self.clone, self.tracking_ref(former_branch))
+        if theirs:  # an empty remote that we have not used before is a new home, and gets all of the history
+            once_had.append(published.LAST_TIP)
+        still_has = [theirs]
+        if base:  # what is still on another branch was not taken out on purpose, unless this one started anew
+            still_has += [self.tracking_ref(branch) for branch in self.listing.tips]
+        return published.dropped_commit(self.clone, head, once_had, still_has)

@@ -18,9 +18,10 @@ from kb_recall.sharing.remote import SILENT_SECONDS, Remote
 from kb_recall.store import old_format
 from kb_recall.store.code_repository import CodeRepository, Identity, address_of
 from kb_recall.store.project import FEATURE_LIST, FORMAT
+from kb_recall.store.repository import TRUNK_COMMIT
 
 # What a forge puts in a new repository, or a team in one for documents.
-_DOCUMENT_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".txt", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg")
+_DOCUMENT_ENDINGS = (".md", ".markdown", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg")
 _DOCUMENT_NAMES = ("readme", "license", "licence", "copying", "notice", "codeowners", ".git", ".keep", ".editorconfig")
 
 
@@ -72,11 +73,36 @@ def check_is_this_projects_kb(remote: Remote, commit: str) -> None:
     clone = remote.clone
     if not holds_a_kb(clone, commit):
         raise RefusedError("The remote holds documents, and is not a KB. Use an empty repository, or add --force.")
-    stated = Identity.in_manifest(_manifest(clone, commit))
-    if stated.is_known and not _is_for(CodeRepository(clone.project.path), stated, remote.reach):
+    manifest = _manifest(clone, commit)
+    stated = Identity.in_manifest(manifest)
+    code = CodeRepository(clone.project.path)
+    if _only_began_alike(code, stated, str(manifest.get(TRUNK_COMMIT, ""))):
+        raise RefusedError(
+            "The remote KB is for code that began as this did, but has another address and commits that this lacks. "
+            "If this is a fork or a renaming of that project, run `recall join URL --force`."
+        )
+    if stated.is_known and not _is_for(code, stated, remote.reach):
         raise RefusedError(
             "The remote KB is for a code repository that has no history in common with this one, as far as can be "
             "seen from here, and has another address. Check the URL. If it is right, `recall join URL --force`."
+        )
+
+
+def _only_began_alike(code: CodeRepository, stated: Identity, trunk_commit: str) -> bool:
+    """As two projects do that were made from one starter."""
+    has_other_address = bool(stated.remote and code.address) and not code.has_remote_at(stated.remote)
+    if not (trunk_commit and has_other_address) or code.is_shallow:
+        return False
+    return code.has_any(stated.roots) and not code.has_any([trunk_commit])
+
+
+def refuse_code_in_own_history(clone: Clone) -> None:
+    """Release 1.0 could be forced to merge a KB with the code."""
+    own_roots = clone.git("rev-list", "--max-parents=0", "--ignore-missing", "HEAD", "--").split()
+    if set(own_roots).intersection(Identity.in_manifest(clone.project.manifest()).roots):
+        raise RefusedError(
+            f"The history of {clone.folder} holds the project's code, which would be published with the notes. "
+            "Delete the code's files and the .git folder there, keep the KBs' folders, and run this again."
         )
 
 

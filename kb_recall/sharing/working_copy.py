@@ -17,13 +17,14 @@ from kb_recall.sharing.committer import Committer
 from kb_recall.store import files
 
 SAVE_MESSAGE, MERGE_MESSAGE = "Save notes", "Merge notes"
+UNTRACKED, IGNORED = "??", "!!"  # in git's status
 
 Contents = tuple[bytes | None, bytes | None]  # a file before and after; None where there is none
 
 
 class Status(NamedTuple):
     changed: list[str]  # what the next commit would hold
-    withheld: list[str]  # files of a KB that the person has told git, in this clone alone, to leave out
+    withheld: list[str]  # links, and files of a KB that the person has told this clone alone to ignore
 
 
 class WorkingCopy:
@@ -37,20 +38,30 @@ class WorkingCopy:
     def status(self) -> Status:
         """A stray file, such as an editor's backup, is not ours to publish."""
         options = ["--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames", "--ignore-submodules=all"]
-        changed = []
-        ignored = []
-        for line in self.clone.git("status", *options).split("\0")[:-1]:
-            state, path = line[:2], line[3:]
-            if state == "!!":
-                if paths.is_ours(path) and self.clone.may_write(path):
-                    ignored.append(path)
-            elif state == "??":
-                if paths.is_mergeable(path) and self.clone.may_write(path):
-                    changed.append(path)
-            elif paths.is_safe(path):
-                changed.append(path)
-        withheld = self._ignored_on_purpose(ignored)
-        return Status(list(dict.fromkeys([*changed, *(path for path in ignored if path not in withheld)])), withheld)
+        listed = self.clone.git("status", *options).split("\0")[:-1]
+        tracked = [line[3:] for line in listed if line[:2] not in (UNTRACKED, IGNORED)]
+        untracked = [path for line in listed if line[:2] == UNTRACKED for path in self._files_at(line[3:])]
+        ignored = [line[3:] for line in listed if line[:2] == IGNORED]
+        ignored = [path for path in ignored if paths.is_ours(path) and self.clone.may_write(path)]
+        on_purpose = self._ignored_on_purpose(ignored)
+        changed = [
+            *filter(paths.is_safe, tracked),
+            *(path for path in untracked if paths.is_mergeable(path) and self.clone.may_write(path)),
+            *(path for path in ignored if path not in on_purpose),
+        ]
+        links = [path for path in untracked if self._is_link_to_notes(path)]
+        return Status(list(dict.fromkeys(changed)), on_purpose + links)
+
+    def _files_at(self, path: str) -> list[str]:
+        """Git does not look into a folder that has a .git of its own, and lists only the folder."""
+        if not path.endswith("/"):
+            return [path]
+        inside = [path + name for name in os.listdir(os.path.join(self.clone.folder, path))]
+        return list(filter(paths.is_ours, inside))
+
+    def _is_link_to_notes(self, path: str) -> bool:
+        full = os.path.join(self.clone.folder, path)
+        return os.path.islink(full) and (paths.is_ours(path) or os.path.isdir(full))
 
     def _ignored_on_purpose(self, ignored: list[str]) -> list[str]:
         """A global rule, or a template's .gitignore, is meant for code and only happens to match a feature's name."""

@@ -54,13 +54,17 @@ class CodeRepository:
     def birthmark(self) -> str:
         """Text that a move keeps, and that a new clone or `git init` in the same place does not. Empty if unknown."""
         if not self.checkout:
-            return f"folder {os.stat(self.folder).st_ino}"
+            return self.folder_birthmark
         try:
             # Git writes this file once. Its time is needed because a deleted file's inode is soon used again.
             status = os.stat(os.path.join(self.checkout.common_dir, "description"))
         except OSError:
             return ""
         return f"repository {status.st_ino} {status.st_mtime_ns}"
+
+    @property
+    def folder_birthmark(self) -> str:
+        return f"folder {os.stat(self.folder).st_ino}"
 
     @cached_property
     def urls(self) -> dict[str, str]:
@@ -90,6 +94,10 @@ class CodeRepository:
     @cached_property
     def head(self) -> str:
         return self._ask("rev-parse", "-q", "--verify", "HEAD")
+
+    @property
+    def trunk_tip(self) -> str:
+        return self._ask("rev-list", "-1", "--ignore-missing", "refs/heads/main", "refs/heads/master", "--")
 
     @cached_property
     def is_shallow(self) -> bool:

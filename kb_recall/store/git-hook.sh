@@ -3,6 +3,7 @@
 name=${0##*/}
 git_dir=${0%/*/*}
 recall=@@recall
+[ -x "$recall" ] || recall=$(command -v recall)
 
 own_folder=$git_dir/hooks
 while IFS= read -r folder; do
@@ -26,7 +27,8 @@ if [ "$name" = pre-push ]; then
     elif [ -x "$recall" ]; then
         printf '%s\n' "$updates" | "$recall" git-hook pre-push "$git_dir" "$1" || exit
     else
-        echo "recall is no longer at $recall, so this push was not checked for secrets." >&2
+        echo "recall was not found, so this push cannot be checked for secrets. To push anyway, add --no-verify." >&2
+        exit 1
     fi
     [ -x "$own_hook" ] || exit 0
     printf '%s' "${updates:+$updates

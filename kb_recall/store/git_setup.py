@@ -47,12 +47,13 @@ def complete(project: Project) -> None:
     with files.locked(project.home.lock_path):
         _put_first(os.path.join(project.git_dir, "info", "exclude"), [*_NEVER_IGNORED, *IGNORE_RULES])
         _put_first(os.path.join(project.git_dir, "info", "attributes"), _ATTRIBUTES)
-        hooks = _write_hooks(project, recall)
+        _write_hooks(project, recall)
         try:
             for name, value in (_SETTINGS | {"merge.recall.driver": f"{recall} merge-driver %O %A %B %P"}).items():
                 _configure(project, name, value)
             # A folder that the user has set stays listed before ours, which runs the hooks in it.
-            _configure(project, "--replace-all", "core.hooksPath", hooks, f"{HOOKS_FOLDER}$")
+            _configure(project, "--replace-all", "core.hooksPath", f".git/{HOOKS_FOLDER}", f"{HOOKS_FOLDER}$")
+            _point_worktrees_at_hooks(project)
         except git.GitError:
             return  # notes are kept even where git is missing
         stamp = os.fsencode(project.git_setup_stamp)
@@ -69,15 +70,21 @@ def _put_first(path: str, rules: list[str]) -> None:
     files.write_bytes(path, "".join(f"{line}\n" for line in [*rules, *own]).encode(), durable=False)
 
 
-def _write_hooks(project: Project, recall: str) -> str:
-    """Returns their folder."""
+def _write_hooks(project: Project, recall: str) -> None:
     folder = os.path.join(project.git_dir, HOOKS_FOLDER)
     script = Path(__file__).with_name("git-hook.sh").read_text("utf-8").replace("@@recall", recall)
     for name in _HOOKS:
         path = os.path.join(folder, name)
         files.write_bytes(path, script.encode(), durable=False)
         os.chmod(path, 0o755)
-    return _with_slashes(folder)
+
+
+def _point_worktrees_at_hooks(project: Project) -> None:
+    """The clone's own path to them is relative, so that it outlasts a move. A linked worktree needs the whole path."""
+    included = "recall-worktrees"
+    hooks = _with_slashes(os.path.join(project.git_dir, HOOKS_FOLDER))
+    git.run(project.folder, "config", "--file", os.path.join(project.git_dir, included), "core.hooksPath", hooks)
+    _configure(project, "includeIf.gitdir:.git/worktrees/.path", included)
 
 
 def _with_slashes(path: str) -> str:

@@ -27,7 +27,7 @@ def register(home: Home, cwd: str, same_as: str = "") -> Project:
             store = _existing_store(home, same_as) if same_as else _store_for(home, names, code)
             names = _assign(home, settings, path, store)
             with suppress(git.GitError):
-                ownership.record(home, store, code, is_vouched_for=bool(same_as))
+                ownership.admit(home, store, code, is_vouched_for=bool(same_as))
         settings["stores"] = names
     return Project(home, names[path], path, root)
 
@@ -38,7 +38,8 @@ def look_alikes(project: Project) -> list[str]:
     code = CodeRepository(project.path)
     found = []
     for store in _stores(home):
-        was_here = project.path in ownership.sightings(home, store)
+        founder = ownership.founder_of(home, store)
+        was_here = bool(founder and founder.path == project.path)
         with suppress(git.GitError):
             if store != project.name and (was_here or code.has_any(ownership.stated_identity(home, store).roots)):
                 found.append(store)
@@ -72,11 +73,16 @@ def _existing_store(home: Home, name: str) -> str:
 def _store_for(home: Home, names: dict[str, str], code: CodeRepository) -> str:
     others = {path: store for path, store in names.items() if path != code.folder and os.path.isdir(path)}
     with suppress(git.GitError):
-        in_use = {path: store for path, store in others.items() if not ownership.doubt(home, names, path)}
-        for path, store in in_use.items():
-            if code.address and code.address == CodeRepository(path).address:
+        founders = {store: ownership.founder_of(home, store) for store in _stores(home)}
+        for store, founder in founders.items():
+            if founder and founder.is_the(code):
                 return store
-        for store in _stores(home):
+        in_use = {path: store for path, store in others.items() if not ownership.doubt(home, names, path)}
+        for store in in_use.values():
+            founder = ownership.founder_of(home, store)
+            if founder and code.address and ownership.belongs(code, founder, ownership.stated_identity(home, store)):
+                return store
+        for store in founders:
             if store not in in_use.values() and _was_left_by(home, store, code, is_listed=store in names.values()):
                 return store
     # A store of kb-recall 0.3.0 has no kb.json to say whose it is, so a moved checkout claims it by its name.
@@ -87,8 +93,8 @@ def _store_for(home: Home, names: dict[str, str], code: CodeRepository) -> str:
 def _was_left_by(home: Home, store: str, code: CodeRepository, *, is_listed: bool) -> bool:
     """Whether a store that no checkout uses was this one's, before it moved or was cloned anew."""
     stated = ownership.stated_identity(home, store)
-    if sightings := ownership.sightings(home, store):
-        return any(ownership.is_same(code, seen, stated) for seen in sightings.values())
+    if founder := ownership.founder_of(home, store):
+        return ownership.belongs(code, founder, stated)
     if stated.remote and stated.remote == code.address:
         return True
     has_other_address = bool(stated.remote and code.address)
@@ -98,7 +104,7 @@ def _was_left_by(home: Home, store: str, code: CodeRepository, *, is_listed: boo
 
 def _is_anyones(home: Home, store: str) -> bool:
     """Whether nothing is known of the code that a store is for."""
-    return not ownership.sightings(home, store) and not ownership.stated_identity(home, store).is_known
+    return not ownership.founder_of(home, store) and not ownership.stated_identity(home, store).is_known
 
 
 def _assign(home: Home, settings: dict[str, Any], path: str, store: str) -> dict[str, str]:
@@ -115,8 +121,7 @@ def _assign(home: Home, settings: dict[str, Any], path: str, store: str) -> dict
         kept |= _take_settings(home, settings, old)
     for key, value in kept.items():
         settings[key] = {path: value} | home.by_project(key)
-    # It takes the old path's place in the order, since a store stays with its first checkout.
-    names = {path if old in moved else old: each for old, each in names.items()}
+    names = {old: each for old, each in names.items() if old not in moved}
     names[path] = store
     settings["projects"] = list(names)
     return names

@@ -13,6 +13,7 @@ from kb_recall.store.code_repository import CodeRepository, Identity
 from kb_recall.store.home import read_small
 from kb_recall.store.project import FORMAT, Project, store_names
 
+TRUNK_COMMIT = "trunk_commit"  # in kb.json: a fork has it, and another project from the same starter does not
 STARTED_AFRESH = "started-afresh"  # the mark of a shared file that was deleted here, and then made anew
 
 
@@ -73,10 +74,15 @@ def _write_manifest(project: Project) -> None:
     if stated.roots and has_remote(project):
         return
     seen = Identity()
+    trunk_tip = ""
     with suppress(git.GitError):
-        seen = CodeRepository(project.path).identity()
+        code = CodeRepository(project.path)
+        seen = code.identity()
+        trunk_tip = code.trunk_tip
     identity = stated.joined_with(seen) if has_remote(project) else seen.joined_with(stated)
     complete = manifest | {"format": FORMAT, "repository": {"roots": list(identity.roots), "remote": identity.remote}}
+    if trunk_tip and identity.remote:
+        complete[TRUNK_COMMIT] = trunk_tip
     if complete != manifest:
         path = os.path.join(project.folder, "kb.json")
         before_making(project, path)

@@ -136,3 +136,18 @@ def test_a_yes_outlasts_a_failed_push_and_covers_nothing_else(trio):
     (bo.kb / "pay/memories-bo.md").unlink()
     sync_all(bo, ana)
     assert sorted(ana.titles()) == ["Ana second", "Bo first", "Bo second"]
+
+
+def test_a_forced_push_does_not_discard_commits_that_nobody_here_has_seen(trio):
+    _, ana, bo = trio
+    ana.save("[gotcha] Newer")
+    ana.recall("sync")
+    assert "not seen" in bo.run("git", "push", "--force", cwd=bo.kb, code=1).stderr
+
+
+def test_a_kb_moved_to_where_it_is_not_read_is_restored_whole(trio):
+    remote, _, bo = trio
+    (bo.kb / "archive").mkdir()
+    (bo.kb / "pay").rename(bo.kb / "archive/pay")
+    bo.recall("sync")
+    assert {"pay/README.md", "pay/memories-ana.md"} <= set(files_on(bo, remote))

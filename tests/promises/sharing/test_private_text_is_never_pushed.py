@@ -137,3 +137,16 @@ def test_a_tags_message_is_checked_and_advice_never_drops_what_was_shared(duo):
     ana.write(ana.kb / "pay/notes.md", TOKEN)
     ana.commit(cwd=ana.kb)
     assert "git reset --soft" in ana.run("git", "push", "origin", "HEAD:review", cwd=ana.kb, code=1).stderr
+
+
+@pytest.mark.parametrize("where", ["a moved store", "a linked worktree"])
+def test_a_plain_push_is_checked_from(duo, where):
+    _, ana = duo
+    folder = ana.home / "elsewhere/shop"
+    if where == "a moved store":
+        ana.store.rename(folder.parent)
+    else:
+        ana.git("worktree", "add", "-q", "-b", "side", folder, cwd=ana.kb)
+    ana.write(folder / "pay/notes.md", TOKEN)
+    ana.commit(cwd=folder)
+    assert "Nothing was sent" in ana.run("git", "push", "origin", "HEAD", cwd=folder, code=1).stderr

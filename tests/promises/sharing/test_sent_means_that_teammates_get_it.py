@@ -45,7 +45,7 @@ def test_a_templates_gitignore_hides_nothing_and_a_persons_own_choice_is_kept_an
         rules.write("/scratch/\n")
     for name in ("session-state", "build", "scratch"):
         ana.switch(f"feat/{name}").save(f"[bug] In {name}")
-    assert "Not sent, since your clone ignores them: scratch/README.md" in ana.recall("sync")
+    assert "ignored by your clone: scratch/README.md" in ana.recall("sync")
     assert {path.partition("/")[0] for path in files_on(ana, remote) if "/" in path} == {
         "pay",
         "session-state",
@@ -56,11 +56,13 @@ def test_a_templates_gitignore_hides_nothing_and_a_persons_own_choice_is_kept_an
 @pytest.mark.parametrize("old_one", ["gone", "left behind"])
 def test_clones_follow_the_remotes_branch_to_its_new_name(trio, tmp_path, old_one):
     remote, ana, bo = trio
+    ana.git("branch", "backup", cwd=ana.kb)
     old = on_remote(ana, remote, "branch", "--show-current")
     on_remote(ana, remote, "branch", "notes", old)
     on_remote(ana, remote, "symbolic-ref", "HEAD", "refs/heads/notes")
     if old_one == "gone":
         on_remote(ana, remote, "branch", "-D", old)
+        assert "no longer has this branch" in bo.run("git", "push", cwd=bo.kb, code=1).stderr
     else:
         bo.save("[bug] Pushed to the old one")
         bo.commit(cwd=bo.kb)
@@ -308,3 +310,43 @@ def test_a_git_that_is_too_old_is_named_by_sync_and_by_doctor(trio):
     old = {"PATH": f"{script(ana, ana.home / 'old/git', shim).parent}{os.pathsep}{ana.env['PATH']}"}
     assert "needs git 2.29" in ana.refusal("sync", env=old)
     assert "needs git 2.29" in ana.recall("doctor", env=old, code=1)
+
+
+@pytest.mark.parametrize("route", ["push", "pull and push", "prune", "expired reflog", "another URL", "a new remote"])
+def test_no_other_route_sends_back_what_was_taken_off_the_remote(trio, tmp_path, route):
+    remote, ana, bo = trio
+    ana.save("[bug] Regrettable")
+    sync_all(ana, bo)
+    old = on_remote(ana, remote, "branch", "--show-current")
+    on_remote(ana, remote, "update-ref", "HEAD", "HEAD^")
+    bo.save("[bug] Meanwhile")
+    bo.commit(cwd=bo.kb)
+    command = ["recall", "sync"]
+    if route == "pull and push":
+        bo.git("pull", "--no-edit", cwd=bo.kb)
+    if route in ("push", "pull and push"):
+        command = ["git", "-C", bo.kb, "push"]
+    elif route == "prune":
+        on_remote(ana, remote, "branch", "-m", old, "clean")
+        bo.git("fetch", "--prune", cwd=bo.kb)
+    elif route == "expired reflog":
+        bo.git("fetch", cwd=bo.kb)
+        bo.git("reflog", "expire", "--expire=all", "--all", cwd=bo.kb)
+    elif route == "another URL":
+        command = ["recall", "share", remote.as_uri(), "--yes"]
+    else:
+        ana.git("clone", "-q", "--bare", remote.as_uri(), remote := tmp_path / "clean.git")
+        command = ["recall", "join", remote, "--yes"]
+    refusal = bo.run(*command, code=1).stderr
+    assert "taken off the remote" in refusal or "lacks 1 note in pay" in refusal
+    bo.refusal("sync")
+    assert "Regrettable" not in history_on(ana, remote)
+
+
+def test_a_feature_with_a_git_of_its_own_is_sent_and_a_linked_one_is_named(trio):
+    remote, ana, _ = trio
+    ana.switch("feat/nested").save("[bug] One")
+    ana.git("init", "-q", cwd=ana.kb / "nested")
+    (ana.kb / "linked").symlink_to(ana.project)
+    assert "being links or ignored by your clone: linked" in ana.recall("sync")
+    assert "nested/memories-ana.md" in files_on(ana, remote)

@@ -145,7 +145,7 @@ def test_a_plain_folder_keeps_its_kb_through_git_init_and_leaves_none_to_a_names
     folder = dev.write(dev.home / "a/notes/x.txt", "").parent
     first = set_up(dev, folder)
     dev.save("[gotcha] Ours", cwd=folder)
-    moved = shutil.move(folder, dev.home / "moved")
+    moved = folder.parent.rename(dev.home / "c") / "notes"
     assert set_up(dev, dev.write(dev.home / "b/notes/x.txt", "").parent) != first
     assert set_up(dev, moved) == first
     assert titles(dev, new_repository(dev, moved)) == ["Ours"]
@@ -191,3 +191,26 @@ def test_a_pages_branch_is_the_same_project(ana, tmp_path):
         set_up(teammate, teammate.project)
         teammate.recall("join", remote)
         assert teammate.titles() == ["From the pages"]
+
+
+def test_a_clone_that_inherited_a_kb_by_its_address_does_not_take_it_to_another(dev, starter):
+    first = set_up(dev, one := clone(dev, starter, "app"))
+    dev.save("[gotcha] First client", cwd=one)
+    dev.git("remote", "set-url", "origin", "git@example.com:one/app.git", cwd=one)
+    moved = shutil.move(one, dev.home / "first-client")
+    set_up(dev, other := clone(dev, starter, "app"))  # as yet, it cannot be told from a new clone of the first
+    dev.git("remote", "set-url", "origin", "git@example.com:two/app.git", cwd=other)
+    assert "is not the repository" in dev.refusal("save", "[bug] Second client", cwd=other)
+    assert set_up(dev, moved) == first
+    assert set_up(dev, other) != first
+
+
+def test_a_kb_takes_a_fork_of_its_code_and_not_another_project_from_the_same_starter(dev, starter, tmp_path):
+    ours = clone(dev, starter, "ours")
+    dev.commit("Our own work", cwd=ours)
+    dev.git("remote", "set-url", "origin", "git@example.com:one/app.git", cwd=ours)
+    set_up(dev, ours)
+    remote = shared(dev, ours)
+    sibling, forker = (Person(tmp_path / name, clone_of=source) for name, source in (("a", starter), ("b", ours)))
+    assert "began as this did" in sibling.register().refusal("share", remote, "--yes")
+    assert "Joined" in forker.register().recall("join", remote)

@@ -59,6 +59,8 @@ def test_sync_stops_where_the_kbs_remote_has_been_pointed_at_code(ana, has_merge
         ana.save("[bug] Two")
     before = on_remote(ana, remote, "for-each-ref")
     assert "repository of code" in ana.refusal("sync")
+    if has_merged_it:
+        assert "holds the project's code" in ana.refusal("share", ana.home / "new.git", "--yes")
     assert on_remote(ana, remote, "for-each-ref") == before
 
 

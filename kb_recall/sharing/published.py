@@ -1,0 +1,45 @@
+"""What a KB's remote is known to have had. A commit that was taken off it must not go back by accident."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from kb_recall.sharing.clone import Clone
+
+# The remote's last tip. Unlike git's own record of it, this outlasts a prune, a change of URL and an expired reflog.
+LAST_TIP = "refs/recall/published"
+MOST_REMEMBERED_TIPS = 1000
+
+
+def remember(clone: Clone, tip: str) -> None:
+    clone.git("update-ref", LAST_TIP, tip)
+
+
+def on_earlier_remote(clone: Clone, theirs: str) -> set[str]:
+    """To a new, empty remote goes the history that the old one had, which teammates have built on."""
+    if theirs:
+        return set()
+    return set(clone.git("rev-list", "--ignore-missing", LAST_TIP, "--").split())
+
+
+def dropped_commit(clone: Clone, head: str, once_had: Iterable[str], still_has: Iterable[str]) -> str:
+    """The newest commit here that the remote once had, and has no longer. Revisions that do not exist are skipped."""
+    excluded = [f"^{revision}" for revision in still_has if revision]
+    dropped = set(_commits(clone, [*once_had, *excluded]))
+    if not dropped:
+        return ""
+    return next((commit for commit in _commits(clone, [head, *excluded]) if commit in dropped), "")
+
+
+def _commits(clone: Clone, revisions: list[str]) -> list[str]:
+    listed = "".join(f"{revision}\n" for revision in revisions)
+    return clone.git("rev-list", "--topo-order", "--ignore-missing", "--stdin", stdin=listed).split()
+
+
+def former_tips(clone: Clone, tracking_ref: str) -> list[str]:
+    """Those that plain git fetched or pushed too."""
+    newest = f"--max-count={MOST_REMEMBERED_TIPS}"
+    tips = clone.ask("rev-list", "--walk-reflogs", newest, tracking_ref, "--").split()
+    # A clone logs nothing, so its first tip stands only as what the oldest entry replaced.
+    oldest = clone.commit_of(f"{tracking_ref}@{{{len(tips)}}}" if tips else tracking_ref)
+    return [*tips, oldest] if oldest else tips
