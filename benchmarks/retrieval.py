@@ -49,7 +49,7 @@ def _lines(path):
 
 def person_with(notes, home):
     person = Person(home).register(offers=False).switch("feat/new-work")
-    records = [journal.Note(note_id, "2026-01-01", NoteText.parse(text), {}) for note_id, text in notes.items()]
+    records = [journal.NoteRecord(note_id, "2026-01-01", NoteText.parse(text), {}) for note_id, text in notes.items()]
     person.write(person.kb / "earlier-work" / journal.file_name("Ben"), journal.prepend("", records))
     person.recall("list")
     return person

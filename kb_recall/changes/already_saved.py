@@ -7,7 +7,7 @@ import re
 from kb_recall.delivery import opening, triggered_notes
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Entry, Knowledge, Note
 from kb_recall.search import ranking
 from kb_recall.search.similar_notes import likeness
 from kb_recall.store.note import ID, NoteText
@@ -40,33 +40,29 @@ def as_saved(shown: str) -> tuple[str, NoteText]:
     return found[2].lower() if found else "", Item(0, 0, text).note
 
 
-def note_like(index: Index, text: NoteText, kb: str) -> Entry | None:
+def note_like(index: Index, text: NoteText, kb: str) -> Note | None:
     """The KB's current note with these very words, in its journal or as its README has it."""
-    found = index.entries(
-        "digest = ? AND +kb = ? AND id != '' AND retired = '' ORDER BY section, tag != ?", text.digest, kb, text.tag
-    )
-    return next(iter(index.entries_at(each.twin if each.section else each.row for each in found)), None)
+    return next(iter(index.notes.at(index.entries.notes_worded(text.digest, kb, text.tag))), None)
 
 
-def same(index: Index, content: str, kb: str, *, has_triggers: bool) -> Entry | None:
+def same(index: Index, content: str, kb: str, *, has_triggers: bool) -> Knowledge | None:
     """What `content` repeats. A README item counts too, unless there are triggers for it to carry."""
     text, (note_id, bare) = NoteText.parse(content), as_saved(content)
     if note := note_like(index, text, kb):
         return note
     if note_id or _BYLINE.match(content):  # a delivered note may be from any KB
-        for (other,) in index.query("SELECT DISTINCT kb FROM entries WHERE digest = ?", bare.digest):
+        for other in index.entries.slugs_with_digest(bare.digest):
             if note := note_like(index, bare, other):
                 return note
-    where = "digest IN (?, ?) AND +kb = ? AND id = '' AND section != 'summary' AND retired = ''"
-    return None if has_triggers else next(iter(index.entries(where, text.digest, bare.digest, kb)), None)
+    return None if has_triggers else next(iter(index.items.typed_with_digests([text.digest, bare.digest], kb)), None)
 
 
 def nearest(index: Index, text: NoteText, kb: str) -> Entry | None:
     """A note that `text` resembles, and that a note in `kb` could replace."""
     own = set(terms.of_text(f"{text.title} {text.body}"))
     scored = ranking.Query(index, list(own)).ranked(postings=200, candidates=4)
-    for entry in index.entries_at(each.row for each in scored if each.shared >= NEAR * len(own)):
-        is_replaceable = entry.id and not entry.retired and (entry.kb in PRIVATE_KBS) == (kb in PRIVATE_KBS)
+    for entry in index.entries.at(each.row for each in scored if each.shared >= NEAR * len(own)):
+        is_replaceable = entry.id and not entry.retired and (entry.slug in PRIVATE_KBS) == (kb in PRIVATE_KBS)
         if is_replaceable and likeness(own, set(terms.of_text(f"{entry.title} {entry.body}"))) >= NEAR:
             return entry
     return None

@@ -9,8 +9,8 @@ from functools import cached_property
 from kb_recall.delivery.packing import TITLES
 from kb_recall.delivery.presenter import WHOLE, Presenter
 from kb_recall.errors import RefusedError
-from kb_recall.index.database import MANY, Index, many
-from kb_recall.index.records import Entry
+from kb_recall.index.database import Index
+from kb_recall.index.records import Knowledge, ReadmeItem
 from kb_recall.safe_text import CUT_MARK, inert, with_true_tags
 from kb_recall.store.item_merge import LOOSELY_REWORDED
 from kb_recall.store.note import ID
@@ -33,12 +33,12 @@ _SHORTEST_CUT = 60
 class Echo:
     """`content` is for the KB `kb`. It may repeat that KB's README `items`, and any note that it names."""
 
-    def __init__(self, index: Index, kb: str, items: list[Entry], content: str) -> None:
+    def __init__(self, index: Index, kb: str, items: list[ReadmeItem], content: str) -> None:
         self.presenter = Presenter(index)
         self.kb = kb
         self.content = content
-        notes = index.entries(f"id != '' AND id IN {MANY} AND section = ''", many(_ANY_ID.findall(content)))
-        self.entries = items + notes
+        notes = index.notes.with_ids(_ANY_ID.findall(content))
+        self.entries: list[Knowledge] = [*items, *notes]
 
     def whole_text(self) -> str:
         """The content without our own lines, with its true tags, and with whatever was cut from it."""
@@ -47,14 +47,14 @@ class Echo:
         text = with_true_tags(_OUR_LINES.sub("", self.content))
         return _CUT.sub(self._what_was_cut, text)
 
-    def forms(self, entry: Entry) -> list[str]:
+    def forms(self, entry: Knowledge) -> list[str]:
         """Each way in which the entry may have been shown: in its KB, elsewhere, or by its title."""
         forms = self._full_forms(entry)
         if entry.id:
             forms.append(with_true_tags(self.presenter.title(entry)))
         return forms
 
-    def _full_forms(self, entry: Entry) -> list[str]:
+    def _full_forms(self, entry: Knowledge) -> list[str]:
         return [with_true_tags(self.presenter.full(entry, WHOLE, kb=kb)) for kb in (self.kb, "")]
 
     def true_item(self, shown: str) -> tuple[str, str]:
@@ -117,7 +117,9 @@ class Echo:
 
     @cached_property
     def _with_hidden_text(self) -> list[str]:
-        texts = (entry.source or f"{entry.title}\n{entry.body}" for entry in self.entries)
+        texts = (
+            entry.source if isinstance(entry, ReadmeItem) else f"{entry.title}\n{entry.body}" for entry in self.entries
+        )
         return [text for text in texts if _as_echoed(text) != with_true_tags(text)]
 
     def _with_invisible_characters(self, text: str) -> str:

@@ -9,9 +9,8 @@ from kb_recall.changes.echoes import Echo
 from kb_recall.changes.plans import Edit, Plan, removes_text
 from kb_recall.changes.promote_note import checked, item_for
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import ReadmeItem
 from kb_recall.store import files, markdown, readme
 from kb_recall.store.note import ID, NoteText
 
@@ -40,7 +39,7 @@ class _Section:
         known = dict.fromkeys([*readme.SECTIONS, *(each.key for each in self.document.sections if each.key)])
         if key not in known:
             raise RefusedError(f"There is no such section. Use one of: {', '.join(known)}.")
-        self.current = index.entries(f"kb = ? AND section != '' AND {lookup.CURRENT_OR_ABANDONED}", kb)
+        self.current = index.items.in_readme(kb, with_abandoned=True)
 
     def plan_append(self, content: str) -> Plan:
         sources = self._sources(content, kept={})
@@ -63,7 +62,7 @@ class _Section:
         )
         return Plan(f"Updated {self.place}.", [edit], needs_review=removes_text(edit))
 
-    def _sources(self, content: str, kept: dict[Entry, readme.Item]) -> list[str]:
+    def _sources(self, content: str, kept: dict[ReadmeItem, readme.Item]) -> list[str]:
         """`content` as items. One that repeats a note is its promotion. One of `kept` stays tied to its note."""
         echo = Echo(self.index, self.kb, self.current, content)
         content = echo.whole_text()

@@ -44,7 +44,7 @@ def is_slug(text: str) -> bool:
 def _is_taken(index: Index, slug: str) -> bool:
     """In any letter case, since a teammate's file system may be blind to it."""
     folder = index.project.kb_folder(slug)
-    return bool(index.features("slug = ? COLLATE NOCASE", slug)) or os.path.islink(folder) or os.path.isfile(folder)
+    return index.features.has_slug_in_any_case(slug) or os.path.islink(folder) or os.path.isfile(folder)
 
 
 def _slug_for(index: Index, branch: str) -> str:
@@ -122,7 +122,7 @@ def _check_linkable(index: Index, branch: str, slug: str) -> None:
     if index.project.is_named_trunk(branch):
         raise RefusedError(f"{branch} is a trunk branch, which always uses _project. Name a feature branch, or none.")
     owner = which_kb.listing(index, branch)
-    if owner and owner.slug != slug and owner.status == "active":
+    if owner and owner.slug != slug and owner.is_active:
         raise RefusedError(f"{branch} already has the KB {owner.slug}. Use that, or first move it with `recall link`.")
 
 
@@ -167,9 +167,9 @@ def plan_link(index: Index, slug: str) -> Plan:
     if not branch or project.is_named_trunk(branch) or kb in STANDING_KBS:
         raise RefusedError("Only a feature branch can be linked, and only to a feature. Check one out first.")
     edits = []
-    for feature in index.features():
-        if (feature.slug == kb) != (branch in feature.branch_list):
-            others = [each for each in feature.branch_list if each != branch]
+    for feature in index.features.all():
+        if (feature.slug == kb) != (branch in feature.branches):
+            others = [each for each in feature.branches if each != branch]
             edits.append(
                 field_edit(index, feature.slug, "branches", [*others, branch] if feature.slug == kb else others)
             )
@@ -190,4 +190,4 @@ def record_rename(index: Index, *, wait: float = files.LOCK_SECONDS) -> None:
         index.refresh()
         feature = which_kb.renamed_from(index, branch)
         if feature and not which_kb.listing(index, branch):
-            writing.write(index, *field_edit(index, feature.slug, "branches", [*feature.branch_list, branch]))
+            writing.write(index, *field_edit(index, feature.slug, "branches", [*feature.branches, branch]))

@@ -11,7 +11,7 @@ from kb_recall.delivery.presenter import Presenter, counted
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Knowledge, Note, ReadmeItem
 from kb_recall.store import front_matter, readme, readme_items
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
@@ -54,14 +54,9 @@ def _feature_edit(index: Index, kb: str, status: str, lasting: list[_Lasting]) -
     return edit._replace(after=front_matter.without_field(edit.after, _COPIED))
 
 
-def left_behind(index: Index, kb: str) -> list[Entry]:
+def left_behind(index: Index, kb: str) -> list[Note]:
     """A finished feature's notes that should last and are not in the project's KB, such as those saved since."""
-    moved = "SELECT {} FROM entries WHERE kb = ?2"
-    notes = index.entries(
-        f"kb = ?1 AND section = '' AND retired = '' AND id NOT IN ({moved.format('id')})"
-        f" AND digest NOT IN ({moved.format('digest')}) ORDER BY time DESC",
-        *(kb, PROJECT_KB),
-    )
+    notes = index.notes.missing_from(kb, PROJECT_KB)
     return [note for note in notes if note.tag in readme.SECTION_FOR_TAG]
 
 
@@ -74,8 +69,8 @@ def _lasting_sections(status: str) -> set[str]:
 
 def _lasting(index: Index, kb: str, status: str, keep: Sequence[str]) -> list[_Lasting]:
     sections = _lasting_sections(status)
-    entries = index.entries(f"kb = ? AND hidden = 0 AND {lookup.CURRENT_OR_ABANDONED} ORDER BY time, position", kb)
-    items = {(each.section, each.source): each for each in entries if each.section}
+    entries = index.entries.listed_or_abandoned_in(kb)
+    items = {(each.section, each.source): each for each in entries if isinstance(each, ReadmeItem)}
     chosen: list[_Lasting] = []
     for section in readme.parse(writing.readme_file(index.project, kb).text).sections:
         for item, scope in _scoped(section) if section.key in sections else ():
@@ -83,17 +78,17 @@ def _lasting(index: Index, kb: str, status: str, keep: Sequence[str]) -> list[_L
                 raise RefusedError(f"{kb}/README.md has both versions of a rewrite in {section.key}. Keep one first.")
             if entry := items.get((section.key, item.text)):
                 chosen += _carried(entry, kb, scope, is_block=item.text.lstrip().startswith(("|", "```", "~~~")))
-    notes = [each for each in entries if not each.section and readme.SECTION_FOR_TAG.get(each.tag) in sections]
+    notes = [each for each in entries if isinstance(each, Note) and readme.SECTION_FOR_TAG.get(each.tag) in sections]
     for note in [*notes, *(_kept_note(index, each, kb) for each in keep)]:
         chosen += _carried(note, kb)
     return list({each.key: each for each in chosen}.values())
 
 
-def _kept_note(index: Index, note_id: str, kb: str) -> Entry:
+def _kept_note(index: Index, note_id: str, kb: str) -> Knowledge:
     note = lookup.note(index, note_id, kb)
-    if note.kb in PRIVATE_KBS:
+    if note.slug in PRIVATE_KBS:
         raise RefusedError(f"{note.id} is a personal note. To publish it, run `recall promote {note.id} --to-project`.")
-    return Presenter(index).worded(note)
+    return Presenter(index).worded_note(note)
 
 
 def _scoped(section: readme.Section) -> Iterator[tuple[readme.Item, str]]:
@@ -110,10 +105,11 @@ def _scoped(section: readme.Section) -> Iterator[tuple[readme.Item, str]]:
             yield item, ": ".join(filter(None, [*headings.values(), lead_in]))
 
 
-def _carried(entry: Entry, kb: str, scope: str = "", *, is_block: bool = False) -> Iterator[_Lasting]:
+def _carried(entry: Knowledge, kb: str, scope: str = "", *, is_block: bool = False) -> Iterator[_Lasting]:
     """Among other features' items, each has to state its own scope. A table or code block stays one, under a line."""
-    section, via, text = entry.section or promote_note.section_for(entry), _via(kb), promote_note.text_of(entry)
-    if is_block:
+    section = entry.section if isinstance(entry, ReadmeItem) else promote_note.section_for(entry)
+    via, text = _via(kb), promote_note.text_of(entry)
+    if is_block and isinstance(entry, ReadmeItem):
         for block in [*[f"{scope}:"] * bool(scope), entry.source]:
             digest, note_id = NoteText.parse(block).digest, entry.id if block is entry.source else ""
             yield _Lasting(section, note_id or digest, digest, f"{block}\n\n{readme.marker(note_id, '', via)}")
@@ -132,7 +128,7 @@ def _withdrawn(
 ) -> Iterator[readme.Item]:
     """The feature's copies in the project's README `text` that should no longer be there."""
     wanted = {each.key for each in lasting}
-    retired = {each.id for each in index.entries(f"kb = ? AND NOT {lookup.CURRENT_OR_ABANDONED}", kb)}
+    retired = index.entries.retired_ids(kb)
     for section in readme.parse(text).sections:
         for item in section.items:
             if item.via != _via(kb) or (item.origin or item.note.digest) in wanted:

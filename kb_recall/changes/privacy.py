@@ -25,4 +25,4 @@ def adds_personal_text(index: Index, before: str, after: str) -> bool:
 
 
 def _is_saved_privately(index: Index, text: NoteText) -> bool:
-    return any(entry.kb in PRIVATE_KBS for entry in index.entries("digest = ?", text.digest))
+    return any(slug in PRIVATE_KBS for slug in index.entries.slugs_with_digest(text.digest))

@@ -8,7 +8,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Knowledge, Note
 from kb_recall.store import readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
@@ -21,16 +21,16 @@ _SECTION_FOR_TAG = readme.SECTION_FOR_TAG | {
 }
 
 
-def text_of(entry: Entry) -> NoteText:
+def text_of(entry: Knowledge) -> NoteText:
     return NoteText(entry.tag, entry.title, entry.body)
 
 
-def section_for(note: Entry) -> str:
+def section_for(note: Note) -> str:
     return _SECTION_FOR_TAG.get(note.tag, "architecture")
 
 
-def item_for(note: Entry, kb: str) -> str:
-    return readme.promoted_item(text_of(note), note.id, note.date, "" if note.kb == kb else f"feature:{note.kb}")
+def item_for(note: Knowledge, kb: str) -> str:
+    return readme.promoted_item(text_of(note), note.id, note.date, "" if note.slug == kb else f"feature:{note.slug}")
 
 
 def plan_promotion(index: Index, note_id: str, slug: str = "", *, to_project: bool = False) -> Plan:
@@ -38,7 +38,7 @@ def plan_promotion(index: Index, note_id: str, slug: str = "", *, to_project: bo
     note = lookup.note(index, note_id, slug and lookup.exact_slug(index, slug))
     if note.retired or note.tag == "handoff":
         raise RefusedError(f"{note.id} is {'retired' if note.retired else 'a handoff'}, so it cannot be promoted.")
-    kb, section = PROJECT_KB if to_project else note.kb, section_for(note)
+    kb, section = PROJECT_KB if to_project else note.slug, section_for(note)
     file = writing.readme_file(index.project, kb)
     items = [(each.key, item) for each in readme.parse(file.text).sections for item in each.items if item.text]
     place = f"{index.project.name}/{kb}"
@@ -49,22 +49,12 @@ def plan_promotion(index: Index, note_id: str, slug: str = "", *, to_project: bo
         if not item.origin and item.note.digest == note.digest:  # someone typed it in already
             after = readme.with_items_replaced(file.text, [(item, readme.marked(file.text, item, note.id, note.date))])
             return Plan(done.replace(section, key), [Edit(kb, file, after)])
-    worded = Presenter(index).worded(note)
-    outdated = _superseded_by(index, note)
+    worded = Presenter(index).worded_note(note)
+    outdated = index.links.ids_superseded_by(note.row)
     text = readme.with_items_replaced(file.text, [(item, "") for _, item in items if item.origin in outdated])
     edit = checked(Edit(kb, file, readme.with_items_added(text, section, [item_for(worded, kb)])), section)
-    is_published = note.kb in PRIVATE_KBS and kb not in PRIVATE_KBS
+    is_published = note.slug in PRIVATE_KBS and kb not in PRIVATE_KBS
     return Plan(done, [edit], needs_review=is_published or removes_text(edit))
-
-
-def _superseded_by(index: Index, note: Entry) -> set[str]:
-    """The ids of the notes that this one replaces, and that those replaced."""
-    rows = index.query(
-        "WITH RECURSIVE older(at) AS (VALUES (?) UNION SELECT resolved FROM links JOIN older ON entry = at"
-        " WHERE kind = 'supersedes') SELECT id FROM entries JOIN older ON row = at",
-        note.row,
-    )
-    return {each for (each,) in rows} - {note.id}
 
 
 def checked(edit: Edit, key: str) -> Edit:

@@ -64,7 +64,7 @@ def _logs(project: Project) -> list[Path]:
 def _disposable_files(index: Index) -> list[Path]:
     """The verdicts on anchors, and the temporary files of writes that were killed."""
     project = index.project
-    folders = [project.state("undo"), *(project.kb_folder(feature.slug) for feature in index.features())]
+    folders = [project.state("undo"), *(project.kb_folder(feature.slug) for feature in index.features.all())]
     leftovers = [path for folder in folders for path in Path(folder).glob(".*.????????????.tmp")]
     return [Path(project.cache("anchors.json")), *leftovers]
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Set
 from typing import NamedTuple
 
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.store import journal, marks, readme, readme_items
 from kb_recall.store.note import NoteText
@@ -21,7 +20,7 @@ class Purged(NamedTuple):
 
     @classmethod
     def ever_in(cls, index: Index) -> Purged:
-        return cls(lookup.purged_ids(index), marks.read(index.project, DIGEST_MARKS))
+        return cls(index.amendments.purged_ids(), marks.read(index.project, DIGEST_MARKS))
 
     def covers_record(self, record: journal.Record) -> bool:
         """True of a purged note and of its amendments, except the one that keeps it purged."""

@@ -10,9 +10,10 @@ from kb_recall.changes import already_saved, features, privacy, storable_text, w
 from kb_recall.changes.trigger_checks import TriggerChecker, require_trigger_for_guard
 from kb_recall.delivery import reminders
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup, records
-from kb_recall.index.database import LISTED, Index
-from kb_recall.index.records import FLAGS, TRIGGER_LISTS, Entry
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS
+from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import clipped, inert, with_true_tags
 from kb_recall.store import files, journal, marks, readme
 from kb_recall.store.note import RETIRING, NoteText
@@ -38,7 +39,7 @@ class Draft(NamedTuple):
 
 
 class Saved(NamedTuple):
-    entry: Entry
+    entry: Knowledge  # a README item, if that already had the words
     message: str
 
 
@@ -58,16 +59,16 @@ def save(index: Index, draft: Draft, session: str = "") -> Saved:
         if same and text.tag in ("", same.tag) and set(text.links) <= _links_of(index, same):
             return _repeat(index, same, reach, checker, session)
         replaced = [note for kind, note in linked if kind == "supersedes"]
-        replaced += [same] if same and same.id and same.kb == kb and (text.links or not same.tag) else []
+        replaced += [same] if isinstance(same, Note) and same.slug == kb and (text.links or not same.tag) else []
         inherited = _inherited(replaced, reach)
         reach |= inherited
         require_trigger_for_guard(reach)
         if text.tag == "handoff":
-            replaced += index.entries(f"kb = ? AND tier = ? AND {LISTED}", kb, records.HANDOFF)
+            replaced += index.notes.handoffs(kb)
         text = text._replace(links=tuple(dict.fromkeys([*text.links, *(("supersedes", old.id) for old in replaced)])))
         near = None if text.links else already_saved.nearest(index, text, kb)
         details = writing.details(project, session, source=draft.source, **reach, code=_code(checker, reach))
-        note = journal.Note(_unused_id(index), journal.today(), text, details)
+        note = journal.NoteRecord(_unused_id(index), journal.today(), text, details)
         is_new_kb, kb = not kb, kb or features.create(index).slug
         writing.add_records(index, kb, [note])
         features.record_rename(index)
@@ -99,7 +100,7 @@ def _text_of(content: str) -> NoteText:
     return text
 
 
-def _destination(index: Index, slug: str, text: NoteText) -> tuple[str, list[tuple[str, Entry]]]:
+def _destination(index: Index, slug: str, text: NoteText) -> tuple[str, list[tuple[str, Note]]]:
     """The KB, empty if the branch has none yet, and the notes that the text links to."""
     is_preference = privacy.is_preference(text)
     default_kb = PERSONAL_KB if is_preference else ""
@@ -113,39 +114,39 @@ def _destination(index: Index, slug: str, text: NoteText) -> tuple[str, list[tup
     if is_preference and kb not in PRIVATE_KBS:
         kb = PERSONAL_KB
     for kind, note in linked:
-        if is_preference and kind in RETIRING and note.kb not in PRIVATE_KBS:
+        if is_preference and kind in RETIRING and note.slug not in PRIVATE_KBS:
             raise RefusedError(
-                f"A [preference] is private, so it cannot retire a note in {note.kb}. "
+                f"A [preference] is private, so it cannot retire a note in {note.slug}. "
                 "Use another tag, or leave out the link."
             )
         _check_link(kind, note, kb)
     return kb, linked
 
 
-def _kb_to_follow(index: Index, kind: str, note: Entry, kb: str) -> str:
+def _kb_to_follow(index: Index, kind: str, note: Note, kb: str) -> str:
     """A link to a personal note is personal, and a replacement must reach everyone that the old note did."""
-    home = note.kb
-    if note.kb != kb and index.entries("id = ? AND id != '' AND +kb = ?", note.id, PROJECT_KB):
+    home = note.slug
+    if note.slug != kb and PROJECT_KB in index.entries.slugs_with_id(note.id):
         home = PROJECT_KB
     if home in PRIVATE_KBS or (home == PROJECT_KB and kind == "supersedes"):
         return home
     return kb
 
 
-def _check_link(kind: str, note: Entry, kb: str) -> None:
-    if note.kb in PRIVATE_KBS and kb not in PRIVATE_KBS:
-        raise RefusedError(f"{note.id} is a personal note, which a shared one cannot refer to. Save to {note.kb}.")
-    if kind in RETIRING and note.kb != kb and (kb in PRIVATE_KBS or note.kb == GLOBAL_KB):
-        raise RefusedError(f"A note in {kb} cannot retire one in {note.kb}. Save it there, or leave out the link.")
+def _check_link(kind: str, note: Note, kb: str) -> None:
+    if note.slug in PRIVATE_KBS and kb not in PRIVATE_KBS:
+        raise RefusedError(f"{note.id} is a personal note, which a shared one cannot refer to. Save to {note.slug}.")
+    if kind in RETIRING and note.slug != kb and (kb in PRIVATE_KBS or note.slug == GLOBAL_KB):
+        raise RefusedError(f"A note in {kb} cannot retire one in {note.slug}. Save it there, or leave out the link.")
     if kind == "resolved" and note.golden:
         raise RefusedError(f"{note.id} is golden. Supersede it, or ask the user to run `recall forget --force`.")
 
 
-def _inherited(replaced: list[Entry], reach: dict[str, Any]) -> dict[str, Any]:
+def _inherited(replaced: list[Note], reach: dict[str, Any]) -> dict[str, Any]:
     """Rewording a note should not stop it from arriving. Triggers that are given take the old ones' place."""
-    kept: dict[str, Any] = {flag: True for flag in FLAGS if any(getattr(old, flag) for old in replaced)}
+    kept: dict[str, Any] = {flag: True for flag in FLAGS if any(getattr(old.flags, flag) for old in replaced)}
     for name in TRIGGER_LISTS if reach.keys().isdisjoint(TRIGGER_LISTS) else ():
-        kept[name] = list(dict.fromkeys(each for old in replaced for each in old.triggers(name)))
+        kept[name] = list(dict.fromkeys(each for old in replaced for each in old.triggers.named(name)))
     return {name: value for name, value in kept.items() if value}
 
 
@@ -155,32 +156,34 @@ def _code(checker: TriggerChecker, reach: dict[str, Any]) -> dict[str, Any]:
 
 def _unused_id(index: Index) -> str:
     ids = iter(journal.new_id, "")
-    return next(each for each in ids if not index.value("SELECT 1 FROM entries WHERE id != '' AND id = ?", each))
+    return next(each for each in ids if not index.entries.slugs_with_id(each))
 
 
-def _links_of(index: Index, entry: Entry) -> set[tuple[str, str]]:
-    return set(index.query("SELECT kind, target FROM links WHERE entry = ?", entry.row))
+def _links_of(index: Index, entry: Knowledge) -> set[tuple[str, str]]:
+    return {(link.kind, link.target) for link in index.links.outgoing(entry.row)}
 
 
-def _repeat(index: Index, same: Entry, reach: dict[str, Any], checker: TriggerChecker, session: str) -> Saved:
-    place, had = f"{index.project.name}/{same.kb}", same.detail()
-    said = f"Already saved as [id:{same.id}] in {place}." if same.id else f"Already in the README of {place}."
+def _repeat(index: Index, same: Knowledge, reach: dict[str, Any], checker: TriggerChecker, session: str) -> Saved:
+    place = f"{index.project.name}/{same.slug}"
+    if isinstance(same, ReadmeItem):
+        return Saved(same, f"Already in the README of {place}.")
+    said = f"Already saved as [id:{same.id}] in {place}."
     if new := same.lacking(reach):
-        require_trigger_for_guard(had | new)
+        require_trigger_for_guard(same.triggers_and_flags() | new)
         record = writing.amendment(index, same, "extend", new | {"code": _code(checker, new)}, session)
         said += " Its new triggers were added."
-    elif same.tag == "MISS" and same.id:
+    elif same.tag == "MISS":
         record = writing.amendment(index, same, "repeat", {}, session)
         said += f" It has happened again. {_advice(same, None)}"
     else:
         return Saved(same, said)
-    writing.add_records(index, same.kb, [record])
-    entry = lookup.note(index, same.id, same.kb)
+    writing.add_records(index, same.slug, [record])
+    entry = lookup.note(index, same.id, same.slug)
     know_guard(index, entry)
     return Saved(entry, " ".join([said, *checker.remarks]))
 
 
-def _advice(entry: Entry, near: Entry | None) -> str:
+def _advice(entry: Note, near: Entry | None) -> str:
     if entry.tag == "MISS":
         words = f"{entry.title} {entry.body}".lower()
         section = next((key for key, sign in _SIGNS_OF_SECTION.items() if re.search(sign, words)), "critical_warnings")
@@ -189,12 +192,12 @@ def _advice(entry: Entry, near: Entry | None) -> str:
     if near:
         title = clipped(inert(near.title), 50)
         return f'It resembles [id:{near.id}] "{title}"; to replace that, save again with [supersedes:{near.id}].'
-    if entry.tag in readme.SECTION_FOR_TAG and entry.kb not in PRIVATE_KBS:
+    if entry.tag in readme.SECTION_FOR_TAG and entry.slug not in PRIVATE_KBS:
         return f"If it will last, promote it to {readme.SECTION_FOR_TAG[entry.tag]}."
     return ""
 
 
-def know_guard(index: Index, entry: Entry) -> None:
+def know_guard(index: Index, entry: Note) -> None:
     """One's own guard is not announced."""
-    if entry.guard:
+    if entry.flags.guard:
         marks.add(index.project, "guards", entry.id)

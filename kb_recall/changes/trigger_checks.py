@@ -11,7 +11,7 @@ from kb_recall import git
 from kb_recall.changes import storable_text
 from kb_recall.errors import RefusedError
 from kb_recall.index import terms
-from kb_recall.index.records import TRIGGER_LISTS
+from kb_recall.index.note_details import TRIGGER_LISTS
 from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
 from kb_recall.store.anchor import Anchor

@@ -10,7 +10,6 @@ from pathlib import Path
 from kb_recall.changes import writing
 from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.store import files
 from kb_recall.store.files import TextFile
@@ -79,7 +78,7 @@ def _reverted(index: Index, step: Path, kb: str, before: str, after: str) -> tup
     from kb_recall.store import readme_merge
 
     file = writing.readme_file(index.project, kb)
-    purged = Purged(lookup.purged_ids(index))
+    purged = Purged(index.amendments.purged_ids())
     text = readme_merge.merge(purged.out_of_readme(after), file.text, purged.out_of_readme(before))
     if text.count(CONFLICT_MARK) > max(file.text.count(CONFLICT_MARK), before.count(CONFLICT_MARK)):
         raise RefusedError(

@@ -10,9 +10,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from kb_recall.errors import RefusedError
-from kb_recall.index import note_states
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Note
 from kb_recall.store import files, front_matter, journal, markdown, old_format, repository, templates
 from kb_recall.store.author import username
 from kb_recall.store.files import TextFile
@@ -38,9 +37,9 @@ def details(project: Project, session: str = "", **more: Any) -> dict[str, Any]:
     return {"at": journal.utc_time()} | {key: value for key, value in (facts | more).items() if value}
 
 
-def amendment(index: Index, note: Entry, kind: str, data: dict[str, Any], session: str = "") -> journal.Amendment:
+def amendment(index: Index, note: Note, kind: str, data: dict[str, Any], session: str = "") -> journal.Amendment:
     record = details(index.project, session) | data
-    for earlier in note_states.amendments(index, "target = ?", note.id)[-1:]:
+    for earlier in index.amendments.of_note(note.id)[-1:]:
         with suppress(ValueError, OverflowError):  # it must follow the last one, even if a clock was wrong
             after = datetime.fromisoformat(earlier.time).astimezone(UTC) + timedelta(microseconds=1)
             record["at"] = max(record["at"], journal.utc_time(after))

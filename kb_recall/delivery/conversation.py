@@ -8,7 +8,7 @@ import time
 import apsw
 
 from kb_recall import json_text
-from kb_recall.index.database import DAMAGED, UNWRITABLE
+from kb_recall.index.connection import DAMAGED, UNWRITABLE
 from kb_recall.store.home import Home
 
 TYPE_CHECKING = False

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from kb_recall.delivery.packing import KbPacker, Packed
 from kb_recall.delivery.presenter import Presenter, counted, duration, seconds_since
-from kb_recall.index import records
-from kb_recall.index.database import LISTED, MANY, STANDING, Index, many
-from kb_recall.index.records import Entry
+from kb_recall.index.database import Index
+from kb_recall.index.records import Knowledge, Note, Tier
 from kb_recall.index.which_kb import own_kbs
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
@@ -63,12 +62,9 @@ class Opening:
 
     def _faulty_files(self, in_any_kb: bool) -> dict[str, str]:
         """What is wrong with each file, by its short name, the branch's first. Triggers bring notes from any KB."""
-        rows = self.index.query(
-            f"SELECT kb || '/' || name, problem FROM files WHERE problem != '' AND (? OR kb IN {MANY})"
-            f" ORDER BY kb != ?, kb NOT IN {MANY}",
-            *(in_any_kb, many(self.kbs), self.kb, many(self.kbs)),
-        )
-        return dict(rows)
+        faulty = [file for file in self.index.files.faulty() if in_any_kb or file.slug in self.kbs]
+        faulty.sort(key=lambda file: (file.slug != self.kb, file.slug not in self.kbs))
+        return {f"{file.slug}/{file.name}": file.problem for file in faulty}
 
     def _gaps(self) -> list[str]:
         """Lines that say what knowledge is missing or damaged."""
@@ -89,8 +85,7 @@ class Opening:
         self.skip |= part.whole.keys()
 
     def _add_handoff(self) -> None:
-        where = f"kb = ? AND tier = ? AND {LISTED} ORDER BY time DESC, row DESC LIMIT 1"
-        for handoff in self.index.entries(where, self.kb, records.HANDOFF):
+        for handoff in self.index.notes.newest_in_tier(self.kb, Tier.HANDOFF, most=1):
             if handoff.key not in self.skip:
                 age, part = seconds_since(handoff.time), Packed()
                 text = self.presenter.full(handoff, int(self.budget * HANDOFF_SHARE), kb=self.kb)
@@ -100,13 +95,9 @@ class Opening:
 
     def _add_standing(self) -> None:
         """Golden and pinned notes come even if only as titles. Always-on notes have a small budget of their own."""
-        standing = self.index.entries(
-            f"{STANDING} AND (always AND ? OR (pinned OR golden) AND kb IN {MANY})"
-            " AND section = '' AND retired = '' ORDER BY confidence DESC, time DESC LIMIT 200",
-            *(self.index.project.home.setting("always_notes"), many(self.kbs)),
-        )
+        standing = self.index.notes.standing(self.kbs, 200, with_always=self.index.project.home.setting("always_notes"))
         part = Packed()
-        kept = [each for each in standing if (each.pinned or each.golden) and each.kb in self.kbs]
+        kept = [each for each in standing if (each.flags.pinned or each.golden) and each.slug in self.kbs]
         self.always = [each for each in standing if each not in kept]
         self._fill_standing(part, kept, self.budget * STANDING_SHARE, self.room * 0.9)
         always_room = part.size + self.budget * ALWAYS_SHARE * (3 if self.subagent else 1)
@@ -114,7 +105,7 @@ class Opening:
         if part.lines:
             self._put("## Always applies", part)
 
-    def _fill_standing(self, part: Packed, entries: list[Entry], full_room: float, title_room: float) -> None:
+    def _fill_standing(self, part: Packed, entries: list[Note], full_room: float, title_room: float) -> None:
         for entry in (each for each in entries if each.key not in self.skip and each.key not in part.whole):
             group = self.presenter.with_opponents(entry)
             text = "\n".join(self.presenter.full(each, max(self.budget // 10, 300)) for each in group)
@@ -151,15 +142,14 @@ class Opening:
         feature = self.index.feature(kb)
         if kb in STANDING_KBS or not feature:
             return f"## {kb} ({STANDING_LABELS.get(kb)})"
-        status = "" if feature.status == "active" else f", {feature.status}"
+        status = "" if feature.is_active else f", {feature.status}"
         return clipped(inert(f"## {kb} (this branch{status}) {feature.summary}".rstrip()), 240)
 
     def _feature_index(self) -> str:
-        where = f"status = 'active' AND slug NOT IN {MANY}"
-        others = many([self.kb, *STANDING_KBS])
-        total = self.index.value(f"SELECT count(*) FROM features WHERE {where}", others)
+        others = [self.kb, *STANDING_KBS]
+        total = self.index.features.count_active_except(others)
         lines = ["## Other features"]
-        for feature in self.index.features(f"{where} ORDER BY activity DESC LIMIT 8", others):
+        for feature in self.index.features.active_except(others, most=8):
             line = clipped(inert(f"- {feature.slug}: {feature.summary}".rstrip(": ")), 90)
             if size("\n".join([*lines, line])) > self.budget * INDEX_SHARE:
                 break
@@ -168,20 +158,12 @@ class Opening:
         return "\n".join(lines + more) if total else ""
 
     def _left_out(self) -> int:
-        last_tier = records.WARNING if self.subagent else records.CURATED
-        where = f"kb IN {MANY} AND tier <= ? AND {LISTED}"
-        total = self.index.value(f"SELECT count(*) FROM entries WHERE {where}", many(self.kbs), last_tier)
-        shown = self.index.value(
-            f"SELECT count(*) FROM entries WHERE row IN (SELECT row FROM entries WHERE id != '' AND id IN {MANY}"
-            f" UNION SELECT row FROM entries WHERE digest IN {MANY} AND id = '') AND +{where}",
-            *(many(self.skip), many(self.skip), many(self.kbs), last_tier),
-        )
-        return int(total - shown) + sum(each.key not in self.skip and each.kb not in self.kbs for each in self.always)
+        last_tier = Tier.WARNING if self.subagent else Tier.CURATED
+        unseen = self.index.counts.listed_except(self.skip, self.kbs, last_tier)
+        return unseen + sum(each.key not in self.skip and each.slug not in self.kbs for each in self.always)
 
-    def muted(self) -> list[Entry]:
-        return self.index.entries(
-            f"id != '' AND id IN {MANY} AND +kb IN {MANY} AND {LISTED}", many(self.presenter.muted), many(self.kbs)
-        )
+    def muted(self) -> list[Knowledge]:
+        return self.index.entries.listed_with_ids(self.presenter.muted, self.kbs)
 
     def status_line(self) -> str:
         """The one line that the user sees."""
@@ -202,7 +184,7 @@ class Opening:
         if not self.kb:
             return "no KB for this branch"
         name = f"{self.index.project.name}/{self.kb}"
-        notes = self.index.value("SELECT count(*) FROM entries WHERE kb = ? AND section = '' AND retired = ''", self.kb)
+        notes = self.index.counts.current_notes_in(self.kb)
         if not notes and (self.index.problems(self.kb) or not self.index.complete):
             return name  # it may have many
         return f"{name}, {counted(notes, 'note')}"

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kb_recall.delivery.presenter import Presenter
-from kb_recall.index import records
-from kb_recall.index.database import LISTED
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.safe_text import size
 
 MIN_ENTRY_CHARS = 45  # bounds how many entries are worth fetching
 TITLES = "Titles only"
 # Each tier in turn may fill the room up to its share, so that a long README cannot crowd out the newest notes.
 FIRST_SHARES = (
-    (records.CURATED_WARNING, 0.35), (records.WARNING, 0.6), (records.OVERVIEW, 0.68),
-    (records.NOTE, 0.8), (records.CURATED, 0.88),
+    (Tier.CURATED_WARNING, 0.35), (Tier.WARNING, 0.6), (Tier.OVERVIEW, 0.68),
+    (Tier.NOTE, 0.8), (Tier.CURATED, 0.88),
 )  # fmt: skip
-WARNING_SHARES = ((records.CURATED_WARNING, 0.55), (records.WARNING, 0.9))
+WARNING_SHARES = ((Tier.CURATED_WARNING, 0.55), (Tier.WARNING, 0.9))
 LAST_FULL_SHARE = 0.88
 
 
@@ -28,7 +28,7 @@ class Packed:
         self.titled: dict[str, Entry] = {}
         self.size = 0
 
-    def add(self, heading: str, entries: list[Entry], text: str, room: float) -> bool:
+    def add(self, heading: str, entries: Sequence[Entry], text: str, room: float) -> bool:
         cost = size(text) + 1 + (0 if heading in self.lines else size(heading) + 2)
         if self.size + cost > room:
             return False
@@ -52,18 +52,13 @@ class KbPacker:
         self.most = most_room // MIN_ENTRY_CHARS + 1
         self.tiers = {tier: self._candidates(tier) for tier, _ in self.shares}
 
-    def _candidates(self, tier: int) -> list[Entry]:
-        # What a finished feature left behind with triggers arrives by them alone.
-        quiet = (
-            "details ->> 'via' LIKE 'finished:%' AND EXISTS"
-            " (SELECT 1 FROM triggers WHERE entry = twin AND kind IN ('file', 'command', 'keyword'))"
-        )
-        index, is_note = self.presenter.index, tier in (records.WARNING, records.NOTE)
-        if is_note:
-            order = "ORDER BY time DESC, row DESC"
-        else:  # what people wrote for this README, in its order; then what features left, newest first
-            order = f"AND NOT coalesce({quiet}, 0) ORDER BY iif(details = '{{}}', 'z', time) DESC, position"
-        found = index.entries(f"kb = ? AND tier = ? AND {LISTED} {order} LIMIT ?", self.kb, tier, self.most)
+    def _candidates(self, tier: Tier) -> list[Entry]:
+        index = self.presenter.index
+        found: Sequence[Entry]
+        if tier in (Tier.WARNING, Tier.NOTE):
+            found = index.notes.newest_in_tier(self.kb, tier, self.most)
+        else:
+            found = index.items.for_opening(self.kb, tier, self.most)
         return sorted(found, key=lambda entry: bool(entry.stale) or entry.confidence < 30)
 
     def pack(self, room: int, skip: set[str]) -> Packed:
@@ -98,6 +93,8 @@ class KbPacker:
 
 
 def _heading(entry: Entry) -> str:
-    if entry.tier in (records.CURATED_WARNING, records.WARNING):
+    if entry.tier in (Tier.CURATED_WARNING, Tier.WARNING):
         return "Warnings and rules"
+    if isinstance(entry, Note):
+        return "Recent notes"
     return "".join(filter(str.isprintable, entry.section[:40])).replace("_", " ").capitalize() or "Recent notes"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.index.database import Index
-from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
+from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.store import marks
 
@@ -15,43 +15,31 @@ class Presenter:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.muted = marks.read(index.project.home, "muted")
-        self._opposed: dict[str, list[tuple[int, str]]] = {}
-        for one, one_id, other, other_id in index.query(
-            "SELECT a.row, a.id, b.row, b.id FROM links JOIN entries a ON a.row = entry"
-            " JOIN entries b ON b.row = resolved WHERE kind = 'contradicts' AND a.retired = '' AND b.retired = ''"
-        ):
-            self._opposed.setdefault(one_id, []).append((other, other_id))
-            self._opposed.setdefault(other_id, []).append((one, one_id))
+        self._opposed = index.links.opponents()
 
     def worded(self, entry: Entry) -> Entry:
+        return self.worded_note(entry) if isinstance(entry, Note) else entry
+
+    def worded_note(self, note: Note) -> Knowledge:
         """A promoted note as its README words it, since people correct it there. A note in two versions, as both."""
-        if entry.twin and not entry.section:
-            for item in self.index.entries_at([entry.twin]):
-                item.kb = entry.kb
-                return item
-        if entry.rival:
-            return self._with_rival(entry)
-        return entry
+        if item := self.index.items.at(note.item_row):
+            return item._replace(slug=note.slug)
+        if note.rival_row:
+            from kb_recall.store.note import NoteText, as_conflict
 
-    def _with_rival(self, entry: Entry) -> Entry:
-        from kb_recall.store.note import NoteText, as_conflict
-
-        versions = self.index.entries_at([entry.row, entry.rival])
-        text = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
-        both = versions[0]
-        both.title = text.title
-        both.body = text.body
-        both.rival = 0
-        return both
+            versions = self.index.notes.at([note.row, note.rival_row])
+            both = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
+            return note._replace(title=both.title, body=both.body, rival_row=None)
+        return note
 
     def with_opponents(self, entry: Entry) -> list[Entry]:
         """The entry, then the notes that contradict it: one without the others would mislead."""
         rows = [row for row, note_id in self._opposed.get(entry.id, []) if note_id not in self.muted]
-        return [self.worded(each) for each in (entry, *self.index.entries_at(rows[:3]))]
+        return [self.worded(each) for each in (entry, *self.index.entries.at(rows[:3]))]
 
     def full(self, entry: Entry, limit: int, *, kb: str = "") -> str:
         """The entry in at most `limit` characters. Its KB is named unless it is `kb`, the one being shown."""
-        if entry.section and not entry.id and entry.kb == kb and entry.details == "{}":
+        if isinstance(entry, ReadmeItem) and not entry.id and entry.slug == kb and not entry.via:
             return clipped(_shown_start(entry.source, limit), limit, CUT_MARK)
         lead = self._lead(entry)
         title = _shown_start(entry.title, limit)
@@ -69,11 +57,15 @@ class Presenter:
         return self._lead(entry) + clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS) + remarks
 
     def remarks(self, entry: Entry) -> list[str]:
-        remarks = [name for name in ("golden", "pinned") if getattr(entry, name)]
+        remarks = []
+        if entry.golden:
+            remarks.append("golden")
+        if entry.flags.pinned:
+            remarks.append("pinned")
         if entry.retired:
             known = {ABANDONED: "from an abandoned feature, not current", FORGOTTEN: "retired"}
             remarks.append(known.get(entry.retired, f"retired by id:{entry.retired}"))
-        if entry.rival:
+        if isinstance(entry, Note) and entry.rival_row:
             remarks.append("conflicts with another version that has this id")
         if entry.stale:
             remarks.append(f"may be stale: {clipped(inert(entry.stale), 120)}")
@@ -83,17 +75,17 @@ class Presenter:
         return "- " + (f"[id:{entry.id}] " if entry.id else "") + (f"[{entry.tag}] " if entry.tag else "")
 
     def writer(self, entry: Entry) -> str:
-        if not entry.author:
+        if not entry.author and not isinstance(entry, Note):
             return f"README {entry.section}"
         return _one_line(f"{entry.author}, {entry.date}" if entry.date else entry.author)
 
     def _byline(self, entry: Entry, kb: str) -> str:
         facts = self.writer(entry)
-        if entry.section and entry.details != "{}":
-            origin = str(entry.detail().get("via")).partition(":")[2]
+        if isinstance(entry, ReadmeItem) and entry.via:
+            origin = entry.via.partition(":")[2]
             facts = f"from {origin}, {facts}"
-        elif entry.kb != kb:
-            facts = f"{entry.kb}, {facts}"
+        elif entry.slug != kb:
+            facts = f"{entry.slug}, {facts}"
         return f" ({'; '.join([_one_line(facts), *self.remarks(entry)])})"
 
 

@@ -7,6 +7,7 @@ import os
 from kb_recall import shell
 from kb_recall.index import terms
 from kb_recall.index.database import Index
+from kb_recall.index.records import MatchKind
 from kb_recall.search import triggers
 from kb_recall.search.guard_triggers import Guards
 from kb_recall.search.triggers import Match
@@ -27,7 +28,7 @@ MOST_SPELLINGS = 500
 MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
 _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
 # Lower comes first: what an author asked for outranks what we inferred.
-_STRENGTH = {"wording": 1, "mention": 2, "arrival": 3}
+_STRENGTH = {MatchKind.WORDING: 1, MatchKind.MENTION: 2, MatchKind.ARRIVAL: 3}
 
 
 class Selection:
@@ -68,9 +69,7 @@ class Selection:
             effects = shell.read(line, cwd)
             self._notes_for_line(start.line, effects)
             stopping = guards.for_line(glance, effects, cwd)
-        for match in self.matches:
-            match.is_direct = False
-        self.matches += stopping
+        self.matches = [match._replace(is_direct=False) for match in self.matches] + stopping
         return self
 
     def _may_bring_notes(self, glance: Glance, cwd: str) -> bool:
@@ -107,9 +106,8 @@ class Selection:
         return self
 
     def for_arrivals(self, after_row: int) -> Selection:
-        where = "row > ? AND arrived AND +kb IN (?, ?) AND retired = '' AND section != 'summary' ORDER BY row DESC"
-        arrived = self.index.entries(f"{where} LIMIT 50", after_row, self.kb, PROJECT_KB)
-        self.matches += [Match(entry, "arrival", "new in this KB") for entry in arrived]
+        arrived = self.index.entries.arrived_after(after_row, [self.kb, PROJECT_KB], most=50)
+        self.matches += [Match(entry, MatchKind.ARRIVAL, "new in this KB") for entry in arrived]
         return self
 
     def ranked(self) -> list[Match]:
@@ -122,12 +120,14 @@ class Selection:
     def _by_worth(self, matches: list[Match]) -> list[Match]:
         def worth(match: Match) -> tuple[int, ...]:
             entry, strength = match.entry, _STRENGTH.get(match.kind, 0)
-            if match.kind == "wording":
+            if match.kind == MatchKind.WORDING:
                 return (strength,)
-            is_glob = match.kind == "file glob"
-            return strength, bool(entry.stale), entry.kb != self.kb, -entry.confidence, is_glob, min(entry.tier, 3)
+            is_glob = match.kind == MatchKind.FILE_GLOB
+            return strength, bool(entry.stale), entry.slug != self.kb, -entry.confidence, is_glob, min(entry.tier, 3)
 
-        by_age = sorted(matches, key=lambda match: "" if match.kind == "wording" else match.entry.time, reverse=True)
+        by_age = sorted(
+            matches, key=lambda match: "" if match.kind == MatchKind.WORDING else match.entry.time, reverse=True
+        )
         return sorted(by_age, key=worth)
 
     def _keywords(self, text: str) -> None:
@@ -143,28 +143,33 @@ class Selection:
 
     def _file(self, path: str, *, named_only: bool = False) -> None:
         found = triggers.for_file(self.index, path) if self.is_on("match_files") else []
-        naming = {match.entry.kb for match in found if "glob" not in match.kind}.difference(STANDING_KBS)
+        naming = {match.entry.slug for match in found if not match.kind.is_glob}.difference(STANDING_KBS)
         is_weak, mentions = len(naming) >= MANY_FEATURES, set[str]()
         passing = [match for match in found if self._is_in_passing(match)]
         for match in self._by_worth(found):
             entry = match.entry
-            match.is_direct = not named_only
-            if is_weak and entry.kb not in (self.kb, *STANDING_KBS) and "glob" not in match.kind and not entry.guard:
+            match = match._replace(is_direct=not named_only)
+            if (
+                is_weak
+                and entry.slug not in (self.kb, *STANDING_KBS)
+                and not match.kind.is_glob
+                and not entry.flags.guard
+            ):
                 self.dropped.append((match, f"{len(naming)} features name this file"))
-            elif match.kind.startswith("key file"):
-                if self.kb in ("", PROJECT_KB) and entry.kb not in STANDING_KBS:
-                    self.key_files[entry.kb] = path
+            elif match.kind.is_key_file:
+                if self.kb in ("", PROJECT_KB) and entry.slug not in STANDING_KBS:
+                    self.key_files[entry.slug] = path
             elif len(passing) >= MANY_MENTIONS and self._is_in_passing(match):
                 self.dropped.append((match, f"{len(passing)} notes name such a file in passing"))
-            elif match.kind == "mention" and len(mentions | {entry.key}) > MOST_MENTIONS:
+            elif match.kind == MatchKind.MENTION and len(mentions | {entry.key}) > MOST_MENTIONS:
                 self.dropped.append((match, f"only {MOST_MENTIONS} notes come for naming a file"))
             else:
                 self.matches.append(match)
-                mentions.update([entry.key] if match.kind == "mention" else [])
+                mentions.update([entry.key] if match.kind == MatchKind.MENTION else [])
 
     def _is_in_passing(self, match: Match) -> bool:
-        is_this_branchs = match.entry.kb == self.kb and self.kb != PROJECT_KB
-        return match.kind == "mention" and not (
+        is_this_branchs = match.entry.slug == self.kb and self.kb != PROJECT_KB
+        return match.kind == MatchKind.MENTION and not (
             "/" in match.cause or match.cause in match.entry.title or is_this_branchs
         )
 

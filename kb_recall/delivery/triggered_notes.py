@@ -7,7 +7,7 @@ import time
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.presenter import Presenter, counted
 from kb_recall.delivery.selection import Selection
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.search.triggers import Match
 
@@ -63,7 +63,7 @@ class Delivery:
             return
         for entry, text in zip(group, texts, strict=True):
             self._add(text)
-            self.sent.append((match if entry is first else Match(entry, "contradiction", first.id), size(text)))
+            self.sent.append((match if entry is first else Match(entry, MatchKind.CONTRADICTION, first.id), size(text)))
             mark_delivered(self.context, entry)
 
     def _add(self, line: str) -> None:

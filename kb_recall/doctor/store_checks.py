@@ -17,7 +17,8 @@ import apsw
 from kb_recall import git
 from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
-from kb_recall.index.database import DAMAGED, Index
+from kb_recall.index.connection import DAMAGED
+from kb_recall.index.database import Index
 from kb_recall.store import files, repository
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.home import Home, read_small
@@ -130,24 +131,24 @@ def _is_corrupt(path: str) -> bool:
 
 
 def _contents(index: Index) -> Iterator[Finding]:
-    project, features = index.project, index.features()
+    project, features = index.project, index.features.all()
     yield from (Finding(PROBLEM, problem) for problem in index.problems())
     listing: dict[str, list[str]] = {}
     for feature in features:
         if feature.conflicts:
             mend = "Keep one version of each, or run /recall:tidy."
             yield Finding(PROBLEM, f"{project.readme_path(feature.slug)} has marked conflicts from a merge. {mend}")
-        for branch in set(feature.branch_list) if feature.status == "active" else ():
+        for branch in set(feature.branches) if feature.is_active else ():
             listing.setdefault(branch, []).append(feature.slug)
     for branch, slugs in listing.items():
         if len(slugs) > 1:
             mend = "Take it out of `branches` in all but one README."
             yield Finding(PROBLEM, f"The branch {branch} is listed by {' and '.join(slugs)}. {mend}")
-    newest = index.value("SELECT max(time) FROM entries") or ""
+    newest = index.entries.newest_time()
     if newest > _utc(time.time() + CLOCK_SLACK_SECONDS):
         mend = "Correct this machine's clock or its author's, since changes to notes apply in order of time."
         yield Finding(WARNING, f"The clock is behind the newest note, from {newest}. {mend}")
-    notes = index.value("SELECT count(*) FROM entries WHERE section = '' AND retired = ''")
+    notes = index.counts.current_notes()
     yield Finding(OK, f"{project.folder} is readable. KBs: {len(features)}. Current notes: {notes}.")
 
 

@@ -60,7 +60,7 @@ def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> No
         from kb_recall.hook import upkeep
 
         upkeep.after_start(responder.index)
-    if event.kind == START or responder.index.db.total_changes():
+    if event.kind == START or responder.index.has_written:
         responder.index.close()
 
 

@@ -7,7 +7,7 @@ from kb_recall.delivery.conversation import Conversation, checksum
 from kb_recall.errors import RefusedError
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.protocol import AFTER_TOOL, BEFORE_TOOL, Event, Host, Reply, text
-from kb_recall.index.database import STANDING, Index
+from kb_recall.index.database import Index
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, find_project, require_project
@@ -125,7 +125,7 @@ def _guard_at_stake(project: Project, event: Event) -> str:
         ids = [target for kind, target in NoteText.parse(plain_newlines(content)).links if kind in RETIRING]
     if event.tool == "update_memory" and event.arguments.keys() - {"id", "still_true"}:
         ids.append(text(event.arguments, "id").lower().strip("[]").removeprefix("id:").rpartition("/")[2])
-    guards = Index(project, hurried=True).entries(f"{STANDING} AND guard AND retired = ''") if ids else []
+    guards = Index(project, hurried=True).notes.guards() if ids else []
     at_stake = (each for each in guards if each.id.startswith(tuple(filter(None, map(str.strip, ids)))))
     return next((f"[id:{each.id}] {each.title}" for each in at_stake), "")
 
@@ -161,6 +161,5 @@ def _loaded(project: Project, output: str) -> list[str]:
         whole = part.partition("\nTitles only:")[0]
         keys += [line.partition("]")[0] for line in whole.split("\n- [id:")[1:]]
         kb = whole.partition(f'"{project.name}/')[2].partition('"')[0].rstrip("\\")
-        items = index.query("SELECT digest, source FROM entries WHERE kb = ? AND id = ''", kb)
-        keys += [digest for digest, source in items if source in whole]
+        keys += [item.digest for item in index.items.typed_in(kb) if item.source in whole]
     return keys

@@ -10,6 +10,7 @@ from kb_recall.hosts import protocol
 from kb_recall.hosts.protocol import Event, Host, Reply
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.records import MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store import marks, usage
 from kb_recall.store.project import PROJECT_KB
@@ -148,7 +149,7 @@ class Responder:
 
     def _arrivals_since(self) -> int:
         """The row past which entries are new to this context."""
-        context, epoch, last_row = self.context, self.index.meta("epoch"), self.index.last_row()
+        context, epoch, last_row = self.context, self.index.epoch(), self.index.entries.last_row()
         since = context.last_row if context.epoch == epoch else last_row
         context.epoch, context.last_row = epoch if self.index.complete else "", last_row
         return since
@@ -192,7 +193,7 @@ class Responder:
         guards = {
             match.entry.key: match.entry
             for match in self.covering.matches
-            if match.entry.guard and match.is_direct and match.kind != "mention"
+            if match.entry.flags.guard and match.is_direct and match.kind != MatchKind.MENTION
         }
         if not guards:
             return []
@@ -225,7 +226,7 @@ class Responder:
             return
         is_second = failures.count(self.context, event.command or " ".join(event.paths), event.output) == 2
         covering.for_error(event.output)
-        covers = [match for match in covering.matches if match.kind != "mention"]
+        covers = [match for match in covering.matches if match.kind != MatchKind.MENTION]
         if is_second and covers:
             covering.matches = covers
             self._deliver(covering, ["This failed the same way twice. Read the notes above again."], repeat=True)

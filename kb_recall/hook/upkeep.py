@@ -7,8 +7,9 @@ import time
 
 from kb_recall.delivery import conversation
 from kb_recall.index import which_kb
-from kb_recall.index.database import STANDING, UNWRITABLE, Index
-from kb_recall.index.records import Entry
+from kb_recall.index.connection import UNWRITABLE
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
 from kb_recall.safe_text import clipped, inert, wrapped
 from kb_recall.store import marks
 from kb_recall.store.checkout import file_stamp
@@ -54,8 +55,8 @@ def _start_job(project: Project, job: str) -> None:
 def _state_of_code(index: Index) -> str:
     """Text that changes with HEAD, or with uncommitted work on anchored files. Empty if nothing is anchored."""
     project = index.project
-    anchors = index.query("SELECT spelling FROM triggers WHERE kind = 'file' GROUP BY key LIMIT ?", WATCHED_FILES)
-    stamps = [file_stamp(os.path.join(project.root, anchor.partition(":")[0])) for (anchor,) in anchors]
+    anchors = index.triggers.file_anchors(WATCHED_FILES)
+    stamps = [file_stamp(os.path.join(project.root, anchor.partition(":")[0])) for anchor in anchors]
     return conversation.checksum(f"{stamps} {project.checkout and project.checkout.stamp()}") if anchors else ""
 
 
@@ -118,16 +119,16 @@ def _look_for_merged(index: Index) -> None:
 
 
 def _has_active_branches(index: Index) -> bool:
-    return bool(index.value("SELECT 1 FROM features WHERE status = 'active' AND branches != ''"))
+    return index.features.is_any_under_way()
 
 
-def _new_guards(index: Index) -> list[Entry]:
-    guards = index.query(f"SELECT id, row FROM entries WHERE {STANDING} AND guard AND section = '' AND retired = ''")
+def _new_guards(index: Index) -> list[Note]:
+    guards = index.notes.guard_rows()
     if not (guards and index.project.home.setting("guards")):
         return []
     known = marks.read(index.project, "guards")
-    new = index.entries_at(row for guard, row in guards if guard not in known)
-    return [guard for guard in new if guard.kb not in PRIVATE_KBS]
+    new = index.notes.at(row for row, guard in guards.items() if guard not in known)
+    return [guard for guard in new if guard.slug not in PRIVATE_KBS]
 
 
 def record_offer(project: Project) -> None:

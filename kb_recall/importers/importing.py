@@ -15,7 +15,7 @@ from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChec
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Found, Item, Skipped
 from kb_recall.index.database import Index
-from kb_recall.index.records import TRIGGER_LISTS
+from kb_recall.index.note_details import TRIGGER_LISTS
 from kb_recall.store import journal, secrets
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
@@ -51,8 +51,8 @@ class Intake:
     def is_empty(self) -> bool:
         return not self.readmes and not any(self.records.values())
 
-    def notes(self, kb: str) -> list[journal.Note]:
-        return [record for record in self.records[kb] if isinstance(record, journal.Note)]
+    def notes(self, kb: str) -> list[journal.NoteRecord]:
+        return [record for record in self.records[kb] if isinstance(record, journal.NoteRecord)]
 
     def _check_storable(self, name: str, text: str, limit: int) -> None:
         try:
@@ -75,7 +75,7 @@ class ItemIntake(Intake):
         self._checker = TriggerChecker(index.project, with_remarks=False)
         self._verdicts: dict[tuple[str, str], str | RefusedError] = {}
         self._details = writing.details(index.project)
-        self._ids = {note_id for (note_id,) in index.query("SELECT id FROM entries WHERE id != ''")}
+        self._ids = index.entries.ids()
         self._found = found
         self._share = choices.share
         self._chosen_kb = choices.slug and features.target_kb(index, choices.slug)
@@ -105,11 +105,11 @@ class ItemIntake(Intake):
 
     def _take(self, items: list[tuple[Item, str]], *, is_chosen: bool) -> None:
         # Retired notes count as known, so that importing again does not bring them back.
-        stored = set(self.index.query("SELECT digest, kb FROM entries"))
+        stored = self.index.entries.digests_with_slugs()
         shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
         purged = Purged.ever_in(self.index)
-        purging_kbs = [kb for (kb,) in self.index.query("SELECT DISTINCT kb FROM amendments WHERE kind = 'purge'")]
-        notes: dict[tuple[str, str], tuple[Item, journal.Note]] = {}
+        purging_kbs = self.index.amendments.purging_slugs()
+        notes: dict[tuple[str, str], tuple[Item, journal.NoteRecord]] = {}
         texts = [(text := NoteText.parse(item.text), text.digest) for item, _ in items]
         current = {digest for (item, _), (_, digest) in zip(items, texts, strict=True) if not item.is_retired}
         outdated = []
@@ -136,16 +136,18 @@ class ItemIntake(Intake):
             elif text.title:
                 note_id = journal.new_id() if _id_for(digest, kb) in self._ids else _id_for(digest, kb)
                 self._ids.add(note_id)
-                notes[digest, kb] = item, journal.Note(note_id, item.date or journal.today(), text, details)
+                notes[digest, kb] = item, journal.NoteRecord(note_id, item.date or journal.today(), text, details)
         self.retired = len(outdated)
         self._retire_and_file([(kb, item, note) for (_, kb), (item, note) in notes.items()], outdated)
 
     def _imported_before(self, item: Item, digest: str, kb: str) -> list[tuple[str, Item, str]]:
         """The current note that this very source gave, with its KB. One that a person saved is theirs to retire."""
-        notes = self.index.entries("digest = ? AND +kb = ? AND section = '' AND retired = ''", digest, kb)
-        return [(kb, item, note.id) for note in notes if note.detail().get("source") == item.source]
+        notes = self.index.notes.current_with_digest(digest, kb)
+        return [(kb, item, note.id) for note in notes if note.details.source == item.source]
 
-    def _retire_and_file(self, notes: list[tuple[str, Item, journal.Note]], known: list[tuple[str, Item, str]]) -> None:
+    def _retire_and_file(
+        self, notes: list[tuple[str, Item, journal.NoteRecord]], known: list[tuple[str, Item, str]]
+    ) -> None:
         ids = {(kb, item.key): note.id for kb, item, note in notes if item.key}
         replaces = defaultdict(list)
         for kb, item, note_id in [*((kb, item, note.id) for kb, item, note in notes), *known]:
@@ -206,7 +208,7 @@ def _add_triggers(details: dict[str, Any], more: dict[str, Any]) -> None:
             details.setdefault(name, value)
 
 
-def tally(notes: list[journal.Note]) -> Counter[str]:
+def tally(notes: list[journal.NoteRecord]) -> Counter[str]:
     """How many have each kind of reach."""
     kinds = {"always-on": ("always",), "pinned": ("pinned",), "with triggers": TRIGGER_LISTS}
     return Counter(kind for note in notes for kind, names in kinds.items() if any(map(note.details.get, names)))

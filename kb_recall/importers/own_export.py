@@ -92,7 +92,7 @@ class ExportIntake(Intake):
             return
         self._take_readme(kb, data)
         journals = [(each, list(map(_imported_record, each["entries"]))) for each in data["journals"]]
-        notes = [record for _, records in journals for record in records if isinstance(record, journal.Note)]
+        notes = [record for _, records in journals for record in records if isinstance(record, journal.NoteRecord)]
         preferences = {note.id for note in notes if privacy.is_preference(note.text)}
         purged_words = {note.id for note in notes if note.text.digest in self._purged.digests}
         saved_again = purged_words & self._ids_in(kb)
@@ -103,7 +103,7 @@ class ExportIntake(Intake):
                 self._preambles[kb, name] = journal.split(each["preamble"])[0]
             for record in records:
                 if purged.covers_record(record):
-                    self.purged += isinstance(record, journal.Note)
+                    self.purged += isinstance(record, journal.NoteRecord)
                 elif journal.subject(record) in preferences and not self._may_hold_preference(kb, record):
                     self.kept_private[A_PREFERENCE].add(self._source)
                     self._take_record(PERSONAL_KB, name, record)
@@ -135,18 +135,14 @@ class ExportIntake(Intake):
 
     def _take_record(self, kb: str, name: str, record: journal.Record) -> None:
         if record.id in self._ids_in(kb):
-            self.known += isinstance(record, journal.Note)
+            self.known += isinstance(record, journal.NoteRecord)
         elif self._is_storable(f"{kb}/{record.id}", str(record)):
             self._journals.setdefault((kb, name), []).append(record)
             self.records[kb].append(record)
 
     def _ids_in(self, kb: str) -> set[str]:
         if kb not in self._known_ids:
-            rows = self.index.query(
-                "SELECT id FROM entries WHERE kb = ?1 AND section = '' UNION SELECT id FROM amendments WHERE kb = ?1",
-                kb,
-            )
-            self._known_ids[kb] = {record_id for (record_id,) in rows}
+            self._known_ids[kb] = self.index.notes.record_ids(kb)
         return self._known_ids[kb]
 
     def _is_storable(self, place: str, text: str) -> bool:
@@ -184,7 +180,7 @@ def _imported_record(entry: dict[str, Any]) -> journal.Record:
     else:
         links = tuple((kind, target) for kind, target in entry["links"])
         text = NoteText(entry["tag"], entry["title"], files.plain_newlines(entry["body"]), links)
-        record = journal.Note(entry["id"], entry["date"], text, dict(entry["details"]))
+        record = journal.NoteRecord(entry["id"], entry["date"], text, dict(entry["details"]))
         words = [text.tag, text.title, *(part for link in links for part in link)]
     if re.search(r"[\r\n]", "".join([record.id, record.date, *words])):
         raise ValueError("a line break outside a body")

@@ -11,7 +11,8 @@ import apsw
 
 from kb_recall.errors import RefusedError
 from kb_recall.index import feature_list
-from kb_recall.index.database import DAMAGED, UNWRITABLE, Index, Transaction
+from kb_recall.index.connection import DAMAGED, UNWRITABLE
+from kb_recall.index.database import Index
 from kb_recall.index.file_rows import Builder
 from kb_recall.index.which_kb import current_kb
 from kb_recall.store import files
@@ -19,7 +20,7 @@ from kb_recall.store.home import read_small
 from kb_recall.store.project import STANDING_KBS, is_readme
 
 if TYPE_CHECKING:
-    from kb_recall.index.database import Stamps
+    from kb_recall.index.queries.files import Stamps
 
 HURRIED_SECONDS = 0.25
 HURRIED_CHARS = 120_000  # of one file: a journal's newest notes
@@ -30,13 +31,13 @@ def update(index: Index, changed: Stamps, git_state: str, *, own_write: bool) ->
     try:
         index.complete = _take_in(index, changed, own_write)
         if index.complete:
-            index.set_meta("git", git_state)
+            index.connection.set_meta("git", git_state)
     except DAMAGED:
         index.rebuild()
     except UNWRITABLE:
         if not index.on_disk:
             raise
-        index.move_to_memory()
+        index.connection.move_to_memory()
         index.refresh()
     except apsw.BusyError:
         if not index.hurried:
@@ -85,13 +86,13 @@ def _take_in(index: Index, changed: Stamps, own_write: bool) -> bool:
     pending = sorted(later + first, key=lambda file: own.index(file[0]) if file[0] in own else -1)
     _batch(builder, pending, max(deadline, time.monotonic() + HURRIED_SECONDS / 2))
     if pending or builder.cut_short:
-        index.set_meta("git", "")  # every hook then compares every file, until the job is done
+        index.connection.set_meta("git", "")  # every hook then compares every file, until the job is done
     return not pending and not builder.cut_short
 
 
 def _batch(builder: Builder, pending: list[tuple[str, str]], deadline: float) -> None:
     """Take files off the end of `pending` until the deadline, and at least two: the first pays for imports."""
-    with Transaction(builder.index.db):
+    with builder.index.connection.transaction():
         taken = 0
         while pending and (taken < 2 or time.monotonic() < deadline):
             builder.take(*pending.pop())

@@ -21,11 +21,11 @@ def write(index: Index) -> None:
             each.name,
             f"[{each.slug}]({quote(each.slug)}/README.md)",
             each.status,
-            each.tickets,
-            each.branches,
+            ", ".join(each.tickets),
+            ", ".join(each.branches),
             each.summary,
         ]
-        for each in index.features("true ORDER BY slug")
+        for each in index.features.all()
         if each.slug not in STANDING_KBS
     ]
     table = ("| " + " | ".join(cell.replace("|", "\\|").replace("\n", ", ") for cell in row) + " |" for row in rows)

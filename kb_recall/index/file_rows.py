@@ -11,9 +11,10 @@ from datetime import UTC, datetime
 from typing import Any
 
 from kb_recall.index import note_states, readable_files, terms, trigger_rows
-from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.connection import MANY, many
+from kb_recall.index.database import Index
+from kb_recall.index.note_details import FLAGS
 from kb_recall.index.readable_files import Piece
-from kb_recall.index.records import FLAGS
 from kb_recall.store import journal, readme
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.project import is_readme
@@ -25,7 +26,7 @@ class Builder:
     """Used inside a transaction: `take` each changed file, then `finish`."""
 
     def __init__(self, index: Index, *, own_write: bool, max_chars: int | None) -> None:
-        self.index, self.db = index, index.db
+        self.index, self.db = index, index.connection.db
         self.own_write, self.max_chars = own_write, max_chars
         self.cut_short = False
         self.ids: set[str] = set()  # whose state must be worked out again
@@ -37,14 +38,16 @@ class Builder:
     def take(self, kb: str, name: str) -> None:
         path = os.path.join(self.index.project.kb_folder(kb), name)
         stamp = file_stamp(path)  # before reading, so that an edit in between shows next time
-        known = self.index.query("SELECT stamp, tail_size, tail_crc FROM files WHERE kb = ? AND name = ?", kb, name)
+        known = self.index.connection.query(
+            "SELECT stamp, tail_size, tail_crc FROM files WHERE kb = ? AND name = ?", kb, name
+        )
         if known and stamp and known[0][0] == stamp:
             return  # another process was first
         self.kbs.add(kb)
         if self.max_chars and int(stamp.partition(" ")[0] or 0) > self.max_chars * (1 if is_readme(name) else 200):
             self.cut_short = True
             return
-        text, problem = readable_files.readable(path) if stamp else ("", "")
+        text, problem, has_markers = readable_files.readable(path) if stamp else readable_files.Readable("")
         tail: tuple[int, int] | None = (0, 0)
         if is_readme(name):
             problem_in_text = self._take_readme(kb, name, text, path)
@@ -58,13 +61,15 @@ class Builder:
             stamp = "partial"
         if tail is None or problem:
             tail = (0, 0)
-        row = (kb, name, stamp, *tail, problem or problem_in_text)
-        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (kb, name, stamp, *tail, problem or problem_in_text, has_markers)
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
     def _journal_problem(self, kb: str, name: str, text: str, path: str) -> str:
         if line := journal.unlisted_note_line(text):
             return f"{path}: the note at line {line} is not read, since it is no list item. Start it with `- `."
-        problem = self.index.value("SELECT problem FROM entries WHERE kb = ? AND file = ? AND problem != ''", kb, name)
+        problem = self.index.connection.value(
+            "SELECT problem FROM entries WHERE kb = ? AND file = ? AND problem != ''", kb, name
+        )
         return f"{path}: {problem}" if problem else ""
 
     def _take_journal(self, kb: str, name: str, text: str, known_tail: tuple[int, int]) -> tuple[int, int] | None:
@@ -163,7 +168,9 @@ class Builder:
     def _drop_all_but(self, kb: str, name: str, hashes: set[int]) -> set[int]:
         """Remove the file's rows that are no longer in it. Returns the hashes of those that stay."""
         kept, gone = set(), []
-        for row, entry_hash in self.index.query("SELECT row, hash FROM entries WHERE kb = ? AND file = ?", kb, name):
+        for row, entry_hash in self.index.connection.query(
+            "SELECT row, hash FROM entries WHERE kb = ? AND file = ?", kb, name
+        ):
             if entry_hash in hashes:
                 kept.add(entry_hash)
             else:
@@ -171,7 +178,7 @@ class Builder:
         if gone:
             self._drop(gone)
         amendments = "SELECT row, hash, target, kind, details FROM amendments WHERE kb = ? AND file = ?"
-        for row, entry_hash, target, kind, details in self.index.query(amendments, kb, name):
+        for row, entry_hash, target, kind, details in self.index.connection.query(amendments, kb, name):
             if entry_hash in hashes:
                 kept.add(entry_hash)
             else:
@@ -180,7 +187,7 @@ class Builder:
         return kept
 
     def _drop(self, rows: list[int]) -> None:
-        query = self.index.query
+        query = self.index.connection.query
         for row, note_id, found in query(
             f"DELETE FROM entries WHERE row IN {MANY} RETURNING row, id, terms", many(rows)
         ):
@@ -216,13 +223,13 @@ class Builder:
         self.entry_change = self.length_change = 0
 
     def _update_feature(self, kb: str) -> None:
-        stamps = [stamp for (stamp,) in self.index.query("SELECT stamp FROM files WHERE kb = ?", kb)]
+        stamps = [stamp for (stamp,) in self.index.connection.query("SELECT stamp FROM files WHERE kb = ?", kb)]
         if not stamps:
             self.db.execute("DELETE FROM features WHERE slug = ?", (kb,))
             return
         # A file's time is that of the clone, so it stands in only where no note has one.
         written = max((int(stamp.split()[1]) for stamp in stamps if " " in stamp), default=0) / 1e9
-        newest = self.index.value(
+        newest = self.index.connection.value(
             "SELECT max((SELECT max(time) FROM entries WHERE kb = ? AND tier = value AND retired = '' AND hidden = 0))"
             " FROM json_each('[0, 1, 2, 3, 4, 5]')",
             kb,

@@ -6,12 +6,10 @@ import re
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Note
 from kb_recall.index.which_kb import current_kb
 from kb_recall.store.note import ID
 from kb_recall.store.project import STANDING_KBS, store_names
-
-CURRENT_OR_ABANDONED = "retired IN ('', 'abandoned')"
 
 
 def exact_slug(index: Index, slug: str) -> str:
@@ -29,8 +27,8 @@ def loose_slug(index: Index, typed: str) -> str:
     typed = typed.strip().removeprefix(index.project.name + "/")
     if typed in STANDING_KBS or index.feature(typed):
         return typed
-    wanted, features = typed.casefold(), index.features()
-    names = {each.slug: [each.slug, each.name, *each.branch_list, *each.ticket_list] for each in features}
+    wanted, features = typed.casefold(), index.features.all()
+    names = {each.slug: [each.slug, each.name, *each.branches, *each.tickets] for each in features}
     found = (
         [slug for slug, spellings in names.items() if wanted in map(str.casefold, spellings)]
         or [slug for slug in names if slug.casefold().startswith(wanted)]
@@ -46,7 +44,7 @@ def loose_slug(index: Index, typed: str) -> str:
 def _near(index: Index, typed: str, cutoff: int) -> list[str]:
     from rapidfuzz import fuzz, process
 
-    slugs = [slug for (slug,) in index.query("SELECT slug FROM features")]
+    slugs = index.features.slugs()
     scorer = fuzz.ratio if cutoff > 80 else fuzz.WRatio
     return [slug for slug, *_ in process.extract(typed, slugs, scorer=scorer, processor=str.lower, score_cutoff=cutoff)]
 
@@ -62,21 +60,17 @@ def _unknown(index: Index, typed: str, near: list[str]) -> RefusedError:
     return RefusedError(f"{index.project.name} has no KB {typed[:80]!r}. {hint} it with init_feature or `recall init`.")
 
 
-def purged_ids(index: Index) -> set[str]:
-    return {target for (target,) in index.query("SELECT target FROM amendments WHERE kind = 'purge'")}
-
-
-def note(index: Index, typed: str, kb: str = "") -> Entry:
+def note(index: Index, typed: str, kb: str = "") -> Note:
     """The note with this id or start of one, looked for in `kb` or the branch's KB first. `slug/id` also works."""
     slug, _, prefix = typed.strip().strip("[]").removeprefix("id:").rpartition("/")
     if not re.fullmatch(ID, prefix):
         raise RefusedError("A note's id is 4 or more of the hex digits in its [id:...].")
     prefix = prefix.lower()
-    found = index.entries("id != '' AND id BETWEEN ? AND ? AND section = '' ORDER BY hidden", prefix, prefix + "z")
+    found = index.notes.with_id_starting(prefix)
     own = loose_slug(index, slug) if slug else kb or current_kb(index)
-    found = [each for each in found if each.kb == own] or ([] if slug else found)
+    found = [each for each in found if each.slug == own] or ([] if slug else found)
     found = [each for each in found if each.id == prefix] or found
-    candidates = {f"{each.kb}/{each.id}": each.title[:60] for each in found}
+    candidates = {f"{each.slug}/{each.id}": each.title[:60] for each in found}
     if len(candidates) > 1:
         listed = "; ".join(f"{name} ({title})" for name, title in list(candidates.items())[:8])
         raise RefusedError(f"The id {prefix} is ambiguous. Use one of: {listed}.")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
-from kb_recall.index import records
+from kb_recall.index.records import Tier
 from kb_recall.store import files, markdown, old_format, readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import is_readme
@@ -33,6 +33,7 @@ class Readable(NamedTuple):
 
     text: str
     problem: str = ""
+    has_conflict_markers: bool = False
 
 
 def readable(path: str) -> Readable:
@@ -52,7 +53,9 @@ def readable(path: str) -> Readable:
         from kb_recall.store import conflicts
 
         marked = conflicts.marked_readme if is_readme(os.path.basename(path)) else conflicts.marked_journal
-        return Readable(marked(text), problem or markdown.CONFLICT_ADVICE.format(path))
+        return Readable(
+            marked(text), problem or markdown.CONFLICT_ADVICE.format(path), has_conflict_markers=not problem
+        )
     return Readable(text, problem)
 
 
@@ -67,7 +70,7 @@ def readme_problem(document: readme.Readme, text: str, path: str) -> str:
 
 
 def note_tier(tag: str) -> int:
-    return records.WARNING if tag in WARNING_TAGS else records.HANDOFF if tag == "handoff" else records.NOTE
+    return Tier.WARNING if tag in WARNING_TAGS else Tier.HANDOFF if tag == "handoff" else Tier.NOTE
 
 
 def status_of(document: readme.Readme) -> str:
@@ -84,11 +87,11 @@ def readme_pieces(document: readme.Readme, slug: str) -> Iterator[tuple[Piece, r
         name, summary = document.matter.text("name") or document.title or slug, document.matter.text("summary")
         title = " ".join((f"{name}: {summary}" if summary else name).split())
         names = " ".join([slug, *listed(document, "tickets", "ticket")])
-        yield Piece(NoteText("", title, names), records.SUMMARY, section="summary", source=title), None
+        yield Piece(NoteText("", title, names), Tier.SUMMARY, section="summary", source=title), None
     for section in document.sections:
         key = section.key or "overview"
         is_warning = key in ("critical_warnings", "business_rules")
-        tier = records.CURATED_WARNING if is_warning else records.OVERVIEW if key == "overview" else records.CURATED
+        tier = Tier.CURATED_WARNING if is_warning else Tier.OVERVIEW if key == "overview" else Tier.CURATED
         for item in readme.whole_items(document, section):
             if item.text and not re.fullmatch(r"\s*[-*+]\s*", item.text):
                 yield Piece(item.note._replace(links=()), tier, item.origin, key, item.text), item

@@ -1,108 +1,210 @@
-"""Rows of the index. Plain classes: `typing` and `dataclasses` are too slow for the hook to import."""
+"""What the index gives out: notes, README items, features and their summaries."""
 
 from __future__ import annotations
 
-from kb_recall import json_text
+import json
+from enum import IntEnum, StrEnum
+from typing import Any, Final, NamedTuple
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from kb_recall.index.note_details import Flags, NoteDetails, StoredDetails, Triggers
 
-# Where an entry stands in an opening.
-CURATED_WARNING, WARNING, HANDOFF, OVERVIEW, NOTE, CURATED, SUMMARY = range(7)
-NOTE_TIERS, CURATED_TIERS = (WARNING, HANDOFF, NOTE), (CURATED_WARNING, OVERVIEW, CURATED)
-# Values of `retired` other than the id of the note that retired it.
-FORGOTTEN, ABANDONED = "forgotten", "abandoned"
-TRIGGER_LISTS = ("files", "commands", "keywords")
-FLAGS = ("always", "guard", "pinned")
+STARTING_CONFIDENCE = 50  # in hundredths, as every confidence is
 
 
-class Row:
-    """Takes its columns in the order of a subclass's annotations."""
+class Tier(IntEnum):
+    """Where an entry stands in an opening. Curated entries are a README's."""
 
-    def __init__(self, values: tuple[Any, ...]) -> None:
-        self.__dict__.update(zip(type(self).__annotations__, values, strict=True))
+    CURATED_WARNING = 0
+    WARNING = 1
+    HANDOFF = 2
+    OVERVIEW = 3
+    NOTE = 4
+    CURATED = 5
+    SUMMARY = 6
 
-    @classmethod
-    def columns(cls) -> str:
-        return ", ".join(cls.__annotations__)
+
+class FeatureStatus(StrEnum):
+    ACTIVE = "active"
+    FINISHED = "finished"
+    ABANDONED = "abandoned"
 
 
-class Entry(Row):
-    """A note, or an item of a README."""
+class MatchKind(StrEnum):
+    """Why an entry is called for."""
+
+    FILE = "file"
+    FILE_GLOB = "file glob"
+    MOVED_FILE = "moved file"  # where a trigger's file has gone
+    KEY_FILE = "key file"  # listed in a README's key files
+    KEY_FILE_GLOB = "key file glob"
+    MENTION = "mention"  # a path in the entry's text
+    COMMAND = "command"
+    KEYWORD = "keyword"
+    # These three are no triggers.
+    WORDING = "wording"
+    ARRIVAL = "arrival"
+    CONTRADICTION = "contradiction"
+
+    @property
+    def is_glob(self) -> bool:
+        return self in (MatchKind.FILE_GLOB, MatchKind.KEY_FILE_GLOB)
+
+    @property
+    def is_key_file(self) -> bool:
+        return self in (MatchKind.KEY_FILE, MatchKind.KEY_FILE_GLOB)
+
+
+class RetirementCause(StrEnum):
+    REPLACED = "replaced"  # superseded by, resolved by or merged into another note
+    FORGOTTEN = "forgotten"
+    ABANDONED = "abandoned"  # with its feature, and current again if that is reopened
+
+
+class Retirement(NamedTuple):
+    cause: RetirementCause
+    successor_id: str = ""  # of the note that replaced it
+
+    def __str__(self) -> str:
+        """As the index stores it and `--json` gives it."""
+        return self.successor_id or self.cause.value
+
+
+FORGOTTEN = Retirement(RetirementCause.FORGOTTEN)
+ABANDONED = Retirement(RetirementCause.ABANDONED)
+
+
+class Note(NamedTuple):
+    """A note in a journal, as amendments and links have left it."""
 
     row: int
-    kb: str
+    slug: str
     file: str
     id: str
-    section: str
-    position: int
+    tag: str
+    title: str
+    body: str
+    digest: str
+    tier: Tier
     author: str
     date: str
     time: str
-    tag: str
-    tier: int
-    digest: str
-    retired: str
-    twin: int  # a promoted note's README item, and that item's note
-    rival: int  # another version of this note, as a merge by hand or by lines may leave
-    confidence: int  # in hundredths
-    always: bool
-    guard: bool
-    pinned: bool
+    retired: Retirement | None
+    confidence: int
     golden: bool
-    stale: str
-    title: str
-    body: str
-    source: str  # an item as its README has it
-    details: str  # JSON, with amendments applied
+    flags: Flags
+    stale: str  # what has become of its code, if anything
+    item_row: int | None  # the README item that it was promoted to
+    rival_row: int | None  # another version of it, as a merge by hand or by lines may leave
+    details_json: str
 
     @property
     def key(self) -> str:
         """What counts as the same thing when delivering."""
+        return self.id
+
+    @property
+    def details(self) -> NoteDetails:
+        """Parsed on each use. Most readers never ask."""
+        return NoteDetails.of(json.loads(self.details_json))
+
+    @property
+    def triggers(self) -> Triggers:
+        return self.details.triggers
+
+    def triggers_and_flags(self) -> dict[str, Any]:
+        """As a journal stores them."""
+        return {**self.triggers.as_stored(), **self.flags.as_stored()}
+
+    def lacking(self, stored: StoredDetails) -> dict[str, Any]:
+        """The triggers and flags among `stored` that this note does not have, as a journal stores them."""
+        lacking: dict[str, Any] = {}
+        own_triggers = self.triggers.as_stored()
+        for name, offered in Triggers.of(stored).as_stored().items():
+            if new := [trigger for trigger in offered if trigger not in own_triggers[name]]:
+                lacking[name] = new
+        own_flags = self.flags.as_stored()
+        for name, is_offered in Flags.of(stored).as_stored().items():
+            if is_offered and not own_flags[name]:
+                lacking[name] = True
+        return lacking
+
+
+class ReadmeItem(NamedTuple):
+    """A bullet, paragraph or block of a README."""
+
+    row: int
+    slug: str
+    section: str
+    source: str  # as the README has it
+    tag: str
+    title: str
+    body: str
+    digest: str
+    tier: Tier
+    via: str  # how it came from another KB: `feature:SLUG` or `finished:SLUG`
+    # A promoted item shares the rest with its note. One that a person typed has no id, author or date.
+    id: str
+    note_row: int | None
+    author: str
+    date: str
+    time: str
+    retired: Retirement | None
+    confidence: int
+    golden: bool
+    flags: Flags
+    stale: str
+
+    @property
+    def key(self) -> str:
         return self.id or self.digest
 
-    def detail(self) -> dict[str, Any]:
-        detail: dict[str, Any] = json_text.loads(self.details)
-        return detail
 
-    def triggers(self, kind: str) -> list[str]:
-        return texts(self.detail().get(kind))
-
-    def fingerprints(self) -> dict[str, Any]:
-        """By anchor."""
-        code = self.detail().get("code")
-        return code if isinstance(code, dict) else {}
-
-    def lacking(self, details: dict[str, Any]) -> dict[str, Any]:
-        """The triggers and flags among `details` that this note does not have."""
-        lists = {
-            name: [each for each in texts(details.get(name)) if each not in self.triggers(name)]
-            for name in TRIGGER_LISTS
-        }
-        flags = {flag: details.get(flag) is True and not getattr(self, flag) for flag in FLAGS}
-        return {name: value for name, value in (lists | flags).items() if value}
+class _SummaryText(NamedTuple):
+    row: int
+    slug: str
+    title: str  # the feature's name and summary
+    body: str  # its slug and tickets
+    digest: str
 
 
-class Feature(Row):
+class FeatureSummary(_SummaryText):
+    """What lets a search find a feature itself. It is ranked and shown as a typed README item would be."""
+
+    __slots__ = ()
+    section: Final = "summary"
+    tier: Final = Tier.SUMMARY
+    id: Final = ""
+    tag: Final = ""
+    author: Final = ""
+    date: Final = ""
+    time: Final = ""
+    retired: Final = None
+    confidence: Final = STARTING_CONFIDENCE
+    golden: Final = False
+    flags: Final = Flags()
+    stale: Final = ""
+
+    @property
+    def key(self) -> str:
+        return self.digest
+
+
+Knowledge = Note | ReadmeItem  # what a KB holds
+Entry = Note | ReadmeItem | FeatureSummary  # what search finds and delivery shows
+
+
+class Feature(NamedTuple):
+    """A KB's front matter. The standing KBs have one too."""
+
     slug: str
     name: str
     summary: str
-    status: str
-    branches: str  # one a line, as are tickets
-    tickets: str
-    activity: str
-    conflicts: int
+    status: FeatureStatus
+    branches: tuple[str, ...]
+    tickets: tuple[str, ...]
+    activity: str  # the time of its newest note
+    conflicts: int  # rewrites of which its README holds both versions
 
     @property
-    def branch_list(self) -> list[str]:
-        return self.branches.splitlines()
-
-    @property
-    def ticket_list(self) -> list[str]:
-        return self.tickets.splitlines()
-
-
-def texts(value: object) -> list[str]:
-    """A list of text out of details that anyone may have edited."""
-    return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str) and item]
+    def is_active(self) -> bool:
+        return self.status is FeatureStatus.ACTIVE

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 6
+VERSION = 7
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -8,7 +8,8 @@ INSERT INTO meta VALUES ('epoch', hex(randomblob(4))), ('entries', 0), ('terms',
 
 -- A journal only gains text at its top, so the size and checksum of its entries tell which part is new.
 CREATE TABLE files (
-    kb TEXT, name TEXT, stamp TEXT, tail_size INT, tail_crc INT, problem TEXT, PRIMARY KEY (kb, name)
+    kb TEXT, name TEXT, stamp TEXT, tail_size INT, tail_crc INT, problem TEXT, has_markers INT,
+    PRIMARY KEY (kb, name)
 ) WITHOUT ROWID;
 
 CREATE TABLE features (

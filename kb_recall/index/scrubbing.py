@@ -7,7 +7,8 @@ from pathlib import Path
 
 import apsw
 
-from kb_recall.index.database import DAMAGED, MANY, Index, Transaction, many
+from kb_recall.index.connection import DAMAGED, MANY, many
+from kb_recall.index.database import Index
 
 BUSY_MILLISECONDS = 10_000
 
@@ -19,7 +20,7 @@ def scrub(index: Index) -> None:
         _scrub_words(index)
     else:
         _delete(Path(index.path))  # it could not be kept up to date
-    digests = many(digest for (digest,) in index.query("SELECT digest FROM entries"))
+    digests = many(index.entries.digests())
     for path in Path(index.project.cache()).glob("vectors-*.db"):
         try:
             _scrub_vectors(path, digests)
@@ -28,12 +29,12 @@ def scrub(index: Index) -> None:
 
 
 def _scrub_words(index: Index) -> None:
-    with Transaction(index.db):
-        index.query("DELETE FROM terms WHERE entries <= 0")
+    with index.connection.transaction():
+        index.connection.query("DELETE FROM terms WHERE entries <= 0")
         # The full-text table only marks a row as deleted, and keeps its words.
-        index.query("INSERT INTO texts (texts) VALUES ('delete-all')")
-        index.query("INSERT INTO texts (rowid, terms) SELECT row, terms FROM entries")
-    _drop_old_pages(index.db)
+        index.connection.query("INSERT INTO texts (texts) VALUES ('delete-all')")
+        index.connection.query("INSERT INTO texts (rowid, terms) SELECT row, terms FROM entries")
+    _drop_old_pages(index.connection.db)
 
 
 def _scrub_vectors(path: Path, kept_digests: bytes) -> None:

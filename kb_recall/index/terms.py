@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import apsw
 
-from kb_recall.index.records import texts
+from kb_recall.index.note_details import texts
 from kb_recall.json_text import sqlite
 
 TITLE_END = "|"  # in an entry's terms; FTS5 skips it

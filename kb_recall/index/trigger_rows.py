@@ -12,7 +12,7 @@ from typing import Any
 import apsw
 
 from kb_recall.index import terms
-from kb_recall.index.records import texts
+from kb_recall.index.note_details import texts
 from kb_recall.store.anchor import Anchor
 
 _PATH = re.compile(

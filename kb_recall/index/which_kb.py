@@ -39,8 +39,8 @@ def refreshed_kb(index: Index) -> str:
 
 def listing(index: Index, branch: str) -> Feature | None:
     """The feature that lists this branch. A name may be used again, so an active feature comes first."""
-    found = index.features("instr(branches, ?) ORDER BY status != 'active', slug", branch)
-    return next((each for each in found if branch in each.branch_list and each.slug not in STANDING_KBS), None)
+    found = index.features.with_branch(branch)
+    return next((each for each in found if each.slug not in STANDING_KBS), None)
 
 
 def renamed_from(index: Index, branch: str) -> Feature | None:
@@ -52,18 +52,12 @@ def renamed_from(index: Index, branch: str) -> Feature | None:
 
 def _by_name(index: Index, branch: str) -> Feature | None:
     last = _words(branch.rpartition("/")[2])
-    found = [
-        slug
-        for slug, branches, tickets in index.query(
-            "SELECT slug, branches, tickets FROM features WHERE tickets != '' OR branches = ''"
-        )
-        if slug not in STANDING_KBS
-        and (
-            (not branches and _words(slug) == last)
-            or any(_names_ticket(_words(branch), last, _words(ticket)) for ticket in tickets.splitlines())
-        )
-    ]
-    return index.feature(found[0]) if len(found) == 1 else None
+    found = {slug for slug in index.features.slugs_without_branches() if _words(slug) == last}
+    for slug, tickets in index.features.tickets().items():
+        if any(_names_ticket(_words(branch), last, _words(ticket)) for ticket in tickets):
+            found.add(slug)
+    found.difference_update(STANDING_KBS)
+    return index.feature(found.pop()) if len(found) == 1 else None
 
 
 def _names_ticket(branch: str, last: str, ticket: str) -> bool:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from kb_recall.delivery.presenter import Presenter, counted
 from kb_recall.index.database import Index
-from kb_recall.index.records import FLAGS, TRIGGER_LISTS, Entry, texts
+from kb_recall.index.note_details import NoteDetails
+from kb_recall.index.records import Entry, Note, ReadmeItem
 from kb_recall.index.which_kb import current_kb
 from kb_recall.safe_text import clipped, inert, size, wrapped
 
@@ -26,7 +27,7 @@ _INVERSE = {
 
 def features(index: Index) -> list[dict[str, Any]]:
     """Active features first, each group by its last activity."""
-    notes = dict(index.query("SELECT kb, count(*) FROM entries WHERE section = '' AND retired = '' GROUP BY kb"))
+    notes = index.counts.current_notes_by_slug()
     here = current_kb(index)
     return [
         {
@@ -34,15 +35,15 @@ def features(index: Index) -> list[dict[str, Any]]:
             "slug": each.slug,
             "name": each.name,
             "summary": each.summary,
-            "status": each.status,
-            "branches": each.branch_list,
-            "tickets": each.ticket_list,
+            "status": each.status.value,
+            "branches": list(each.branches),
+            "tickets": list(each.tickets),
             "notes": notes.get(each.slug, 0),
             "last_activity": each.activity[:10],
             "conflicts": each.conflicts,
             "current": each.slug == here,
         }
-        for each in index.features("true ORDER BY status != 'active', activity DESC")
+        for each in index.features.by_activity()
     ]
 
 
@@ -69,11 +70,11 @@ def search_projects(indexes: Sequence[Index], query: str, filters: Filters, limi
     from kb_recall.search import note_search
 
     best: dict[tuple[str, str], tuple[Index, Hit]] = {}
-    holders = [index for index in indexes if index.feature(filters.kb)] if filters.kb else indexes
+    holders = [index for index in indexes if index.feature(filters.slug)] if filters.slug else indexes
     for index in holders or indexes[:1]:
-        narrowed = filters._replace(kb=filters.kb and lookup.loose_slug(index, filters.kb))
+        narrowed = filters._replace(slug=filters.slug and lookup.loose_slug(index, filters.slug))
         for hit in note_search.search(index, query, narrowed, limit):
-            best.setdefault((index.project.kb_folder(hit.entry.kb), hit.entry.key), (index, hit))
+            best.setdefault((index.project.kb_folder(hit.entry.slug), hit.entry.key), (index, hit))
     hits = list(best.values())
     return (sorted(hits, key=lambda found: -found[1].score) if len(indexes) > 1 else hits)[:limit]
 
@@ -87,8 +88,8 @@ def hit_lines(hits: list[tuple[Index, Hit]], *, name_projects: bool) -> list[str
     lines = []
     for index, hit in hits:
         entry = hit.entry
-        place = f"{index.project.name}/{entry.kb}" if name_projects else entry.kb
-        facts = [place, f"README {entry.section}" if entry.section else "", entry.author, entry.date]
+        place = f"{index.project.name}/{entry.slug}" if name_projects else entry.slug
+        facts = [place, "" if isinstance(entry, Note) else f"README {entry.section}", entry.author, entry.date]
         facts.append(f"replaces id:{hit.replaces}" if hit.replaces else "")
         snippet = f"\n  {hit.snippet}" if hit.snippet else ""
         lines.append(f"{presenters[index].title(entry)} ({', '.join(filter(None, facts))}){snippet}")
@@ -108,24 +109,31 @@ def _bounded(lines: list[str], max_chars: int) -> str:
 
 def note_data(entry: Entry) -> dict[str, Any]:
     """A note or README item as `--json` gives it."""
-    detail = entry.detail()
+    details = entry.details if isinstance(entry, Note) else NoteDetails.of({})
     return {
-        "id": None if entry.section else entry.id,
-        "feature": entry.kb,
+        "id": entry.id if isinstance(entry, Note) else None,
+        "feature": entry.slug,
         "author": entry.author or None,
         "date": entry.date or None,
         "tag": entry.tag or None,
         "title": entry.title,
         "body": entry.body,
-        "section": entry.section or None,
-        "retired": entry.retired or None,
-        "promoted": bool(entry.twin),
+        "section": None if isinstance(entry, Note) else entry.section,
+        "retired": str(entry.retired) if entry.retired else None,
+        "promoted": _is_promoted(entry),
         "confidence": entry.confidence / 100,
         "stale": entry.stale or None,
-        "source": detail.get("source"),
-        **{name: texts(detail.get(name)) for name in TRIGGER_LISTS},
-        **{flag: bool(getattr(entry, flag)) for flag in (*FLAGS, "golden")},
+        "source": details.source or None,
+        **details.triggers.as_stored(),
+        **entry.flags.as_stored(),
+        "golden": entry.golden,
     }
+
+
+def _is_promoted(entry: Entry) -> bool:
+    if isinstance(entry, Note):
+        return entry.item_row is not None
+    return isinstance(entry, ReadmeItem) and entry.note_row is not None
 
 
 def hit_data(index: Index, hit: Hit) -> dict[str, Any]:
@@ -133,17 +141,18 @@ def hit_data(index: Index, hit: Hit) -> dict[str, Any]:
     return note_data(hit.entry) | found | {"replaces": hit.replaces or None}
 
 
-def history_data(index: Index, note: Entry) -> dict[str, Any]:
+def history_data(index: Index, note: Note) -> dict[str, Any]:
     """A note's relations, in both directions, and its outcomes."""
     from kb_recall.index import note_states
 
-    outgoing = index.query(
-        "SELECT kind, coalesce(id, target), coalesce(title, '(not found)') FROM links"
-        " LEFT JOIN entries ON row = resolved WHERE entry = ?",
-        note.row,
-    )
-    incoming = index.query("SELECT kind, id, title FROM links JOIN entries ON row = entry WHERE resolved = ?", note.row)
-    relations = outgoing + [(_INVERSE[kind], *rest) for kind, *rest in incoming]
+    relations = []
+    for link in index.links.outgoing(note.row):
+        if link.target_row is None:
+            relations.append((link.kind, link.target, "(not found)"))
+        else:
+            relations += [(link.kind, other.id, other.title) for other in index.notes.at([link.target_row])]
+    for link in index.links.incoming(note.row):
+        relations += [(_INVERSE[link.kind], other.id, other.title) for other in index.notes.at([link.row])]
     return {
         "relations": [dict(zip(("relation", "id", "title"), each, strict=True)) for each in relations],
         "outcomes": [

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.database import Index
 from kb_recall.reports import usage_history
 
 CHARS_PER_TOKEN = 4
@@ -24,12 +24,7 @@ def figures(index: Index, only: str = "") -> dict[str, Any]:
         defaultdict[str, Counter[str]](Counter),
         Counter[str](),
     )
-    for kb, is_note, tag, state, count, length in index.query(
-        """SELECT kb, section = '', tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
-        WHEN golden THEN 'golden' WHEN twin THEN 'promoted' ELSE 'current' END,
-        count(*), sum(iif(hidden, 0, length(title) + length(body) + ?)) FROM entries GROUP BY 1, 2, 3, 4""",
-        BYLINE_CHARS,
-    ):
+    for kb, is_note, tag, state, count, length in index.counts.groups(BYLINE_CHARS):
         chars[kb] += 0 if state == "retired" else length
         if is_note:
             tags[kb][tag or "untagged"] += count
@@ -80,18 +75,14 @@ def _verdict(saves: int, misses: int) -> str:
 
 
 def _usefulness(index: Index, use: usage_history.History, kbs: list[str]) -> dict[str, Any]:
-    notes = index.query(
-        f"SELECT id, kb, title, confidence FROM entries WHERE section = '' AND retired = '' AND +kb IN {MANY}"
-        f" AND (confidence != 50 OR id IN {MANY})",
-        *(many(kbs), many(use.delivered)),
-    )
+    notes = index.counts.standings_of_tried(kbs, use.delivered)
     # An outcome is someone's word, and so counts for more than a delivery or a failure that followed one.
-    worth = {id_: (confidence - 50) / 2 + use.matched[id_] - 3 * use.failures[id_] for id_, *_, confidence in notes}
-    notes.sort(key=lambda note: (-worth[note[0]], -use.delivered[note[0]]))
-    rows = [
-        {"id": id_, "feature": kb, "title": title, "confidence": confidence / 100}
-        | {"applications": use.delivered[id_], "failures": use.failures[id_]}
-        for id_, kb, title, confidence in notes
+    worth = {each.id: (each.confidence - 50) / 2 + use.matched[each.id] - 3 * use.failures[each.id] for each in notes}
+    notes.sort(key=lambda note: (-worth[note.id], -use.delivered[note.id]))
+    rows: list[dict[str, Any]] = [
+        {"id": note.id, "feature": note.slug, "title": note.title, "confidence": note.confidence / 100}
+        | {"applications": use.delivered[note.id], "failures": use.failures[note.id]}
+        for note in notes
     ]
     doubtful = [row for row in reversed(rows) if row["failures"] or row["confidence"] < 0.5][:LISTED]
     return {"most_useful": [row for row in rows if row not in doubtful][:LISTED], "least_useful": doubtful}
@@ -100,14 +91,9 @@ def _usefulness(index: Index, use: usage_history.History, kbs: list[str]) -> dic
 def _trend(index: Index, use: usage_history.History, kbs: list[str]) -> list[dict[str, Any]]:
     today = datetime.now(UTC).date()
     days = [(today - timedelta(days=ago)).isoformat() for ago in reversed(range(TREND_DAYS))]
-    saved = index.query(
-        f"SELECT substr(time, 1, 10), tag = 'MISS', count(*) FROM entries WHERE section = '' AND time >= ?"
-        f" AND +kb IN {MANY} GROUP BY 1, 2",
-        *(days[0], many(kbs)),
-    )
-    counts = Counter({(day, is_miss): count for day, is_miss, count in saved})
+    counts = Counter(index.counts.saves_by_day(days[0], kbs))
     return [
-        {"day": day, "saves": counts[day, 0], "misses": counts[day, 1], "deliveries": use.days[day]["delivery"]}
+        {"day": day, "saves": counts[day, False], "misses": counts[day, True], "deliveries": use.days[day]["delivery"]}
         | {"tokens": use.days[day]["chars"] // CHARS_PER_TOKEN}
         for day in days
     ]

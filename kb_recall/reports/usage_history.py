@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from kb_recall.index.records import texts
+from kb_recall.index.note_details import texts
 from kb_recall.store.project import Project
 
 

@@ -7,33 +7,31 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
-from kb_recall.index.database import MANY, Index, many
+from kb_recall.index.database import Index
+from kb_recall.index.queries.filtering import EntryFilter
 from kb_recall.store import journal
 from kb_recall.store.dates import parse_date
 from kb_recall.store.note import TAGS
 
 
 class Filters(NamedTuple):
-    kb: str = ""
+    slug: str = ""
     tag: str = ""
     author: str = ""
     since: str = ""
     min_confidence: float = 0
     retired: bool = False  # include retired notes; the caller applies this one
 
-    def sql(self, index: Index) -> tuple[str, tuple[object, ...]]:
-        """A condition on `entries`, empty if there is none, and its values."""
+    def checked(self, index: Index) -> EntryFilter:
         if not 0 <= self.min_confidence <= 1:
             raise RefusedError("min_confidence runs from 0 to 1.")
-        conditions = {
-            "kb = ?": self.kb,
-            "tag = ?": self.tag and _tag(self.tag),
-            f"author IN {MANY}": self.author and many(_authors(index, self.author)),
-            "date >= ?": self.since and _day(self.since),
-            "confidence >= ?": round(self.min_confidence * 100),
-        }
-        used = {condition: value for condition, value in conditions.items() if value}
-        return " AND ".join(used), tuple(used.values())
+        return EntryFilter(
+            slug=self.slug,
+            tag=_tag(self.tag) if self.tag else "",
+            authors=_authors(index, self.author) if self.author else None,
+            since=_day(self.since) if self.since else "",
+            min_confidence=round(self.min_confidence * 100),
+        )
 
 
 def _tag(typed: str) -> str:
@@ -43,11 +41,10 @@ def _tag(typed: str) -> str:
     raise RefusedError(f"That is not a tag. Use one of: {', '.join(TAGS)}.")
 
 
-def _authors(index: Index, typed: str) -> list[str]:
+def _authors(index: Index, typed: str) -> tuple[str, ...]:
     """Everyone with that name, or that word in their name."""
     wanted = f"-{journal.author_key(typed)}-"
-    authors = index.query("SELECT DISTINCT author FROM entries")
-    return [author for (author,) in authors if author and wanted in f"-{journal.author_key(author)}-"]
+    return tuple(author for author in index.entries.authors() if wanted in f"-{journal.author_key(author)}-")
 
 
 def _day(typed: str) -> str:

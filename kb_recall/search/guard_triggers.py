@@ -7,6 +7,8 @@ import time
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
+from kb_recall.index.queries.triggers import Trigger
+from kb_recall.index.records import MatchKind
 from kb_recall.search import triggers
 from kb_recall.search.triggers import Match
 
@@ -18,51 +20,46 @@ if TYPE_CHECKING:
 MOST_SECONDS = 0.2  # for looking into folders
 # The setting that switches each kind of trigger off.
 _SETTINGS = {
-    "command": "match_commands",
-    "keyword": "match_keywords",
-    "file": "match_files",
-    "moved file": "match_files",
-    "file glob": "match_files",
+    MatchKind.COMMAND: "match_commands",
+    MatchKind.KEYWORD: "match_keywords",
+    MatchKind.FILE: "match_files",
+    MatchKind.MOVED_FILE: "match_files",
+    MatchKind.FILE_GLOB: "match_files",
 }
 
 
-class Trigger:
-    def __init__(self, row: tuple[int, str, str, str, str]) -> None:
-        self.entry, self.kind, self.key, self.pattern, self.spelling = row
-        self.is_for_files = "file" in self.kind
-
-    def may_match(self, glance: Glance, cwd: str) -> bool:
-        if self.kind == "command":
-            return glance.may_say(self.key)
-        if self.kind == "keyword":
-            return not glance.line.isascii() or glance.may_say(self.pattern)  # keywords are compared without accents
-        if self.kind == "file glob":
-            parts = self.key.replace("*", "/").replace("?", "/").split("/")
-            return glance.may_write_file(parts, cwd) or glance.may_write_folder(None)
-        parts = self.key.split("/")
-        holders = [*cwd.lower().replace("\\", "/").split("/"), *parts]
-        return glance.may_write_file(parts, cwd) or glance.may_write_folder(holders)
+def may_match(trigger: Trigger, glance: Glance, cwd: str) -> bool:
+    if trigger.kind is MatchKind.COMMAND:
+        return glance.may_say(trigger.key)
+    if trigger.kind is MatchKind.KEYWORD:
+        return not glance.line.isascii() or glance.may_say(trigger.pattern)  # keywords are compared without accents
+    if trigger.kind is MatchKind.FILE_GLOB:
+        parts = trigger.key.replace("*", "/").replace("?", "/").split("/")
+        return glance.may_write_file(parts, cwd) or glance.may_write_folder(None)
+    parts = trigger.key.split("/")
+    holders = [*cwd.lower().replace("\\", "/").split("/"), *parts]
+    return glance.may_write_file(parts, cwd) or glance.may_write_folder(holders)
 
 
 class Guards:
     def __init__(self, index: Index) -> None:
         self.index = index
-        rows = index.query(
-            """SELECT entry, kind, key, pattern, spelling FROM entries INDEXED BY entries_standing
-            CROSS JOIN triggers INDEXED BY triggers_by_entry ON entry = row WHERE guard AND retired = ''"""
-        )
         is_on = index.project.home.setting
-        self.triggers = [Trigger(row) for row in rows if row[1] in _SETTINGS and is_on(_SETTINGS[row[1]])]
+        self.triggers = [
+            each for each in index.triggers.of_guards() if each.kind in _SETTINGS and is_on(_SETTINGS[each.kind])
+        ]
 
     def may_match(self, glance: Glance, cwd: str) -> bool:
-        return any(trigger.may_match(glance, cwd) for trigger in self.triggers)
+        return any(may_match(trigger, glance, cwd) for trigger in self.triggers)
 
     def for_line(self, glance: Glance, effects: Effects, cwd: str) -> list[Match]:
         """A line that was too long to read is stopped by every guard that it may match."""
         paths = self._written_paths(effects.written) if effects.is_complete else None
         if paths is None:
-            return self._matches([trigger for trigger in self.triggers if trigger.may_match(glance, cwd)])
-        commands = [trigger for trigger in self.triggers if trigger.kind == "command" and _is_run(trigger, effects)]
+            return self._matches([trigger for trigger in self.triggers if may_match(trigger, glance, cwd)])
+        commands = [
+            trigger for trigger in self.triggers if trigger.kind == MatchKind.COMMAND and _is_run(trigger, effects)
+        ]
         keywords = self._of_keywords("\n;\n".join(effects.spellings))
         return self._matches(commands + keywords + self._of_files(paths))
 
@@ -74,7 +71,7 @@ class Guards:
         return self._matches(self._of_files(paths) + self._of_keywords(words))
 
     def _of_keywords(self, text: str) -> list[Trigger]:
-        keywords = [trigger for trigger in self.triggers if trigger.kind == "keyword"]
+        keywords = [trigger for trigger in self.triggers if trigger.kind == MatchKind.KEYWORD]
         folded = terms.folded(text) if keywords else ""
         return [trigger for trigger in keywords if terms.has_phrase(folded, trigger.pattern)]
 
@@ -83,18 +80,18 @@ class Guards:
         listing = "".join(f"\n{path}/" for path in paths)
         found = []
         for trigger in self.triggers:
-            if trigger.kind == "file glob":
+            if trigger.kind == MatchKind.FILE_GLOB:
                 literal = max(trigger.key.replace("?", "*").split("*"), key=len)
                 likely = [path for path in paths if literal in path]
                 if likely and triggers.regex_matches(trigger.pattern, likely):
                     found.append(trigger)
-            elif trigger.is_for_files and f"\n{trigger.key}/" in listing:
+            elif _SETTINGS[trigger.kind] == "match_files" and f"\n{trigger.key}/" in listing:
                 found.append(trigger)
         return found
 
     def _written_paths(self, written: list[Place]) -> list[str] | None:
         """From the project's root. For a folder, its files that a guard may be about. None if that takes too long."""
-        if not any(trigger.is_for_files for trigger in self.triggers):
+        if not any(_SETTINGS[trigger.kind] == "match_files" for trigger in self.triggers):
             return []
         deadline = time.monotonic() + MOST_SECONDS
         paths = []
@@ -124,14 +121,14 @@ class Guards:
         prefix = self._prefix(folder)
         if prefix is None:
             return []
-        guarded = [trigger.key for trigger in self.triggers if trigger.kind in ("file", "moved file")]
+        guarded = [trigger.key for trigger in self.triggers if trigger.kind in (MatchKind.FILE, MatchKind.MOVED_FILE)]
         paths = [path for path in guarded if path.startswith(prefix.lower()) and "*" not in path]
-        if place.names or any(trigger.kind == "file glob" for trigger in self.triggers):
+        if place.names or any(trigger.kind == MatchKind.FILE_GLOB for trigger in self.triggers):
             paths += [prefix + name for name in _listing(folder)]
         return _named(paths, place.names) if place.names else paths
 
     def _matches(self, stopping: list[Trigger]) -> list[Match]:
-        return triggers.matches(self.index, [(each.entry, each.kind, each.pattern, each.spelling) for each in stopping])
+        return triggers.matches(self.index, stopping)
 
 
 def _is_run(trigger: Trigger, effects: Effects) -> bool:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.index.lookup import CURRENT_OR_ABANDONED
-from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry
+from kb_recall.index.queries.words import Among
+from kb_recall.index.records import ABANDONED, Entry, Note, ReadmeItem
 from kb_recall.search import ranking, snippets, spelling
 from kb_recall.search.filters import Filters
 from kb_recall.store.note import ID
@@ -38,15 +38,14 @@ class _Search:
     def __init__(self, index: Index, text: str, filters: Filters, limit: int) -> None:
         self.index, self.text, self.filters, self.limit = index, text, filters, limit
         self.most = 2 * limit + 100  # candidates, of which standing and exact scores choose
-        where, self.values = filters.sql(index)
-        self.where = where or "true"
+        self.wanted = filters.checked(index)
         self.query = spelling.forgiving_query(index, text)
 
     def hits(self) -> list[Hit]:
         scores = self._by_words() if self.query.weights else self._by_letters()
         if self.query.weights and self.index.project.home.setting("semantic_model"):
             scores = self._with_meaning(scores)
-        found = [self._hit(entry, scores[entry.row]) for entry in self.index.entries_at(scores)]
+        found = [self._hit(entry, scores[entry.row]) for entry in self.index.entries.at(scores)]
         best: dict[str, Hit] = {}
         for hit in [*self._by_id(), *sorted(filter(None, found), key=lambda hit: -hit.score)]:
             best.setdefault(hit.entry.key, hit)
@@ -64,12 +63,8 @@ class _Search:
         """For a query of only stop words or signs, such as `NOT IN` or `??`."""
         edges = [r"\b" * end.isalnum() for end in (self.text[:1], self.text[-1:])]
         phrase = re.compile(re.escape(self.text).join(edges), re.IGNORECASE)
-        found = self.index.query(
-            "SELECT row, title || ' ' || body AS text FROM entries WHERE ? != '' AND instr(lower(text), lower(?))"
-            f" AND {self.where} ORDER BY row DESC LIMIT ?",
-            *(self.text, self.text, *self.values, 20 * self.most),
-        )
-        return dict.fromkeys(self._choose([row for row, text in found if phrase.search(text)]), 1.0)
+        found = self.index.words.texts_containing(self.text, self.wanted, 20 * self.most) if self.text else {}
+        return dict.fromkeys(self._choose([row for row, text in found.items() if phrase.search(text)]), 1.0)
 
     def _with_meaning(self, scores: dict[int, float]) -> dict[int, float]:
         from kb_recall.search import embedding
@@ -88,31 +83,27 @@ class _Search:
 
     def _choose(self, rows: list[int]) -> list[int]:
         """The first of these that may be shown. Retired ones are counted apart, so that they crowd nothing out."""
-        current = self._passing(rows, CURRENT_OR_ABANDONED)
+        current = self._passing(rows, Among.IN_FORCE)
         if self.filters.retired:
-            return current + self._passing(rows, f"NOT {CURRENT_OR_ABANDONED}")
+            return current + self._passing(rows, Among.RETIRED)
         # The filters are for their replacements.
-        replaced = f"NOT {CURRENT_OR_ABANDONED} AND retired != '{FORGOTTEN}'"
-        return current + ranking.first(self.index, rows[: self.most], self.most, replaced)
+        return current + self.index.words.first_rows(rows[: self.most], self.most, Among.REPLACED)
 
-    def _passing(self, rows: list[int], condition: str = "true") -> list[int]:
-        return ranking.first(self.index, rows, self.most, f"{condition} AND {self.where}", *self.values)
+    def _passing(self, rows: list[int], among: Among = Among.ALL) -> list[int]:
+        return self.index.words.first_rows(rows, self.most, among, self.wanted)
 
     def _by_id(self) -> list[Hit]:
         typed = re.fullmatch(rf"\[?(id:)?({ID})\]?", self.text)
         if not typed or (len(typed[2]) < SURE_ID_DIGITS and not typed[1] and self.text.lower() in self.query.counts):
             return []
-        start = typed[2].lower()
-        rows = self.index.query(
-            "SELECT row FROM entries WHERE id != '' AND id BETWEEN ? AND ? ORDER BY section != ''", start, start + "z"
-        )
-        notes = self.index.entries_at(self._choose([row for (row,) in rows]))
+        rows = self.index.words.rows_with_id_starting(typed[2].lower())
+        notes = self.index.entries.at(self._choose(rows))
         return list(filter(None, (self._hit(note, ranking.SATURATION + 1) for note in notes)))
 
     def _hit(self, entry: Entry, score: float) -> Hit | None:
         if ranking.is_heading(entry):
             return None
-        if entry.retired in ("", ABANDONED) or self.filters.retired:
+        if entry.retired in (None, ABANDONED) or self.filters.retired:
             return Hit(entry, score * ranking.standing(entry) * (RETIRED_WEIGHT if entry.retired else 1), "")
         current = _replacement(self.index, entry)
         if current and self._passing([current.row]):
@@ -122,23 +113,22 @@ class _Search:
     def _finished(self, hit: Hit) -> Hit:
         """A promoted note is given as the note, unless only its README's wording has the words."""
         entry = hit.entry
-        if entry.section and entry.twin and self._passing([entry.twin]):
-            shared = {each.row: each.shared for each in self.query.scored([entry.row, entry.twin])}
-            if shared[entry.twin] or not shared[entry.row]:
-                (entry,) = self.index.entries_at([entry.twin])
-        for item in self.index.entries_at([entry.twin] if not entry.section else []):
-            entry.title, entry.body = item.title, item.body  # people correct it there
+        if isinstance(entry, ReadmeItem) and entry.note_row and self._passing([entry.note_row]):
+            shared = {each.row: each.shared for each in self.query.scored([entry.row, entry.note_row])}
+            if shared[entry.note_row] or not shared[entry.row]:
+                (entry,) = self.index.notes.at([entry.note_row])
+        if isinstance(entry, Note) and (item := self.index.items.at(entry.item_row)):
+            entry = entry._replace(title=item.title, body=item.body)  # people correct it there
         return hit._replace(entry=entry, snippet=snippets.snippet(entry, self.query.weights))
 
 
 def _replacement(index: Index, entry: Entry) -> Entry | None:
     """The current note at the end of a chain of retirements. A forgotten note, or a circle, leads nowhere."""
     seen = set()
-    while entry.retired not in ("", ABANDONED):
-        where = "id != '' AND id = ? AND section = '' ORDER BY kb != ?, hidden LIMIT 1"
-        successors = index.entries(where, entry.retired, entry.kb)
-        if not successors or entry.row in seen:
+    while entry.retired and entry.retired != ABANDONED:
+        successor = index.notes.successor(entry.retired.successor_id, entry.slug)
+        if not successor or entry.row in seen:
             return None
         seen.add(entry.row)
-        entry = successors[0]
+        entry = successor
     return entry

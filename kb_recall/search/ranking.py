@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 
 from kb_recall.index import terms
-from kb_recall.index.database import MANY, Index, many
-from kb_recall.index.records import Entry
+from kb_recall.index.database import Index
+from kb_recall.index.queries.words import Among
+from kb_recall.index.records import Entry, ReadmeItem
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,8 +38,8 @@ class Query:
         """A long body has many words by chance, but seldom side by side. A `wary` query discounts stray ones."""
         wanted = dict.fromkeys(found)
         self.index, self.wary = index, wary
-        self.total = max(index.meta("entries"), 1)
-        self.counts = dict(index.query(f"SELECT * FROM terms WHERE term IN {MANY} AND entries > 0", many(wanted)))
+        self.total = max(index.words.entry_count(), 1)
+        self.counts = index.words.counts(wanted)
         self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in wanted}
 
     def _rarity(self, count: int) -> float:
@@ -46,31 +47,31 @@ class Query:
         total = self.total + IMAGINED_ENTRIES
         return math.log(total / (count + 0.5)) / math.log(total / 0.5)
 
-    def ranked(self, *, postings: int, candidates: int, where: str = "true") -> list[Scored]:
+    def ranked(self, *, postings: int, candidates: int, among: Among = Among.ALL) -> list[Scored]:
         """Best first. About `postings` entries are looked at, however large the index is."""
         rows = self.candidates(postings, 10 * candidates)  # the condition may rule many out
-        return self.scored(first(self.index, rows, candidates, where))
+        return self.scored(self.index.words.first_rows(rows, candidates, among))
 
     def candidates(self, postings: int, most: int = -1) -> list[int]:
         """Rows with any of the rarest terms, roughly best first. Terms too common for that are sought together."""
-        by_rarity = [f'"{term}"' for term in sorted(self.counts, key=self.counts.__getitem__)]
+        by_rarity = sorted(self.counts, key=self.counts.__getitem__)
         affordable, left = 0, postings
         for count in sorted(self.counts.values()):
             left -= count
             affordable += left >= 0
-        search, rows = "SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY {} LIMIT ?", []
+        rows = []
         if affordable < len(by_rarity):
-            rows += self.index.query(search.format("rowid DESC"), " AND ".join(by_rarity[:MOST_JOINED]), most)
+            rows += self.index.words.rows_with_all(by_rarity[:MOST_JOINED], most)
         if affordable:
-            ranked = self.index.query(search.format("bm25(texts)"), " OR ".join(by_rarity[:affordable]), most)
+            ranked = self.index.words.rows_with_any(by_rarity[:affordable], most)
             # Of those with only rare terms BM25 knows the best; of those with all, nothing. So they take turns.
             rows = [row for pair in zip(ranked, rows, strict=False) for row in pair] + ranked + rows
-        return list(dict.fromkeys(row for (row,) in rows))
+        return list(dict.fromkeys(rows))
 
     def scored(self, rows: Iterable[int]) -> list[Scored]:
         """Best first, and of equals the newest."""
-        usual_body = max(self.index.meta("terms") / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
-        found = self.index.query(f"SELECT row, terms FROM entries WHERE row IN {MANY}", many(rows))
+        usual_body = max(self.index.words.total_length() / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
+        found = self.index.words.of_rows(rows).items()
         scores = (Scored(row, self._strengths(text, usual_body), self.weights) for row, text in found)
         return sorted(scores, key=lambda each: (-each.score, -each.row))
 
@@ -88,15 +89,6 @@ class Query:
         return {term: count * (SATURATION + 1) / (count + SATURATION) for term, count in counts.items()}
 
 
-def first(index: Index, rows: list[int], most: int, where: str, *values: object) -> list[int]:
-    """The first of these rows that meet a condition on `entries`. The rest are never read."""
-    found = index.query(
-        f"SELECT row FROM (SELECT value FROM json_each(?)) CROSS JOIN entries ON row = value WHERE {where} LIMIT ?",
-        *(many(rows), *values, most),
-    )
-    return [row for (row,) in found]
-
-
 def standing(entry: Entry) -> float:
     """What a score is multiplied by: more for a note that has helped, less for one whose code has changed."""
     return (0.75 + entry.confidence / 200) * (0.7 if entry.stale else 1)
@@ -104,4 +96,8 @@ def standing(entry: Entry) -> float:
 
 def is_heading(entry: Entry) -> bool:
     """A README's subheading says nothing without the text under it."""
-    return bool(entry.section) and not entry.body and entry.source.lstrip().startswith(("### ", "#### ", "##### "))
+    return (
+        isinstance(entry, ReadmeItem)
+        and not entry.body
+        and entry.source.lstrip().startswith(("### ", "#### ", "##### "))
+    )

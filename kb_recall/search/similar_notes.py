@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry
+from kb_recall.index.records import Note
 from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, PROJECT_KB
 
 NEAR_DUPLICATE = 0.7
@@ -25,14 +25,11 @@ def likeness(one: set[str], other: set[str]) -> float:
     return shared / max(len(one) + len(other) - shared, 1)
 
 
-def pairs(index: Index, where: str, threshold: float) -> Iterator[tuple[Entry, Entry]]:
+def pairs(index: Index, threshold: float, *, misses: bool) -> Iterator[tuple[Note, Note]]:
     """Each current note that is like an older one, after that one. Personal and shared notes are kept apart."""
-    counts = dict(index.query("SELECT * FROM terms WHERE entries > 1"))
+    counts = index.words.counts_of_shared()
     earlier: dict[tuple[bool, str], list[tuple[int, str]]] = defaultdict(list)
-    for row, kb, found in index.query(
-        f"SELECT row, kb, terms FROM entries WHERE section = '' AND retired = '' AND (twin OR NOT hidden) AND {where}"
-        " ORDER BY time, row"
-    ):
+    for row, kb, found in index.words.of_current_notes(misses=misses):
         own, sharers = set(found.split()) - {terms.TITLE_END}, list[tuple[int, str]]()
         rarest = sorted(sorted(filter(counts.__contains__, own)), key=counts.__getitem__)[:RAREST]
         for term in rarest:
@@ -44,18 +41,18 @@ def pairs(index: Index, where: str, threshold: float) -> Iterator[tuple[Entry, E
             ((likeness(own, set(each.split()) - {terms.TITLE_END}), at) for at, each in candidates), default=(0, 0)
         )
         if best >= threshold:
-            older, newer = index.entries_at([other, row])
-            if not index.value("SELECT 1 FROM links WHERE entry = ? AND resolved = ?", row, other):
+            older, newer = index.notes.at([other, row])
+            if not any(link.target_row == other for link in index.links.outgoing(row)):
                 yield older, newer
 
 
-def titles_agree(one: Entry, other: Entry) -> bool:
+def titles_agree(one: Note, other: Note) -> bool:
     """Notes written to one pattern can share most of their words and still be about different things."""
     ours, theirs = (set(terms.of_text(each.title)) for each in (one, other))
     return likeness(ours, theirs) >= 0.6 or one.body == other.body != ""
 
 
-def may_disagree(one: Entry, other: Entry) -> bool:
+def may_disagree(one: Note, other: Note) -> bool:
     """One word is all that tells a rule from its opposite."""
     texts = [f"{each.title} {each.body}".lower() for each in (one, other)]
     if sorted(_DECISIVE.findall(texts[0])) != sorted(_DECISIVE.findall(texts[1])):
@@ -66,9 +63,9 @@ def may_disagree(one: Entry, other: Entry) -> bool:
     )
 
 
-def kept_and_spare(one: Entry, other: Entry) -> tuple[Entry, Entry]:
-    def worth(each: Entry) -> tuple[int, ...]:
-        reach = each.kb in (PROJECT_KB, GLOBAL_KB)
-        return reach, each.golden, each.pinned, bool(each.twin), each.confidence, len(each.title + each.body)
+def kept_and_spare(one: Note, other: Note) -> tuple[Note, Note]:
+    def worth(each: Note) -> tuple[int, ...]:
+        reach = each.slug in (PROJECT_KB, GLOBAL_KB)
+        return reach, each.golden, each.flags.pinned, bool(each.item_row), each.confidence, len(each.title + each.body)
 
     return (one, other) if worth(one) >= worth(other) else (other, one)

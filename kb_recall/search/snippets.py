@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from kb_recall.index import terms
-from kb_recall.index.records import Entry
+from kb_recall.index.note_details import Triggers
+from kb_recall.index.records import Entry, Note
 
 CHARS, LEAD_CHARS = 180, 40
 SHOWN_TITLE_CHARS = 140  # a hit's own line shows this much
@@ -21,7 +22,8 @@ def snippet(entry: Entry, weights: dict[str, float]) -> str:
     title, body = _one_line(entry.title), _one_line(entry.body)
     is_cut = len(title) > SHOWN_TITLE_CHARS
     text = f"{title} {body}".rstrip() if is_cut else body
-    for candidate in (text, _one_line(", ".join(entry.triggers("files") + entry.triggers("keywords")))):
+    triggers = entry.triggers if isinstance(entry, Note) else Triggers()
+    for candidate in (text, _one_line(", ".join(triggers.files + triggers.keywords))):
         if marks := _marks(candidate, weights):
             return _window(candidate, marks, _best_start(marks, weights))
     if body and (marks := _marks(title, weights)):  # from the title's last match on, into the body

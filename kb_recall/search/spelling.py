@@ -12,7 +12,6 @@ GUESS_WEIGHT = 0.7
 MOST_WORDS, MOST_COMPLETIONS, MOST_CORRECTIONS = 8, 8, 2
 SHORTEST_PREFIX, SHORTEST_TYPO, TWO_SLIPS = 3, 4, 8
 LONGEST_ENDING = 5
-_AFTER_ALL = "\U0010ffff"
 
 
 def forgiving_query(index: Index, text: str) -> ranking.Query:
@@ -39,11 +38,7 @@ def _completions(index: Index, start: str) -> list[str]:
     if len(start) < SHORTEST_PREFIX or start.isdigit():
         return []
     start = start[:-1] if len(start) > 4 and start.endswith("i") else start  # the stemmer's spelling of a last y
-    found = index.query(
-        "SELECT term FROM terms WHERE term > ? AND term < ? AND entries > 0 ORDER BY entries DESC LIMIT ?",
-        *(start, start + _AFTER_ALL, MOST_COMPLETIONS),
-    )
-    return [term for (term,) in found]
+    return index.words.completions(start, MOST_COMPLETIONS)
 
 
 def _corrections(index: Index, word: str) -> list[str]:
@@ -56,11 +51,7 @@ def _corrections(index: Index, word: str) -> list[str]:
     known = [
         term
         for letter in dict.fromkeys(word[:2])
-        for (term,) in index.query(
-            "SELECT term FROM terms WHERE term > ? AND term < ? AND entries > 0 AND length(term) BETWEEN ? AND ?"
-            " ORDER BY entries DESC",
-            *(letter, letter + _AFTER_ALL, max(len(word) - LONGEST_ENDING, SHORTEST_TYPO), len(word) + 2),
-        )
+        for term in index.words.starting_with(letter, max(len(word) - LONGEST_ENDING, SHORTEST_TYPO), len(word) + 2)
     ]
     near = process.extract(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) >= TWO_SLIPS), limit=20)
     # In a short word, one letter for another usually makes a different word.

@@ -2,70 +2,52 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
 from kb_recall.index import terms
-from kb_recall.index.database import MANY, Index, many
-from kb_recall.index.records import Entry
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from kb_recall.shell.glance import Glance
+from kb_recall.index.database import Index
+from kb_recall.index.queries.triggers import Trigger
+from kb_recall.index.records import Entry, MatchKind
+from kb_recall.shell.glance import Glance
 
 
-class Match:
-    def __init__(self, entry: Entry, kind: str, cause: str) -> None:
-        self.entry = entry
-        self.kind = kind  # file, file glob, key file, key file glob, mention, command, keyword, wording or arrival
-        self.cause = cause  # the trigger as it was saved, or a score
-        self.is_direct = True  # false where a guard must not stop: for a file that is only named, or a mention
+class Match(NamedTuple):
+    entry: Entry
+    kind: MatchKind
+    cause: str  # the trigger as it was saved, or a score
+    is_direct: bool = True  # false where a guard must not stop: for a file that is only named, or a mention
 
 
 def for_file(index: Index, path: str) -> list[Match]:
     path = path.lower()
-    parts = path.split("/")
-    rows = index.query(
-        f"""SELECT entry, kind, pattern, spelling FROM triggers
-            WHERE kind IN ('file', 'moved file', 'key file') AND key IN {MANY}
-        UNION ALL SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'mention' AND key = ?
-        UNION ALL SELECT entry, kind, pattern, spelling FROM triggers
-            WHERE kind IN ('file glob', 'key file glob') AND ? GLOB key""",
-        *(many("/".join(parts[: end + 1]) for end in range(len(parts))), parts[-1], path),
-    )
-    return matches(index, [row for row in rows if _covers(row[1], row[2], path)])
+    return matches(index, [trigger for trigger in index.triggers.for_path(path) if _covers(trigger, path)])
 
 
-def _covers(kind: str, pattern: str, path: str) -> bool:
-    return f"^/{path}".endswith(pattern) if kind == "mention" else not pattern or bool(regex_matches(pattern, [path]))
+def _covers(trigger: Trigger, path: str) -> bool:
+    if trigger.kind is MatchKind.MENTION:
+        return f"^/{path}".endswith(trigger.pattern)
+    if trigger.kind.is_glob:
+        return bool(regex_matches(trigger.pattern, [path]))
+    return True  # its key is the path, or a folder above it
 
 
 def may_match_command(index: Index, glance: Glance) -> bool:
     """Quotes or options may stand between the words of a key, so each is looked for by itself."""
-    rows = index.query(
-        "SELECT key FROM triggers WHERE kind = 'command' AND instr(?, substr(key, 1, instr(key || ' ', ' ') - 1))",
-        glance.text,
-    )
-    return any(glance.may_say(key) for (key,) in rows)
+    return any(glance.may_say(key) for key in index.triggers.command_keys_begun_in(glance.text))
 
 
 def for_command(index: Index, spellings: list[str]) -> list[Match]:
     """A pattern is tried on the whole line, and on each of its commands, so that `^npm test` finds one."""
-    rows = index.query(
-        "SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'command' AND instr(?, key)",
-        "\n".join(spellings).lower(),
-    )
-    return matches(index, [row for row in rows if regex_matches(row[2], spellings)])
+    likely = index.triggers.for_command("\n".join(spellings).lower())
+    return matches(index, [trigger for trigger in likely if regex_matches(trigger.pattern, spellings)])
 
 
 def for_keywords(index: Index, text: str) -> list[Match]:
-    if not index.value("SELECT 1 FROM triggers WHERE kind = 'keyword'"):
+    if not index.triggers.has_keywords():
         return []
     text = terms.folded(text)
-    rows = index.query(
-        f"SELECT entry, kind, pattern, spelling FROM triggers WHERE kind = 'keyword' AND key IN {MANY}",
-        many({"", *terms.plain_words(text)}),
-    )
-    return matches(index, [row for row in rows if terms.has_phrase(text, row[2])])
+    likely = index.triggers.for_words(terms.plain_words(text))
+    return matches(index, [trigger for trigger in likely if terms.has_phrase(text, trigger.pattern)])
 
 
 def regex_error(pattern: str) -> str:
@@ -98,6 +80,8 @@ def _compiled(pattern: str) -> Any:
         return error.args[0].decode(errors="replace")
 
 
-def matches(index: Index, rows: list[tuple[int, str, str, str]]) -> list[Match]:
-    entries = {entry.row: entry for entry in index.entries_at({row[0] for row in rows}) if not entry.retired}
-    return [Match(entries[row], kind, spelling) for row, kind, _, spelling in rows if row in entries]
+def matches(index: Index, triggers: list[Trigger]) -> list[Match]:
+    """For those whose entries are current."""
+    entries = index.entries.at({trigger.row for trigger in triggers})
+    current = {entry.row: entry for entry in entries if not entry.retired}
+    return [Match(current[each.row], each.kind, each.spelling) for each in triggers if each.row in current]

@@ -6,12 +6,12 @@ import os
 import time
 import zlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import apsw
 import numpy
 
-from kb_recall.index.database import DAMAGED, MANY, UNWRITABLE, Index, many, use_write_ahead_log
+from kb_recall.index.database import Index
+from kb_recall.index.vector_cache import VectorCache
 from kb_recall.store import background
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _kept: dict[str, Vectors] = {}
 def kept_for(index: Index, model: Model) -> Vectors:
     """A server reads the vectors once, and afterwards only those of new entries."""
     vectors = _kept.get(index.path)
-    if not (vectors and vectors.index is index and vectors.model is model and vectors.epoch == index.meta("epoch")):
+    if not (vectors and vectors.index is index and vectors.model is model and vectors.epoch == index.epoch()):
         vectors = _kept[index.path] = Vectors(index, model)
     return vectors
 
@@ -52,26 +52,24 @@ class Cosines:
 
 class Vectors:
     def __init__(self, index: Index, model: Model) -> None:
-        self.index, self.model, self.epoch = index, model, index.meta("epoch")
+        self.index, self.model, self.epoch = index, model, index.epoch()
         self.path = index.project.cache(f"vectors-{zlib.crc32(os.fsencode(model.identity)):08x}.db")
-        self._db = _connect(self.path)
+        self._cache = VectorCache(self.path)
         self._rows = numpy.empty(0, numpy.int64)
         self._matrix = numpy.empty((0, model.width), numpy.float32)  # a line for each of `_rows`, then spare ones
         self._last_row = 0
         self._waiting: dict[int, str] = {}  # rows with no vector yet, and their digests
         self._next_job = 0.0
-        digests = many(digest for (digest,) in index.query("SELECT digest FROM entries"))
-        self._query(f"DELETE FROM vectors WHERE digest NOT IN {MANY}", digests)
+        self._cache.keep_only(index.entries.digests())
 
     def missing(self) -> list[int]:
         """Takes in the vectors that are ready. Returns the rows that still have none, newest first."""
-        self._waiting |= dict(self.index.query("SELECT row, digest FROM entries WHERE row > ?", self._last_row))
+        self._waiting |= self.index.entries.digests_after(self._last_row)
         self._last_row = max([self._last_row, *self._waiting])
-        ready = dict(self._query(f"SELECT * FROM vectors WHERE digest IN {MANY}", many(self._waiting.values())))
+        ready = self._cache.get(self._waiting.values())
         rows = [row for row, digest in self._waiting.items() if digest in ready]
         self._append(rows, b"".join(ready[self._waiting.pop(row)] for row in rows))
-        present = self.index.query(f"SELECT row, digest FROM entries WHERE row IN {MANY}", many(self._waiting))
-        self._waiting = dict(present)
+        self._waiting = self.index.entries.digests_at(self._waiting)
         return sorted(self._waiting, reverse=True)
 
     def _append(self, rows: list[int], data: bytes) -> None:
@@ -85,9 +83,9 @@ class Vectors:
 
     def embed(self, rows: Iterable[int]) -> None:
         for row in rows:
-            for entry in self.index.entries_at([row]):
+            for entry in self.index.entries.at([row]):
                 vector = self.model.embed(f"{entry.title}\n{entry.body}")
-                self._query("REPLACE INTO vectors VALUES (?, ?)", entry.digest, vector.astype(numpy.float16).tobytes())
+                self._cache.put(entry.digest, vector.astype(numpy.float16).tobytes())
 
     def catch_up(self) -> None:
         """Embed a few new notes now, and leave many to a job. Until then those are found by their words."""
@@ -95,40 +93,9 @@ class Vectors:
         if 0 < len(missing) <= FEW:
             self.embed(missing)
             self.missing()
-        elif missing and self._db.filename and time.monotonic() >= self._next_job:
+        elif missing and self._cache.on_disk and time.monotonic() >= self._next_job:
             self._next_job = time.monotonic() + JOB_SECONDS
             background.start(self.index.project, "embed")
 
     def cosines(self, query: Vector) -> Cosines:
         return Cosines(self._rows, self._matrix[: len(self._rows)] @ query)
-
-    def _query(self, sql: str, *values: Any) -> list[Any]:
-        try:
-            return self._db.execute(sql, values).fetchall()
-        except (*DAMAGED, *UNWRITABLE):
-            self._db.close()
-            self._db = _connect(self.path, afresh=True)
-            return self._db.execute(sql, values).fetchall()
-
-
-def _connect(path: str, *, afresh: bool = False) -> apsw.Connection:
-    """In memory, if the cache cannot be written."""
-    try:
-        for file in (path + "-wal", path + "-shm", path) if afresh else ():
-            if os.path.exists(file):
-                os.unlink(file)
-        return _open(path)
-    except DAMAGED:
-        return _open(":memory:") if afresh else _connect(path, afresh=True)
-    except (OSError, *UNWRITABLE):
-        return _open(":memory:")
-
-
-def _open(path: str) -> apsw.Connection:
-    db = apsw.Connection(path)
-    db.set_busy_timeout(10_000)
-    use_write_ahead_log(db)
-    db.pragma("synchronous", "normal")
-    db.pragma("secure_delete", "on")  # a purged note leaves no trace
-    db.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, vector BLOB)")
-    return db

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import SUMMARY
+from kb_recall.index.queries.words import Among
+from kb_recall.index.records import MatchKind
 from kb_recall.search import everyday_words, passages, ranking
 from kb_recall.search.triggers import Match
 
@@ -18,8 +19,6 @@ LONE_WORD = 0.6  # for a match with only one telling word
 FEW_NOTES = 20
 MOST = 3
 POSTINGS, CANDIDATES = 1000, 15
-# These sections name things, and explain nothing.
-_DELIVERABLE = f"retired = '' AND tier != {SUMMARY} AND section NOT IN ('key_files', 'checklist', 'related_tickets')"
 
 
 def for_prompt(index: Index, prompt: str) -> tuple[list[Match], list[Match]]:
@@ -33,13 +32,13 @@ def for_error(index: Index, error: str) -> list[Match]:
 
 def _judged(index: Index, texts: list[str], *, in_error: bool) -> tuple[list[Match], list[Match]]:
     strengths = _Said(index, texts, in_error).strengths()
-    entries = [entry for entry in index.entries_at(strengths) if not ranking.is_heading(entry)]
+    entries = [entry for entry in index.entries.at(strengths) if not ranking.is_heading(entry)]
     needed = max([CONFIDENT, *(NEAR_BEST * strengths[entry.row] for entry in entries)])
     confident: dict[str, Match] = {}
     unsure: dict[str, Match] = {}
     for entry in sorted(entries, key=lambda each: -strengths[each.row] * ranking.standing(each)):
         strength = strengths[entry.row]
-        match = Match(entry, "wording", f"score {strength:.2f}, needs {needed:.2f}")
+        match = Match(entry, MatchKind.WORDING, f"score {strength:.2f}, needs {needed:.2f}")
         (confident if strength >= needed else unsure).setdefault(entry.key, match)
     return list(confident.values())[:MOST], [unsure[key] for key in unsure if key not in confident][:MOST]
 
@@ -72,7 +71,7 @@ class _Said:
         # Each passage is one more chance for a coincidence, so each counts for less.
         parts = [(weights, 1.0), *((each, len(hopeful) ** -0.5) for each in hopeful)]
         strengths: dict[int, float] = {}
-        for candidate in self.query.ranked(postings=POSTINGS, candidates=CANDIDATES, where=_DELIVERABLE):
+        for candidate in self.query.ranked(postings=POSTINGS, candidates=CANDIDATES, among=Among.DELIVERABLE):
             for part, share in parts:
                 if trust := share * self._trust(candidate.strengths.keys() & part):
                     scored = ranking.Scored(candidate.row, candidate.strengths, part)

@@ -123,10 +123,10 @@ def merged_features(index: Index, *, skip: Container[str] = (), seconds: float =
     """Active features all of whose branches known here are merged, and whether there was time to look at all."""
     history, merged = _History(index, seconds), []
     try:
-        for feature in index.features("status = 'active' AND branches != '' ORDER BY activity DESC"):
+        for feature in index.features.under_way():
             if feature.slug in skip or not index.project.checkout:
                 continue
-            known = [branch for branch in feature.branch_list if branch in history.tips or branch in history.worked_on]
+            known = [branch for branch in feature.branches if branch in history.tips or branch in history.worked_on]
             tips = [
                 (branch, tip)
                 for branch in known
@@ -171,4 +171,4 @@ def parent_feature(index: Index, branch: str, *, seconds: float) -> str:
 
 def _feature_of(index: Index, branches: list[str]) -> str:
     features = (which_kb.listing(index, branch) for branch in branches if branch)
-    return next((feature.slug for feature in features if feature and feature.status == "active"), "")
+    return next((feature.slug for feature in features if feature and feature.is_active), "")

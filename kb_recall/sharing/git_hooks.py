@@ -6,7 +6,6 @@ import os
 import sys
 
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.sharing import losses, outgoing, published, removals
@@ -71,7 +70,7 @@ def _check_history(clone: Clone, remote_name: str, ref: str, ours: str, theirs: 
 def _check_content(index: Index, remote_name: str, ours: str, theirs: str) -> None:
     clone = Clone(index.project)
     theirs = clone.commit_of(theirs)
-    purged = lookup.purged_ids(index)
+    purged = index.amendments.purged_ids()
     already_there = [f"--remotes={remote_name}", theirs] if theirs else [f"--remotes={remote_name}"]
     unsent = outgoing.read_commits(clone, ours, "--not", *already_there)
     if any(commit.holds_text_of(purged) for commit in unsent):
@@ -95,7 +94,7 @@ def _check_content(index: Index, remote_name: str, ours: str, theirs: str) -> No
 def _announce_removals(index: Index) -> None:
     clone = Clone(index.project)
     before = clone.commit_of("ORIG_HEAD")
-    removed = losses.find(removals.between_commits(clone.changes(before, "HEAD")), lookup.purged_ids(index))
+    removed = losses.find(removals.between_commits(clone.changes(before, "HEAD")), index.amendments.purged_ids())
     if removed:
         _say(removals.announcement(removed, before))
 

@@ -110,7 +110,7 @@ def _as_entries(wordings: Wordings) -> list[str]:
     entries = [first]
     for entry in others:
         rival = wordings[entry]
-        if isinstance(rival, journal.Note) and isinstance(kept, journal.Note) and rival.text != kept.text:
+        if isinstance(rival, journal.NoteRecord) and isinstance(kept, journal.NoteRecord) and rival.text != kept.text:
             text = rival.text._replace(links=(*rival.text.links, ("contradicts", kept.id)))
             new_id = hashlib.blake2b(entry.encode(), digest_size=4).hexdigest()
             entries.append(str(rival._replace(id=new_id, text=text)).rstrip())

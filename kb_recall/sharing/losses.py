@@ -23,8 +23,8 @@ class Loss(NamedTuple):
     records: list[journal.Record]  # those that a journal has lost
 
     @property
-    def notes(self) -> list[journal.Note]:
-        return [record for record in self.records if isinstance(record, journal.Note)]
+    def notes(self) -> list[journal.NoteRecord]:
+        return [record for record in self.records if isinstance(record, journal.NoteRecord)]
 
     @property
     def keys(self) -> set[str]:

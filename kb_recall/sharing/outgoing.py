@@ -52,7 +52,7 @@ class Addition(NamedTuple):
             line = self.lines[number - 1]
             if "preference" in line.lower():
                 records = map(journal.parse, journal.split(line)[1])
-                if any(isinstance(each, journal.Note) and each.text.tag == "preference" for each in records):
+                if any(isinstance(each, journal.NoteRecord) and each.text.tag == "preference" for each in records):
                     return number
         return 0
 

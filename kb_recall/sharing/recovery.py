@@ -13,7 +13,6 @@ from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE, Contents, WorkingCopy
 from kb_recall.store import files
 from kb_recall.store.home import read_small
-from kb_recall.store.markdown import CONFLICT_ADVICE
 
 LOCK_PATIENCE_SECONDS = 2
 EDITING_SECONDS = 600  # `git commit` holds a lock while its message is typed
@@ -75,8 +74,8 @@ def _resolve_unmerged(copy: WorkingCopy) -> bool:
 
 def resolve_markers(clone: Clone, index: Index) -> bool:
     index.refresh()
-    marked = index.query("SELECT kb, name FROM files WHERE instr(problem, ?)", CONFLICT_ADVICE.format(""))
-    conflicted = [os.path.join(index.project.kb_folder(kb), name) for kb, name in marked]
+    marked = [file for file in index.files.faulty() if file.has_conflict_markers]
+    conflicted = [os.path.join(index.project.kb_folder(file.slug), file.name) for file in marked]
     for name in ("kb.json", ".gitignore"):
         if "<<<<<<<" in read_small(path := os.path.join(index.project.folder, name)):
             conflicted.append(path)

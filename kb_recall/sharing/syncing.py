@@ -11,7 +11,6 @@ from typing import NamedTuple
 from kb_recall import git
 from kb_recall.changes import features, retire_note, writing
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.sharing import folding, losses, news, outgoing, published, recovery, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
@@ -107,7 +106,7 @@ class Sync:
             self.report.side_branch = upstream.branch
         self.index.refresh()  # or the next hook would pay for the new commits
         self.report.problems = self.index.problems()
-        self.report.conflicts = [feature.slug for feature in self.index.features("conflicts")]
+        self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 
     def _make_ready(self) -> None:
         with writing.writing(self.index):
@@ -180,10 +179,10 @@ class Sync:
         report = self.report
         new_commits = f"{head}..{theirs}" if head else theirs
         report.authors.update(self.clone.git("log", "--no-show-signature", "--format=%an", new_commits).splitlines())
-        last_row = self.index.last_row()
+        last_row = self.index.entries.last_row()
         merged, written = self.copy.merge(head, base, theirs)
         recovery.resolve_markers(self.clone, self.index)  # it refreshes the index
-        arrived = self.index.query("SELECT author, kb FROM entries WHERE row > ? AND section = ''", last_row)
+        arrived = self.index.notes.authors_after(last_row)
         report.notes.update((author, kb) for author, kb in arrived if kb not in PRIVATE_KBS)
         report.files.update(written)
         if removed := losses.find(written, self._purged()):
@@ -214,4 +213,4 @@ class Sync:
         return outgoing.read_commits(self.clone, fit, *not_theirs)
 
     def _purged(self) -> set[str]:
-        return lookup.purged_ids(self.index)
+        return self.index.amendments.purged_ids()

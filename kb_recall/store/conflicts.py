@@ -68,14 +68,14 @@ def _combined(entries: list[str]) -> list[str]:
     entries = list(dict.fromkeys(entries))
     if len(entries) == 1:
         return entries
-    notes = [record for record in map(journal.parse, entries) if isinstance(record, journal.Note)]
+    notes = [record for record in map(journal.parse, entries) if isinstance(record, journal.NoteRecord)]
     if len(notes) < len(entries):
         return entries
     text = as_conflict([note.text for note in notes])
     return [str(notes[0]._replace(text=text, details=_all_details(notes))).rstrip()]
 
 
-def _all_details(notes: list[journal.Note]) -> dict[str, Any]:
+def _all_details(notes: list[journal.NoteRecord]) -> dict[str, Any]:
     """Whatever triggers one version brings them all."""
     details: dict[str, Any] = {}
     for note in notes:

@@ -33,7 +33,7 @@ _WRITTEN_ID = re.compile(rf"\[id: ?{ID}\\?\]:")
 _DIVIDER = re.compile(r"#{1,6} .*|[-*_ ]{3,}")
 
 
-class Note(NamedTuple):
+class NoteRecord(NamedTuple):
     id: str
     date: str  # the writer's own day; empty if the entry has none
     text: NoteText
@@ -65,7 +65,7 @@ class Amendment(NamedTuple):
         return as_item(self.kind, f"{date}[id:{self.id}] [amends:{self.target}]: ", _comment(self.details))
 
 
-Record = Note | Amendment
+Record = NoteRecord | Amendment
 
 
 def _sortable_time(details: dict[str, Any], date: str) -> str:
@@ -180,7 +180,7 @@ def parse(entry: str) -> Record:
     if header["miss"]:
         text = text._replace(tag="MISS")
     note_id = header["id"] or hashlib.blake2b((date + text.digest).encode(), digest_size=4).hexdigest()
-    return Note(note_id.lower(), date, text, details, problem)
+    return NoteRecord(note_id.lower(), date, text, details, problem)
 
 
 def _date(header: re.Match[str]) -> tuple[str, str]:

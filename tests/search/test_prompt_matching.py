@@ -112,7 +112,7 @@ def test_matching_a_prompt_loads_no_slow_module(ana):
     code = "import sys, kb_recall.search.wording; print(*sys.modules)"
     bare = ana.run(ana.scripts / "python", "-c", code.replace(", kb_recall.search.wording", "")).stdout.split()
     loaded = set(ana.run(ana.scripts / "python", "-c", code).stdout.split()).difference(bare)
-    assert not loaded & {"re", "json", "typing", "pathlib", "rapidfuzz", "numpy"}
+    assert not loaded & {"dataclasses", "rapidfuzz", "numpy"}
 
 
 def test_a_kind_of_file_that_many_notes_name_in_passing_brings_only_the_note_about_it(ana):

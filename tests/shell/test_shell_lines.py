@@ -9,7 +9,9 @@ import subprocess
 import pytest
 
 from kb_recall import shell
-from kb_recall.search.guard_triggers import Trigger
+from kb_recall.index.queries.triggers import Trigger
+from kb_recall.index.records import MatchKind
+from kb_recall.search.guard_triggers import may_match
 from kb_recall.shell.glance import Glance
 
 ACTIONS = [
@@ -40,8 +42,8 @@ SETTINGS = [
     *("(cd /); {0}", "while true; do {0}; break; done", 'c={1}; eval "$c"', "echo é; {0}", "echo {1} | (bash)"),
     *('bash -c "$(echo {1})"', "echo {1} | tee log | bash", "[[ -n $({0}) ]]", "export y=$( {0})", "trap {1} EXIT"),
 ]
-COMMAND = Trigger((0, "command", "wipe all", "^wipe all", ""))
-FILE = Trigger((0, "file", "src/pay.py", "", ""))
+COMMAND = Trigger(0, MatchKind.COMMAND, "wipe all", "^wipe all", "")
+FILE = Trigger(0, MatchKind.FILE, "src/pay.py", "", "")
 
 
 def made_up_line(chance):
@@ -77,7 +79,7 @@ def test_whatever_bash_runs_or_changes_was_foreseen(tmp_path):
         else:
             continue
         acted += 1
-        if not (is_foreseen and trigger.may_match(glance, str(project))):
+        if not (is_foreseen and may_match(trigger, glance, str(project))):
             missed.append(line)
     assert missed == []
     assert acted > 250

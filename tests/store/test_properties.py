@@ -52,7 +52,7 @@ def noise(chance, most=14):
 def random_note(chance, number):
     text = NoteText.parse(f"{chance.choice(['', '[rule] '])}{noise(chance, 4)}x\n{noise(chance)}")
     details = {"at": f"2026-09-02T00:00:{number:09}Z", "source": noise(chance)}
-    return journal.Note(f"{0x10000000 + number:x}", "2026-09-02", text, details)
+    return journal.NoteRecord(f"{0x10000000 + number:x}", "2026-09-02", text, details)
 
 
 def records(text):

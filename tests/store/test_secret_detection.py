@@ -22,7 +22,7 @@ def digests(text):
 def in_a_journal(text, **details):
     details |= {"at": "2026-09-02T14:31:09.000000Z", "conversation": HASH[:12]}
     details["code"] = {"src/auth.py::password": {"v": 1, "h": HASH[:16], "b": HASH, "commit": HASH}}
-    return str(journal.Note("c4bc37a1", "2026-09-02", NoteText.parse(text), details))
+    return str(journal.NoteRecord("c4bc37a1", "2026-09-02", NoteText.parse(text), details))
 
 
 def test_nine_secrets_in_ten_are_caught():

@@ -11,6 +11,7 @@ from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json
 from kb_recall.delivery.presenter import counted
 from kb_recall.index import lookup
+from kb_recall.index.records import Note
 from kb_recall.safe_text import clipped
 
 MOST_NOTES = 10
@@ -32,7 +33,7 @@ def run(
     kb = feature and lookup.loose_slug(index, feature)
     with staleness.checker_for(index) as checker:
         is_touched = checker.changed_since(since) if since else None
-        results = [each for each in staleness.check(index, checker) if kb in ("", each.entry.kb)]
+        results = [each for each in staleness.check(index, checker) if kb in ("", each.entry.slug)]
         if is_touched:
             results = [
                 each
@@ -44,8 +45,17 @@ def run(
             each.anchor + each.entry.id: checker.diff(each.anchor, each.fingerprint, each.verdict) for each in changed
         }
     rows = [
-        {"id": None if entry.section else entry.id, "anchor": anchor, "state": verdict.state, "feature": entry.kb}
-        | {"section": entry.section or None, "title": entry.title, "moved_to": verdict.moved_to or None}
+        {
+            "id": entry.id if isinstance(entry, Note) else None,
+            "anchor": anchor,
+            "state": verdict.state,
+            "feature": entry.slug,
+        }
+        | {
+            "section": None if isinstance(entry, Note) else entry.section,
+            "title": entry.title,
+            "moved_to": verdict.moved_to or None,
+        }
         | {"detail": verdict.detail or None, "diff": diffs.get(anchor + entry.id) or None}
         for entry, anchor, _, verdict in results
     ]

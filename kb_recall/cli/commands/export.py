@@ -35,7 +35,7 @@ def run(
     if markdown:
         text = kb_markdown.render(index, kb or which_kb.current_kb(index) or PROJECT_KB)
     else:
-        present = [each.slug for each in index.features() if kb in ("", each.slug)]
+        present = [each.slug for each in index.features.all() if kb in ("", each.slug)]
         kbs = [each for each in present if kb or personal or each not in PRIVATE_KBS]
         text = terminal.json_text(own_export.export(index, kbs), indent=1)
         if kbs != present:

@@ -26,14 +26,13 @@ def run(
     if not as_json:
         print(load.load(index, kbs, max_chars, section or []))
         return
-    where = "kb = ? AND retired = '' AND section != 'summary' ORDER BY section = '', position, time DESC, row DESC"
     terminal.print_json(
         [
             {
                 "project": index.project.name,
                 "feature": kb,
                 "text": load.load(index, [kb], max_chars, section or []),
-                "notes": [listing.note_data(entry) for entry in index.entries(where, kb)],
+                "notes": [listing.note_data(entry) for entry in index.entries.current_in(kb)],
             }
             for kb in kbs
         ]

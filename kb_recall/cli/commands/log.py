@@ -27,23 +27,14 @@ def run(
     from kb_recall.search.filters import Filters
 
     index = terminal.open_index()
-    where, values = Filters(feature and lookup.loose_slug(index, feature), tag, author, since).sql(index)
-    conditions = [
-        "section = '' AND (twin OR NOT hidden)",
-        where,
-        "stale != ''" * stale,
-        "" if retired else "retired = ''",
-    ]
-    order = "ORDER BY time DESC, row DESC"
-    notes = index.entries(
-        f"row IN (SELECT row FROM entries WHERE {' AND '.join(filter(None, conditions))} {order} LIMIT ?) {order}",
-        *(*values, limit or (-1 if as_json else 30)),
-    )
+    wanted = Filters(feature and lookup.loose_slug(index, feature), tag, author, since).checked(index)
+    most = limit or (None if as_json else 30)
+    notes = index.notes.log(wanted, most, only_stale=stale, with_retired=retired)
     terminal.warn_of_problems(index)
     if as_json:
         terminal.print_json([listing.note_data(note) for note in notes])
     elif notes:
-        rows = [[n.id, n.date, n.kb, n.author, n.tag, "(retired) " * bool(n.retired) + n.title[:200]] for n in notes]
+        rows = [[n.id, n.date, n.slug, n.author, n.tag, "(retired) " * bool(n.retired) + n.title[:200]] for n in notes]
         terminal.print_table(["Id", "Date", "KB", "Author", "Tag", "Title"], rows)
     else:
         terminal.say("No notes.")

@@ -36,8 +36,7 @@ def run(
 
 
 def _preview(index: Index, leaving: Leaving, url: str) -> str:
-    counts = index.query("SELECT kb, file, count(*) FROM entries WHERE section = '' GROUP BY kb, file")
-    notes = {f"{kb}/{name}": count for kb, name, count in counts}
+    notes = index.counts.notes_by_journal()
     lines = [f"This goes from {index.project.folder} to {url}:"]
     for path in leaving.files[:MOST_LISTED]:
         lines.append(f"  {path} ({counted(notes[path], 'note')})" if path in notes else f"  {path}")

@@ -7,7 +7,7 @@ from typing import Any
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, NoteId
 from kb_recall.delivery.presenter import WHOLE, Presenter
-from kb_recall.index.records import TRIGGER_LISTS
+from kb_recall.index.note_details import TRIGGER_LISTS
 from kb_recall.reports import listing
 
 
@@ -23,9 +23,10 @@ def run(note_id: NoteId, as_json: Json = False) -> None:
         terminal.print_json(data)
         return
     terminal.say(presenter.full(note, WHOLE).removeprefix("- "))
+    item = index.items.at(note.item_row)
     facts = {name: ", ".join(data[name]) for name in TRIGGER_LISTS} | {
         "is": ", ".join(flag for flag in ("always", "guard", "promoted", "muted") if data[flag]),
-        "the README now says": worded.source if (worded := presenter.worded(note)).digest != note.digest else "",
+        "the README now says": item.source if item and item.digest != note.digest else "",
         "source": data["source"],
         "confidence": f"{data['confidence']:.2f}",
     }

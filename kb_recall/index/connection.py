@@ -1,0 +1,147 @@
+"""The index's SQLite file: opened cheaply, replaced when it is damaged, and kept in memory if it cannot be written."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import apsw
+
+from kb_recall.index import schema
+
+DAMAGED = (apsw.CorruptError, apsw.NotADBError)
+# The last comes from a network file system that lacks the locks of a write-ahead log.
+UNWRITABLE = (
+    apsw.CantOpenError,
+    apsw.ReadOnlyError,
+    apsw.FullError,
+    apsw.IOError,
+    apsw.PermissionsError,
+    apsw.ProtocolError,
+)
+MANY = "(SELECT value FROM json_each(?))"
+
+
+def many(values: Iterable[object]) -> bytes:
+    """Any number of values as the one parameter of `IN {MANY}`."""
+    return apsw.jsonb_encode(list(values))
+
+
+class Connection:
+    def __init__(self, path: str, busy_milliseconds: int, rebuild: Callable[[], None]) -> None:
+        """`rebuild` is called when a query meets damage, and the query is then tried again."""
+        self.path = path
+        self.on_disk = True
+        self._busy_milliseconds = busy_milliseconds
+        self._rebuild = rebuild
+        self._connect()
+
+    def _connect(self) -> None:
+        try:
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            try:
+                self._open(self.path)
+            except DAMAGED:
+                self._discard()
+                self._open(self.path)
+        except (OSError, *UNWRITABLE):
+            self.move_to_memory()
+
+    def _open(self, path: str) -> None:
+        self.db = apsw.Connection(path)
+        self.db.set_busy_timeout(self._busy_milliseconds)
+        version = self.db.pragma("user_version")
+        self.db.pragma("synchronous", "normal")
+        if version == 0:
+            self._create_tables()
+        elif version != schema.VERSION or self.db.readonly("main"):
+            raise apsw.CorruptError("another release's cache, or one that we cannot write")
+
+    def _create_tables(self) -> None:
+        use_write_ahead_log(self.db)
+        with self.transaction():
+            if self.db.pragma("user_version") == 0:  # another process may have been first
+                self.db.execute(f"{schema.TABLES}; PRAGMA user_version = {schema.VERSION}")
+
+    def move_to_memory(self) -> None:
+        """The cache cannot be written. Everything still works, from the files, only more slowly."""
+        self.on_disk = False
+        self._open(":memory:")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def start_afresh(self) -> None:
+        self._discard()
+        self._connect()
+
+    def _discard(self) -> None:
+        self.close()
+        delete_database(self.path)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes the write lock at once, so that what is read inside stays true."""
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+        except BaseException:
+            if self.db.in_transaction:
+                self.db.execute("ROLLBACK")
+            raise
+        if self.db.in_transaction:
+            self.db.execute("COMMIT")
+
+    def query(self, sql: str, *values: Any) -> list[Any]:
+        try:
+            return self.db.execute(sql, values).fetchall()
+        except DAMAGED:
+            if self.db.in_transaction:
+                raise
+            self._rebuild()
+            return self.db.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: Any) -> list[Any]:
+        """The values of a query that selects one column."""
+        return [value for (value,) in self.query(sql, *values)]
+
+    def value(self, sql: str, *values: Any) -> Any:
+        """The first value that a query finds, or None."""
+        rows = self.query(sql, *values)
+        return rows[0][0] if rows else None
+
+    def count(self, sql: str, *values: Any) -> int:
+        return int(self.value(sql, *values) or 0)
+
+    def meta(self, name: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.query("REPLACE INTO meta VALUES (?, ?)", name, value)
+
+
+class Queries:
+    """The base of each subject's named queries."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._sql = connection
+
+
+def delete_database(path: str) -> None:
+    for suffix in ("-wal", "-shm", ""):
+        with suppress(FileNotFoundError):
+            os.unlink(path + suffix)
+
+
+def use_write_ahead_log(db: apsw.Connection) -> None:
+    """Readers then never wait for a writer. SQLite does not wait for the lock that the switch takes."""
+    for _ in range(100):
+        try:
+            db.pragma("journal_mode", "wal")
+        except apsw.BusyError:
+            time.sleep(0.003)
+        else:
+            return

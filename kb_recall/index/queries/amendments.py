@@ -1,0 +1,76 @@
+"""`index.amendments`: the records that change a note after it is saved."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from typing import NamedTuple
+
+from kb_recall.index.connection import Queries
+from kb_recall.index.note_details import StoredDetails
+
+
+class Amended(NamedTuple):
+    slug: str
+    target: str
+    kind: str
+    details: StoredDetails
+    author: str
+    time: str
+
+
+class AmendmentQueries(Queries):
+    def _where(self, where: str, *values: object) -> list[Amended]:
+        """In the order in which they apply."""
+        rows = self._sql.query(
+            f"SELECT kb, target, kind, details, author, time FROM amendments WHERE {where}"
+            " GROUP BY id ORDER BY time, id",
+            *values,
+        )
+        return [
+            Amended(slug, target, kind, json.loads(details), author, time)
+            for slug, target, kind, details, author, time in rows
+        ]
+
+    def of_note(self, note_id: str) -> list[Amended]:
+        """In any KB."""
+        return self._where("target = ?", note_id)
+
+    def of_note_in(self, note_id: str, slug: str) -> list[Amended]:
+        return self._where("target = ? AND +kb = ?", note_id, slug)
+
+    def of_ids_starting(self, prefix: str) -> list[Amended]:
+        return self._where("target BETWEEN ? AND ?", prefix, prefix + "z")
+
+    def purges(self) -> list[Amended]:
+        return self._where("kind = 'purge'")
+
+    def purged_ids(self) -> set[str]:
+        return set(self._sql.column("SELECT target FROM amendments WHERE kind = 'purge'"))
+
+    def purging_slugs(self) -> list[str]:
+        return self._sql.column("SELECT DISTINCT kb FROM amendments WHERE kind = 'purge'")
+
+    def ids_retriggered_outside(self, journal_name: str) -> set[str]:
+        """Of the notes whose triggers were changed in a journal of another name."""
+        sql = "SELECT target FROM amendments WHERE kind IN ('edit', 'extend') AND file != ?"
+        return set(self._sql.column(sql, journal_name))
+
+    def remains_of_purged(self) -> dict[tuple[str, str], set[str]]:
+        """By slug and journal name, the purged ids that it should no longer hold.
+
+        A note goes if its own journal purges it. Its amendments go once it has, whoever wrote them.
+        """
+        rows = self._sql.query(
+            """WITH purge AS (SELECT kb, file, target FROM amendments WHERE kind = 'purge'),
+            note AS NOT MATERIALIZED (SELECT kb, file, id AS target FROM entries WHERE id != '' AND section = '')
+            SELECT kb, file, target FROM purge JOIN note USING (kb, file, target)
+            UNION SELECT kb, amendments.file, target FROM purge JOIN amendments USING (kb, target)
+            WHERE kind != 'purge' AND NOT EXISTS (
+                SELECT 1 FROM note WHERE note.kb = purge.kb AND note.target = purge.target AND note.file != purge.file
+            )"""
+        )
+        ids_by_journal = defaultdict(set)
+        for slug, name, note_id in rows:
+            ids_by_journal[slug, name].add(note_id)
+        return ids_by_journal

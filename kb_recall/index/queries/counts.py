@@ -1,0 +1,113 @@
+"""`index.counts`: how much the KBs hold."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from kb_recall.index.connection import MANY, Queries, many
+from kb_recall.index.entry_table import CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_NOTE, LISTED
+from kb_recall.index.records import STARTING_CONFIDENCE, Tier
+
+
+class EntryGroup(NamedTuple):
+    slug: str
+    is_notes: bool
+    tag: str
+    state: str  # retired, stale, golden, promoted or current
+    entries: int
+    chars: int
+
+
+class SectionSize(NamedTuple):
+    slug: str
+    section: str
+    chars: int
+    retired_items: int
+
+
+class NoteStanding(NamedTuple):
+    """Enough of a note to judge how it has served, without its body."""
+
+    row: int
+    id: str
+    slug: str
+    tag: str
+    title: str
+    date: str
+    confidence: int
+    is_promoted: bool
+
+
+class CountQueries(Queries):
+    def current_notes(self) -> int:
+        return self._sql.count(f"SELECT count(*) FROM entries WHERE {CURRENT_NOTE}")
+
+    def current_notes_in(self, slug: str) -> int:
+        return self._sql.count(f"SELECT count(*) FROM entries WHERE kb = ? AND {CURRENT_NOTE}", slug)
+
+    def current_notes_by_slug(self) -> dict[str, int]:
+        return dict(self._sql.query(f"SELECT kb, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY kb"))
+
+    def notes_by_journal(self) -> dict[str, int]:
+        """By `slug/file name`, retired ones too."""
+        sql = f"SELECT kb || '/' || file, count(*) FROM entries WHERE {IS_NOTE} GROUP BY kb, file"
+        return dict(self._sql.query(sql))
+
+    def entries_by_slug(self, slugs: Iterable[str]) -> dict[str, int]:
+        return dict(self._sql.query(f"SELECT kb, count(*) FROM entries WHERE kb IN {MANY} GROUP BY kb", many(slugs)))
+
+    def listed_except(self, keys: Collection[str], slugs: Collection[str], last_tier: Tier) -> int:
+        """The entries of these KBs, down to a tier, that have none of these keys."""
+        listed = f"kb IN {MANY} AND tier <= ? AND {LISTED}"
+        total = self._sql.count(f"SELECT count(*) FROM entries WHERE {listed}", many(slugs), last_tier)
+        with_keys = self._sql.count(
+            f"SELECT count(*) FROM entries WHERE row IN (SELECT row FROM entries WHERE id != '' AND id IN {MANY}"
+            f" UNION SELECT row FROM entries WHERE digest IN {MANY} AND id = '') AND +{listed}",
+            many(keys),
+            many(keys),
+            many(slugs),
+            last_tier,
+        )
+        return total - with_keys
+
+    def groups(self, byline_chars: int) -> list[EntryGroup]:
+        """`byline_chars` is added to the length of each entry that would be shown."""
+        rows = self._sql.query(
+            f"""SELECT kb, {IS_NOTE}, tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
+            WHEN golden THEN 'golden' WHEN twin THEN 'promoted' ELSE 'current' END,
+            count(*), sum(iif(hidden, 0, length(title) + length(body) + ?)) FROM entries GROUP BY 1, 2, 3, 4""",
+            byline_chars,
+        )
+        return list(map(EntryGroup._make, rows))
+
+    def saves_by_day(self, first_day: str, slugs: Iterable[str]) -> dict[tuple[str, bool], int]:
+        """By the day, and by whether they are misses."""
+        rows = self._sql.query(
+            f"SELECT substr(time, 1, 10), tag = 'MISS', count(*) FROM entries WHERE {IS_NOTE} AND time >= ?"
+            f" AND +kb IN {MANY} GROUP BY 1, 2",
+            first_day,
+            many(slugs),
+        )
+        return {(day, bool(is_miss)): count for day, is_miss, count in rows}
+
+    def section_sizes(self) -> list[SectionSize]:
+        rows = self._sql.query(
+            f"SELECT kb, section, sum(length(source)), sum(NOT {CURRENT_OR_ABANDONED}) FROM entries"
+            " WHERE section != '' GROUP BY kb, section"
+        )
+        return list(map(SectionSize._make, rows))
+
+    def standings(self) -> list[NoteStanding]:
+        """Of every current note."""
+        return self._standings("true")
+
+    def standings_of_tried(self, slugs: Iterable[str], delivered_ids: Iterable[str]) -> list[NoteStanding]:
+        """Of these KBs' current notes that were delivered, or whose confidence has moved."""
+        tried = f"+kb IN {MANY} AND (confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
+        return self._standings(tried, many(slugs), many(delivered_ids))
+
+    def _standings(self, where: str, *values: object) -> list[NoteStanding]:
+        columns = "row, id, kb, tag, title, date, confidence, twin != 0"
+        rows = self._sql.query(f"SELECT {columns} FROM entries WHERE {CURRENT_NOTE} AND {where}", *values)
+        return list(map(NoteStanding._make, rows))

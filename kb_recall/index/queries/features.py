@@ -1,0 +1,71 @@
+"""`index.features`: what each KB's front matter says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from kb_recall.index.connection import MANY, Queries, many
+from kb_recall.index.records import Feature, FeatureStatus
+
+_UNDER_WAY = "status = 'active' AND branches != ''"
+_ACTIVE_EXCEPT = f"status = 'active' AND slug NOT IN {MANY}"
+
+
+class FeatureQueries(Queries):
+    def _where(self, where: str, *values: object) -> list[Feature]:
+        rows = self._sql.query(f"SELECT {', '.join(Feature._fields)} FROM features WHERE {where}", *values)
+        return [
+            Feature(slug, name, summary, FeatureStatus(status), _lines(branches), _lines(tickets), activity, conflicts)
+            for slug, name, summary, status, branches, tickets, activity, conflicts in rows
+        ]
+
+    def get(self, slug: str) -> Feature | None:
+        found = self._where("slug = ?", slug)
+        return found[0] if found else None
+
+    def all(self) -> list[Feature]:
+        """By slug, with the standing KBs."""
+        return self._where("true ORDER BY slug")
+
+    def slugs(self) -> list[str]:
+        return self._sql.column("SELECT slug FROM features")
+
+    def has_slug_in_any_case(self, slug: str) -> bool:
+        return bool(self._sql.value("SELECT 1 FROM features WHERE slug = ? COLLATE NOCASE", slug))
+
+    def by_activity(self) -> list[Feature]:
+        """Active ones first, each group by its last activity."""
+        return self._where("true ORDER BY status != 'active', activity DESC")
+
+    def under_way(self) -> list[Feature]:
+        """The active ones that have a branch, by their last activity."""
+        return self._where(f"{_UNDER_WAY} ORDER BY activity DESC")
+
+    def is_any_under_way(self) -> bool:
+        return bool(self._sql.value(f"SELECT 1 FROM features WHERE {_UNDER_WAY} LIMIT 1"))
+
+    def active_except(self, slugs: Iterable[str], most: int) -> list[Feature]:
+        """By their last activity."""
+        return self._where(f"{_ACTIVE_EXCEPT} ORDER BY activity DESC LIMIT ?", many(slugs), most)
+
+    def count_active_except(self, slugs: Iterable[str]) -> int:
+        return self._sql.count(f"SELECT count(*) FROM features WHERE {_ACTIVE_EXCEPT}", many(slugs))
+
+    def with_conflicts(self) -> list[Feature]:
+        return self._where("conflicts")
+
+    def with_branch(self, branch: str) -> list[Feature]:
+        """Active ones first."""
+        found = self._where("instr(branches, ?) ORDER BY status != 'active', slug", branch)
+        return [feature for feature in found if branch in feature.branches]
+
+    def slugs_without_branches(self) -> list[str]:
+        return self._sql.column("SELECT slug FROM features WHERE branches = ''")
+
+    def tickets(self) -> dict[str, tuple[str, ...]]:
+        """By slug, of every feature."""
+        return {slug: _lines(tickets) for slug, tickets in self._sql.query("SELECT slug, tickets FROM features")}
+
+
+def _lines(stored: str) -> tuple[str, ...]:
+    return tuple(stored.splitlines())

@@ -1,0 +1,142 @@
+"""`index.notes`: the notes in journals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from kb_recall.index import entry_table
+from kb_recall.index.connection import MANY, Queries, many
+from kb_recall.index.entry_table import (
+    CURRENT,
+    CURRENT_NOTE,
+    CURRENT_OR_ABANDONED,
+    IS_NOTE,
+    LISTED,
+    NEWEST_FIRST,
+    NOT_A_COPY,
+    STANDING,
+)
+from kb_recall.index.queries.filtering import EntryFilter
+from kb_recall.index.records import Note, Tier
+
+_NOTE_TIERS = f"tier IN ({Tier.WARNING}, {Tier.HANDOFF}, {Tier.NOTE})"
+
+
+class NoteQueries(Queries):
+    def _where(self, where: str, *values: object) -> list[Note]:
+        return entry_table.notes(self._sql, where, *values)
+
+    def at(self, rows: Iterable[int]) -> list[Note]:
+        """In this order, without those that are gone."""
+        return [entry_table.as_note(row) for row in entry_table.rows_at(self._sql, rows) if not row.section]
+
+    def with_ids(self, ids: Iterable[str]) -> list[Note]:
+        """Retired ones and copies too."""
+        return self._where(f"id != '' AND id IN {MANY}", many(ids))
+
+    def with_id_starting(self, prefix: str) -> list[Note]:
+        """An original comes before its copies."""
+        return self._where("id != '' AND id BETWEEN ? AND ? ORDER BY hidden", prefix, prefix + "z")
+
+    def with_digest(self, digest: str) -> list[Note]:
+        """Those with the same words, retired or not."""
+        return self._where("digest = ?", digest)
+
+    def current_with_digest(self, digest: str, slug: str) -> list[Note]:
+        return [note for note in self.with_digest(digest) if note.slug == slug and not note.retired]
+
+    def copies_of(self, note: Note) -> list[Note]:
+        """The note, its other versions, and what an import has copied to other KBs."""
+        return self._where("id != '' AND id = ? AND (kb = ? OR digest = ?)", note.id, note.slug, note.digest)
+
+    def successor(self, note_id: str, slug: str) -> Note | None:
+        """The note that an id means as the replacement of one in this KB."""
+        found = self._where("id != '' AND id = ? ORDER BY kb != ?, hidden LIMIT 1", note_id, slug)
+        return found[0] if found else None
+
+    def handoffs(self, slug: str) -> list[Note]:
+        """The current ones, newest first."""
+        return self._where(f"kb = ? AND tier = ? AND {LISTED} {NEWEST_FIRST}", slug, Tier.HANDOFF)
+
+    def newest_in_tier(self, slug: str, tier: Tier, most: int) -> list[Note]:
+        return self._where(f"kb = ? AND tier = ? AND {LISTED} {NEWEST_FIRST} LIMIT ?", slug, tier, most)
+
+    def newest_listed(self, slug: str, most: int, *, with_abandoned: bool) -> list[Note]:
+        return self._newest(_listed_in_kb(with_abandoned), [slug], most)
+
+    def count_listed(self, slug: str, *, with_abandoned: bool) -> int:
+        return self._sql.count(f"SELECT count(*) FROM entries WHERE {_listed_in_kb(with_abandoned)}", slug)
+
+    def log(self, wanted: EntryFilter, most: int | None, *, only_stale: bool, with_retired: bool) -> list[Note]:
+        """Newest first."""
+        where, values = wanted.condition()
+        conditions = [IS_NOTE, NOT_A_COPY, where]
+        if only_stale:
+            conditions.append("stale != ''")
+        if not with_retired:
+            conditions.append(CURRENT)
+        return self._newest(" AND ".join(conditions), values, -1 if most is None else most)
+
+    def _newest(self, where: str, values: list[object], most: int) -> list[Note]:
+        """Only row numbers are sorted, so that the text of those beyond `most` is never read."""
+        newest = f"SELECT row FROM entries WHERE {where} {NEWEST_FIRST} LIMIT ?"
+        return self._where(f"row IN ({newest}) {NEWEST_FIRST}", *values, most)
+
+    def standing(self, slugs: Iterable[str], most: int, *, with_always: bool) -> list[Note]:
+        """The pinned and golden notes of these KBs, and the always-on notes of any. The most trusted come first."""
+        return self._where(
+            f"{STANDING} AND (always AND ? OR (pinned OR golden) AND kb IN {MANY}) AND {CURRENT}"
+            " ORDER BY confidence DESC, time DESC LIMIT ?",
+            with_always,
+            many(slugs),
+            most,
+        )
+
+    def guards(self) -> list[Note]:
+        return self._where(f"{STANDING} AND guard AND {CURRENT}")
+
+    def guard_rows(self) -> dict[int, str]:
+        """The id of each current guard, by its row. No text is read."""
+        return dict(self._sql.query(f"SELECT row, id FROM entries WHERE {STANDING} AND guard AND {CURRENT_NOTE}"))
+
+    def with_triggers(self) -> list[Note]:
+        """The current ones."""
+        triggered = "SELECT entry FROM triggers WHERE kind IN ('file', 'command', 'keyword')"
+        return self._where(f"row IN ({triggered}) AND {CURRENT}")
+
+    def repeated_misses(self) -> list[Note]:
+        repeated = "SELECT target FROM amendments WHERE kind = 'repeat'"
+        return self._where(f"id != '' AND id IN ({repeated}) AND {CURRENT}")
+
+    def missing_from(self, slug: str, other_slug: str) -> list[Note]:
+        """One KB's current notes of which another has neither the id nor the words. Newest first."""
+        return self._where(
+            f"kb = ?1 AND {CURRENT} AND id NOT IN (SELECT id FROM entries WHERE kb = ?2)"
+            " AND digest NOT IN (SELECT digest FROM entries WHERE kb = ?2) ORDER BY time DESC",
+            slug,
+            other_slug,
+        )
+
+    def record_ids(self, slug: str) -> set[str]:
+        """Of a KB's notes and amendments."""
+        sql = f"SELECT id FROM entries WHERE kb = ?1 AND {IS_NOTE} UNION SELECT id FROM amendments WHERE kb = ?1"
+        return set(self._sql.column(sql, slug))
+
+    def journals_naming(self, note_id: str, slug: str) -> list[str]:
+        """The file names of a KB's journals that hold this note, or an amendment to it."""
+        return self._sql.column(
+            f"SELECT file FROM entries WHERE id != '' AND id = ?1 AND kb = ?2 AND {IS_NOTE}"
+            " UNION SELECT file FROM amendments WHERE target = ?1 AND kb = ?2",
+            note_id,
+            slug,
+        )
+
+    def authors_after(self, row: int) -> list[tuple[str, str]]:
+        """The author and slug of each note indexed after this row."""
+        return self._sql.query(f"SELECT author, kb FROM entries WHERE row > ? AND {IS_NOTE}", row)
+
+
+def _listed_in_kb(with_abandoned: bool) -> str:
+    if with_abandoned:
+        return f"kb = ? AND hidden = 0 AND {CURRENT_OR_ABANDONED} AND {_NOTE_TIERS}"
+    return f"kb = ? AND {LISTED} AND {_NOTE_TIERS}"
