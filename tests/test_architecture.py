@@ -7,7 +7,19 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "kb_recall"
 # Each may import only what stands before it.
 LAYERS = [
-    *("import_path", "errors", "json_text", "bundled", "safe_text", "git", "store", "shell", "index", "search"),
+    *(
+        "import_path",
+        "errors",
+        "json_text",
+        "bundled",
+        "quantities",
+        "safe_text",
+        "git",
+        "store",
+        "shell",
+        "index",
+        "search",
+    ),
     *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "setup", "doctor"),
     *("hook", "server", "cli", "__main__"),
 ]

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from kb_recall.changes import features, promote_note, writing
 from kb_recall.changes.plans import Edit, Plan
-from kb_recall.delivery.presenter import Presenter, counted
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, Note, ReadmeItem
+from kb_recall.quantities import counted
 from kb_recall.store import front_matter, readme, readme_items
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS

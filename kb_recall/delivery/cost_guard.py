@@ -23,7 +23,7 @@ class Usage:
 def check(home: Home, context: Context, usage: Usage, prompt: str, *, may_block: bool) -> tuple[str, str]:
     """A reason to block the prompt, or else a warning. Usually neither."""
     if usage.tokens > home.setting("idle_tokens") and context.blocked_after != usage.replied_at:
-        from kb_recall.delivery.presenter import duration, seconds_since
+        from kb_recall.quantities import duration, seconds_since
 
         idle = seconds_since(usage.replied_at) or 0
         cost = f"idle for {duration(idle)}, so going on re-reads {usage.tokens:,} tokens at the uncached price"

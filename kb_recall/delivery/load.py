@@ -7,12 +7,13 @@ import re
 from collections.abc import Sequence
 
 from kb_recall.delivery.packing import TITLES, Packed
-from kb_recall.delivery.presenter import Presenter, counted
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Feature, FeatureStatus, Knowledge, Note, ReadmeItem, Tier
 from kb_recall.index.which_kb import current_kb
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store import readme
 from kb_recall.store.anchor import Anchor

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from kb_recall.delivery.packing import KbPacker, Packed
-from kb_recall.delivery.presenter import Presenter, counted, duration, seconds_since
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, Note, Tier
 from kb_recall.index.which_kb import own_kbs
+from kb_recall.quantities import counted, duration, seconds_since
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 

@@ -97,25 +97,3 @@ def _shown_start(text: str, limit: int) -> str:
     """All of `text` as it is shown, or more than `limit` characters of it, so that a cut is never missed."""
     start = inert(text[: limit + 1])
     return start if len(start) > limit or len(text) <= limit else inert(text)
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def seconds_since(time: str) -> float | None:
-    """The age of an ISO time or date; None if it is neither."""
-    from datetime import UTC, datetime
-
-    try:
-        moment = datetime.fromisoformat(time)
-    except ValueError:
-        return None
-    return (datetime.now(UTC) - moment.replace(tzinfo=moment.tzinfo or UTC)).total_seconds()
-
-
-def duration(seconds: float) -> str:
-    for unit, length in (("day", 86400), ("hour", 3600)):
-        if seconds >= 2 * length:
-            return counted(int(seconds // length), unit)
-    return counted(max(int(seconds // 60), 0), "minute")

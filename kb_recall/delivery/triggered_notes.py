@@ -5,9 +5,10 @@ from __future__ import annotations
 import time
 
 from kb_recall.delivery.conversation import Context
-from kb_recall.delivery.presenter import Presenter, counted
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.index.records import Entry, MatchKind
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.search.triggers import Match
 

@@ -13,11 +13,11 @@ from kb_recall.anchors.checker import CHANGED, CURRENT, GONE
 from kb_recall.changes import finish_feature
 from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.delivery.load import CROWDED_SECTION_CHARS
-from kb_recall.delivery.presenter import counted
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import TRIGGER_LISTS
 from kb_recall.index.records import FeatureStatus, Knowledge, ReadmeItem
+from kb_recall.quantities import counted
 from kb_recall.reports import usage_history
 from kb_recall.search import similar_notes
 from kb_recall.store.anchor import Anchor

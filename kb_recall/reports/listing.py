@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from kb_recall.delivery.presenter import Presenter, counted
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import NoteDetails
 from kb_recall.index.records import Entry, Note, ReadmeItem
 from kb_recall.index.which_kb import current_kb
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert, size, wrapped
 
 if TYPE_CHECKING:

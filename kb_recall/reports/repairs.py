@@ -7,9 +7,9 @@ from typing import Any
 from kb_recall.changes import retire_note, writing
 from kb_recall.changes.plans import Plan
 from kb_recall.changes.trigger_checks import TriggerChecker
-from kb_recall.delivery.presenter import counted
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
+from kb_recall.quantities import counted
 from kb_recall.reports.audit import Finding
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Container, Mapping
 from typing import NamedTuple
 
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import paths
 from kb_recall.sharing.driver import lenient_text

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import losses, paths, removals
 from kb_recall.sharing.losses import Loss

@@ -9,9 +9,9 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json
-from kb_recall.delivery.presenter import counted
 from kb_recall.index import lookup
 from kb_recall.index.records import Note
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 
 MOST_NOTES = 10

@@ -9,7 +9,7 @@ import typer
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store.project import PRIVATE_KBS
 

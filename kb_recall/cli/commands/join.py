@@ -5,7 +5,7 @@ from __future__ import annotations
 from kb_recall.cli import terminal
 from kb_recall.cli.remotes import AutoSync, Force, Url, git_reach, offer_automatic_sync, print_report
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 
 
 def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = False, as_json: Json = False) -> None:

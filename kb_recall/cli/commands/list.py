@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Projects
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 from kb_recall.reports import listing
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from kb_recall.cli import terminal
 from kb_recall.cli.remotes import MOST_LISTED, AutoSync, Force, Url, git_reach, offer_automatic_sync, print_report
 from kb_recall.cli.terminal import AllowSecret, Json, Yes
-from kb_recall.delivery.presenter import counted
 from kb_recall.index.database import Index
+from kb_recall.quantities import counted
 
 if TYPE_CHECKING:
     from kb_recall.sharing.connecting import Leaving

@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Feature, Json
-from kb_recall.delivery.presenter import counted
+from kb_recall.quantities import counted
 
 BARS = "·▁▂▃▄▅▆▇█"
 MOST_FEATURES = 20

@@ -1,0 +1,33 @@
+"""Counts and ages, as a sentence gives them."""
+
+from datetime import UTC, datetime
+
+MINUTE = 60
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 2 * DAY:
+        return counted(int(seconds // DAY), "day")
+    if seconds >= 2 * HOUR:
+        return counted(int(seconds // HOUR), "hour")
+    minutes = max(int(seconds // MINUTE), 0)  # another machine's clock may be ahead of ours
+    return counted(minutes, "minute")
+
+
+def seconds_since(time: str) -> float | None:
+    """The age of an ISO time or date; None if it is neither."""
+    try:
+        moment = datetime.fromisoformat(time)
+    except ValueError:
+        return None
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return (datetime.now(UTC) - moment).total_seconds()
