@@ -11,9 +11,11 @@ def main() -> None:
     gc.disable()  # these processes are short, and collecting would add a tenth to their time
     command, arguments = sys.argv[1:2], sys.argv[2:]
     if command in (["hook"], ["prompt"]) and "--help" not in arguments:
-        from kb_recall.hook.process import run
+        from kb_recall import hook
 
-        run(*(arguments[:2] if command == ["hook"] else ["claude", "UserPromptSubmit"]))
+        if command == ["prompt"]:  # as kb-recall 0.3.0 installed it
+            arguments = ["claude", "UserPromptSubmit"]
+        hook.run(*arguments[:2])
     elif command == ["merge-driver"]:
         from kb_recall.sharing.driver import merge_files
 

@@ -7,11 +7,14 @@ import sys
 import sysconfig
 from pathlib import Path
 
+PACKAGE = Path(__file__).parent
+
 
 def folder(name: str) -> Path:
     """`templates` or `commands`: inside the package in a wheel, beside it in a checkout."""
-    package = Path(__file__).parent
-    return package / name if (package / name).is_dir() else package.parent / name
+    if (PACKAGE / name).is_dir():
+        return PACKAGE / name
+    return PACKAGE.parent / name
 
 
 def executable(name: str) -> str:

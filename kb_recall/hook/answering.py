@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from kb_recall.delivery.conversation import Context, Conversation
 from kb_recall.errors import RefusedError
+from kb_recall.hook import open_indexes
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import STARTS, Responder
 from kb_recall.hosts.protocol import PROMPT, START, Event, Host, Reply
 from kb_recall.index import which_kb
-from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.store import marks, usage
 from kb_recall.store.project import Project, doubt_about
@@ -60,12 +60,10 @@ def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> No
         from kb_recall.hook import upkeep
 
         upkeep.after_start(responder.index)
-    if event.kind == START or responder.index.has_written:
-        responder.index.close()
 
 
 def _responder(project: Project, host: Host, event: Event) -> Responder:
-    index = Index(project, hurried=True)
+    index = open_indexes.index_of(project, hurried=True)
     if event.kind not in STARTS:
         return Responder(index, which_kb.refreshed_kb(index), host, event)
     index.refresh()

@@ -1,22 +1,17 @@
 """A hook's one reply. What it holds is recorded as sent only once it has been printed."""
 
-from __future__ import annotations
-
 import _thread
-import os
+from collections.abc import Callable
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-STANDARD_OUTPUT = 1
 RECORDING_SECONDS = 0.1  # how long the deadline waits for a reply that is on its way out
 
 
 class Outlet:
     """The work and the deadline share it: whichever comes first sends what has been prepared."""
 
-    def __init__(self) -> None:
+    def __init__(self, print_bytes: Callable[[bytes], None]) -> None:
+        """`print_bytes` returns once the host has them, and raises if it cannot."""
+        self._print_bytes = print_bytes
         self._lock = _thread.allocate_lock()
         self._text = ""
         self._records: tuple[Callable[[], object], ...] = ()
@@ -38,12 +33,12 @@ class Outlet:
             self._send()
 
     def _send(self) -> None:
-        unwritten = self._text.encode(errors="replace")
+        text = self._text
         records = self._records
         self._text = ""
         self._records = ()
-        while unwritten:
+        if text:
             self.has_printed = True
-            unwritten = unwritten[os.write(STANDARD_OUTPUT, unwritten) :]
+        self._print_bytes(text.encode(errors="replace"))
         for record in records:
             record()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,3 +33,7 @@ def sender(name: str, payload: dict[str, object]) -> Host | None:
         if vscode.is_sender(payload):
             return vscode.HOST
     return named(name)
+
+
+def are_hooks_disabled(environment: Mapping[str, str]) -> bool:
+    return environment.get("RECALL_DISABLE", "").lower() not in ("", "0", "false")

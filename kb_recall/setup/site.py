@@ -44,7 +44,13 @@ class Site:
             variables = [f"$env:{name} = {_powershell_quoted(value)};" for name, value in self._variables.items()]
             return " ".join([*variables, "&", _powershell_quoted(program), *words])
         variables = [f"{name}={value}" for name, value in self._variables.items()]
-        return shlex.join([*["env"] * bool(variables), *variables, program, *words])
+        prefix = ["env", *variables] if variables else []
+        plain = shlex.join([*prefix, program, *words])
+        if sys.platform == "win32":
+            return plain
+        launcher = str(bundled.PACKAGE / "hook" / "launch.py")
+        quick = shlex.join([*prefix, sys.executable, "-IS", launcher, *words[1:]])
+        return f"{quick} || {plain}"
 
     def matcher(self, *tools: str) -> Value:
         return {"matcher": "|".join(tools)} if tools else {}

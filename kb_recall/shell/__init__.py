@@ -27,6 +27,11 @@ def read(line: str, cwd: str) -> Effects:
     return _last_read[line, cwd]
 
 
+def forget_last_line() -> None:
+    """What a line does depends on the disk and the environment, which change between events."""
+    _last_read.clear()
+
+
 def _read(line: str, cwd: str) -> Effects:
     from kb_recall.shell.walker import effects_of
 
