@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -21,6 +22,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.hosts.protocol import at, parsed, text
 from kb_recall.setup.host_files import COMMANDS, Changes
 from kb_recall.setup.site import Site
+from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 
 HOOK_SECONDS, SERVER_SECONDS = 5, 20
@@ -38,13 +40,31 @@ def program(environment: Mapping[str, str]) -> Iterator[Finding]:
         yield Finding(WARNING, f"Some slash commands need `recall` on PATH. Add {os.path.dirname(ours)} to it.")
     elif not _is_same_program(found, ours):
         yield Finding(PROBLEM, f"`recall` on PATH is {found}, not {ours}. Remove that one, or put this one first.")
-    if environment.get("RECALL_DISABLE", "").lower() not in ("", "0", "false"):
+    if hosts.are_hooks_disabled(environment):
         yield Finding(PROBLEM, "RECALL_DISABLE is set, which silences every hook. Unset it.")
 
 
 def _is_same_program(found: str, ours: str) -> bool:
     """Installers copy the launcher where they cannot link it, and pyenv and the like put a shim in front."""
     return os.path.basename(os.path.dirname(found)) == "shims" or filecmp.cmp(found, ours, shallow=False)
+
+
+def route(home: Home) -> Iterator[Finding]:
+    """Who would answer a hook at this moment."""
+    if sys.platform == "win32":
+        yield Finding(OK, "Each is answered in its own process, as always on Windows.")
+        return
+    from kb_recall import relay  # it needs Unix
+
+    folder = relay.socket_folder(home.path)
+    if relay.is_private(folder) and (worker := relay.free_worker(folder)):
+        connection, process_id = worker
+        connection.close()
+        yield Finding(OK, f"They are answered by a running server, in process {process_id}.")
+    elif os.path.lexists(folder) and not relay.is_private(folder):
+        yield Finding(WARNING, f"Each is answered in its own process, since {folder} is not yours alone. Remove it.")
+    else:
+        yield Finding(OK, "Each is answered in its own process, until an agent starts this installation's server.")
 
 
 def settings(site: Site) -> Iterator[Finding]:

@@ -37,7 +37,7 @@ def test_doctor_names_a_hook_and_a_server_that_are_gone(patient):
     for path in (patient.home / ".claude/settings.json", patient.home / ".claude.json"):
         path.write_text(path.read_text().replace(str(patient.scripts), "/gone"))
     problems = told(patient, "problem")
-    assert "The hook `/gone/recall hook claude` failed" in problems
+    assert "|| /gone/recall hook claude` failed" in problems
     assert "The server /gone/recall-server cannot be started" in problems
     patient.recall("setup")
     patient.recall("doctor")

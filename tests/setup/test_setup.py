@@ -151,7 +151,7 @@ def test_the_hook_runs_from_a_path_with_a_space_and_finds_a_store_elsewhere(newc
 
     newcomer.recall("setup")  # installed somewhere else, with the usual store
     (group,) = claude_settings(newcomer)["hooks"]["SessionStart"]
-    assert shlex.split(group["hooks"][0]["command"]) == [str(SCRIPTS / "recall"), "hook", "claude"]
+    assert shlex.split(group["hooks"][0]["command"])[-3:] == [str(SCRIPTS / "recall"), "hook", "claude"]
     assert "env" not in json.loads((newcomer.home / ".claude.json").read_text())["mcpServers"]["recall"]
 
 

@@ -48,6 +48,7 @@ def run(as_json: Json = False) -> None:
 
 def _checks(home: Home) -> Iterator[tuple[str, Check]]:
     yield "recall", partial(host_checks.program, os.environ)
+    yield "hooks", partial(host_checks.route, home)
     for check in (store_checks.config, store_checks.disk, store_checks.lock):
         yield "store", partial(check, home)
     try:
