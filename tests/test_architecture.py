@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).parents[1] / "kb_recall"
 LAYERS = [
     *(
         "import_path",
+        "relay",
         "errors",
         "json_text",
         "bundled",

@@ -1,4 +1,4 @@
-"""Opening an index takes longer than most events and tool calls, so a process keeps the last few open."""
+"""Opening an index takes longer than most events and tool calls, so a process keeps its indexes open."""
 
 import os
 from typing import NamedTuple
@@ -6,15 +6,13 @@ from typing import NamedTuple
 from kb_recall.index.database import Index
 from kb_recall.store.project import Project
 
-MOST_KEPT = 8
-
 
 class _Kept(NamedTuple):
     opened: Index
     inode: int
 
 
-_kept: dict[tuple[str, bool], _Kept] = {}  # by path and hurry; the last used comes last
+_kept: dict[tuple[str, bool], _Kept] = {}  # by path and hurry
 
 
 def index_of(project: Project, *, hurried: bool = False) -> Index:
@@ -31,15 +29,13 @@ def index_of(project: Project, *, hurried: bool = False) -> Index:
             kept.opened.close()
         index = Index(project, hurried=hurried)
     _kept[path, hurried] = _Kept(index, _inode(path))
-    if len(_kept) > MOST_KEPT:
-        del _kept[next(iter(_kept))]  # it closes once no caller holds it
     return index
 
 
 def close_changed() -> None:
     """Before an abrupt exit. Closing folds in the write-ahead log, which every later hook would otherwise read."""
     for kept in _kept.values():
-        if kept.opened.db.total_changes():
+        if kept.opened.has_written:
             kept.opened.close()
 
 
