@@ -9,13 +9,14 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from kb_recall.changes import feature_list
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.store import files, front_matter, journal, markdown, old_format, repository, templates
 from kb_recall.store.author import username
 from kb_recall.store.files import TextFile
-from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS, Project
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS, Project, is_readme
 
 _STANDING_NAMES = {PROJECT_KB: "Project knowledge", PERSONAL_KB: "Personal notes", GLOBAL_KB: "Notes for every project"}
 
@@ -109,6 +110,8 @@ def write(index: Index, kb: str, file: TextFile, text: str) -> None:
     file.write(text)
     with suppress(RefusedError):  # the write stands even if the index is busy
         index.refresh([kb], own_write=True)
+    if is_readme(os.path.basename(file.path)):
+        feature_list.rewrite(index)
     if kb not in PRIVATE_KBS and project.setting("auto_sync"):
         from kb_recall.store import background
 

@@ -9,6 +9,7 @@ from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import STARTS, Responder
 from kb_recall.hosts.protocol import PROMPT, START, Event, Host, Reply
 from kb_recall.index import which_kb
+from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.store import marks, usage
 from kb_recall.store.project import Project, doubt_about
@@ -44,6 +45,7 @@ def _guard_visited(project: Project, host: Host, event: Event, outlet: Outlet) -
         return  # a KB that cannot be read must not silence the agent's own
     if responder.matching_guards:
         _send(responder, outlet, only_guards=True)
+    _finish_index(responder.index)
 
 
 def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> None:
@@ -52,6 +54,7 @@ def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> No
         outlet.prepare(host.printed(event, responder.reply(Context())))
         return
     _send(responder, outlet)
+    _finish_index(responder.index)
     if event.kind == PROMPT and not host.names_calls:
         from kb_recall.delivery import calls
 
@@ -60,6 +63,13 @@ def _answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> No
         from kb_recall.hook import upkeep
 
         upkeep.after_start(responder.index)
+
+
+def _finish_index(index: Index) -> None:
+    if not index.complete:
+        from kb_recall.hook import upkeep
+
+        upkeep.finish_index(index)
 
 
 def _responder(project: Project, host: Host, event: Event) -> Responder:

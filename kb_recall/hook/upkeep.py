@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from kb_recall.delivery import conversation
 from kb_recall.index import which_kb
@@ -17,6 +18,7 @@ from kb_recall.store.home import read_small
 from kb_recall.store.project import PRIVATE_KBS, Project
 
 GIT_SECONDS = 0.3
+INDEX_JOB_SECONDS = 5
 WATCHED_FILES = 200
 MOST_GUARDS_NAMED = 3
 
@@ -44,6 +46,18 @@ def after_start(index: Index) -> None:
                 _record(project, "swept", today)
     except (OSError, *UNWRITABLE):
         pass
+
+
+def finish_index(index: Index) -> None:
+    """Leave what a hook had no time to index to a background job. A mark keeps a burst of hooks to one job."""
+    if index.complete or not index.on_disk:
+        return
+    mark = index.project.cache("building")
+    with suppress(OSError):
+        if os.path.exists(mark) and 0 <= time.time() - os.path.getmtime(mark) < INDEX_JOB_SECONDS:
+            return
+        open(mark, "wb").close()
+        _start_job(index.project, "index")
 
 
 def _start_job(project: Project, job: str) -> None:

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import apsw
 
 from kb_recall.errors import RefusedError
-from kb_recall.index import feature_list
 from kb_recall.index.connection import DAMAGED, UNWRITABLE
 from kb_recall.index.database import Index
 from kb_recall.index.file_rows import Builder
 from kb_recall.index.which_kb import current_kb
-from kb_recall.store import files
 from kb_recall.store.home import read_small
 from kb_recall.store.project import STANDING_KBS, is_readme
 
@@ -43,27 +40,10 @@ def update(index: Index, changed: Stamps, git_state: str, *, own_write: bool) ->
         if not index.hurried:
             raise RefusedError("Another recall process is still building the index. Try again shortly.") from None
         index.complete = False
-    else:
-        if index.complete and any(is_readme(name) for _, name in changed):
-            feature_list.write(index)
-        elif not index.complete and index.on_disk and not _is_being_built(index):
-            from kb_recall.store import background
-
-            background.start(index.project, "index")
 
 
 def _start_of(path: str) -> str:
     return read_small(path) if os.path.isfile(path) and os.path.getsize(path) < 1_000_000 else ""
-
-
-def _is_being_built(index: Index) -> bool:
-    """Leaves a mark, so that a burst of hooks starts one job."""
-    mark = index.project.cache("building")
-    with suppress(OSError):
-        if 0 <= time.time() - os.path.getmtime(mark) < 5:
-            return True
-    files.write_bytes(mark, b"", durable=False)
-    return False
 
 
 def _take_in(index: Index, changed: Stamps, own_write: bool) -> bool:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import features, retire_note, writing
+from kb_recall.changes import feature_list, features, retire_note, writing
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import folding, losses, news, outgoing, published, recovery, rehashing, removals, vetting
@@ -105,6 +105,7 @@ class Sync:
         if upstream.branch != upstream.listing.default_branch and not vetting.is_the_codes_address(upstream.remote):
             self.report.side_branch = upstream.branch
         self.index.refresh()  # or the next hook would pay for the new commits
+        feature_list.rewrite(self.index)
         self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 

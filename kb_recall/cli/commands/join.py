@@ -10,6 +10,7 @@ from kb_recall.quantities import counted
 
 def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = False, as_json: Json = False) -> None:
     """Connect to the team's KB, keeping what is already saved here."""
+    from kb_recall.changes import feature_list
     from kb_recall.setup import migration
     from kb_recall.sharing import connecting, remote, syncing
 
@@ -23,6 +24,7 @@ def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = 
     report = connecting.connect(index, url, syncing.Options(push=False, reach=git_reach()), force=force)
     if migration.convert_store(index.project):
         index.refresh()
+        feature_list.rewrite(index)
         report.problems = index.problems()
     print_report(report, as_json, "Joined. The next sync sends your own notes." if own else "Joined.")
     offer_automatic_sync(index, auto_sync, as_json)

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from kb_recall.changes import feature_list
 from kb_recall.cli import terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.terminal import Json, Yes
@@ -131,6 +132,7 @@ def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> di
             lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
         index = Index(each)
         index.refresh()  # now, since the first hook has no time for a large store
+        feature_list.rewrite(index)
         terminal.warn_of_problems(index)
     return upgraded
 
