@@ -108,12 +108,12 @@ def _records(data: bytes) -> list[journal.Record]:
 
 def described(losses: Collection[Loss]) -> str:
     """Such as `5 notes in pay (3), tax (2) and 1 file (pay/README.md)`."""
-    notes = Counter(paths.kb_of(loss.path) for loss in losses for _ in loss.notes)
+    notes = Counter(paths.slug_of(loss.path) for loss in losses for _ in loss.notes)
     amendments = sum(len(loss.records) - len(loss.notes) for loss in losses)
     other_files = [loss.path for loss in losses if not loss.records]
     parts = []
     if notes:
-        places = ", ".join(kb if len(notes) == 1 else f"{kb} ({count:,})" for kb, count in notes.most_common())
+        places = ", ".join(slug if len(notes) == 1 else f"{slug} ({count:,})" for slug, count in notes.most_common())
         parts.append(f"{counted(notes.total(), 'note')} in {clipped(places, MOST_NAMED_CHARS)}")
     if amendments:
         parts.append(counted(amendments, "amendment"))

@@ -49,7 +49,7 @@ def is_ours(path: str) -> bool:
     return path in (MANIFEST, IGNORE_RULES) or is_kb_journal(path) or is_kb_readme(path)
 
 
-def kb_of(path: str) -> str:
+def slug_of(path: str) -> str:
     return posixpath.dirname(path)
 
 

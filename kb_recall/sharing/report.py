@@ -39,7 +39,7 @@ class Report:
     @property
     def readmes(self) -> list[str]:
         """The KBs whose README changed."""
-        return [paths.kb_of(path) for path in self.changed_files if paths.is_kb_readme(path)]
+        return [paths.slug_of(path) for path in self.changed_files if paths.is_kb_readme(path)]
 
     def lines(self) -> list[str]:
         lines = []
@@ -55,7 +55,7 @@ class Report:
             lines.append(
                 clipped(f"Not sent, being links or ignored by your clone: {', '.join(self.withheld)}.", LINE_CHARS)
             )
-        lines += [f"Both versions of a rewrite are marked in {kb}/README.md. Keep one." for kb in self.conflicts]
+        lines += [f"Both versions of a rewrite are marked in {slug}/README.md. Keep one." for slug in self.conflicts]
         lines += self.problems[:MOST_PROBLEMS]
         if self.pushed:
             lines.append("Sent your changes.")
@@ -78,7 +78,7 @@ class Report:
 
     def _arrivals(self) -> list[str]:
         notes = sorted(self.notes.items())
-        lines = [f"From {by}: {counted(count, 'note')} in {kb}." for (by, kb), count in notes[:MOST_LINES_OF_NOTES]]
+        lines = [f"From {by}: {counted(count, 'note')} in {slug}." for (by, slug), count in notes[:MOST_LINES_OF_NOTES]]
         if more := sum(count for _, count in notes[MOST_LINES_OF_NOTES:]):
             lines.append(f"And {more:,} more notes.")
         by = f" by {', '.join(sorted(self.authors)[:5])}" if self.authors else ""
@@ -90,7 +90,7 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "notes": [{"author": by, "feature": kb, "count": count} for (by, kb), count in sorted(self.notes.items())],
+            "notes": [{"author": by, "feature": slug, "count": count} for (by, slug), count in sorted(self.notes.items())],
             "readmes": self.readmes,
             "files": sorted(self.files),
             "authors": sorted(self.authors),

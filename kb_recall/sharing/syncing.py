@@ -184,7 +184,7 @@ class Sync:
         merged, written = self.copy.merge(head, base, theirs)
         recovery.resolve_markers(self.clone, self.index)  # it refreshes the index
         arrived = self.index.notes.authors_after(last_row)
-        report.notes.update((author, kb) for author, kb in arrived if kb not in PRIVATE_KBS)
+        report.notes.update((author, slug) for author, slug in arrived if slug not in PRIVATE_KBS)
         report.files.update(written)
         if removed := losses.find(written, self._purged()):
             report.removed_by_others += removed

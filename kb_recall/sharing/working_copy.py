@@ -72,7 +72,7 @@ class WorkingCopy:
         return [
             path
             for path, source in sources.items()
-            if source.endswith("info/exclude") or source == f"{paths.kb_of(path)}/{paths.IGNORE_RULES}"
+            if source.endswith("info/exclude") or source == f"{paths.slug_of(path)}/{paths.IGNORE_RULES}"
         ]
 
     def commit(self, head: str, changed: list[str], message: str = SAVE_MESSAGE, merging: Iterable[str] = ()) -> str:
