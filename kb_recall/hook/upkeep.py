@@ -124,9 +124,7 @@ def _look_for_merged(index: Index) -> None:
         return
     from kb_recall.sharing import branches
 
-    notices, is_complete = branches.announce_merged(index, seconds=GIT_SECONDS)
-    for notice in notices:
-        marks.add(project, "news", notice)
+    is_complete = branches.announce_merged(index, seconds=GIT_SECONDS)
     if not is_complete:
         _start_job(project, "merged")
     _record(project, "trunks", state)

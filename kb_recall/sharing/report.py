@@ -90,7 +90,9 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "notes": [{"author": by, "feature": slug, "count": count} for (by, slug), count in sorted(self.notes.items())],
+            "notes": [
+                {"author": by, "feature": slug, "count": count} for (by, slug), count in sorted(self.notes.items())
+            ],
             "readmes": self.readmes,
             "files": sorted(self.files),
             "authors": sorted(self.authors),

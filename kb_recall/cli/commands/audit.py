@@ -31,7 +31,7 @@ def run(
         kb = feature and lookup.loose_slug(index, feature)
         findings = audit.audit(index, report_step)
         report_step("Looking for merged branches")
-        findings += map(audit.merged_finding, branches.merged_features(index)[0])
+        findings += map(audit.merged_finding, branches.merged_features(index).slugs)
     findings = [each for each in findings if not kb or kb in (each.kb, *(note.slug for note in each.notes))]
     if fix:
         terminal.carry_out(index, lambda: repairs.plan_repairs(index, findings), yes=yes, as_json=as_json)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from kb_recall.cli import terminal
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.store import files, marks, usage
+from kb_recall.store import files, usage
 
 
 def run(name: str) -> None:
@@ -43,8 +43,7 @@ def _embed(index: Index) -> None:
 def _merged(index: Index) -> None:
     from kb_recall.sharing import branches
 
-    for notice in branches.announce_merged(index)[0]:
-        marks.add(index.project, "news", notice)
+    branches.announce_merged(index)
 
 
 def _sync(index: Index) -> None:
