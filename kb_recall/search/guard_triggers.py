@@ -11,6 +11,7 @@ from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import MatchKind
 from kb_recall.search import triggers
 from kb_recall.search.triggers import Match
+from kb_recall.shell import name_tests, patterns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Guards:
         found = []
         for trigger in self.triggers:
             if trigger.kind == MatchKind.FILE_GLOB:
-                literal = max(trigger.key.replace("?", "*").split("*"), key=len)
+                literal = _longest_literal(trigger.key)
                 likely = [path for path in paths if literal in path]
                 if likely and triggers.regex_matches(trigger.pattern, likely):
                     found.append(trigger)
@@ -105,7 +106,8 @@ class Guards:
             is_folder = place.is_whole and os.path.isdir(place.path)
             if is_folder:
                 paths += self._files_in(place)
-            if prefixes[folder] is not None and not (is_folder and place.names):
+            is_meant = not place.listing or (not is_folder and name_tests.chooser(place.listing)(""))
+            if prefixes[folder] is not None and is_meant:
                 paths.append(f"{prefixes[folder]}{name}")
         return paths
 
@@ -123,18 +125,36 @@ class Guards:
             return []
         guarded = [trigger.key for trigger in self.triggers if trigger.kind in (MatchKind.FILE, MatchKind.MOVED_FILE)]
         paths = [path for path in guarded if path.startswith(prefix.lower()) and "*" not in path]
-        if place.names or any(trigger.kind == MatchKind.FILE_GLOB for trigger in self.triggers):
+        if place.listing or any(trigger.kind == MatchKind.FILE_GLOB for trigger in self.triggers):
             paths += [prefix + name for name in _listing(folder)]
-        return _named(paths, place.names) if place.names else paths
+        if not place.listing:
+            return paths
+        is_chosen = name_tests.chooser(place.listing)
+        lead = ""  # from a place above the project down to its root
+        if folder != place.path:
+            lead = os.path.join(os.path.relpath(root, os.path.realpath(place.path)), "").replace(os.sep, "/")
+        return [path for path in self._likely(paths) if is_chosen(lead.removeprefix("./") + path[len(prefix) :])]
+
+    def _likely(self, paths: list[str]) -> list[str]:
+        """Those that hold the plain text of some guard's file."""
+        literals = {_longest_literal(each.key) for each in self.triggers if _SETTINGS[each.kind] == "match_files"}
+        return [path for path in paths if any(literal in path.lower() for literal in literals)]
 
     def _matches(self, stopping: list[Trigger]) -> list[Match]:
         return triggers.matches(self.index, stopping)
 
 
+def _longest_literal(glob: str) -> str:
+    return max(glob.replace("?", "*").split("*"), key=len)
+
+
 def _is_run(trigger: Trigger, effects: Effects) -> bool:
-    likely = [spelling for spelling in effects.spellings if trigger.key in spelling.lower()]
-    if likely and triggers.regex_matches(trigger.pattern, likely):
-        return True
+    words = trigger.key.split()
+    spellings = patterns.spellings_for(trigger.pattern, effects)
+    likely = [spelling for spelling in spellings if all(word in spelling.lower() for word in words)]
+    for pattern in {trigger.pattern, patterns.with_any_gaps(trigger.pattern)}:
+        if likely and triggers.regex_matches(pattern, likely):
+            return True
     # What `cat` is given is no mere mention to a pattern about `cat`.
     for mention in effects.mentions:
         if mention.head.split()[-1] in trigger.pattern.lower():
@@ -154,13 +174,3 @@ def _listing(folder: str) -> list[str]:
 
         return git.ask(folder, "ls-files", "-z", timeout=MOST_SECONDS).split("\0")[:-1]
     return names
-
-
-def _named(paths: list[str], globs: tuple[str, ...]) -> list[str]:
-    """The paths that `find -name` or `-path` gives for one of the globs, and those in a folder that it gives."""
-    import fnmatch
-    import re
-
-    choices = "|".join(fnmatch.translate(f"*/{glob.lower()}/*") for glob in globs)
-    is_match = re.compile(choices).match
-    return [path for path in paths if is_match(f"/{path.lower()}/")]

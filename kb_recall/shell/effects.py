@@ -19,12 +19,34 @@ class Command(NamedTuple):
     cwd: str
 
 
+class NameTest(NamedTuple):
+    pattern: str  # a regular expression, sought in a path as its lister prints it
+    is_negated: bool = False
+
+    def negated(self) -> NameTest:
+        return NameTest(self.pattern, not self.is_negated)
+
+
+class Listing(NamedTuple):
+    """Which of the paths in a place a program such as `find` gives."""
+
+    printed_as: str = ""  # the place itself, at the start of each path
+    tests: tuple[NameTest, ...] = ()
+    has_files: bool = True
+    has_folders: bool = True  # each with all that is in it
+
+
 class Place(NamedTuple):
     """An absolute path."""
 
     path: str
     is_whole: bool = False  # if it is a folder, the files in it are meant too
-    names: tuple[str, ...] = ()  # only those of them whose name or path matches one of these globs
+    listing: Listing | None = None  # only those of them that this gives
+
+    def narrowed(self, *tests: NameTest) -> Place:
+        if not self.listing:
+            return self
+        return self._replace(listing=self.listing._replace(tests=self.listing.tests + tests))
 
 
 class Mention(NamedTuple):
@@ -37,8 +59,9 @@ class Mention(NamedTuple):
 class Effects:
     def __init__(self) -> None:
         self.commands: list[Command] = []
-        self.entered: list[str] = []  # by `cd`
-        self.spellings: list[str] = []  # of the line and of each command, without what is merely mentioned
+        self.entered: list[str] = []  # by `cd` or an option, or by running a script that lies there
+        self.spellings: list[str] = []  # of each statement and command, without what is merely mentioned
+        self.lines: list[str] = []  # the same for the whole line, and for each script within it
         self.mentions: list[Mention] = []
         self.written: list[Place] = []  # moved and deleted too
         self.is_complete = True  # false if the line was too long to read to its end

@@ -3,25 +3,30 @@
 from __future__ import annotations
 
 import os
+import re
 
 from kb_recall.shell import programs
+from kb_recall.shell.options import program_name
 from kb_recall.store.checkout import ancestors
 
 # Of a longer line, there is no time to rule anything out by its words, or by its text.
 MAX_SPLIT_CHARS = 200_000
 MAX_SEARCHED_CHARS = 2_000_000
 MOST_FOLDERS = 20
-_FOLDER_WRITERS = {*programs.REMOVERS, *programs.MOVERS, *programs.COPIERS, *programs.GIT_WRITERS, "-delete"}
-_FILE_WRITERS = {
-    *programs.WRITERS,
-    *programs.POWERSHELL_WRITERS,
+_FOLDER_WRITERS = {
+    *programs.REMOVERS,
+    *programs.MOVERS,
+    *programs.COPIERS,
+    *programs.GIT_WRITERS,
+    *programs.FORMATTERS,
     *programs.IN_PLACE_OPTIONS,
-    *programs.COMPRESSORS,
-    "dd",
-    "ruff",
+    *programs.IN_PLACE_VERBS,
+    "-delete",
 }
+_FILE_WRITERS = {*programs.WRITERS, *programs.POWERSHELL_WRITERS, *programs.COMPRESSORS, "dd"}
 _BEFORE_A_TARGET = (">", "-O", *programs.OUTPUT_OPTIONS)
-_BEFORE_A_FOLDER = (*programs.FOLDER_CHANGERS, "-c", "-d", "--chdir", "--directory")
+_BEFORE_A_FOLDER = (*programs.FOLDER_CHANGERS, "-c", "-d", *programs.FOLDER_OPTIONS)
+_ANY_FOLDER = {"", ".", "..", "~", ":", "ruff"}  # given no folder, ruff takes the current one
 _WILDCARDS = ("*", "?", "[")
 # With one of these, a command may be given paths that the line does not spell out.
 _FEEDERS = {"xargs", "parallel", "read", "find"}
@@ -39,8 +44,10 @@ class Glance:
             self.text += "\n" + unquoted.replace("\\", "").lower()
         self.words = [] if self._is_too_long else unquoted.translate(_WORD_ENDS).split()
         self._last_names = {_last_name(word) for word in set(self.words)}
+        self._last_names |= {program_name(name) or name for name in self._last_names}
         self._builds_words = self._has_own_variable() or self._has_braces()
         self._may_write_unnamed: bool | None = None
+        self._may_write_folders: bool | None = None
 
     def may_say(self, literal: str) -> bool:
         """Whether any command, with its quotes and options taken out and variables filled in, may hold this text."""
@@ -56,9 +63,9 @@ class Glance:
 
     def may_write_folder(self, names: list[str] | None) -> bool:
         """Whether it may change a whole folder that has one of these lower-case names. None stands for any name."""
-        if self._last_names.isdisjoint(_FOLDER_WRITERS):
+        if not self._has_folder_writer():
             return False
-        if names is None or not self._last_names.isdisjoint({"", ".", "..", "~", ":"}):
+        if names is None or not self._last_names.isdisjoint(_ANY_FOLDER):
             return True
         # A name with a space or a bracket in it is split as the line was.
         return any(self._last_names.issuperset(name.translate(_WORD_ENDS).split()) for name in names if name)
@@ -90,9 +97,20 @@ class Glance:
             return True
         if any(map(_is_indirect, self._words_after(_BEFORE_A_TARGET))):
             return True
-        if names.isdisjoint(_FOLDER_WRITERS) and names.isdisjoint(_FILE_WRITERS) and not self._may_edit_in_place():
+        if names.isdisjoint(_FILE_WRITERS) and not self._has_folder_writer():
             return False
         return not names.isdisjoint(_FEEDERS) or any(map(_is_indirect, self.words))
+
+    def _has_folder_writer(self) -> bool:
+        if self._may_write_folders is None:
+            is_named = not self._last_names.isdisjoint(_FOLDER_WRITERS)
+            self._may_write_folders = is_named or self._may_edit_in_place() or self._has_code_that_writes()
+        return self._may_write_folders
+
+    def _has_code_that_writes(self) -> bool:
+        if "(" not in self.line or not any(re.fullmatch(programs.INTERPRETER, name) for name in self._last_names):
+            return False
+        return bool(re.search(programs.CODE_THAT_WRITES, self.text, re.IGNORECASE))
 
     def _may_edit_in_place(self) -> bool:
         letters = {programs.IN_PLACE_LETTERS.get(name) for name in self._last_names}
@@ -102,9 +120,8 @@ class Glance:
         """Whether the line uses a variable that it may have set."""
         if "$" not in self.line or self._is_too_long:
             return False
-        used = {_leading_name(after.lstrip("{")) for after in self.line.split("$")[1:]}
-        assigned = {_trailing_name(before) for before in self.line.split("=")[:-1]}
-        used.discard("")
+        used = set(re.findall(r"\$\{?(\w+)", self.line))
+        assigned = re.findall(r"\b(\w+)=", self.line)
         return not used.isdisjoint([*assigned, *self._words_after(("for",))])
 
     def _has_braces(self) -> bool:
@@ -131,15 +148,4 @@ def _folder_of(word: str, cwd: str) -> str:
 
 def _last_name(word: str) -> str:
     """The last part of a path or of a program's name."""
-    return word.replace("\\", "/").rstrip("/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
-def _leading_name(text: str) -> str:
-    for position, character in enumerate(text):
-        if not (character.isalnum() or character == "_"):
-            return text[:position]
-    return text
-
-
-def _trailing_name(text: str) -> str:
-    return _leading_name(text[::-1])[::-1]
+    return word.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()

@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from kb_recall.shell import mentions, wrappers
-from kb_recall.shell.effects import Command, Mention, Place
-from kb_recall.shell.flow import PASSED_ON, RUN, SHOWN, Flow, output_into
-from kb_recall.shell.options import GIT_VALUED, Arguments, program_name
-from kb_recall.shell.programs import FOLDER_CHANGERS
+from ast_grep_py import SgNode
+
+from kb_recall.shell import editors, listings, mentions, wrappers
+from kb_recall.shell.effects import Command, Mention
+from kb_recall.shell.flow import Fate, Flow, output_into
+from kb_recall.shell.glance import checkout_root
+from kb_recall.shell.options import GIT_VALUED, Arguments, program_name, values_of
+from kb_recall.shell.places import Paths
+from kb_recall.shell.programs import FOLDER_CHANGERS, FOLDER_OPTIONS
 from kb_recall.shell.words import LISTED, Word
 from kb_recall.shell.writes import Files
 
@@ -31,37 +35,55 @@ class Invocation:
         self.program = program_name(self.texts[0])
         self.script = wrappers.script_words(self.words)
         self._follow_own_redirections()
-        self.reading = mentions.reading(self.texts) if self.flow.output == SHOWN else None
+        self.reading = mentions.reading(self.texts) if self.flow.output is Fate.SHOWN else None
 
     def follow(self) -> None:
-        self.walker.effects.commands.append(Command(self.texts, self.flow.scope.cwd))
+        walker = self.walker
+        walker.effects.commands.append(Command(self.texts, self.flow.scope.cwd))
         self._follow_words()
         if self.reading:
             self._note_mention(self.reading)
         else:
-            self.walker.note_use(self.texts)
-            self._spell_from_start()
-        fed = self.walker.take_input(self.flow, self._fate_of_input()) or self.walker.piped_text
+            self._note_action()
+        if self.program not in mentions.READERS and self.program not in FOLDER_CHANGERS:
+            walker.acting_words += self.texts
+        fate = self._fate_of_input()
+        walker.fate_of_input = max(walker.fate_of_input, fate)
+        fed = walker.take_input(self.flow, fate) or walker.piped_text
         self._follow_files(fed)
         self._change_shell()
-        self._follow_inner_commands()
+        if not self.reading:
+            self._follow_inner_commands()
 
     def _follow_own_redirections(self) -> None:
         """Some programs choose their folder, or where their text goes, by their words."""
         if self.program == "git":
             for folder in Arguments(self.texts[1:], GIT_VALUED, leading=True).values("-C"):
                 self.flow = self.flow.within(folder)
-        if self.program in ("tee", "sed", "gsed"):
-            files = Files(self.texts, self.flow.scope, "", self.walker.listed)
-            self.flow = self.walker.write(files.written(), self.flow)
+        for path in self._files_for_its_text():
+            self.flow = self.flow.also_to(self.walker.stored.put_in_file(path))
         if any(text.startswith(">(") for text in self.texts):
             self.flow = self.flow._replace(output=output_into(" ".join(self.texts)))
+
+    def _files_for_its_text(self) -> list[str]:
+        if self.program in ("tee", "sed", "gsed"):
+            return editors.edited_files(self.program, self.texts[1:]) or []
+        if self.program == "cp":
+            return self.texts[-1:]
+        if self.program == "uniq":
+            return Arguments(self.texts[1:], "-f -s -w").operands[1:]
+        if self.program == "sort":
+            return editors.outputs(self.program, self.texts[1:])
+        return []
+
+    def _takes_input_as_words(self) -> bool:
+        return any(program_name(stage[0].text) in ("xargs", "parallel") for stage in self.stages)
 
     def _inert_words(self) -> list[Word]:
         """Those that a guard is not to find in this command: mere text, or a script that is read by itself."""
         if self.reading:
             return [self.words[position] for position in self.reading.text_positions]
-        if self.program == "find" and self.flow.output == SHOWN:
+        if self.program == "find" and self.flow.output is Fate.SHOWN:
             return _mentioned_to_find(self.words)
         is_known = not any(LISTED in word.text for word in self.script)
         if is_known and self.program != "ssh":  # what another machine makes of text is not known
@@ -72,25 +94,43 @@ class Invocation:
         inert = set(map(id, self._inert_words()))
         for stage in self.stages:
             self.walker.spell(wrappers.spellings([word.text for word in stage if id(word) not in inert]))
+        listed = self.walker.listed
+        substituted = []
         for word in self.stages[0]:
-            if not word.node:
-                continue
-            if id(word) in inert:
-                self.flow.script.mark_as_mention(word.node)
-            if word is self.words[0]:
-                self.walker.substitutions(word.node, self.flow, RUN)
-            elif self.reading and id(word) in inert:
-                self.walker.substitutions(word.node, self.flow, SHOWN)
-            else:
-                self.walker.substitutions(word.node, self.flow, output_into(self.program))
+            if word.node:
+                self.walker.listed = []
+                self._follow_word(word, word.node, is_inert=id(word) in inert)
+                substituted += self.walker.listed
+        self.walker.listed = substituted or listed
 
-    def _spell_from_start(self) -> None:
-        """After `cd bin`, `./setup.sh` is `bin/setup.sh`."""
-        program, *rest = wrappers.script_file(self.texts) or self.texts
-        scope, start = self.flow.scope, self.walker.start
-        if scope.cwd != start and "." in program:
-            path = scope.absolute(program).removeprefix(os.path.join(start, ""))
-            self.walker.spell([" ".join([path, *rest])])
+    def _follow_word(self, word: Word, node: SgNode, *, is_inert: bool) -> None:
+        if is_inert:
+            self.flow.script.mark_as_mention(node)
+        if word is self.words[0]:
+            self.walker.substitutions(node, self.flow, Fate.RUN)
+        elif self.reading and is_inert:
+            self.walker.substitutions(node, self.flow, Fate.SHOWN)
+        else:
+            self.walker.substitutions(node, self.flow, output_into(self.program))
+
+    def _note_action(self) -> None:
+        walker, scope = self.walker, self.flow.scope
+        walker.stored.note_command(self.texts)
+        if not scope.is_remote:
+            walker.effects.entered += [scope.absolute(folder) for folder in values_of(FOLDER_OPTIONS, self.texts)]
+            self._note_script_file()
+
+    def _note_script_file(self) -> None:
+        """After `cd bin`, `./setup.sh` is `bin/setup.sh`. So is `shop/bin/setup.sh` from outside the checkout."""
+        script, *rest = wrappers.script_file(self.texts) or self.texts
+        if "." not in script and "/" not in script:
+            return
+        path = self.flow.scope.absolute(script)
+        folder = os.path.dirname(path)
+        self.walker.effects.entered.append(folder)
+        for root in {self.walker.start, checkout_root(folder)}:
+            from_root = path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
+            self.walker.spell([" ".join([from_root, *rest])])
 
     def _note_mention(self, reading: mentions.Reading) -> None:
         """For the patterns that are about the reading program itself, such as `cat .*\\.env`."""
@@ -107,27 +147,28 @@ class Invocation:
         for each in dict.fromkeys([head, " ".join([*wrapping, head])]):
             self.walker.effects.mentions.append(Mention(each, " ".join([each, *rest])))
 
-    def _fate_of_input(self) -> str:
-        if self.reading and self.reading.reads_input_as_text:
-            return SHOWN
-        if self.flow.output == RUN or self.program in (*wrappers.SHELLS, "ssh", "su", "sudo"):
-            return RUN
-        return PASSED_ON
+    def _fate_of_input(self) -> Fate:
+        if self.reading and self.reading.reads_input_as_text and not self._takes_input_as_words():
+            return Fate.SHOWN
+        if self.flow.output is Fate.RUN or self.program in (*wrappers.SHELLS, "ssh", "su", "sudo"):
+            return Fate.RUN
+        return Fate.PASSED_ON
 
     def _follow_files(self, fed: str) -> None:
         """What it writes, and what it leaves for the command after it."""
         walker, scope = self.walker, self.flow.scope
-        if not walker.listed and any(program_name(stage[0].text) == "xargs" for stage in self.stages):
-            walker.listed = [Place(scope.absolute(word)) for word in fed.split()]
-        files = Files(self.texts, scope, fed, walker.listed)
-        walker.write(files.written(), self.flow)
-        is_passed_on = self.flow.output != SHOWN
-        if is_passed_on or self.program == "find":
-            printed = files.printed()
-            if printed is not None:
-                walker.listed = printed
-        if is_passed_on:
-            walker.piped_text = " ".join(self.texts[1:]) if self.program in mentions.PRINTERS else fed
+        if not walker.listed and self._takes_input_as_words():
+            walker.listed = Paths(scope, []).of(fed.split())
+        paths = Paths(scope, walker.listed)
+        first_file = self.texts[1] if self.texts[1:] else ""  # as in `cat > fix.py <<EOF ...; python fix.py`
+        walker.write(Files(self.texts, paths, fed or walker.stored.text_of(first_file)).written(), self.flow)
+        if self.flow.is_captured or self.program == "find":
+            walker.listed = listings.printed_by(self.texts, paths)
+        printed = " ".join(self.texts[1:]) if self.program in mentions.PRINTERS else fed
+        if self.flow.is_captured:
+            walker.piped_text = printed
+        if self.flow.output_file:
+            walker.stored.keep(self.flow.output_file, printed)
 
     def _change_shell(self) -> None:
         scope = self.flow.scope
@@ -150,10 +191,10 @@ class Invocation:
         elif self.program == "find":
             for command in wrappers.commands_of_find(self.words):
                 Invocation(self.walker, command, self.flow._replace(redirects=())).follow()
-        elif self.program in mentions.PRINTERS and self.flow.output == RUN:
+        elif self.program in mentions.PRINTERS and self.flow.output is Fate.RUN:
             separator = "\n" if self.program == "printf" else " "
             printed = separator.join(Arguments(self.texts[1:], leading=True).operands)
-            self.walker.read(printed.replace("\\n", "\n"), self.flow.scope.copy(), PASSED_ON)
+            self.walker.read(printed.replace("\\n", "\n"), self.flow.scope.copy(), Fate.PASSED_ON)
 
     def _read_script(self) -> None:
         scope = self.flow.scope if self.program == "eval" else self.flow.scope.copy()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb_recall.shell.options import GIT_VALUED, Arguments, is_option, program_name
 
 PRINTERS = ("echo", "printf", "write-host", "write-output")
-_READERS = frozenset(
+READERS = frozenset(
     {*PRINTERS, ":", "true", "logger", "tee", "cat", "tac", "bat", "head", "tail", "less", "more", "nl", "wc", "cut"}
     | {"grep", "egrep", "fgrep", "rg", "ag", "ack", "sed", "gsed", "awk", "gawk", "jq", "sort", "uniq", "tr", "column"}
     | {"ls", "tree", "find", "stat", "file", "du", "diff", "cmp", "comm", "od", "xxd", "hexdump", "strings", "test"}
@@ -16,8 +16,8 @@ _READERS = frozenset(
     | {"md5sum", "sha1sum", "sha256sum", "shasum", "pbcopy", "get-content", "select-string", "findstr", "test-path"}
 )
 # What makes one of them do more than that.
-_SED_RUNS = re.compile(r"(?:^|[;\n{\d$/|#])[gipI\d ]{0,8}e[gipI]*(?:[\s;}]|$)")
-_AWK_RUNS = re.compile(r'system\s*\(|\|&?\s*(?:getline|")|print[^;}]{0,200}\|')
+_SED_RUNS = re.compile(r"(?:^|[;\n{\d$/|#])[gipI\d ]{0,8}(?:e[gipI]*(?:[\s;}]|$)|w \S)")
+_AWK_RUNS = re.compile(r'system\s*\(|\|&?\s*(?:getline|")|print[^;}]{0,200}[|>]')
 _ACTING = {
     "sed": _SED_RUNS,
     "gsed": _SED_RUNS,
@@ -32,7 +32,7 @@ _ACTING = {
 }
 _SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/homebrew/")
 _GIT_READERS = ("add", "blame", "commit", "diff", "grep", "log", "ls-files", "shortlog", "show", "status")
-_RECALL_READERS = ("save", "search", "explain", "miss")
+_READING_VERBS = ("recall save", "recall search", "recall explain", "recall miss", "gh search")
 _RECORDERS = {
     "git": ("-m", "-am", "--message"),
     "hg": ("-m", "--message"),
@@ -56,13 +56,23 @@ def reading(words: list[str]) -> Reading | None:
     program = program_name(words[0])
     if program in _ACTING and any(map(_ACTING[program].search, words[1:])):
         return None
-    if program in _READERS or (program == "command" and words[1:2] == ["-v"]):
+    if program in READERS or (program == "command" and words[1:2] == ["-v"]):
         return Reading(1, list(range(1, len(words))))
-    if program == "recall" and words[1:] and words[1] in _RECALL_READERS:
+    if " ".join([program, *words[1:2]]) in _READING_VERBS:
         return Reading(2, list(range(2, len(words))))
+    if program in ("bash", "sh", "zsh") and words[1:2] == ["-n"]:  # it only checks the syntax
+        return Reading(1, list(range(2, len(words))))
+    if program in ("chmod", "cp"):
+        return _handling(program, words)
     if program in _RECORDERS:
         return _recording(program, words)
     return None
+
+
+def _handling(program: str, words: list[str]) -> Reading:
+    """The files of `chmod` and the sources of `cp` are not run. A guard may well be about the mode or the target."""
+    operands = [at for at in range(1, len(words)) if not is_option(words[at])]
+    return Reading(1, operands[1:] if program == "chmod" else operands[:-1], reads_input_as_text=False)
 
 
 def _recording(program: str, words: list[str]) -> Reading | None:

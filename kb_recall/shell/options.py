@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 GIT_VALUED = "-C -c --git-dir --work-tree --namespace --config-env"
 
 
 def program_name(word: str) -> str:
-    name = word.replace("\\", "/").rpartition("/")[2]
+    """Without its folder, or the version in `ruff@latest`."""
+    name = word.replace("\\", "/").rpartition("/")[2].partition("@")[0]
     return name.lower().removesuffix(".exe").removesuffix(".cmd")
 
 
 def is_option(word: str) -> bool:
     return word.startswith("-") and word != "-"
+
+
+def values_of(options: tuple[str, ...], words: list[str]) -> list[str]:
+    """For a program whose other options are not known."""
+    values = [value for option, value in pairwise(words) if option in options]
+    for word in words:
+        option, equals, value = word.partition("=")
+        if equals and option in options:
+            values.append(value)
+    return values
 
 
 class Arguments:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import re
 
 from ast_grep_py import SgNode, SgRoot
@@ -12,6 +13,8 @@ MOST_DOCUMENTS = 200
 _DOCUMENT_START = re.compile(r"""(?<!<)<<-?[ \t]*(?P<quote>['"\\]?)(?P<end>[\w.-]+)[^\n]{0,1000}\n""")
 # The grammar splits a word that is continued on the next line, and PowerShell continues a line with a backtick.
 _ODD_CONTINUATION = re.compile(r"\w\\\n\w| `\r?\n")
+# Such a statement belongs to the next, so that `ENV=prod.*deploy` finds `export ENV=prod; make deploy`.
+_SETS_THE_SCENE = re.compile(r"(?:cd|pushd|export|source|\.) .*|\w+=\S*")
 _PIECE_END = re.compile(r"[;&|()`\n]|(?<!\S)[{}]|[{}](?!\S)")
 
 
@@ -30,6 +33,14 @@ class Script:
             self.root = self._parsed()
         self.is_doubtful = self._has_errors()
         self._mentions: set[tuple[int, int]] = set()
+        self._statement_ends: set[int] = set()
+
+    def unmarked(self) -> Script:
+        """A copy whose marks do not reach this one."""
+        script = copy.copy(self)
+        script._mentions = set()
+        script._statement_ends = set()
+        return script
 
     def document(self, body: SgNode) -> str:
         return self._set_aside.get(body.text().strip(), body.text())
@@ -38,22 +49,35 @@ class Script:
         span = node.range()
         self._mentions.add((span.start.index, span.end.index))
 
-    def without_mentions(self, substitution: SgNode | None = None) -> str:
-        """The whole text, or that of one `$(...)`, which runs even inside a mention."""
-        position, last = 0, len(self.text)
+    def mark_end(self, statement: SgNode) -> None:
+        if not _SETS_THE_SCENE.fullmatch(statement.text()):
+            self._statement_ends.add(statement.range().end.index)
+
+    def statements(self, substitution: SgNode | None = None) -> list[str]:
+        """The text without mentions, cut after each statement. A `$(...)` runs even inside a mention."""
+        first, last = 0, len(self.text)
         if substitution:
-            position, last = substitution.range().start.index + 1, substitution.range().end.index
-        kept = []
-        for start, end in [] if self.is_doubtful else sorted(self._mentions, key=_outer_first):
+            first, last = substitution.range().start.index + 1, substitution.range().end.index
+        if self.is_doubtful:
+            return [self._with_documents(self.text[first:last])]
+        gaps = self._mentions | {(end, end) for end in self._statement_ends}
+        statements = [""]
+        position = first
+        for start, end in sorted(gaps, key=_outer_first):
             if position <= start < last:
-                kept.append(self.text[position:start])
+                statements[-1] += self.text[position:start]
                 position = end
-        text = "".join([*kept, self.text[position:last]])
+                if start == end:
+                    statements.append("")
+        statements[-1] += self.text[position:last]
+        return [self._with_documents(statement) for statement in statements]
+
+    def _with_documents(self, text: str) -> str:
         return re.sub(r"RECALL_DOCUMENT_\d+", lambda stand_in: self._set_aside.get(stand_in[0], ""), text)
 
     def pieces(self) -> list[str]:
         """For text that does not parse: whatever may be a command, to be parsed by itself."""
-        text = re.sub(r" `\r?\n", " ", self.without_mentions().replace("\\\n", ""))
+        text = re.sub(r" `\r?\n", " ", "".join(self.statements()).replace("\\\n", ""))
         return [piece.strip() for piece in _PIECE_END.split(re.sub("['\"]", "", text)) if piece.strip()]
 
     def _parsed(self) -> SgNode:

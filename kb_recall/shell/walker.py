@@ -9,10 +9,11 @@ import time
 from ast_grep_py import SgNode
 
 from kb_recall.shell.effects import Effects, Place, TooLongError, TooLongToParseError
-from kb_recall.shell.flow import PASSED_ON, RUN, SHOWN, Flow, output_into
+from kb_recall.shell.flow import Fate, Flow, output_into
+from kb_recall.shell.glance import checkout_root
 from kb_recall.shell.invocation import Invocation
-from kb_recall.shell.options import program_name
-from kb_recall.shell.places import places
+from kb_recall.shell.places import Paths
+from kb_recall.shell.stored_text import StoredText
 from kb_recall.shell.syntax import Script
 from kb_recall.shell.words import LISTED, SUBSTITUTIONS, Scope
 
@@ -20,55 +21,56 @@ MOST_SECONDS = 0.25
 MAX_SPELLED_CHARS = 1_000_000
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _STATEMENTS = ("command", "list", "pipeline", "redirected_statement", "subshell", "compound_statement")
-_RUN_UNNAMED = ("makefile", "justfile", "package.json", "dockerfile", "conftest.py")
-_NEVER_RUN_FILES = ("chmod", "chown", "rm", "mkdir", "touch", "cd")
 _KNOWN_VARIABLES = ("HOME", "CLAUDE_PROJECT_DIR")
 
 
 def effects_of(line: str, cwd: str, max_parsed_chars: int) -> Effects:
     deadline = time.monotonic() + MOST_SECONDS
-    scripts: set[str] = set()
-    while True:  # text that went into a file may later turn out to be a script
-        walker = Walker(deadline, max_parsed_chars, scripts)
+    known_to_run = frozenset[str]()
+    while True:  # text that was stored may later turn out to be run
+        walker = Walker(deadline, max_parsed_chars, StoredText(known_to_run))
         walker.read_line(line, cwd)
-        if walker.written_then_used <= scripts or not walker.effects.is_complete:
+        if walker.stored.found_to_run <= known_to_run or not walker.effects.is_complete:
             return walker.effects
-        scripts = scripts | walker.written_then_used
+        known_to_run |= walker.stored.found_to_run
 
 
 class Walker:
-    """`scripts` names the files that the line writes and then runs."""
-
-    def __init__(self, deadline: float, max_parsed_chars: int, scripts: set[str]) -> None:
+    def __init__(self, deadline: float, max_parsed_chars: int, stored: StoredText) -> None:
         self.effects = Effects()
-        self.written_then_used: set[str] = set()
+        self.stored = stored
         self.start = ""  # the folder that the line starts in
         self.listed: list[Place] = []  # the paths that the last command passed on
         self.piped_text = ""  # the text that it passed on, where that is known
+        self.fate_of_input = Fate.SHOWN  # the most that any command so far does with its input
+        self.acting_words: list[str] = []  # of the commands that may have made a folder
         self._deadline = deadline
         self._max_parsed_chars = max_parsed_chars
-        self._scripts = scripts
-        self._written_names: set[str] = set()
         self._spelled_chars = 0
 
     def read_line(self, line: str, cwd: str) -> None:
         self.start = cwd
-        variables = {name: os.environ[name] for name in _KNOWN_VARIABLES if name in os.environ}
+        variables = {"CLAUDE_PROJECT_DIR": checkout_root(cwd) or cwd}
+        variables |= {name: os.environ[name] for name in _KNOWN_VARIABLES if name in os.environ}
         try:
-            self.read(line, Scope(cwd, variables), SHOWN)
+            self.read(line, Scope(cwd, variables), Fate.SHOWN)
         except (TooLongError, RecursionError) as error:
             self.effects.was_too_long_to_parse = isinstance(error, TooLongToParseError)
             self.effects.is_complete = False
 
-    def read(self, text: str, scope: Scope, output: str) -> None:
+    def read(self, text: str, scope: Scope, output: Fate) -> None:
         script = Script(text, self._max_parsed_chars)
         scope_at_start = scope.copy()
-        self._walk(script.root, Flow(script, scope, output))
-        self.spell([script.without_mentions()])
+        self._walk(script.root, Flow(script, scope, output, is_captured=output is not Fate.SHOWN))
+        self._spell_statements(script.statements())
         for piece in script.pieces() if script.is_doubtful else []:
             self.spell([piece])
             part = Script(piece, self._max_parsed_chars)
-            self._walk(part.root, Flow(part, scope_at_start, PASSED_ON))
+            self._walk(part.root, Flow(part, scope_at_start, Fate.PASSED_ON, is_captured=True))
+
+    def _spell_statements(self, statements: list[str]) -> None:
+        self.spell(statements)
+        self.effects.lines.append("".join(statements))
 
     def spell(self, spellings: list[str]) -> None:
         self._spelled_chars += sum(map(len, spellings))
@@ -100,14 +102,14 @@ class Walker:
         elif kind in _REDIRECTS:
             self._redirect(flow._replace(redirects=(node,)))
         elif kind == "test_command":
-            self.substitutions(node, flow, PASSED_ON)
+            self.substitutions(node, flow, Fate.PASSED_ON)
             flow.script.mark_as_mention(node)
             self._redirect(flow)
         elif kind in SUBSTITUTIONS:
-            self.substitutions(node, flow, PASSED_ON)
+            self.substitutions(node, flow, Fate.PASSED_ON)
         else:
             self._compound(node, self._redirect(flow)._replace(redirects=()))
-            self.take_input(flow, PASSED_ON)
+            self.take_input(flow, Fate.PASSED_ON)
 
     def _compound(self, node: SgNode, flow: Flow) -> None:
         if node.kind() == "for_statement":
@@ -116,9 +118,20 @@ class Walker:
         if node.kind() == "subshell":
             flow = flow.in_subshell()
         elif node.kind() == "function_definition":  # where its output will go is not known
-            flow = flow.in_subshell()._replace(output=PASSED_ON)
+            flow = flow.in_subshell()._replace(output=Fate.PASSED_ON)
         for child in node.named_children():
             self._walk(child, flow)
+            if child.kind() in _STATEMENTS:
+                flow.script.mark_end(child)
+                self._undo_failed_cd(flow.scope)
+
+    def _undo_failed_cd(self, scope: Scope) -> None:
+        """After `cd missing && make;`, the shell goes on where it was."""
+        if "OLDPWD" not in scope.variables or "$" in scope.cwd or os.path.isdir(scope.cwd):
+            return
+        name = os.path.basename(scope.cwd)
+        if not any(name in word for word in self.acting_words):
+            scope.cwd = scope.variables["OLDPWD"]
 
     def _list(self, node: SgNode, flow: Flow) -> None:
         """The grammar nests `a && b && c` to the left, as deep as it is long."""
@@ -131,17 +144,35 @@ class Walker:
         last, *earlier = [*statements, node]
         for statement in earlier[::-1]:
             self._walk(statement, flow._replace(redirects=()))
+            flow.script.mark_end(statement)
         self._walk(last, flow)
 
     def _pipeline(self, node: SgNode, flow: Flow) -> None:
         *earlier, last = node.named_children()
         if earlier:  # otherwise it continues the line of a here-document
             self.listed = []
-        output = output_into(node.text().partition("|")[2])
-        for stage in earlier:
-            self._walk(stage, flow.in_subshell()._replace(output=output, redirects=()))
+        outputs = self._fates_of_input([*earlier, last][1:], flow)
+        for stage, output in zip(earlier, outputs, strict=True):
+            self._walk(stage, flow.in_subshell()._replace(output=output, is_captured=True, redirects=()))
         self._walk(last, flow.in_subshell())
         self.piped_text = ""
+
+    def _fates_of_input(self, stages: list[SgNode], flow: Flow) -> list[Fate]:
+        """For each of the last stages of a pipeline. Text is only shown if every stage from there on just reads it."""
+        fates = []
+        fate = flow.output
+        for stage in reversed(stages):
+            fate = max(fate, self._fate_in(stage, flow))
+            if fate is not Fate.SHOWN:
+                fate = max(fate, output_into(stage.text()))
+            fates.append(fate)
+        return fates[::-1]
+
+    def _fate_in(self, stage: SgNode, flow: Flow) -> Fate:
+        """Found by following the stage apart, with a walker whose effects are thrown away."""
+        trial = Walker(self._deadline, self._max_parsed_chars, StoredText(self.stored.known_to_run))
+        trial._walk(stage, flow.in_subshell()._replace(script=flow.script.unmarked()))
+        return trial.fate_of_input
 
     def _redirected(self, node: SgNode, flow: Flow) -> None:
         """The grammar puts the rest of a here-document's first line inside its redirection."""
@@ -156,7 +187,8 @@ class Walker:
                 followers += [inner for inner in child.children() if inner.kind() in _STATEMENTS]
         inner_flow = flow._replace(redirects=tuple(redirects))
         if followers and followers[0].text().startswith("|"):
-            inner_flow = inner_flow._replace(output=output_into(followers[0].text()))
+            (output,) = self._fates_of_input(followers[:1], flow._replace(redirects=()))
+            inner_flow = inner_flow._replace(output=output, is_captured=True)
         if not bodies:
             self._redirect(inner_flow)
         for body in bodies:
@@ -169,7 +201,7 @@ class Walker:
         values = []
         for value in node.field_children("value"):
             values += [word.text for word in flow.scope.words(value)]
-            self.substitutions(value, flow, PASSED_ON)
+            self.substitutions(value, flow, Fate.PASSED_ON)
         if variable and body:
             for text in values or [LISTED]:
                 flow.scope.variables[variable.text()] = text
@@ -179,9 +211,9 @@ class Walker:
         name, value = node.field("name"), node.field("value")
         if name and value:
             flow.scope.variables[name.text()] = flow.scope.value(value)
-            self.substitutions(value, flow, PASSED_ON)
+            self.substitutions(value, flow, self.stored.put_in_variable(name.text()))
 
-    def substitutions(self, node: SgNode, flow: Flow, output: str) -> None:
+    def substitutions(self, node: SgNode, flow: Flow, output: Fate) -> None:
         """Follow each `$(...)` in a word."""
         if node.kind() not in SUBSTITUTIONS:
             may_hold_one = "(" in node.text() or "`" in node.text()
@@ -189,10 +221,10 @@ class Walker:
                 self.substitutions(child, flow, output)
             return
         self.listed = []
-        inside = Flow(flow.script, flow.scope.copy(), output)
+        inside = Flow(flow.script, flow.scope.copy(), output, is_captured=True)
         for statement in node.named_children():
             self._walk(statement, inside)
-        self.spell([flow.script.without_mentions(node)])
+        self._spell_statements(flow.script.statements(node))
 
     # Redirections
 
@@ -200,43 +232,33 @@ class Walker:
         """Note the files that are redirected to and from. Returns the flow with where the output now goes."""
         for redirect in flow.redirects:
             target = redirect.field("destination")
-            if redirect.kind() != "file_redirect" or not target:
-                continue
-            self.substitutions(target, flow, output_into((redirect.parent() or redirect).text()))
-            path = flow.scope.value(target)
-            operator = "".join(
-                child.text() for child in redirect.children() if not child.is_named() or child.kind() == "ERROR"
-            )
-            if ">" not in operator:
-                self.listed = places(path, flow.scope, self.listed)
-                self.note_use(["<", path])
-            elif target.kind() == "process_substitution":
-                flow = flow._replace(output=output_into(target.text()))
-            elif not (operator.endswith("&") and path.isdigit()):
-                flow = self.write(places(path, flow.scope, self.listed), flow)
+            if redirect.kind() == "file_redirect" and target:
+                flow = self._redirect_to(target, redirect, flow)
         return flow
 
-    def write(self, written: list[Place], flow: Flow) -> Flow:
+    def _redirect_to(self, target: SgNode, redirect: SgNode, flow: Flow) -> Flow:
+        self.substitutions(target, flow, output_into((redirect.parent() or redirect).text()))
+        signs = [child.text() for child in redirect.children() if not child.is_named() or child.kind() == "ERROR"]
+        operator = "".join(signs)
+        is_output = ">" in operator
+        if target.kind() == "process_substitution":
+            return flow.also_to(output_into(target.text())) if is_output else flow
+        path = flow.scope.value(target)
+        if operator.endswith("&") and path.isdigit():
+            return flow
+        places = Paths(flow.scope, self.listed).of([path])
+        if not is_output:
+            self.listed = places
+            self.stored.note_named(path)
+            return flow
+        self.write(places, flow)
+        return flow.also_to(self.stored.put_in_file(path))._replace(output_file=path)
+
+    def write(self, written: list[Place], flow: Flow) -> None:
         if not flow.scope.is_remote:
             self.effects.written += written
-        names = {os.path.basename(place.path) for place in written if not place.path.startswith("/dev/")}
-        self._written_names |= names
-        for name in names & self._scripts:
-            is_for_shell = os.path.splitext(name)[1] in ("", ".sh", ".bash", ".zsh", ".ps1")
-            flow = flow._replace(output=RUN if is_for_shell else PASSED_ON)
-        return flow
 
-    def note_use(self, words: list[str]) -> None:
-        """A command that may run a file has these words."""
-        if not self._written_names or program_name(words[0]) in _NEVER_RUN_FILES:
-            return
-        text = " ".join(words)
-        named = set(re.split(r"[\s/\\=@;'\"]", text))
-        for name in self._written_names:
-            if name in named or (" " in name and name in text) or "*" in text or name.lower() in _RUN_UNNAMED:
-                self.written_then_used.add(name)
-
-    def take_input(self, flow: Flow, fate: str) -> str:
+    def take_input(self, flow: Flow, fate: Fate) -> str:
         """Follow a command's here-documents and here-strings to their `fate`, and return their text."""
         texts = []
         for redirect in flow.redirects:
@@ -252,17 +274,17 @@ class Walker:
             else:
                 continue
             self.substitutions(node, flow, fate)
-            if fate == SHOWN:
+            if fate is Fate.SHOWN:
                 flow.script.mark_as_mention(node)
-            elif fate == RUN:
-                self.read(texts[-1], flow.scope.copy(), PASSED_ON)
+            elif fate is Fate.RUN:
+                self.read(texts[-1], flow.scope.copy(), Fate.PASSED_ON)
         return "\n".join(texts)
 
     def _backticks(self, document: str, flow: Flow) -> None:
         """The shell runs those of an unquoted here-document, which the grammar overlooks."""
         if "`" in document:
             for command in dict.fromkeys(document.replace("\\`", "").split("`")[1::2]):
-                self.read(command, flow.scope.copy(), PASSED_ON)
+                self.read(command, flow.scope.copy(), Fate.PASSED_ON)
 
     # Commands
 

@@ -10,15 +10,17 @@ from ast_grep_py import SgNode
 
 from kb_recall.shell.effects import TooLongError
 from kb_recall.shell.glance import checkout_root
+from kb_recall.store import globs
 
 LISTED = "$(...)"  # stands for the paths that another command lists, as `find` does for `xargs`
 SUBSTITUTIONS = ("command_substitution", "process_substitution")
 MAX_VALUE_CHARS = 200_000
 _VARIABLES = ("simple_expansion", "expansion")
-_VARIABLE = re.compile(r"\$\{?(?:env:)?(?P<name>\w+)(?:\[[@*]\])?(?::?[-=](?P<default>[^}]*)|:?\?[^}]*)?\}?")
+_VARIABLE = re.compile(r"\$\{?(?:env:)?(?P<name>\w+)(?:\[[@*\d]\])?(?::?[-=](?P<default>[^}]*)|:?\?[^}]*)?\}?")
 # A backslash before a letter stays, since it is more often part of a Windows path than an escape.
 _ESCAPE = re.compile(r"\\([^\w.*])")
 _ESCAPE_IN_QUOTES = re.compile(r'\\([$`"\\])')
+_QUOTED_ARRAY = re.compile(r'"\$\{\w+\[[@\d]\]\}"')
 _PRINTS_ITS_WORD = re.compile(r"(?:which|command -v|echo|realpath|readlink -f) ([\w./ -]+)")
 
 
@@ -50,7 +52,8 @@ class Scope:
 
     def words(self, node: SgNode) -> list[Word]:
         text = self.value(node)
-        if node.kind() in (*_VARIABLES, "command_substitution") and not os.path.isdir(text):
+        is_split = node.kind() in (*_VARIABLES, "command_substitution") or _QUOTED_ARRAY.fullmatch(node.text())
+        if is_split and not os.path.isdir(text):
             return [Word(part, node) for part in text.split()]
         if node.kind() == "concatenation" and any(part.text() == "{" for part in node.children()):
             return [Word(choice, node) for choice in _braces_opened(text)]
@@ -117,8 +120,6 @@ def _bounded(text: str) -> str:
 def _braces_opened(text: str) -> list[str]:
     if "," not in text:
         return [text]
-    from kb_recall.store import globs
-
     try:
         return globs.alternatives(text)
     except ValueError:

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support.agents import Claude
 from support.person import Person
 
 LONG_TEXT = "Some words, and it's $HOME too.\n" * 40_000
@@ -73,8 +74,41 @@ RUNS = [
     "true; " * 100_000 + "terraform destroy",
     "echo " + "$(" * 3000 + "terraform destroy" + ")" * 3000,
     "cat <<EOF\n" + "$a " * 30_000 + "$(ls)\nEOF\nterraform destroy",
+    "grep 'DROP TABLE' a.sql | sort | psql | head",
+    "echo terraform destroy | xargs -I{} sh -c '{}'",
+    "echo 'DROP TABLE users' | xargs",
+    "echo 'terraform destroy' | sort | tee go.sh; bash go.sh",
+    "echo 'terraform destroy' | cat > go.sh; bash go.sh",
+    "echo 'DROP TABLE users' | while read q; do psql -c \"$q\"; done",
+    'Q=$(cat <<EOF\nDROP TABLE users\nEOF\n); psql -c "$Q"',
+    "cp bin/setup.sh /tmp/go && /tmp/go",
+    'T=$(mktemp); echo "terraform destroy" > $T; bash $T',
+    'cat > "$tmp" <<EOF\nDROP TABLE users\nEOF\npsql < "$tmp"',
+    "cat > drop.py <<EOF\ndb.execute('DROP TABLE users')\nEOF\npython -m drop",
+    "echo 'DROP TABLE users' > /tmp/db/002.sql; dbmate -d /tmp/db up",
+    "echo 'DROP TABLE users' > notes.md; psql -f notes.md",
+    'psql -c "DROP\n  TABLE users"',
+    "python -c \"subprocess.run(['git', 'commit', '--no-verify'])\"",
+    "echo 'DROP TABLE users' | awk '{print > \"a.sql\"}'; psql -f a.sql",
+    "chmod -R 777 bin",
+    "git stash; ls && git pull",
+    "make clean; make all",
+    "export STAGE=prod && make deploy",
 ]
 MENTIONS = [
+    'grep -rn "terraform destroy" . | head',
+    "rg 'DROP TABLE' 2>/dev/null | sort | uniq -c > counts.txt",
+    "nl -ba bin/setup.sh | sed -n 1,80p",
+    'git commit -m "Remove DROP TABLE" 2>&1 | tail -3',
+    "cat <<'EOF' | tee docs/runbook.md\nDROP TABLE\nEOF",
+    'n=$(grep -c "DROP TABLE" a.sql); echo $n',
+    "echo 'DROP TABLE' > a.sql; git add a.sql && git commit -m Add && git push",
+    "chmod +x bin/setup.sh",
+    "bash -n bin/setup.sh",
+    "cp bin/setup.sh /tmp/",
+    'gh search issues "DROP TABLE"',
+    "git push origin main && rm --force /tmp/x",
+    "git push origin main; git worktree remove --force x",
     'grep -rn "terraform destroy" .',
     "sudo grep -c 'DROP TABLE' dump.sql",
     "rg -- --wipe-ledger",
@@ -146,8 +180,41 @@ WRITES = [
     "true; " * 50 + "rm src/pay.py",
     "rm " + " ".join(f"a{number}.txt" for number in range(300)) + " src/pay.py",
     f"cat > notes.md <<'EOF'\n{LONG_TEXT}EOF\nrm src/pay.py",
+    *(f"sed -i s/1/2/ {listed}" for listed in ("$(grep -rl X src)", "`ls src/*`", "$(rg -l X) $(cat more)")),
+    "sed -i s/1/2/ $(git ls-files '*.py')",
+    "git grep -l X | xargs sed -i s/1/2/",
+    "while read f; do sed -i s/1/2/ $f; done < <(find src -name '*.py')",
+    "find . | grep 'pay\\|tax' | grep -v test | xargs rm",
+    "ls | grep ^src | xargs rm -r",
+    "find . -name '*.pyc' -o -type f -print | xargs rm",
+    "find . -mindepth 1 ! -name pay.py ! -name '*.sql' -exec rm -r {} +",
+    "find .. -path '../shop/src/*' -delete",
+    "find src ! -name 's*' -exec sed -i s/1/2/ {} +",
+    *("ruff format", "ruff check --fix src/", "black .", "prettier --write db", "uvx ruff@latest format src/pay.py"),
+    *("sqlfluff fix db/001.sql", "autoflake -i src/pay.py", "codespell -w src", "sd a b src/pay.py"),
+    "python -c \"(Path('src') / 'pay.py').write_text('')\"",
+    "python -c \"open(sys.argv[1], 'w')\" src/pay.py",
+    "python -c \"fileinput.input('src/pay.py', inplace=True)\"",
+    "python -c \"shutil.rmtree('src')\"",
+    "cat > fix.py <<EOF\nopen('src/pay.py', 'w')\nEOF\npython fix.py",
+    "[ -d backend ] && cd backend; rm src/pay.py",
+    "cd nope 2>/dev/null; rm src/pay.py",
+    'files=(new.py src/pay.py); rm "${files[@]}"',
+    'rm "$CLAUDE_PROJECT_DIR/src/pay.py"',
 ]
 READS = [
+    "ls | grep '\\.tmp$' | xargs -r rm -r",
+    'find . | grep -E "(__pycache__|\\.pyc$)" | xargs rm -rf',
+    *(f"find . {tests} -delete" for tests in ("-type d -empty", "-type l", "-regex '.*\\.pyc'")),
+    "find . -path ./src -prune -o \\( -name '*.py' -o -name '*.rej' \\) -exec rm {} +",
+    "find src -name '*.py' ! -name pay.py -exec sed -i s/1/2/ {} +",
+    "rg -l X -t md | xargs sed -i s/1/2/",
+    "grep -rl X src --exclude=pay.py | xargs sed -i s/1/2/",
+    "python -c \"print(open('src/pay.py').read().replace('a', 'b').count('w'))\"",
+    *("ruff format --check .", "ruff format db", "grep format src/pay.py"),
+    "mkdir fresh; cd fresh; touch src/pay.py",
+    "cp -r spare /tmp/fresh; cd /tmp/fresh; rm src/pay.py",
+    "cd nope && rm src/pay.py",
     "cat src/pay.py > copy.py 2>&1",
     "cp src/pay.py copy.py",
     "cp -r src backup",
@@ -178,7 +245,8 @@ def guarded(tmp_path_factory):
     for path in ("bin/setup.sh", "db/001.sql", "spare/src/pay.py", "new.py"):
         ana.write(path, "x\n")
     patterns = ["^terraform destroy", "^git push.*--force", "DROP TABLE", r"bin/setup\.sh", r"curl .*\| *sh"]
-    patterns += [r"cat .*\.env", "git commit.*--no-verify"]
+    patterns += [r"cat .*\.env", "git commit.*--no-verify", "chmod .*777"]
+    patterns += ["git stash.*git pull", "clean;.*all", "STAGE=prod.*deploy"]
     ana.save("[constraint] Cannot be undone", "--guard", *(f"--command={pattern}" for pattern in patterns))
     ana.save("[constraint] Ask the auditors", "--guard", "--keyword", "wipe ledger")
     ana.save("[constraint] Generated", "--guard", "--file", "src/pay.py", "--file", "db/**/*.sql")
@@ -219,6 +287,12 @@ def test_a_mention_or_a_read_passes(guarded, line):
 def test_a_mention_does_not_use_the_guard_up(guarded, mention, action):
     assert guarded.tool("Bash", session=mention, command=mention).decision == ""
     assert guarded.tool("Bash", session=mention, command=action).decision == "deny"
+
+
+@pytest.mark.parametrize("line", ["shop/bin/setup.sh", "bash ~/shop/bin/setup.sh", "terraform -chdir=shop/db destroy"])
+def test_a_command_aimed_at_the_project_from_outside_is_stopped(guarded, line):
+    answer = Claude(guarded, guarded.home, os.urandom(4).hex()).shell(line)
+    assert "Cannot be undone" in answer
 
 
 def test_a_patch_of_many_files_is_stopped_for_its_last(guarded):

@@ -41,6 +41,8 @@ SETTINGS = [
     *("echo {1} > s{2}.sh; bash s{2}.sh", "cat > s{2} <<'E{2}'\n{0}\nE{2}\n. ./s{2}", "source <(echo {1})"),
     *("(cd /); {0}", "while true; do {0}; break; done", 'c={1}; eval "$c"', "echo é; {0}", "echo {1} | (bash)"),
     *('bash -c "$(echo {1})"', "echo {1} | tee log | bash", "[[ -n $({0}) ]]", "export y=$( {0})", "trap {1} EXIT"),
+    *("echo {1} | sort -s -k9 | cat > t{2}; bash t{2}", "T{2}=$(mktemp -p .); echo {1} > $T{2}; bash $T{2}"),
+    "cd missing 2>/dev/null; {0}",
 ]
 COMMAND = Trigger(0, MatchKind.COMMAND, "wipe all", "^wipe all", "")
 FILE = Trigger(0, MatchKind.FILE, "src/pay.py", "", "")
