@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 
 from kb_recall.cli import terminal
+from kb_recall.cli.note_json import note_json
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
-from kb_recall.reports import listing
 
 Files = Annotated[
     list[str] | None, typer.Option("--file", metavar="ANCHOR", help="A path, glob, `path::symbol` or `path:10-20`.")
@@ -21,7 +21,7 @@ Keywords = Annotated[list[str] | None, typer.Option("--keyword", metavar="WORDS"
 
 def print_note(entry: Entry, message: str, as_json: bool) -> None:
     if as_json:
-        terminal.print_json(listing.note_data(entry) | {"message": message})
+        terminal.print_json(note_json(entry) | {"message": message})
     else:
         terminal.say(message)
 

@@ -6,9 +6,9 @@ import atexit
 import json
 import os
 import re
-import shutil
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -16,7 +16,7 @@ import typer
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.safe_text import clipped, inert
+from kb_recall.safe_text import inert
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, chosen_projects, require_project
 
@@ -29,6 +29,8 @@ Feature = Annotated[str, typer.Option("--feature", metavar="SLUG", help="The KB.
 Projects = Annotated[str, typer.Option("--project", metavar="NAME", help="A project, a comma list or `all`.")]
 NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or its first four digits or more.")]
 AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a false alarm about a secret.")]
+
+QUIET_SECONDS = 1  # before steps are named in a pipe
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -94,16 +96,6 @@ def print_diff(diff: str, *, err: bool = False) -> None:
         say(line, fg=_DIFF_COLOURS.get(line[:1]), bold=line.startswith(("+++", "---")), err=err)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    """Aligned columns. On a terminal the last one is cut to fit."""
-    cells = [list(headings), *([" ".join(inert(str(cell)).split()) for cell in row] for row in rows)]
-    widths = [min(max(map(len, column)), 40) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-    if sys.stdout.isatty():
-        lines = [clipped(line, shutil.get_terminal_size().columns) for line in lines]
-    typer.echo("\n".join([typer.style(lines[0], bold=True), *lines[1:]]))
-
-
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
@@ -156,7 +148,10 @@ def progress() -> Iterator[Callable[[str], None]]:
         with Console(stderr=True).status("") as status:
             yield status.update
         return
-    import time
-
     started = time.monotonic()
-    yield lambda step: print(f"{step}...", file=sys.stderr, flush=True) if time.monotonic() - started > 1 else None
+
+    def print_if_slow(step: str) -> None:
+        if time.monotonic() - started > QUIET_SECONDS:
+            print(f"{step}...", file=sys.stderr, flush=True)
+
+    yield print_if_slow

@@ -10,10 +10,10 @@ from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.quantities import counted
-from kb_recall.reports.audit import Finding
+from kb_recall.reports.audit.findings import AuditFinding
 
 
-def plan_repairs(index: Index, findings: list[Finding]) -> Plan:
+def plan_repairs(index: Index, findings: list[AuditFinding]) -> Plan:
     """A note that is merged, or merged into, has no other repair. What that leaves is found by the next audit."""
     index.refresh()
     plans, busy, retired = [], set[int](), set[int]()

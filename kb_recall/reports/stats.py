@@ -1,99 +1,188 @@
-"""Figures on what a project's KBs hold and what they cost, from the index and the local logs."""
+"""Figures on what a project's KBs hold and what they cost, from the index and the local logs.
+
+The fields of `Figures`, `NoteUse` and `DayFigures` are the keys of `recall stats --json`.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
 from kb_recall.index.database import Index
+from kb_recall.index.queries.counts import EntryGroup, NoteStanding
+from kb_recall.index.records import STARTING_CONFIDENCE
 from kb_recall.reports import usage_history
+from kb_recall.reports.usage_history import LoggedEvent, UsageHistory
 
 CHARS_PER_TOKEN = 4
-FRAME_CHARS, BYLINE_CHARS = 400, 45  # around an opening, and around each note
+FRAME_CHARS = 400  # around an opening
+BYLINE_CHARS = 45  # around each note
 TREND_DAYS = 28
 ENOUGH_SAVES = 10
-LISTED = 5
+MOST_NOTES_LISTED = 5
 
 
-def figures(index: Index, only: str = "") -> dict[str, Any]:
-    """For the project, or for its KB `only`."""
-    use = usage_history.read(index.project)
-    tags, states, chars = (
-        defaultdict[str, Counter[str]](Counter),
-        defaultdict[str, Counter[str]](Counter),
-        Counter[str](),
+class Figures(NamedTuple):
+    """Of one KB, or of all."""
+
+    notes: int
+    by_tag: dict[str, int]  # the commonest first
+    by_state: dict[str, int]
+    saves: int  # the notes that are not misses
+    misses: int
+    verdict: str
+    openings: int
+    deliveries: int
+    failures_after_delivery: int
+    tokens_spent: int
+    tokens_to_load_everything: int  # at each of those openings
+    guard_stops: int
+    idle_blocks: int
+    idle_tokens_blocked: int
+
+
+class NoteUse(NamedTuple):
+    id: str
+    feature: str
+    title: str
+    confidence: float
+    applications: int
+    failures: int
+
+
+class DayFigures(NamedTuple):
+    day: str
+    saves: int
+    misses: int
+    deliveries: int
+    tokens: int
+
+
+class Stats(NamedTuple):
+    project_name: str
+    first_logged_day: str
+    total: Figures
+    silences: int | None  # they are not counted for each KB
+    by_slug: dict[str, Figures]
+    most_useful: list[NoteUse]
+    least_useful: list[NoteUse]
+    trend: list[DayFigures]
+
+
+def gather(index: Index, only_slug: str = "") -> Stats:
+    history = usage_history.read(index.project)
+    groups = index.counts.groups(BYLINE_CHARS)
+    if only_slug:
+        slugs = [only_slug]
+        groups = [group for group in groups if group.slug == only_slug]
+        events = [event for event in history.events if event.slug == only_slug]
+        silences = None
+    else:
+        slugs = sorted({group.slug for group in groups})
+        events = history.events
+        silences = history.silences
+
+    ranked = _most_useful_first(index, history, slugs)
+    least_useful = [note for note in reversed(ranked) if _is_doubtful(note, history)][:MOST_NOTES_LISTED]
+    most_useful = [note for note in ranked if note not in least_useful][:MOST_NOTES_LISTED]
+    return Stats(
+        project_name=index.project.name,
+        first_logged_day=history.first_day,
+        total=_figures(groups, events),
+        silences=silences,
+        by_slug=_figures_by_slug(slugs, groups, events),
+        most_useful=[_note_use(note, history) for note in most_useful],
+        least_useful=[_note_use(note, history) for note in least_useful],
+        trend=list(_trend(index, slugs, events)),
     )
-    for kb, is_note, tag, state, count, length in index.counts.groups(BYLINE_CHARS):
-        chars[kb] += 0 if state == "retired" else length
-        if is_note:
-            tags[kb][tag or "untagged"] += count
-            states[kb][state] += count
-    kbs = [only] if only else sorted(chars)
-    events = sum((use.events[kb] for kb in (kbs if only else use.events)), Counter[str]())
-    all_tags, all_states = (sum((each[kb] for kb in kbs), Counter[str]()) for each in (tags, states))
-    return {
-        "project": index.project.name,
-        "since": use.first_day or None,
-        **_summary(all_tags, all_states, events, sum(chars[kb] for kb in kbs)),
-        "silent_events": None if only else sum(use.silences.values()),
-        "features": [{"slug": kb, **_summary(tags[kb], states[kb], use.events[kb], chars[kb])} for kb in kbs],
-        **_usefulness(index, use, kbs),
-        "trend": _trend(index, use, kbs),
-    }
 
 
-def _summary(tags: Counter[str], states: Counter[str], events: Counter[str], chars: int) -> dict[str, Any]:
-    misses, saves = tags["MISS"], tags.total() - tags["MISS"]
-    return {
-        "notes": tags.total(),
-        "by_tag": dict(tags.most_common()),
-        "by_state": dict(states.most_common()),
-        "saves": saves,
-        "misses": misses,
-        "verdict": _verdict(saves, misses),
-        "openings": events["opening"] + events["subagent"],
-        "deliveries": events["delivery"],
-        "failures_after_delivery": events["failure"],
-        "tokens_spent": events["chars"] // CHARS_PER_TOKEN,
-        "tokens_to_load_everything": (events["opening"] + events["subagent"])
-        * (chars + FRAME_CHARS)
-        // CHARS_PER_TOKEN,
-        "guard_stops": events["guard"],
-        "idle_blocks": events["block"],
-        "idle_tokens_blocked": events["tokens"],
-    }
+def _figures_by_slug(slugs: list[str], groups: list[EntryGroup], events: list[LoggedEvent]) -> dict[str, Figures]:
+    groups_by_slug = defaultdict(list)
+    for group in groups:
+        groups_by_slug[group.slug].append(group)
+    events_by_slug = usage_history.by_slug(events)
+    return {slug: _figures(groups_by_slug[slug], events_by_slug[slug]) for slug in slugs}
+
+
+def _figures(groups: list[EntryGroup], events: list[LoggedEvent]) -> Figures:
+    tags: Counter[str] = Counter()
+    states: Counter[str] = Counter()
+    for group in groups:
+        if group.is_notes:
+            tags[group.tag or "untagged"] += group.entries
+            states[group.state] += group.entries
+    misses = tags["MISS"]
+    saves = tags.total() - misses
+    chars_of_everything = FRAME_CHARS + sum(group.chars for group in groups if group.state != "retired")
+    hooks = usage_history.totals(events)
+    return Figures(
+        notes=tags.total(),
+        by_tag=dict(tags.most_common()),
+        by_state=dict(states.most_common()),
+        saves=saves,
+        misses=misses,
+        verdict=_verdict(saves, misses),
+        openings=hooks.openings,
+        deliveries=hooks.deliveries,
+        failures_after_delivery=hooks.failures,
+        tokens_spent=hooks.chars // CHARS_PER_TOKEN,
+        tokens_to_load_everything=hooks.openings * chars_of_everything // CHARS_PER_TOKEN,
+        guard_stops=hooks.guard_stops,
+        idle_blocks=hooks.idle_blocks,
+        idle_tokens_blocked=hooks.blocked_tokens,
+    )
 
 
 def _verdict(saves: int, misses: int) -> str:
     """The bands are a rule of thumb, not a measurement."""
-    if misses > max(saves / 3, 1):
+    if misses > 1 and misses > saves / 3:
         return "misses are frequent: the KB lacks what agents need"
     if saves < ENOUGH_SAVES:
         return "too few notes to judge"
-    return "misses are rare" if misses <= saves / 10 else "some misses: `recall audit` shows any that repeat"
+    if misses > saves / 10:
+        return "some misses: `recall audit` shows any that repeat"
+    return "misses are rare"
 
 
-def _usefulness(index: Index, use: usage_history.History, kbs: list[str]) -> dict[str, Any]:
-    notes = index.counts.standings_of_tried(kbs, use.delivered)
-    # An outcome is someone's word, and so counts for more than a delivery or a failure that followed one.
-    worth = {each.id: (each.confidence - 50) / 2 + use.matched[each.id] - 3 * use.failures[each.id] for each in notes}
-    notes.sort(key=lambda note: (-worth[note.id], -use.delivered[note.id]))
-    rows: list[dict[str, Any]] = [
-        {"id": note.id, "feature": note.slug, "title": note.title, "confidence": note.confidence / 100}
-        | {"applications": use.delivered[note.id], "failures": use.failures[note.id]}
-        for note in notes
-    ]
-    doubtful = [row for row in reversed(rows) if row["failures"] or row["confidence"] < 0.5][:LISTED]
-    return {"most_useful": [row for row in rows if row not in doubtful][:LISTED], "least_useful": doubtful}
+def _most_useful_first(index: Index, history: UsageHistory, slugs: list[str]) -> list[NoteStanding]:
+    def rank(note: NoteStanding) -> tuple[float, int]:
+        # An outcome is someone's word, and so counts for more than a delivery or a failure that followed one.
+        from_outcomes = (note.confidence - STARTING_CONFIDENCE) / 2
+        worth = from_outcomes + history.matched[note.id] - 3 * history.failures[note.id]
+        return worth, history.delivered[note.id]
+
+    return sorted(index.counts.standings_of_tried(slugs, history.delivered), key=rank, reverse=True)
 
 
-def _trend(index: Index, use: usage_history.History, kbs: list[str]) -> list[dict[str, Any]]:
+def _is_doubtful(note: NoteStanding, history: UsageHistory) -> bool:
+    return history.failures[note.id] > 0 or note.confidence < STARTING_CONFIDENCE
+
+
+def _note_use(note: NoteStanding, history: UsageHistory) -> NoteUse:
+    return NoteUse(
+        id=note.id,
+        feature=note.slug,
+        title=note.title,
+        confidence=note.confidence / 100,
+        applications=history.delivered[note.id],
+        failures=history.failures[note.id],
+    )
+
+
+def _trend(index: Index, slugs: list[str], events: list[LoggedEvent]) -> Iterator[DayFigures]:
     today = datetime.now(UTC).date()
     days = [(today - timedelta(days=ago)).isoformat() for ago in reversed(range(TREND_DAYS))]
-    counts = Counter(index.counts.saves_by_day(days[0], kbs))
-    return [
-        {"day": day, "saves": counts[day, False], "misses": counts[day, True], "deliveries": use.days[day]["delivery"]}
-        | {"tokens": use.days[day]["chars"] // CHARS_PER_TOKEN}
-        for day in days
-    ]
+    saved = index.counts.saves_by_day(days[0], slugs)  # by the day, and by whether they are misses
+    events_by_day = usage_history.by_day(events)
+    for day in days:
+        hooks = usage_history.totals(events_by_day[day])
+        yield DayFigures(
+            day=day,
+            saves=saved.get((day, False), 0),
+            misses=saved.get((day, True), 0),
+            deliveries=hooks.deliveries,
+            tokens=hooks.chars // CHARS_PER_TOKEN,
+        )

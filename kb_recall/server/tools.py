@@ -23,9 +23,9 @@ Commands = Annotated[list[str] | Unset, Field(description="RE2 patterns")]
 
 def list_features(call: Call, project: str = "") -> str:
     """List the KBs, with their branches, sizes and last activity."""
-    from kb_recall.reports import listing
+    from kb_recall.reports import kb_list
 
-    return listing.features_text(call.fresh_indexes(project), call.result_chars)
+    return kb_list.for_model(call.fresh_indexes(project), call.result_chars)
 
 
 def search_features(
@@ -41,12 +41,13 @@ def search_features(
     retired: bool = False,
 ) -> str:
     """Search every feature's notes and READMEs, best first. Words, identifiers, paths and error text all work."""
-    from kb_recall.reports import listing
+    from kb_recall.reports import search_results
     from kb_recall.search.filters import Filters
 
     indexes = call.fresh_indexes(project)
-    hits = listing.search_projects(indexes, query, Filters(slug, tag, author, since, min_confidence, retired), limit)
-    return listing.hits_text(hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
+    filters = Filters(slug, tag, author, since, min_confidence, retired)
+    hits = search_results.search_projects(indexes, query, filters, limit)
+    return search_results.for_model(hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
 
 
 def load_feature_context(

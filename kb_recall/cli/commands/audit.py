@@ -32,7 +32,7 @@ def run(
         findings = audit.audit(index, report_step)
         report_step("Looking for merged branches")
         findings += map(audit.merged_finding, branches.merged_features(index).slugs)
-    findings = [each for each in findings if not kb or kb in (each.kb, *(note.slug for note in each.notes))]
+    findings = [each for each in findings if not kb or kb in (each.slug, *(note.slug for note in each.notes))]
     if fix:
         terminal.carry_out(index, lambda: repairs.plan_repairs(index, findings), yes=yes, as_json=as_json)
     elif as_json:
@@ -40,7 +40,7 @@ def run(
             [
                 {
                     "kind": each.kind,
-                    "feature": each.kb or None,
+                    "feature": each.slug or None,
                     "ids": [note.id for note in each.notes],
                     "message": each.text,
                 }
@@ -53,7 +53,7 @@ def run(
             terminal.say(f"{kind.capitalize()} ({len(found):,})", bold=True)
             for finding in found[:limit]:
                 titles = "".join(f"\n    [id:{note.id}] {clipped(note.title, 100)}" for note in finding.notes)
-                terminal.say(f"  {finding.kb + ': ' if finding.kb else ''}{finding.text}{titles}")
+                terminal.say(f"  {finding.slug + ': ' if finding.slug else ''}{finding.text}{titles}")
         fixable = sum(bool(each.trigger) or each.is_mergeable for each in findings)
         offer = f" `recall audit --fix` can repair {fixable:,}." if fixable else ""
         terminal.say(f"{counted(len(findings), 'finding')}.{offer}" if findings else "Nothing needs you.")

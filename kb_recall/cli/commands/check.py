@@ -3,20 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
+from kb_recall.anchors import staleness
+from kb_recall.anchors.checker import CHANGED, CURRENT, MOVED, Checker, Verdict
+from kb_recall.anchors.staleness import Checked
 from kb_recall.cli import terminal
+from kb_recall.cli.note_filters import chosen_slug
+from kb_recall.cli.note_json import note_id_of, section_of
 from kb_recall.cli.terminal import Feature, Json
-from kb_recall.index import lookup
-from kb_recall.index.records import Note
+from kb_recall.index.records import Knowledge, Note
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 
 MOST_NOTES = 10
 MOST_DIFFS = 50
 MOST_DIFF_LINES = 40
+MOST_TITLE_CHARS = 100
+
+
+class AnchorFate(NamedTuple):
+    """Notes whose anchors have the same fate are printed together."""
+
+    anchor: str
+    verdict: Verdict
+    diff: str
 
 
 def run(
@@ -27,63 +40,90 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Compare every anchor with today's code: current, moved, changed, gone, or unknown from here."""
-    from kb_recall.anchors import staleness
-
     index = terminal.open_index()
-    kb = feature and lookup.loose_slug(index, feature)
+    slug = chosen_slug(index, feature)
     with staleness.checker_for(index) as checker:
-        is_touched = checker.changed_since(since) if since else None
-        results = [each for each in staleness.check(index, checker) if kb in ("", each.entry.slug)]
-        if is_touched:
-            results = [
-                each
-                for each in results
-                if each.verdict.state != "current" and is_touched(each.anchor, each.fingerprint)
-            ]
-        changed = [each for each in results if each.verdict.state == "changed"][:MOST_DIFFS]
-        diffs = {
-            each.anchor + each.entry.id: checker.diff(each.anchor, each.fingerprint, each.verdict) for each in changed
-        }
-    rows = [
-        {
-            "id": entry.id if isinstance(entry, Note) else None,
-            "anchor": anchor,
-            "state": verdict.state,
-            "feature": entry.slug,
-        }
-        | {
-            "section": None if isinstance(entry, Note) else entry.section,
-            "title": entry.title,
-            "moved_to": verdict.moved_to or None,
-        }
-        | {"detail": verdict.detail or None, "diff": diffs.get(anchor + entry.id) or None}
-        for entry, anchor, _, verdict in results
-    ]
+        results = staleness.check(index, checker)
+        if slug:
+            results = [checked for checked in results if checked.entry.slug == slug]
+        if since:
+            results = _undermined_since(since, checker, results)
+        fates = _with_fates(checker, results)
     if as_json:
-        terminal.print_json(rows)
+        terminal.print_json([_anchor_json(entry, fate) for entry, fate in fates])
     else:
-        _print_check(rows)
-    if since and any(each.is_stale for each in results):
+        _print_fates(fates)
+        _print_tally(results)
+    if since and any(checked.is_stale for checked in results):
         raise typer.Exit(1)
 
 
-def _print_check(rows: list[dict[str, str | None]]) -> None:
-    alike = defaultdict(list)
-    for row in (each for each in rows if each["state"] != "current" or each["detail"]):
-        alike[row["state"], row["anchor"], row["moved_to"], row["detail"], row["diff"]].append(row)
-    for (state, anchor, moved_to, detail, diff), group in alike.items():
-        terminal.say(
-            f"{state}: {anchor}" + f" -> {moved_to}" * bool(moved_to) + f" ({detail})" * bool(detail), bold=True
-        )
-        for row in group[:MOST_NOTES]:
-            note = f"[id:{row['id']}] {clipped(str(row['title']), 100)}" if row["id"] else "README key file"
-            terminal.say(f"  {row['feature']} {note}")
-        if len(group) > MOST_NOTES:
-            terminal.say(f"  and {len(group) - MOST_NOTES:,} more")
-        if diff:
-            terminal.print_diff("\n".join(diff.splitlines()[:MOST_DIFF_LINES]))
-    states = Counter(row["state"] for row in rows)
-    tally = "".join(f", {count:,} {state}" for state, count in states.most_common())
-    terminal.say(f"{counted(len(rows), 'anchor')}{tally}.")
-    if states["changed"] or states["moved"]:
+def _undermined_since(ref: str, checker: Checker, results: list[Checked]) -> list[Checked]:
+    is_touched = checker.changed_since(ref)
+    not_current = [checked for checked in results if checked.verdict.state != CURRENT]
+    return [checked for checked in not_current if is_touched(checked.anchor, checked.fingerprint)]
+
+
+def _with_fates(checker: Checker, results: list[Checked]) -> list[tuple[Knowledge, AnchorFate]]:
+    fates = []
+    diffs_left = MOST_DIFFS
+    for checked in results:
+        diff = ""
+        if checked.verdict.state == CHANGED and diffs_left:
+            diff = checker.diff(checked.anchor, checked.fingerprint, checked.verdict)
+            diffs_left -= 1
+        fates.append((checked.entry, AnchorFate(checked.anchor, checked.verdict, diff)))
+    return fates
+
+
+def _anchor_json(entry: Knowledge, fate: AnchorFate) -> dict[str, object]:
+    return {
+        "id": note_id_of(entry),
+        "anchor": fate.anchor,
+        "state": fate.verdict.state,
+        "feature": entry.slug,
+        "section": section_of(entry),
+        "title": entry.title,
+        "moved_to": fate.verdict.moved_to or None,
+        "detail": fate.verdict.detail or None,
+        "diff": fate.diff or None,
+    }
+
+
+def _print_fates(fates: list[tuple[Knowledge, AnchorFate]]) -> None:
+    entries_by_fate = defaultdict(list)
+    for entry, fate in fates:
+        if fate.verdict.state != CURRENT or fate.verdict.detail:
+            entries_by_fate[fate].append(entry)
+    for fate, entries in entries_by_fate.items():
+        terminal.say(_heading(fate), bold=True)
+        for entry in entries[:MOST_NOTES]:
+            terminal.say(f"  {entry.slug} {_name(entry)}")
+        if len(entries) > MOST_NOTES:
+            terminal.say(f"  and {len(entries) - MOST_NOTES:,} more")
+        if fate.diff:
+            terminal.print_diff("\n".join(fate.diff.splitlines()[:MOST_DIFF_LINES]))
+
+
+def _heading(fate: AnchorFate) -> str:
+    heading = f"{fate.verdict.state}: {fate.anchor}"
+    if fate.verdict.moved_to:
+        heading += f" -> {fate.verdict.moved_to}"
+    if fate.verdict.detail:
+        heading += f" ({fate.verdict.detail})"
+    return heading
+
+
+def _name(entry: Knowledge) -> str:
+    if isinstance(entry, Note):
+        return f"[id:{entry.id}] {clipped(entry.title, MOST_TITLE_CHARS)}"
+    return "README key file"
+
+
+def _print_tally(results: list[Checked]) -> None:
+    states = Counter(checked.verdict.state for checked in results)
+    counts = [counted(len(results), "anchor")]
+    counts += [f"{count:,} {state}" for state, count in states.most_common()]
+    terminal.say(f"{', '.join(counts)}.")
+    if states[CHANGED] or states[MOVED]:
         terminal.say("If a note still holds, `recall edit ID --still-true` ties it to today's code.")

@@ -9,13 +9,14 @@ import typer
 
 from kb_recall import hosts
 from kb_recall.cli import terminal
+from kb_recall.cli.note_json import note_json
+from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Json
 from kb_recall.delivery.conversation import Context
 from kb_recall.hook.responder import Responder
 from kb_recall.hosts import protocol
 from kb_recall.index import which_kb
 from kb_recall.index.records import Entry
-from kb_recall.reports import listing
 from kb_recall.safe_text import size
 
 
@@ -55,7 +56,7 @@ def run(
 
 def _report(responders: list[Responder]) -> dict[str, Any]:
     def row(entry: Entry, why: str, **more: object) -> dict[str, Any]:
-        return listing.note_data(entry) | {"id": entry.id or None, "why": why, **more}
+        return note_json(entry) | {"id": entry.id or None, "why": why, **more}
 
     delivered, dropped, spent = [row(entry, "guard: stops this once") for entry in responders[0].guards], [], {}
     report: dict[str, Any] = {"budget": 0, "left_out": 0}
@@ -81,11 +82,9 @@ def _report(responders: list[Responder]) -> dict[str, Any]:
 def _print(report: dict[str, Any]) -> None:
     terminal.say(f"KB: {report['kb'] or 'none for this branch'}")
     for heading in ("delivered", "dropped"):
-        if rows := [
-            [each["id"] or "README", each["feature"], each["why"], each["title"][:90]] for each in report[heading]
-        ]:
+        if rows := [[each["id"] or "README", each["feature"], each["why"], each["title"]] for each in report[heading]]:
             print()
-            terminal.print_table([heading.capitalize(), "KB", "Why", "Title"], rows[:60])
+            print_table([heading.capitalize(), "KB", "Why", "Title"], rows[:60])
     parts = "".join(f"\n  {chars:>6,}  {heading}" for heading, chars in report["spent"].items())
     terminal.say(
         f"\nSpent {report['chars']:,} of {report['budget']:,} characters; {report['left_out']:,} left out.{parts}"

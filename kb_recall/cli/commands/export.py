@@ -8,7 +8,13 @@ from typing import Annotated
 import typer
 
 from kb_recall.cli import terminal
+from kb_recall.cli.note_filters import chosen_slug
 from kb_recall.errors import RefusedError
+from kb_recall.importers import own_export
+from kb_recall.index import which_kb
+from kb_recall.index.database import Index
+from kb_recall.reports import kb_markdown
+from kb_recall.store import files
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
 
 
@@ -22,27 +28,32 @@ def run(
     output: Annotated[str, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")] = "",
 ) -> None:
     """Write JSON that imports back without loss, or a markdown document."""
-    from kb_recall.importers import own_export
-    from kb_recall.index import lookup, which_kb
-    from kb_recall.reports import kb_markdown
-    from kb_recall.store import files
-
     index = terminal.open_index()
     typed = slug or feature
-    kb = typed and lookup.loose_slug(index, typed)
-    if kb in PRIVATE_KBS and kb not in typed and not personal:
-        raise RefusedError(f"{kb} is private. To export it, give its whole name or add --personal.")
+    slug = chosen_slug(index, typed)
+    is_whole_name = slug in typed
+    if slug in PRIVATE_KBS and not is_whole_name and not personal:
+        raise RefusedError(f"{slug} is private. To export it, give its whole name or add --personal.")
     if markdown:
-        text = kb_markdown.render(index, kb or which_kb.current_kb(index) or PROJECT_KB)
+        text = kb_markdown.render(index, slug or which_kb.current_kb(index) or PROJECT_KB)
     else:
-        present = [each.slug for each in index.features.all() if kb in ("", each.slug)]
-        kbs = [each for each in present if kb or personal or each not in PRIVATE_KBS]
-        text = terminal.json_text(own_export.export(index, kbs), indent=1)
-        if kbs != present:
-            terminal.warn("Your personal KBs are left out. --personal includes them.")
+        exported = own_export.export(index, _slugs_to_export(index, slug, personal))
+        text = terminal.json_text(exported, indent=1)
     if output:
         files.write_bytes(os.path.realpath(output), f"{text}\n".encode())
     elif markdown:
         terminal.print_document(text)
     else:
         print(text)
+
+
+def _slugs_to_export(index: Index, only_slug: str, with_personal: bool) -> list[str]:
+    slugs = [feature.slug for feature in index.features.all()]
+    if only_slug:
+        return [slug for slug in slugs if slug == only_slug]
+    if with_personal:
+        return slugs
+    shared_slugs = [slug for slug in slugs if slug not in PRIVATE_KBS]
+    if shared_slugs != slugs:
+        terminal.warn("Your personal KBs are left out. --personal includes them.")
+    return shared_slugs

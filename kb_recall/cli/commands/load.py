@@ -7,9 +7,11 @@ from typing import Annotated
 import typer
 
 from kb_recall.cli import terminal
+from kb_recall.cli.note_json import note_json
 from kb_recall.cli.terminal import Json
+from kb_recall.delivery import load
 from kb_recall.delivery.presenter import WHOLE
-from kb_recall.reports import listing
+from kb_recall.index.database import Index
 
 
 def run(
@@ -19,21 +21,19 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Print KBs in full, as a model gets them."""
-    from kb_recall.delivery import load
-
     index = terminal.open_index()
-    kbs = load.named_kbs(index, slugs or [])
-    if not as_json:
-        print(load.load(index, kbs, max_chars, section or []))
-        return
-    terminal.print_json(
-        [
-            {
-                "project": index.project.name,
-                "feature": kb,
-                "text": load.load(index, [kb], max_chars, section or []),
-                "notes": [listing.note_data(entry) for entry in index.entries.current_in(kb)],
-            }
-            for kb in kbs
-        ]
-    )
+    chosen_slugs = load.named_kbs(index, slugs or [])
+    sections = section or []
+    if as_json:
+        terminal.print_json([_kb_json(index, slug, max_chars, sections) for slug in chosen_slugs])
+    else:
+        print(load.load(index, chosen_slugs, max_chars, sections))
+
+
+def _kb_json(index: Index, slug: str, max_chars: int, sections: list[str]) -> dict[str, object]:
+    return {
+        "project": index.project.name,
+        "feature": slug,
+        "text": load.load(index, [slug], max_chars, sections),
+        "notes": [note_json(entry) for entry in index.entries.current_in(slug)],
+    }

@@ -7,9 +7,14 @@ from typing import Annotated
 import typer
 
 from kb_recall.cli import terminal
-from kb_recall.cli.note_filters import Author, Retired, Since, Tag
+from kb_recall.cli.note_filters import Author, Retired, Since, Tag, chosen_slug
+from kb_recall.cli.note_json import note_json
+from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Feature, Json
-from kb_recall.reports import listing
+from kb_recall.index.records import Note
+from kb_recall.search.filters import Filters
+
+USUAL_ROWS = 30
 
 
 def run(
@@ -23,18 +28,21 @@ def run(
     as_json: Json = False,
 ) -> None:
     """List the project's notes, newest first."""
-    from kb_recall.index import lookup
-    from kb_recall.search.filters import Filters
-
     index = terminal.open_index()
-    wanted = Filters(feature and lookup.loose_slug(index, feature), tag, author, since).checked(index)
-    most = limit or (None if as_json else 30)
-    notes = index.notes.log(wanted, most, only_stale=stale, with_retired=retired)
+    wanted = Filters(chosen_slug(index, feature), tag, author, since).checked(index)
+    usual_limit = None if as_json else USUAL_ROWS
+    notes = index.notes.log(wanted, limit or usual_limit, only_stale=stale, with_retired=retired)
     terminal.warn_of_problems(index)
     if as_json:
-        terminal.print_json([listing.note_data(note) for note in notes])
+        terminal.print_json([note_json(note) for note in notes])
     elif notes:
-        rows = [[n.id, n.date, n.slug, n.author, n.tag, "(retired) " * bool(n.retired) + n.title[:200]] for n in notes]
-        terminal.print_table(["Id", "Date", "KB", "Author", "Tag", "Title"], rows)
+        print_table(["Id", "Date", "KB", "Author", "Tag", "Title"], [_row(note) for note in notes])
     else:
         terminal.say("No notes.")
+
+
+def _row(note: Note) -> list[str]:
+    title = note.title
+    if note.retired:
+        title = f"(retired) {title}"
+    return [note.id, note.date, note.slug, note.author, note.tag, title]

@@ -2,39 +2,59 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
 
 from kb_recall.cli import terminal
+from kb_recall.cli.note_json import note_json
 from kb_recall.cli.terminal import Json, NoteId
 from kb_recall.delivery.presenter import WHOLE, Presenter
-from kb_recall.index.note_details import TRIGGER_LISTS
-from kb_recall.reports import listing
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
+from kb_recall.reports import note_history
+from kb_recall.reports.note_history import RecordedOutcome
 
 
 def run(note_id: NoteId, as_json: Json = False) -> None:
     """Show one note, with its triggers, relations and outcomes."""
-    from kb_recall.index import lookup
-
     index = terminal.open_index()
-    note, presenter = lookup.note(index, note_id), Presenter(index)
-    data: dict[str, Any] = listing.note_data(note) | listing.history_data(index, note)
-    data["muted"] = note.id in presenter.muted
+    note = lookup.note(index, note_id)
+    presenter = Presenter(index)
+    is_muted = note.id in presenter.muted
+    related_notes = note_history.related_notes(index, note)
+    outcomes = note_history.outcomes(index, note)
     if as_json:
-        terminal.print_json(data)
+        history = {
+            "relations": [related._asdict() for related in related_notes],
+            "outcomes": [outcome._asdict() for outcome in outcomes],
+        }
+        terminal.print_json({**note_json(note), **history, "muted": is_muted})
         return
     terminal.say(presenter.full(note, WHOLE).removeprefix("- "))
+    print()
+    for fact in _facts(index, note, is_muted):
+        terminal.say(fact)
+    for related in related_notes:
+        terminal.say(f"{related.relation}: [id:{related.id}] {related.title}")
+    for outcome in outcomes:
+        terminal.say(_outcome_line(outcome))
+
+
+def _facts(index: Index, note: Note, is_muted: bool) -> Iterator[str]:
+    for list_name, triggers in note.triggers.as_stored().items():
+        if triggers:
+            yield f"{list_name}: {', '.join(triggers)}"
     item = index.items.at(note.item_row)
-    facts = {name: ", ".join(data[name]) for name in TRIGGER_LISTS} | {
-        "is": ", ".join(flag for flag in ("always", "guard", "promoted", "muted") if data[flag]),
-        "the README now says": item.source if item and item.digest != note.digest else "",
-        "source": data["source"],
-        "confidence": f"{data['confidence']:.2f}",
-    }
-    lines = [f"{name}: {value}" for name, value in facts.items() if value]
-    lines += [f"{each['relation']}: [id:{each['id']}] {each['title']}" for each in data["relations"]]
-    lines += [
-        f"{each['time'][:10]} {'success' if each['success'] else 'failure'} ({each['author']}), "
-        f"then {each['confidence']:.2f} {each['detail']}".rstrip()
-        for each in data["outcomes"]
-    ]
-    terminal.say("\n" + "\n".join(lines))
+    states = {"always": note.flags.always, "guard": note.flags.guard, "promoted": item is not None, "muted": is_muted}
+    if true_states := [state for state, is_true in states.items() if is_true]:
+        yield f"is: {', '.join(true_states)}"
+    if item and item.digest != note.digest:
+        yield f"the README now says: {item.source}"
+    if note.details.source:
+        yield f"source: {note.details.source}"
+    yield f"confidence: {note.confidence / 100:.2f}"
+
+
+def _outcome_line(outcome: RecordedOutcome) -> str:
+    result = "success" if outcome.success else "failure"
+    return f"{outcome.time[:10]} {result} ({outcome.author}), then {outcome.confidence:.2f} {outcome.detail}".rstrip()

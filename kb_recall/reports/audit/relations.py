@@ -1,0 +1,54 @@
+"""Notes that repeat or contradict each other, and links that lead nowhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
+from kb_recall.reports.audit.findings import AuditFinding, FindingKind
+from kb_recall.search import similar_notes
+from kb_recall.store.project import GLOBAL_KB, PROJECT_KB
+
+ALIKE_MISSES = 0.3  # the share of their terms that two reports of one mistake have in common
+
+
+def near_duplicates(index: Index) -> Iterator[AuditFinding]:
+    for older, newer in similar_notes.pairs(index, similar_notes.NEAR_DUPLICATE, misses=False):
+        if similar_notes.may_disagree(older, newer):
+            text = "They have nearly the same words but may disagree. Retire one, or keep both."
+            yield AuditFinding(FindingKind.CONTRADICTION, newer.slug, text, (newer, older))
+        elif similar_notes.titles_agree(older, newer):
+            yield _duplicate(older, newer)
+
+
+def _duplicate(older: Note, newer: Note) -> AuditFinding:
+    kept, spare = similar_notes.kept_and_spare(older, newer)
+    no_kb_would_lose_it = kept.slug in (spare.slug, PROJECT_KB, GLOBAL_KB)
+    if no_kb_would_lose_it:
+        advice = f"Run `recall merge {spare.id} {kept.id}`."
+    else:
+        advice = "Promote one to the project, and merge."
+    return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept), is_mergeable=no_kb_would_lose_it)
+
+
+def repeated_misses(index: Index) -> Iterator[AuditFinding]:
+    text = "The same mistake was made again. Put what was missed in the README, or make it a guard."
+    for miss in index.notes.repeated_misses():
+        yield AuditFinding(FindingKind.REPEATED_MISS, miss.slug, text, (miss,))
+    for older, newer in similar_notes.pairs(index, ALIKE_MISSES, misses=True):
+        yield AuditFinding(FindingKind.REPEATED_MISS, newer.slug, text, (newer, older))
+
+
+def unsettled_links(index: Index) -> Iterator[AuditFinding]:
+    purged_ids = index.amendments.purged_ids()
+    for link in index.links.broken_or_contradicting():
+        if link.target_row is not None:
+            note, opponent = index.notes.at([link.row, link.target_row])
+            if not opponent.retired:
+                text = "Settle it, and retire the one that is wrong."
+                yield AuditFinding(FindingKind.CONTRADICTION, note.slug, text, (note, opponent))
+        elif link.target not in purged_ids:
+            (note,) = index.notes.at([link.row])
+            text = f"[{link.kind}:{link.target}] names no one note."
+            yield AuditFinding(FindingKind.BROKEN_REFERENCE, note.slug, text, (note,))

@@ -1,0 +1,19 @@
+"""A list for a model, cut to fit a tool's result."""
+
+from __future__ import annotations
+
+from kb_recall.safe_text import inert, size, wrapped
+
+RESERVED_CHARS = 80  # for the wrapper, and the line that counts what was cut
+
+
+def bounded_list(lines: list[str], max_chars: int) -> str:
+    shown: list[str] = []
+    room = max_chars - RESERVED_CHARS
+    for line in map(inert, lines):
+        room -= size(line) + 1
+        if room < 0:
+            shown.append(f"And {len(lines) - len(shown):,} more. Narrow it with search_features.")
+            break
+        shown.append(line)
+    return wrapped("\n".join(shown))

@@ -1,0 +1,79 @@
+"""A search over one project or several, and how its hits read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kb_recall.delivery.presenter import Presenter
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
+from kb_recall.reports.bounded_list import bounded_list
+from kb_recall.search import note_search
+from kb_recall.search.filters import Filters
+from kb_recall.search.note_search import Hit
+
+NO_HITS = "Nothing matches. Try other words, or fewer filters."
+
+
+class ProjectHit(NamedTuple):
+    project_index: Index
+    hit: Hit
+
+
+def search_projects(indexes: Sequence[Index], query: str, filters: Filters, limit: int) -> list[ProjectHit]:
+    """The best hits in these projects. `_global` is in each of them, and its hits are given once."""
+    by_place: dict[tuple[str, str], ProjectHit] = {}
+    for index in _indexes_to_search(indexes, filters.slug):
+        narrowed = filters
+        if filters.slug:
+            narrowed = filters._replace(slug=lookup.loose_slug(index, filters.slug))
+        for hit in note_search.search(index, query, narrowed, limit):
+            place = (index.project.kb_folder(hit.entry.slug), hit.entry.key)
+            by_place.setdefault(place, ProjectHit(index, hit))
+    hits = list(by_place.values())
+    if len(indexes) > 1:
+        hits.sort(key=lambda found: found.hit.score, reverse=True)
+    return hits[:limit]
+
+
+def _indexes_to_search(indexes: Sequence[Index], slug: str) -> Sequence[Index]:
+    """A slug that no project has exactly is matched loosely, in the first."""
+    if not slug:
+        return indexes
+    return [index for index in indexes if index.feature(slug)] or indexes[:1]
+
+
+def for_model(hits: list[ProjectHit], max_chars: int, *, name_projects: bool) -> str:
+    if not hits:
+        return NO_HITS
+    return bounded_list(hit_lines(hits, name_projects=name_projects), max_chars)
+
+
+def hit_lines(hits: list[ProjectHit], *, name_projects: bool) -> list[str]:
+    indexes = {found.project_index for found in hits}
+    presenters = {index: Presenter(index) for index in indexes}
+    lines = []
+    for index, hit in hits:
+        place = hit.entry.slug
+        if name_projects:
+            place = f"{index.project.name}/{place}"
+        line = f"{presenters[index].title(hit.entry)} ({_byline(place, hit)})"
+        if hit.snippet:
+            line += f"\n  {hit.snippet}"
+        lines.append(line)
+    return lines
+
+
+def _byline(place: str, hit: Hit) -> str:
+    facts = [place]
+    if not isinstance(hit.entry, Note):
+        facts.append(f"README {hit.entry.section}")
+    if hit.entry.author:
+        facts.append(hit.entry.author)
+    if hit.entry.date:
+        facts.append(hit.entry.date)
+    if hit.replaces:
+        facts.append(f"replaces id:{hit.replaces}")
+    return ", ".join(facts)
