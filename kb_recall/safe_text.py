@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 # Ours, and those with which hosts wrap a hook's or a tool's output, or speak to the model. `_` counts as `-`.
 WRAPPERS = frozenset((
     "recall", "system", "system-reminder", "system-message", "system-notification", "system-prompt",
@@ -10,7 +12,9 @@ WRAPPERS = frozenset((
 ))  # fmt: skip
 CUT_MARK = " […]"
 _INERT_BRACKET = "‹"
-_JOINERS = "\u200c\u200d"
+_JOINERS = {"\u200c", "\u200d"}
+_INVISIBLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
+_FIRST_TAG_CHARACTER = "\U000e0000"  # from here on, characters can spell words that nobody sees
 
 
 def inert(text: str) -> str:
@@ -62,22 +66,39 @@ def _tag_name(text: str) -> str:
 
 
 def _visible(text: str) -> str:
-    odd = [each for each in set(text) if not each.isprintable() or each >= "\U000e0000"]
-    if not set(odd) - {"\n", "\t"}:
+    invisible = {character for character in set(text) if _is_invisible(character)}
+    if not invisible:
         return text
-    from unicodedata import category
-
-    hidden = {each for each in odd if category(each) in ("Cc", "Cf", "Cs", "Zl", "Zp") or each >= "\U000e0000"}
-    text = text.translate({ord(each): None for each in hidden - {"\n", "\t", *_JOINERS}})
-    for joiner in hidden.intersection(_JOINERS):  # emoji and some scripts need them; ASCII never does
-        first, *rest = text.split(joiner)
-        text = first + "".join(part if part[:1].isascii() else joiner + part for part in rest)
+    text = text.translate({ord(character): None for character in invisible - _JOINERS})
+    for joiner in invisible & _JOINERS:
+        text = _without_needless(joiner, text)
     return text
+
+
+def _is_invisible(character: str) -> bool:
+    if character >= _FIRST_TAG_CHARACTER:
+        return True
+    if character.isprintable() or character in "\n\t":
+        return False
+    return unicodedata.category(character) in _INVISIBLE_CATEGORIES
+
+
+def _without_needless(joiner: str, text: str) -> str:
+    """Emoji and some scripts need a joiner before them; ASCII never does."""
+    first, *rest = text.split(joiner)
+    pieces = [first]
+    for part in rest:
+        if not part[:1].isascii():
+            pieces.append(joiner)
+        pieces.append(part)
+    return "".join(pieces)
 
 
 def size(text: str) -> int:
     """Length as hosts count it, in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def clipped(text: str, limit: int, ending: str = "…") -> str:
@@ -86,10 +107,14 @@ def clipped(text: str, limit: int, ending: str = "…") -> str:
     room = max(limit - size(ending), 0)
     text = text[:room]
     while size(text) > room:
-        text = text[: len(text) - (size(text) - room + 1) // 2]
+        excess = size(text) - room
+        fewest_to_drop = (excess + 1) // 2  # a character may count as two
+        text = text[:-fewest_to_drop]
     return text.rstrip() + ending
 
 
-def wrapped(text: str, kb: str = "") -> str:
-    label = f' kb="{inert(kb).replace(chr(34), "").replace(">", "")}"' if kb else ""
-    return f"<recall{label}>\n{text}\n</recall>"
+def wrapped(text: str, slug: str = "") -> str:
+    if not slug:
+        return f"<recall>\n{text}\n</recall>"
+    label = inert(slug).replace('"', "").replace(">", "")
+    return f'<recall kb="{label}">\n{text}\n</recall>'

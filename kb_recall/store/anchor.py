@@ -7,25 +7,35 @@ import posixpath
 import re
 from typing import NamedTuple
 
-_LINES = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
+_LINES = re.compile(r"(?P<path>.+?)(?::|#L)(?P<first>\d{1,9})(?:-L?(?P<last>\d{1,9}))?")
+
+
+class LineRange(NamedTuple):
+    """One-based and inclusive."""
+
+    first: int
+    last: int
 
 
 class Anchor(NamedTuple):
     path: str
     symbol: str = ""
-    lines: tuple[int, int] | None = None  # one-based, inclusive
+    lines: LineRange | None = None
 
     @classmethod
     def parse(cls, spelling: str) -> Anchor:
         path, _, symbol = spelling.strip().replace("\\", "/").partition("::")
         if not symbol and (ranged := _LINES.fullmatch(path)):
-            return cls(posixpath.normpath(ranged[1]), "", (int(ranged[2]), int(ranged[3] or ranged[2])))
+            lines = LineRange(int(ranged["first"]), int(ranged["last"] or ranged["first"]))
+            return cls(posixpath.normpath(ranged["path"]), lines=lines)
         return cls(posixpath.normpath(path), symbol.strip())
 
     def __str__(self) -> str:
         if self.lines:
-            return f"{self.path}:{self.lines[0]}-{self.lines[1]}"
-        return f"{self.path}::{self.symbol}" if self.symbol else self.path
+            return f"{self.path}:{self.lines.first}-{self.lines.last}"
+        if self.symbol:
+            return f"{self.path}::{self.symbol}"
+        return self.path
 
     @property
     def may_be_glob(self) -> bool:
@@ -34,5 +44,8 @@ class Anchor(NamedTuple):
 
     def file_in(self, root: str) -> str | None:
         """Its real path, or None if that is outside the project, as by `..` or a link."""
-        real, top = os.path.realpath(os.path.join(root, self.path)), os.path.realpath(root)
-        return real if real == top or real.startswith(os.path.join(top, "")) else None
+        real = os.path.realpath(os.path.join(root, self.path))
+        top = os.path.realpath(root)
+        if real == top or real.startswith(os.path.join(top, "")):
+            return real
+        return None

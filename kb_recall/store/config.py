@@ -6,17 +6,16 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from kb_recall.errors import RefusedError
 from kb_recall.store import files, secrets
-from kb_recall.store.home import Home
+from kb_recall.store.home import Home, JsonObject
 from kb_recall.store.project import Project
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS, as_type_of
 
 
 @contextmanager
-def editing(home: Home) -> Iterator[dict[str, Any]]:
+def editing(home: Home) -> Iterator[JsonObject]:
     with files.locked(home.lock_path):
         home.forget_config()
         before = json.dumps(home.config)
@@ -27,16 +26,16 @@ def editing(home: Home) -> Iterator[dict[str, Any]]:
 
 
 def change(home: Home, name: str, value: object) -> None:
-    typed = _checked(home, name, SETTINGS[name][0], value)
+    typed = _checked(home, name, SETTINGS[name].default, value)
     with editing(home) as config:
         config[name] = typed
 
 
 def change_for(project: Project, name: str, value: object) -> None:
-    key, default, _ = PROJECT_SETTINGS[name]
-    typed = _checked(project.home, name, default, value)
+    setting = PROJECT_SETTINGS[name]
+    typed = _checked(project.home, name, setting.default, value)
     with editing(project.home) as config:
-        config[key] = project.home.by_project(key) | {project.path: typed}
+        config[setting.key] = project.home.by_project(setting.key) | {project.path: typed}
 
 
 def _checked(home: Home, name: str, default: object, value: object) -> object:

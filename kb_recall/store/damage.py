@@ -13,7 +13,9 @@ CHARS_FOR_EACH_SPOT = 20
 SHORTEST_BOUNDARY = 50  # damage of this length may hide where one note ends and the next begins
 
 _DAMAGE = re.compile("[\0\udc80-\udcff]+")
-_SHORT, _LONG = "\0", "\0\0"
+# Each run of damage becomes one of these, until its place decides how it is shown.
+_SHORT = "\0"
+_LONG = "\0\0"
 _AFTER_A_COMMENT = re.compile(r"(-->\n*)\0+(?=\n|\Z|- )")
 _BETWEEN_TEXT_AND_A_NOTE = re.compile(r"(?<=[^\n\0])\0+(?=- \*\*\d{4}-\d\d-\d\d\*\* \[id:)")
 _BEFORE_A_BLOCK = re.compile(r"^([ \t]*)\0+(?=[ \t]*(?:[-*+] |#|<!--|---)|\Z)", re.MULTILINE)
@@ -23,7 +25,7 @@ _BEFORE_THE_REST_OF_A_NOTE = re.compile(r"(\} -->)\n*(?:-\0+|\0++(?!\n*(?:- |\Z)
 def readable_text(data: bytes) -> str:
     """The text, with a mark wherever words may be missing. It is for reading only, and is never written back."""
     text = files.plain_newlines(data.decode("utf-8-sig", errors="surrogateescape"))
-    text, spots = _DAMAGE.subn(lambda run: _SHORT if len(run[0]) < SHORTEST_BOUNDARY else _LONG, text)
+    text, spots = _DAMAGE.subn(_short_or_long, text)
     if spots > FEW_SPOTS and spots * CHARS_FOR_EACH_SPOT > len(text):
         return ""
     # What is left of two notes must not run together as one.
@@ -35,3 +37,9 @@ def readable_text(data: bytes) -> str:
     if text.endswith(_LONG):
         text = text.removesuffix(_LONG) + SPOT
     return text.replace(_LONG, f"{SPOT}\n- {SPOT}").replace(_SHORT, SPOT)
+
+
+def _short_or_long(damage: re.Match[str]) -> str:
+    if len(damage[0]) < SHORTEST_BOUNDARY:
+        return _SHORT
+    return _LONG

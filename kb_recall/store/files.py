@@ -12,9 +12,13 @@ from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 
+if sys.platform == "darwin":
+    import fcntl
+
 MAX_FILE_BYTES = 100_000_000
 LOCK_SECONDS = 20
 BOM = "\ufeff"
+_WINDOWS_RETRIES = 40
 
 
 class TextFile(NamedTuple):
@@ -51,15 +55,15 @@ def decode(path: str, data: bytes) -> TextFile:
     try:
         text = data.decode()
     except UnicodeDecodeError as error:
-        raise DamagedError(
-            f"{path} is not UTF-8 (line {_line_at(data, error.start)}). Save it as UTF-8.", data
-        ) from None
+        line = _line_at(data, error.start)
+        raise DamagedError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.", data) from None
     if "\0" in text:
         line = _line_at(data, data.index(0))
         advice = "Delete them if a crash left them, or save it as UTF-8 if it is UTF-16."
         raise DamagedError(f"{path} is not UTF-8 text: it has NUL bytes (line {line}). {advice}", data)
     bom = BOM if text.startswith(BOM) else ""
-    newline = "\r\n" if "\r\n" in text[: text.find("\n") + 1] else "\n"
+    first_line = text[: text.find("\n") + 1]
+    newline = "\r\n" if first_line.endswith("\r\n") else "\n"
     return TextFile(path, plain_newlines(text.removeprefix(BOM)), newline, bom)
 
 
@@ -68,7 +72,9 @@ def _line_at(data: bytes, offset: int) -> int:
 
 
 def plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    if "\r" not in text:
+        return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_in_store(path: str) -> TextFile:
@@ -76,7 +82,9 @@ def read_in_store(path: str) -> TextFile:
     for part in (path, os.path.dirname(path)):
         if os.path.islink(part):
             raise RefusedError(f"{part} is a symbolic link, which a KB never follows. Put the real file there.")
-    return read(path) if os.path.exists(path) else TextFile(path, "")
+    if not os.path.exists(path):
+        return TextFile(path, "")
+    return read(path)
 
 
 def write_bytes(path: str, data: bytes, *, durable: bool = True) -> None:
@@ -104,19 +112,19 @@ def write_bytes(path: str, data: bytes, *, durable: bool = True) -> None:
 def _flush_to_disk(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":  # there, fsync stops at the drive's cache
-        import fcntl
-
         with suppress(OSError):  # not every file system can
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def _replace(source: str, target: str) -> None:
     """Windows refuses while a reader or a virus scanner has the target open, which lasts moments."""
-    for _ in range(40 if sys.platform == "win32" else 0):
-        with suppress(PermissionError):
-            return os.replace(source, target)
-        time.sleep(0.025)
-    return os.replace(source, target)
+    if sys.platform == "win32":
+        for _ in range(_WINDOWS_RETRIES):
+            with suppress(PermissionError):
+                os.replace(source, target)
+                return
+            time.sleep(0.025)
+    os.replace(source, target)
 
 
 def make_folder(folder: str) -> None:

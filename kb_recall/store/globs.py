@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
 MAX_ALTERNATIVES = 64
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
@@ -29,7 +27,12 @@ def _first_braces_opened(glob: str) -> list[str]:
 
 def to_regex(glob: str) -> str:
     """A pattern for RE2 to search for in a path from the project's root. Raises ValueError."""
-    patterns = [GitIgnoreBasicPattern.pattern_to_regex(each) for each in alternatives(glob)]
-    if not all(regex and included for regex, included in patterns):
-        raise ValueError("it is not a valid glob")
-    return "|".join(f"(?:{regex!s})" for regex, _ in patterns)
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    groups = []
+    for alternative in alternatives(glob):
+        regex, includes = GitIgnoreBasicPattern.pattern_to_regex(alternative)
+        if not regex or not includes:
+            raise ValueError("it is not a valid glob")
+        groups.append(f"(?:{regex!s})")
+    return "|".join(groups)

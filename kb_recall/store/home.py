@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from kb_recall import json_text
 from kb_recall.errors import RefusedError
 from kb_recall.store.settings import SETTINGS, as_type_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
 DEFAULT_PATH = "~/.recall-mcp"
+
+JsonObject = dict[str, Any]  # as it stands in a file that people edit
 
 
 class Home:
     def __init__(self, path: str) -> None:
         self.path = path
         self.config_path = os.path.join(path, "config.json")
-        self._config: dict[str, Any] | None = None
+        self._config: JsonObject | None = None
 
     @classmethod
     def from_environment(cls) -> Home:
-        return cls(os.path.abspath(os.path.expanduser(os.environ.get("RECALL_HOME") or DEFAULT_PATH)))
+        path = os.environ.get("RECALL_HOME") or DEFAULT_PATH
+        return cls(os.path.abspath(os.path.expanduser(path)))
 
     def cache(self, *parts: str) -> str:
         """A path among what is safe to delete."""
@@ -39,7 +39,7 @@ class Home:
         return self.state("write.lock")
 
     @property
-    def config(self) -> dict[str, Any]:
+    def config(self) -> JsonObject:
         if self._config is None:
             self._config = {key.lower(): value for key, value in read_json_object(self.config_path).items()}
         return self._config
@@ -48,15 +48,18 @@ class Home:
         self._config = None
 
     def setting(self, name: str) -> Any:
-        return self.typed(name, SETTINGS[name][0], self.config.get(name))
+        return self.typed(name, SETTINGS[name].default, self.config.get(name))
 
     def typed(self, name: str, default: object, value: object) -> Any:
+        """A value of config.json in the type of its default, or the default if it is not set."""
+        if value is None:
+            return default
         try:
-            return default if value is None else as_type_of(default, value)
+            return as_type_of(default, value)
         except ValueError as expected:
             raise RefusedError(f"In {self.config_path}, {name} must be {expected}. Correct it there.") from None
 
-    def by_project(self, key: str) -> dict[str, Any]:
+    def by_project(self, key: str) -> JsonObject:
         """A setting that is stored for each project's path."""
         values = self.config.get(key) or {}
         if not isinstance(values, dict):
@@ -77,10 +80,11 @@ def read_small(path: str) -> str:
         return ""
 
 
-def read_json_object(path: str) -> dict[str, Any]:
+def read_json_object(path: str) -> JsonObject:
     try:
         with open(path, "rb") as file:
-            value = json_text.loads(file.read().decode().removeprefix("\ufeff").strip() or "{}")
+            text = file.read().decode().removeprefix("\ufeff").strip()
+        value = json_text.loads(text or "{}")
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:

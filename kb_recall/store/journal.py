@@ -3,41 +3,32 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import re
 import unicodedata
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import NamedTuple
 
-from kb_recall.store.dates import parse_date
-from kb_recall.store.markdown import COMMENT
-from kb_recall.store.note import ID, NoteText, as_item, item_body
+from kb_recall.store import journal_details, journal_header, markdown
+from kb_recall.store.journal_details import Details
+from kb_recall.store.journal_header import BULLET_LINE
+from kb_recall.store.note import ID, NoteText, as_item
 
-_BULLET = r" ?(?:[-*+•]|\d{1,4}[.)])[ \t]+"
-_BULLET_LINE = re.compile(rf"^{_BULLET}(?![-* ]*$)\S.*", re.MULTILINE)
-_HEADER = re.compile(
-    rf"(?P<bullet>{_BULLET})"
-    r"(?P<dated>(?:\*\*|__)(?P<bold>(?=[^*_\[]*\d\d)[^*_\[]{6,40}?):?(?:\*\*|__)"
-    r"|(?P<bare>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b|[^\[:*]{0,16}\d{4}[^\[:*]{0,8}?(?=\s*(?::|\\?\[))))?"
-    rf"(?:\s*\\?\[id: ?(?P<id>{ID})\\?\])?"
-    rf"(?:\s*\\?\[amends:(?P<target>{ID})\\?\]|\s*(?P<miss>\\?\[MISS\\?\])(?=:))?"
-    r"(?::|\s+[-–—](?=\s))?\s*",
-    re.IGNORECASE,
-)
-_DETAILS = re.compile(r"^([ \t]*)<!-- recall (\{.*\}) -->[ \t]*$", re.MULTILINE)
-_DETAILS_START = re.compile(r"^[ \t]*<!-- recall \{", re.MULTILINE)
+_OLD_ID_LENGTH = 6  # kb-recall 0.3.0 wrote no longer ones
+_MAX_AUTHOR_CHARS = 60
 # A comment that was never closed must not end at a note's details, and swallow the note.
-_PREAMBLE = re.compile(r"(?:\s*(?:<!--(?s:(?!<!-- recall ).)*?-->|(?:#|\*[^* ]|_).*))*")
+_PREAMBLE_COMMENT = r"<!--(?s:(?!<!-- recall ).)*?-->"
+_HEADING_OR_EMPHASIS = r"(?:#|\*[^* ]|_).*"
+_PREAMBLE = re.compile(rf"(?:\s*(?:{_PREAMBLE_COMMENT}|{_HEADING_OR_EMPHASIS}))*")
 _WRITTEN_ID = re.compile(rf"\[id: ?{ID}\\?\]:")
-_DIVIDER = re.compile(r"#{1,6} .*|[-*_ ]{3,}")
 
 
 class NoteRecord(NamedTuple):
     id: str
     date: str  # the writer's own day; empty if the entry has none
     text: NoteText
-    details: dict[str, Any]
+    details: Details
     problem: str = ""
 
     @property
@@ -45,8 +36,7 @@ class NoteRecord(NamedTuple):
         return _sortable_time(self.details, self.date)
 
     def __str__(self) -> str:
-        date = f"**{self.date}** " if self.date else ""
-        return as_item(str(self.text), f"{date}[id:{self.id}]: ", _comment(self.details))
+        return _entry(self.date, f"[id:{self.id}]", str(self.text), self.details)
 
 
 class Amendment(NamedTuple):
@@ -54,28 +44,39 @@ class Amendment(NamedTuple):
     date: str
     target: str
     kind: str
-    details: dict[str, Any]
+    details: Details
 
     @property
     def time(self) -> str:
         return _sortable_time(self.details, self.date)
 
     def __str__(self) -> str:
-        date = f"**{self.date}** " if self.date else ""
-        return as_item(self.kind, f"{date}[id:{self.id}] [amends:{self.target}]: ", _comment(self.details))
+        return _entry(self.date, f"[id:{self.id}] [amends:{self.target}]", self.kind, self.details)
 
 
 Record = NoteRecord | Amendment
 
 
-def _sortable_time(details: dict[str, Any], date: str) -> str:
+def _entry(date: str, ids: str, text: str, details: Details) -> str:
+    prefix = f"{ids}: "
+    if date:
+        prefix = f"**{date}** {prefix}"
+    return as_item(text, prefix, journal_details.as_comment(details))
+
+
+def _sortable_time(details: Details, date: str) -> str:
     time = str(details.get("at") or date)
-    return f"{time[:-1]}.000000Z" if len(time) == len("2026-09-02T12:00:00Z") else time
+    is_in_whole_seconds = len(time) == len("2026-09-02T12:00:00Z")
+    if is_in_whole_seconds:
+        return f"{time[:-1]}.000000Z"
+    return time
 
 
 def subject(record: Record) -> str:
     """The id of the note that a record is, or is about."""
-    return record.target if isinstance(record, Amendment) else record.id
+    if isinstance(record, Amendment):
+        return record.target
+    return record.id
 
 
 def new_id() -> str:
@@ -92,8 +93,9 @@ def utc_time(moment: datetime | None = None) -> str:
 
 def author_key(name: str) -> str:
     """A person's name as it stands in a file name, on any system."""
-    key = re.sub(r'[\s<>:"/\\|?*\x00-\x1f]', "-", unicodedata.normalize("NFC", name).strip().lower())
-    return key[:60].strip(".") or "unknown"
+    name = unicodedata.normalize("NFC", name).strip().lower()
+    key = re.sub(r'[\s<>:"/\\|?*\x00-\x1f]', "-", name)
+    return key[:_MAX_AUTHOR_CHARS].strip(".") or "unknown"
 
 
 def file_name(author: str) -> str:
@@ -104,23 +106,21 @@ def author_of(name: str) -> str:
     return unicodedata.normalize("NFC", name[len("memories-") : -len(".md")])
 
 
-def _comment(details: dict[str, Any]) -> str:
-    data = json.dumps(details, ensure_ascii=False, separators=(",", ":"))
-    return "<!-- recall " + data.replace(">", "\\u003e").replace("<", "\\u003c") + " -->"
-
-
 def first_entry(text: str) -> int:
     """Where the preamble ends, and so where a new entry goes."""
     preamble = _PREAMBLE.match(text)
-    found = _BULLET_LINE.search(text, preamble.end() if preamble else 0)
-    return found.start() if found else len(text)
+    assert preamble is not None  # it may be empty
+    if bullet := BULLET_LINE.search(text, preamble.end()):
+        return bullet.start()
+    return len(text)
 
 
 def unlisted_note_line(text: str) -> int:
     """The line, from 1, of a note that has lost its bullet and so passes for part of the preamble. 0 if none has."""
-    preamble = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text[: first_entry(text)])
-    found = _WRITTEN_ID.search(preamble)
-    return preamble.count("\n", 0, found.start()) + 1 if found else 0
+    preamble = markdown.with_comments_blanked(text[: first_entry(text)])
+    if written := _WRITTEN_ID.search(preamble):
+        return preamble.count("\n", 0, written.start()) + 1
+    return 0
 
 
 def prepend(text: str, records: list[Record]) -> str:
@@ -129,82 +129,65 @@ def prepend(text: str, records: list[Record]) -> str:
     preamble = text[:start]
     while preamble and not preamble.endswith("\n\n"):
         preamble += "\n"
-    return preamble + "\n".join([*map(str, records), *filter(None, [text[start:]])])
+    entries = [str(record) for record in records]
+    if older := text[start:]:
+        entries.append(older)
+    return preamble + "\n".join(entries)
 
 
 def ends_an_entry(text: str) -> bool:
     """Whether `text` closes with an entry's details, so that what follows cannot be part of that entry."""
-    return text.endswith("\n") and bool(_DETAILS.match(text.rstrip().rpartition("\n")[2]))
+    last_line = text.rstrip().rpartition("\n")[2]
+    return text.endswith("\n") and journal_details.is_comment(last_line)
 
 
 def split(text: str) -> tuple[str, list[str]]:
     """The preamble and each entry's text. Joined, they give `text` again."""
     first = first_entry(text)
-    starts: list[int] = []
-    unindented_body = False
-    for line in _BULLET_LINE.finditer(text, first):
-        header = _HEADER.match(line[0])
-        assert header is not None  # all after the bullet is optional
-        if header["id"] or _date(header)[0]:
-            # kb-recall 0.3.0 wrote short ids and did not indent, so a plain bullet may be part of its body.
-            unindented_body = len(header["id"] or "") <= 6
-        elif unindented_body and not NoteText.parse(line[0][header.end("bullet") :]).tag:
+    bounds = [*_entry_starts(text, first), len(text)]
+    return text[:first], [text[start:end] for start, end in pairwise(bounds)]
+
+
+def _entry_starts(text: str, first: int) -> list[int]:
+    """kb-recall 0.3.0 did not indent bodies, so under one of its notes a plain bullet is part of the body."""
+    starts = []
+    is_under_old_note = False
+    for line in BULLET_LINE.finditer(text, first):
+        if record_id := journal_header.id_in(line[0]):
+            is_under_old_note = len(record_id) <= _OLD_ID_LENGTH
+        elif (header := journal_header.parse(line[0])).date:
+            is_under_old_note = True
+        elif is_under_old_note and not NoteText.parse(header.words).tag:
             continue
         else:
-            unindented_body = False
+            is_under_old_note = False
         starts.append(line.start())
-    return text[:first], [text[start:end] for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
+    return starts
 
 
 def written_id(entry: str) -> str:
     """Empty for an entry that was typed without one."""
-    header = _HEADER.match(entry.partition("\n")[0])
-    assert header is not None
-    return (header["id"] or "").lower()
+    return journal_header.id_in(entry.partition("\n")[0])
 
 
 def parse(entry: str) -> Record:
     """One entry, as `split` gives it."""
-    head, _, rest = entry.partition("\n")
-    header = _HEADER.match(head)
-    assert header is not None
-    date, problem = _date(header)
-    details, lines, indent = _split_details(rest, len(header["bullet"].expandtabs(4)))
+    first_line, _, rest = entry.partition("\n")
+    header = journal_header.parse(first_line)
+    body, details = journal_details.parse_contents(rest, header.bullet)
+    problem = header.date_problem
     if details is None:
         details = {}
-        problem = f"the details under {head[:40]!r} are not valid JSON, so any triggers are off. Correct them."
-    if header["id"] and header["target"]:
-        return Amendment(header["id"].lower(), date, header["target"].lower(), head[header.end() :].strip(), details)
-    content = head[header.end() if date or header["id"] else header.end("bullet") :]
-    text = NoteText.parse(f"{content}\n{item_body(lines, indent)}")
-    if header["miss"]:
+        problem = f"the details under {first_line[:40]!r} are not valid JSON, so any triggers are off. Correct them."
+    if header.id and header.target:
+        return Amendment(header.id, header.date, header.target, header.words.strip(), details)
+
+    text = NoteText.parse(f"{header.words}\n{body}")
+    if header.is_miss:
         text = text._replace(tag="MISS")
-    note_id = header["id"] or hashlib.blake2b((date + text.digest).encode(), digest_size=4).hexdigest()
-    return NoteRecord(note_id.lower(), date, text, details, problem)
+    return NoteRecord(header.id or _id_from_words(header.date, text), header.date, text, details, problem)
 
 
-def _date(header: re.Match[str]) -> tuple[str, str]:
-    """The entry's ISO date, and what was wrong with it."""
-    try:
-        return (header["dated"] and parse_date(header["bold"] or header["bare"])) or "", ""
-    except ValueError as ambiguous:
-        return "", str(ambiguous)
-
-
-def _split_details(rest: str, indent: int) -> tuple[dict[str, Any] | None, list[str], int]:
-    """The details, or None if they are damaged; the body's lines; and their indent."""
-    found = _DETAILS.search(rest)
-    if not found:
-        lines = rest.rstrip().split("\n")
-        while lines and (not lines[-1].strip() or _DIVIDER.fullmatch(lines[-1])):
-            lines.pop()
-        return None if _DETAILS_START.search(rest) else {}, lines, indent
-    try:
-        details = json.loads(found[2])
-        if "\\ud" in found[2].lower():
-            json.dumps(details, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
-        details = None
-    added = [line for line in rest[found.end() :].split("\n") if line.strip() and not _DIVIDER.fullmatch(line)]
-    lines = rest[: found.start()].split("\n")[:-1] + [found[1] + line.removeprefix(found[1]) for line in added]
-    return details, lines, len(found[1].expandtabs(4)) or indent
+def _id_from_words(date: str, text: NoteText) -> str:
+    """For a note that was typed without an id. It is the same on every machine."""
+    return hashlib.blake2b((date + text.digest).encode(), digest_size=4).hexdigest()

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
-CONFLICT_ADVICE = "{} has git conflict markers. Run `recall sync`, which keeps both sides."
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_CONFLICT = re.compile(r"^<{7}(?: .*)?$(?s:.*?)(?:^>{7}(?: .*)?$\n?|\Z)", re.MULTILINE)
-_MARKER = re.compile(r"^(?:[<>|]{7,9}(?: .*)?|={7})$", re.MULTILINE)  # a conflict within a conflict has longer ones
+WINDOW_LINES = 1000
 
 
 class Block(NamedTuple):
@@ -20,6 +20,10 @@ class Block(NamedTuple):
     start: int  # zero-based and end-exclusive, without trailing blank lines
     end: int
     heading: str = ""
+
+    @property
+    def is_underlined_heading(self) -> bool:
+        return self.kind in ("h1", "h2") and self.end - self.start > 1
 
 
 @cache
@@ -31,64 +35,76 @@ def _parser() -> MarkdownIt:
 
 def blocks(lines: list[str], start: int = 0) -> list[Block]:
     """The blocks of `lines[start:]`. Each item of a top-level list is a block, with all that is nested in it."""
-    tokens = _parser().parse("\n".join(lines[start:]))
+    return _blocks_between(lines, start, len(lines))
+
+
+def streamed_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
+    """The same for a text of any length. It is parsed a window at a time, as the parser's tokens take much memory."""
+    size = WINDOW_LINES
+    while start + size < len(lines):
+        found = _blocks_between(lines, start, start + size)
+        if len(found) < 2:
+            size *= 4
+            continue
+        yield from found[:-1]
+        start = found[-1].start  # the window may have cut this one short
+        size = WINDOW_LINES
+    yield from blocks(lines, start)
+
+
+def _blocks_between(lines: list[str], start: int, end: int) -> list[Block]:
+    tokens = _parser().parse("\n".join(lines[start:end]))
     found = []
     for number, token in enumerate(tokens):
-        is_item = token.type == "list_item_open" and token.level == 1
-        if token.map is None or not (is_item or (token.level == 0 and not token.type.endswith("list_open"))):
+        if token.map is None or not _opens_block(token):
             continue
-        first, end = token.map[0] + start, min(token.map[1] + start, len(lines))
-        while end > first + 1 and not lines[end - 1].strip():
-            end -= 1
+        block_start = start + token.map[0]
+        block_end = min(start + token.map[1], end)
+        while block_end > block_start + 1 and not lines[block_end - 1].strip():
+            block_end -= 1
         if token.type == "heading_open":
-            found.append(Block(token.tag, first, end, tokens[number + 1].content))
+            found.append(Block(token.tag, block_start, block_end, heading=tokens[number + 1].content))
+        elif token.type == "list_item_open":
+            found.append(Block("item", block_start, block_end))
         else:
-            found.append(Block("item" if is_item else token.type.removesuffix("_open"), first, end))
+            found.append(Block(token.type.removesuffix("_open"), block_start, block_end))
     return found
+
+
+def _opens_block(token: Token) -> bool:
+    if token.type == "list_item_open":
+        return token.level == 1
+    return token.level == 0 and not token.type.endswith("list_open")
+
+
+def paragraphs(*texts: str) -> str:
+    """Those that are not empty, with a blank line between them."""
+    return "\n\n".join(text for text in texts if text)
+
+
+def with_comments_blanked(text: str) -> str:
+    """Line numbers hold."""
+    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 
 def contained(text: str) -> str:
     """`text` made fit to stand inside a `##` section: its top headings lowered, an open fence or comment closed."""
-    lines = [*text.split("\n"), "", "end"]
-    found = blocks(lines)
-    if (last := found[-1]).start < len(lines) - 1:
-        fence = re.match(r"\s*(`{3,}|~{3,})", lines[last.start])
-        tag = re.match(r"\s*<(\w+)", lines[last.start])
-        lines.insert(-2, fence[1] if fence else f"</{tag[1]}>" if tag else "-->")
-    for block in reversed(found):
-        if block.kind in ("h1", "h2") and block.end - block.start > 1:
+    lines = text.split("\n")
+    found = blocks([*lines, "", "A paragraph that follows."])
+    swallows_what_follows = found[-1].start <= len(lines)
+    if swallows_what_follows:
+        lines.append(_closing_line(lines[found[-1].start]))
+    for block in found:
+        if block.is_underlined_heading:
             lines[block.end - 1] = "\n---"  # the underline becomes a rule
         elif block.kind in ("h1", "h2"):
             lines[block.start] = f"### {block.heading}"
-    return "\n".join(lines[:-2])
+    return "\n".join(lines)
 
 
-def without_conflict_markers(text: str) -> str:
-    """Both sides of any git conflict, with the marker lines blanked so that line numbers hold."""
-    return _CONFLICT.sub(lambda conflict: _MARKER.sub("", conflict[0]), text) if "<<<<<<<" in text else text
-
-
-def has_conflict_markers(text: str) -> bool:
-    return "<<<<<<<" in text and bool(_CONFLICT.search(text))
-
-
-def conflict_sides(text: str) -> tuple[str, str]:
-    """The whole text as each side of its git conflicts has it."""
-    ours = _CONFLICT.sub(lambda conflict: _sides(conflict[0])[0], text)
-    theirs = _CONFLICT.sub(lambda conflict: _sides(conflict[0])[1], text)
-    return ours, theirs
-
-
-def _sides(conflict: str) -> tuple[str, str]:
-    """The ancestor's lines, which git's diff3 style puts between the sides, belong to neither."""
-    ours: list[str] = []
-    theirs: list[str] = []
-    side = ours
-    for line in conflict.removesuffix("\n").split("\n"):
-        if not _MARKER.fullmatch(line):
-            side.append(line + "\n")
-        elif line.startswith("="):
-            side = theirs
-        elif line.startswith("|") and side is ours:
-            side = []
-    return "".join(ours), "".join(theirs)
+def _closing_line(opening_line: str) -> str:
+    if fence := re.match(r"\s*(`{3,}|~{3,})", opening_line):
+        return fence[1]
+    if tag := re.match(r"\s*<(\w+)", opening_line):
+        return f"</{tag[1]}>"
+    return "-->"

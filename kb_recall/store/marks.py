@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 
+from kb_recall.store import files
 from kb_recall.store.home import Home, read_small
 from kb_recall.store.project import Project
 
 
 def read(owner: Home | Project, kind: str) -> set[str]:
-    return set(filter(None, read_small(owner.state(kind)).split("\n")))
+    return {mark for mark in read_small(owner.state(kind)).split("\n") if mark}
 
 
 def add(owner: Home | Project, kind: str, mark: str) -> bool:
@@ -21,15 +22,16 @@ def add(owner: Home | Project, kind: str, mark: str) -> bool:
 
 
 def remove(owner: Home | Project, kind: str, mark: str) -> None:
-    from kb_recall.store import files
-
-    if mark in (marks := read(owner, kind)):
-        files.write_bytes(owner.state(kind), "".join(f"{kept}\n" for kept in sorted(marks - {mark})).encode())
+    marks = read(owner, kind)
+    if mark in marks:
+        text = "".join(f"{kept}\n" for kept in sorted(marks - {mark}))
+        files.write_bytes(owner.state(kind), text.encode())
 
 
 def append(path: str, text: str) -> int:
     """Add to a file in one write, which parallel processes cannot interleave. Returns the file's size."""
-    if not os.path.isdir(folder := os.path.dirname(path)):
+    folder = os.path.dirname(path)
+    if not os.path.isdir(folder):
         os.makedirs(folder, exist_ok=True)
     with open(path, "ab", buffering=0) as file:
         file.write(text.encode(errors="replace"))

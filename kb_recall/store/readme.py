@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,8 +25,11 @@ CONFLICT_MARK = "> **Conflict:** two people rewrote this, and both versions foll
 VERSION_COUNT = re.compile(r"<!-- The next (\d{1,6}) items are the versions\. -->")
 
 _ALIASES = {"warnings": "critical_warnings", "rules": "business_rules", "tech_stack": "technical_stack"}
-_ORIGIN = re.compile(rf"[ \t]*<!--\s*from:({ID})?(?:\s+[\d-]+)?(?:\s+((?:feature|finished):\S.*?))?\s*-->\s*", re.I)
+_ORIGIN_MARKER = re.compile(
+    rf"[ \t]*<!--\s*from:(?P<id>{ID})?(?:\s+[\d-]+)?(?:\s+(?P<via>(?:feature|finished):\S.*?))?\s*-->\s*", re.IGNORECASE
+)
 _BULLET = re.compile(r" {0,3}(?:[-*+]|\d+[.)])(?:[ \t]{1,4}|$)")
+_MAX_UNDERLINED_HEADING_WORDS = 4
 
 
 class Item(NamedTuple):
@@ -45,14 +49,17 @@ class Item(NamedTuple):
     @property
     def note(self) -> NoteText:
         if self.versions:
-            return as_conflict([self._replace(text=text, versions=()).note for text in self.versions])
-        bullet = _BULLET.match(self.text)
+            return as_conflict([self._as_note(version) for version in self.versions])
+        return self._as_note(self.text)
+
+    def _as_note(self, text: str) -> NoteText:
+        bullet = _BULLET.match(text)
         if not bullet:
-            return NoteText.parse(self.text)
-        head, *lines = self.text[bullet.end() :].split("\n")
-        return NoteText.parse(
-            head.removeprefix("\\" if self.origin or self.via else "") + "\n" + item_body(lines, bullet.end())
-        )
+            return NoteText.parse(text)
+        first_line, *lines = text[bullet.end() :].split("\n")
+        if self.origin or self.via:
+            first_line = first_line.removeprefix("\\")  # see `promoted_item`
+        return NoteText.parse(f"{first_line}\n{item_body(lines, bullet.end())}")
 
 
 class Section(NamedTuple):
@@ -79,9 +86,15 @@ class Readme(NamedTuple):
 
 
 def section_key(heading: str) -> str:
+    """`3. Critical Warning` and `Warnings` are both `critical_warnings`."""
     key = re.sub(r"[\W_]+", "_", heading.casefold()).strip("_") or heading
-    bare = key.lstrip("0123456789_")
-    return _ALIASES.get(bare) or next((known for known in SECTIONS if known.rstrip("s") == bare.rstrip("s")), key)
+    unnumbered = key.lstrip("0123456789_")
+    if unnumbered in _ALIASES:
+        return _ALIASES[unnumbered]
+    for known in SECTIONS:
+        if known.rstrip("s") == unnumbered.rstrip("s"):
+            return known
+    return key
 
 
 def heading_for(key: str) -> str:
@@ -90,19 +103,20 @@ def heading_for(key: str) -> str:
 
 def heading_level(text: str) -> int:
     """Of an item that is a subsection's heading; 0 for any other."""
-    heading = re.match(r" {0,3}(#{3,6})[ \t]", text)
-    return len(heading[1]) if heading else 0
+    if heading := re.match(r" {0,3}(#{3,6})[ \t]", text):
+        return len(heading[1])
+    return 0
 
 
 def parse(text: str) -> Readme:
-    matter, lines = front_matter.parse(text), text.split("\n")
-    title, sections = "", [Section("", "", matter.end, len(lines), [])]
+    matter = front_matter.parse(text)
+    lines = text.split("\n")
+    title = ""
+    sections = [Section("", "", matter.end, len(lines), [])]
     for block in markdown.blocks(lines, matter.end):
-        # A sentence with `---` under it is a heading to markdown, but seldom to its writer.
-        is_heading = block.end - block.start == 1 or len(block.heading.split()) <= 4
         if block.kind == "h1" and not title and len(sections) == 1:
             title = block.heading
-        elif block.kind in ("h1", "h2") and is_heading:
+        elif _starts_section(block):
             sections[-1] = sections[-1]._replace(end=block.start)
             sections.append(Section(section_key(block.heading), block.heading, block.end, len(lines), []))
         else:
@@ -110,20 +124,45 @@ def parse(text: str) -> Readme:
     return Readme(lines, matter, title, sections)
 
 
+def items_of(text: str) -> list[Item]:
+    """The items that have text, whatever section they are in."""
+    return [item for section in parse(text).sections for item in section.items if item.text]
+
+
+def _starts_section(block: markdown.Block) -> bool:
+    if block.is_underlined_heading:
+        # A sentence with `---` under it is a heading to markdown, but seldom to its writer.
+        return len(block.heading.split()) <= _MAX_UNDERLINED_HEADING_WORDS
+    return block.kind in ("h1", "h2")
+
+
 def _add_block(items: list[Item], lines: list[str], block: markdown.Block) -> None:
     """An origin marker closes an item: prose that follows it is an item of its own."""
     start = block.start
-    for number in range(block.start, block.end + 1):
-        origin = _ORIGIN.fullmatch(lines[number]) if number < block.end and block.kind != "fence" else None
-        if number < block.end and not origin:
-            continue
-        text = "\n".join(lines[start:number]).rstrip().lstrip("\n")
-        if text:
-            shown = markdown.COMMENT.sub("", text).strip() if block.kind == "html_block" else text
-            items.append(Item(start, number, "" if block.kind == "hr" else shown))
-        if origin and items and items[-1].text and not items[-1].origin:
-            items[-1] = items[-1]._replace(end=number + 1, origin=(origin[1] or "").lower(), via=origin[2] or "")
-        start = number + 1
+    if block.kind != "fence":
+        for number in range(block.start, block.end):
+            if origin := _ORIGIN_MARKER.fullmatch(lines[number]):
+                _add_item(items, lines, block._replace(start=start, end=number))
+                _mark_last_item(items, origin, end=number + 1)
+                start = number + 1
+    _add_item(items, lines, markdown.Block(block.kind, start, block.end))
+
+
+def _add_item(items: list[Item], lines: list[str], block: markdown.Block) -> None:
+    text = "\n".join(lines[block.start : block.end]).rstrip().lstrip("\n")
+    if not text:
+        return
+    if block.kind == "hr":
+        text = ""
+    elif block.kind == "html_block":
+        text = markdown.COMMENT.sub("", text).strip()
+    items.append(Item(block.start, block.end, text))
+
+
+def _mark_last_item(items: list[Item], origin: re.Match[str], end: int) -> None:
+    if items and items[-1].text and not items[-1].origin:
+        note_id = (origin["id"] or "").lower()
+        items[-1] = items[-1]._replace(end=end, origin=note_id, via=origin["via"] or "")
 
 
 def marked_conflict(versions: list[str]) -> list[str]:
@@ -161,7 +200,8 @@ def _parts_of_conflict(document: Readme, items: list[Item], start: int) -> list[
     origin = ""
     for item in items[start : start + count]:
         origin = origin or item.origin
-        if _is_conflict_mark(item) or heading_level(item.text) or item.origin not in ("", origin):
+        is_of_another_note = item.origin not in ("", origin)
+        if _is_conflict_mark(item) or heading_level(item.text) or is_of_another_note:
             break
         parts.append(item)
     return parts
@@ -179,10 +219,12 @@ def _as_one(document: Readme, mark: Item, parts: list[Item]) -> Item:
 
 def unclosed_comment_line(document: Readme) -> int:
     """The line, from 1, of a comment that is never closed and so hides the rest of the file. 0 if there is none."""
-    for item in document.sections[-1].items[-1:]:
-        source = document.source(item)
-        if source.lstrip().startswith("<!--") and "-->" not in source and "\n" in source:
-            return item.start + 1
+    items = document.sections[-1].items
+    if not items:
+        return 0
+    source = document.source(items[-1])
+    if source.lstrip().startswith("<!--") and "-->" not in source and "\n" in source:
+        return items[-1].start + 1
     return 0
 
 
@@ -197,21 +239,42 @@ def promoted_item(text: NoteText, note_id: str, date: str, via: str = "") -> str
 def marked(text: str, item: Item, note_id: str, date: str) -> str:
     """An item of the README `text`, as it stands, marked as that note's promotion."""
     lines = text.split("\n")[item.start : item.end]
-    return "\n".join([*lines, ("  " if item.is_listed else "") + marker(note_id, date)])
+    indent = "  " if item.is_listed else ""
+    return "\n".join([*lines, indent + marker(note_id, date)])
 
 
 def marker(note_id: str, date: str, via: str = "") -> str:
-    return f"<!-- {' '.join(filter(None, [f'from:{note_id}', date, via]))} -->"
+    words = [f"from:{note_id}"]
+    if date:
+        words.append(date)
+    if via:
+        words.append(via)
+    return f"<!-- {' '.join(words)} -->"
 
 
 def joined(sources: list[str]) -> str:
-    """Items one after another: a blank line between them, except between one-line bullets or a table's rows."""
-    text = ""
-    for before, source in zip(["", *sources], sources, strict=False):
-        more_rows = before.startswith("|") and source.startswith("|") and "-|" not in source.replace(" ", "")
-        tight = more_rows or all(_BULLET.match(each) and "\n" not in each for each in (before, source))
-        text += ("\n" if tight else "\n\n") + source if text else source
-    return text
+    """Items one after another, as they would be typed."""
+    pieces: list[str] = []
+    for above, source in pairwise(["", *sources]):
+        if pieces:
+            pieces += [_gap_between(above, source), source]
+        elif source:
+            pieces.append(source)
+    return "".join(pieces)
+
+
+def _gap_between(above: str, below: str) -> str:
+    """A blank line, except between one-line bullets or a table's rows."""
+    starts_a_table = "-|" in below.replace(" ", "")
+    if above.startswith("|") and below.startswith("|") and not starts_a_table:
+        return "\n"
+    if _is_one_line_bullet(above) and _is_one_line_bullet(below):
+        return "\n"
+    return "\n\n"
+
+
+def _is_one_line_bullet(source: str) -> bool:
+    return "\n" not in source and bool(_BULLET.match(source))
 
 
 def with_items_added(text: str, key: str, sources: list[str]) -> str:
@@ -220,44 +283,73 @@ def with_items_added(text: str, key: str, sources: list[str]) -> str:
     section = next((section for section in document.sections if section.key == key), None)
     if section is None:
         return f"{text.rstrip()}\n\n## {heading_for(key)}\n\n{joined(sources)}\n"
-    lines, end = document.lines, section.end
-    while end > section.start and not lines[end - 1].strip():
+
+    lines = document.lines
+    end = section.end
+    while end > section.start and _is_blank(lines, end - 1):
         end -= 1
-    last = document.source(section.items[-1]) if section.items else "#"
-    added = joined([last, *sources])[len(last) + 1 :].split("\n")
-    gap = [] if end < len(lines) and not lines[end].strip() else [""]
-    return "\n".join(lines[:end] + added + gap + lines[end:])
+    above = f"## {section.heading}"
+    if section.items:
+        above = document.source(section.items[-1])
+    added = joined([above, *sources])[len(above) + 1 :].split("\n")
+    if not _is_blank(lines, end):
+        added.append("")
+    return "\n".join(lines[:end] + added + lines[end:])
+
+
+def _is_blank(lines: list[str], at: int) -> bool:
+    return at < len(lines) and not lines[at].strip()
 
 
 def with_section_replaced(text: str, key: str, sources: list[str]) -> str:
     """`text` with `sources` in place of a section's items. Its comments stay."""
-    items = parse(text).items(key)
-    if not items:
-        return with_items_added(text, key, sources) if sources else text
-    lines, runs = text.split("\n"), [items[0]]
+    document = parse(text)
+    if items := document.items(key):
+        first, *others = _runs(document.lines, items)
+        removals = [(run, "") for run in others]
+        return with_items_replaced(text, [(first, joined(sources)), *removals])
+    if sources:
+        return with_items_added(text, key, sources)
+    return text
+
+
+def _runs(lines: list[str], items: list[Item]) -> list[Item]:
+    """Items with only blank lines between them, each run as one."""
+    runs = [items[0]]
     for item in items[1:]:
-        if "".join(lines[runs[-1].end : item.start]).strip():
+        between = "".join(lines[runs[-1].end : item.start])
+        if between.strip():
             runs.append(item)
         else:
             runs[-1] = runs[-1]._replace(end=item.end)
-    return with_items_replaced(text, [(runs[0], joined(sources)), *((run, "") for run in runs[1:])])
+    return runs
 
 
 def without_promoted(text: str, note_ids: set[str]) -> str:
-    document = parse(text)
-    items = [item for section in document.sections for item in section.items]
-    gone = [item for item in items if item.origin in note_ids]
+    items = [item for section in parse(text).sections for item in section.items]
+    promoted = [item for item in items if item.origin in note_ids]
     # Left behind, the mark of their conflict would claim the items that follow.
-    gone += [above for above, item in pairwise(items) if _is_conflict_mark(above) and item.origin in note_ids]
-    return with_items_replaced(text, [(item, "") for item in gone])
+    marks = [above for above, item in pairwise(items) if _is_conflict_mark(above) and item.origin in note_ids]
+    return without_items(text, promoted + marks)
+
+
+def without_items(text: str, items: Iterable[Item]) -> str:
+    return with_items_replaced(text, [(item, "") for item in items])
 
 
 def with_items_replaced(text: str, replacements: list[tuple[Item, str]]) -> str:
     """`text` with each item replaced by new source, or removed where that is empty."""
     lines = text.split("\n")
     for item, source in sorted(replacements, reverse=True):
-        end = item.end
-        if not source and end < len(lines) - 1 and not lines[end].strip() and not lines[item.start - 1].strip():
-            end += 1
-        lines[item.start : end] = source.split("\n") if source else []
+        if source:
+            lines[item.start : item.end] = source.split("\n")
+        elif _stands_between_blank_lines(lines, item):
+            del lines[item.start : item.end + 1]
+        else:
+            del lines[item.start : item.end]
     return "\n".join(lines)
+
+
+def _stands_between_blank_lines(lines: list[str], item: Item) -> bool:
+    is_last = item.end >= len(lines) - 1
+    return not is_last and _is_blank(lines, item.end) and _is_blank(lines, item.start - 1)

@@ -5,24 +5,27 @@ Nothing new is dropped, a removal stays removed, and where there is doubt both v
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import NamedTuple
 
-from kb_recall.store import front_matter, item_merge, readme
-from kb_recall.store.item_merge import Place
+from kb_recall.store import front_matter_merge, item_merge, markdown, readme
+from kb_recall.store.item_text import gist
+from kb_recall.store.item_tracing import Lists, Place
 from kb_recall.store.readme import Readme
 
-_LISTS = ("branches", "tickets")
+_TOP: Place = ()  # the title, and what stands above the first section
+_SECTION_LEVEL = 2
 
 
-class _Part(NamedTuple):
+class _Division(NamedTuple):
     """A heading, and what stands under it before the next one."""
 
-    source: str
     heading: str
     items: list[str]
+    source: str  # all of it, as typed
 
 
-_Parts = dict[Place, _Part]
+_Divisions = dict[Place, _Division]
 
 
 def merge(base: str, ours: str, theirs: str) -> str:
@@ -30,127 +33,166 @@ def merge(base: str, ours: str, theirs: str) -> str:
         return theirs
     if theirs in (base, ours) or not theirs.strip():
         return ours
-    old, one, other = map(readme.parse, (base, ours, theirs))
-    body = _merge_bodies(old, one, other)
-    fields, disputes = _merge_front_matter(old, one, other, body)
-    gap = "\n" if one.lines[one.matter.end : one.matter.end + 1] == [""] else ""
-    text = "\n".join(["---", *fields, "---", gap + body]) if fields else body
-    return readme.with_items_added(text, "overview", disputes) if disputes else text
+    old_readme = readme.parse(base)
+    our_readme = readme.parse(ours)
+    their_readme = readme.parse(theirs)
+
+    body = _BodyMerge(old_readme, our_readme, their_readme).text_of(_TOP) + "\n"
+    matter = front_matter_merge.merge(old_readme, our_readme, their_readme, body)
+    text = _with_front_matter(matter.lines, body, spaced_like=our_readme)
+    disputes = [item for name, values in matter.disputes for item in _dispute_items(name, values)]
+    if disputes:
+        return readme.with_items_added(text, "overview", disputes)
+    return text
 
 
-def _merge_bodies(old: Readme, one: Readme, other: Readme) -> str:
-    was = _parts(old)
-    mine, yours = (_under_old_names(was, _parts(side)) for side in (one, other))
-    items = item_merge.merge(*({place: part.items for place, part in parts.items()} for parts in (was, mine, yours)))
-    under: dict[Place, list[Place]] = {}
-    for place in filter(None, item_merge.union(list(was), list(mine), list(yours))):
-        under.setdefault(place[:-1], []).append(place)
-
-    def text_of(place: Place) -> str:
-        below = list(filter(None, map(text_of, under.get(place, []))))
-        sides = [parts[place] for parts in (mine, yours) if place in parts]
-        if place in was and len(sides) == 1 and not items[place] and not below:
-            return ""
-        return "\n\n".join(filter(None, [_merge_part(was.get(place), sides, items[place]), *below]))
-
-    return text_of(()) + "\n"
+def _with_front_matter(fields: list[str], body: str, spaced_like: Readme) -> str:
+    if not fields:
+        return body
+    lines = ["---", *fields, "---"]
+    body_lines = spaced_like.lines[spaced_like.matter.end :]
+    if body_lines[:1] == [""]:
+        lines.append("")
+    return "\n".join([*lines, body])
 
 
-def _merge_part(was: _Part | None, sides: list[_Part], items: list[str]) -> str:
-    before = was.heading if was else ""
-    changed = list(dict.fromkeys(side.heading for side in sides if side.heading != before))
-    heading = next(filter(None, changed), "") if changed else before
-    names = [each.partition("\n")[0].strip("# ") for each in changed if each]
-    if before and len(set(names)) > 1:
-        items = [*_dispute("heading", names), *items]
-    typed = [side for side in sides if (side.heading, side.items) == (heading, items)]
-    if typed:  # with its writer's spacing
-        return next((side for side in typed if side != was), typed[0]).source
-    return "\n\n".join(filter(None, [heading, readme.joined(items)]))
-
-
-def _dispute(name: str, values: list[str]) -> list[str]:
+def _dispute_items(name: str, values: list[str]) -> list[str]:
     return readme.marked_conflict([f"- {name}: {' '.join(value.split())}" for value in values])
 
 
-def _parts(document: Readme) -> _Parts:
+class _BodyMerge:
+    def __init__(self, old: Readme, ours: Readme, theirs: Readme) -> None:
+        self._old = _divisions(old)
+        self._ours = _under_old_names(self._old, _divisions(ours))
+        self._theirs = _under_old_names(self._old, _divisions(theirs))
+        self._items = item_merge.merge(_lists(self._old), _lists(self._ours), _lists(self._theirs))
+        self._children: dict[Place, list[Place]] = defaultdict(list)
+        for place in item_merge.union(list(self._old), list(self._ours), list(self._theirs)):
+            if place != _TOP:
+                self._children[place[:-1]].append(place)
+
+    def text_of(self, place: Place) -> str:
+        """The merged heading, its items, and the headings below it."""
+        below = markdown.paragraphs(*(self.text_of(child) for child in self._children[place]))
+        sides = [side[place] for side in (self._ours, self._theirs) if place in side]
+        items = self._items[place]
+        one_side_removed_it = place in self._old and len(sides) == 1
+        if one_side_removed_it and not items and not below:
+            return ""
+        return markdown.paragraphs(_merge_division(self._old.get(place), sides, items), below)
+
+
+def _lists(divisions: _Divisions) -> Lists:
+    return {place: division.items for place, division in divisions.items()}
+
+
+def _merge_division(old: _Division | None, sides: list[_Division], items: list[str]) -> str:
+    """`items` are merged already."""
+    old_heading = old.heading if old else ""
+    changed = [side.heading for side in sides if side.heading != old_heading]
+    heading = old_heading
+    if changed:
+        heading = changed[0] or changed[-1]  # a new title outlives the other side's removal of the old one
+    new_names = [each.partition("\n")[0].strip("# ") for each in changed if each]
+    if old_heading and len(set(new_names)) > 1:
+        items = _dispute_items("heading", new_names) + items
+
+    # If a side has just this, its writer's spacing is kept.
+    matching = [side for side in sides if side.heading == heading and side.items == items]
+    retyped = [side for side in matching if side != old]
+    if matching:
+        return (retyped or matching)[0].source
+    return markdown.paragraphs(heading, readme.joined(items))
+
+
+def _divisions(document: Readme) -> _Divisions:
     """By the headings that lead to each."""
-    lines, start = document.lines, document.matter.end
-    found: dict[Place, tuple[int, str, list[str]]] = {}
-
-    def begin(above: Place, key: str, line: int, heading: str) -> Place:
-        while (*above, key) in found:
-            key += "#"
-        found[*above, key] = line, heading, []
-        return (*above, key)
-
-    found[()] = start, f"# {document.title}" if document.title else "", []
+    divider = _Divider(document)
+    heading_start = document.matter.end
     for section in document.sections:
-        place = begin((), section.key, start, "\n".join(lines[start : section.start])) if section.key else ()
-        path = [(2, place)]
+        if section.key:
+            heading = "\n".join(document.lines[heading_start : section.start])
+            divider.open_section(section.key, heading, heading_start)
+        else:
+            divider.return_to_top()
         for item in section.items:
-            if level := readme.heading_level(item.text):
-                path = [step for step in path if step[0] < level]
-                key = f"#{readme.section_key(item.text)}"
-                path.append((level, begin(path[-1][1], key, item.start, document.source(item))))
-            else:
-                found[path[-1][1]][2].append(document.source(item))
-        start = section.end
-    ends = [*(line for line, _, _ in found.values()), len(lines)][1:]
-    return {
-        place: _Part("\n".join(lines[line:end]).strip("\n"), heading, items)
-        for (place, (line, heading, items)), end in zip(found.items(), ends, strict=True)
-    }
+            divider.add(item)
+        heading_start = section.end
+    return divider.divisions()
 
 
-def _under_old_names(old: _Parts, new: _Parts) -> _Parts:
+class _Divider:
+    """Sorts a README's items under their headings, from the top down."""
+
+    def __init__(self, document: Readme) -> None:
+        self._document = document
+        self._starts = {_TOP: document.matter.end}
+        self._headings = {_TOP: f"# {document.title}" if document.title else ""}
+        self._items: dict[Place, list[str]] = {_TOP: []}
+        self._open = {_SECTION_LEVEL: _TOP}  # the place at each level of heading that we are under
+
+    def return_to_top(self) -> None:
+        self._open = {_SECTION_LEVEL: _TOP}
+
+    def open_section(self, key: str, heading: str, line: int) -> None:
+        self._open = {_SECTION_LEVEL: self._begin(_TOP, key, heading, line)}
+
+    def add(self, item: readme.Item) -> None:
+        source = self._document.source(item)
+        level = readme.heading_level(item.text)
+        if not level:
+            self._items[self._innermost()].append(source)
+            return
+        self._open = {outer: place for outer, place in self._open.items() if outer < level}
+        key = f"#{readme.section_key(item.text)}"
+        self._open[level] = self._begin(self._innermost(), key, source, item.start)
+
+    def divisions(self) -> _Divisions:
+        lines = self._document.lines
+        ends = [*list(self._starts.values())[1:], len(lines)]
+        divisions = {}
+        for (place, start), end in zip(self._starts.items(), ends, strict=True):
+            source = "\n".join(lines[start:end]).strip("\n")
+            divisions[place] = _Division(self._headings[place], self._items[place], source)
+        return divisions
+
+    def _innermost(self) -> Place:
+        return self._open[max(self._open)]
+
+    def _begin(self, parent: Place, key: str, heading: str, line: int) -> Place:
+        while (*parent, key) in self._starts:  # the same heading again
+            key += "#"
+        place = (*parent, key)
+        self._starts[place] = line
+        self._headings[place] = heading
+        self._items[place] = []
+        return place
+
+
+def _under_old_names(old: _Divisions, side: _Divisions) -> _Divisions:
     """A new heading over most of what stood under a vanished one is that heading, renamed."""
-
-    def content(parts: _Parts, top: Place) -> set[str]:
-        return {item_merge.gist(item) for place in parts if place[: len(top)] == top for item in parts[place].items}
-
-    places: dict[Place, Place] = {(): ()}
-    for place in filter(None, new):
-        above = places[place[:-1]]
-        places[place] = (*above, place[-1])
-        if places[place] not in old:
-            for gone in (each for each in old if each and each[:-1] == above and (*place[:-1], each[-1]) not in new):
-                was = content(old, gone)
-                if was and 2 * len(was & content(new, place)) >= len(was) and gone not in places.values():
-                    places[place] = gone
-                    break
-    return {places[place]: part for place, part in new.items()}
-
-
-def _merge_front_matter(old: Readme, one: Readme, other: Readme, body: str) -> tuple[list[str], list[str]]:
-    """Its lines, and the items that mark the values that both sides changed."""
-    was, mine, yours = map(_front_matter_sources, (old, one, other))
-    lines, disputes = [], []
-    for key in item_merge.union(list(was), list(mine), list(yours)):
-        before, ours, theirs = (each.matter.text(key) for each in (old, one, other))
-        before = before or ("active" if key == "status" else "")  # how every feature starts
-        source = mine.get(key)
-        is_outdone = theirs not in (before, ours) and (ours == before or not (ours or key in _LISTS))
-        if source == was.get(key) or is_outdone:
-            source = yours.get(key)
-        elif theirs in (before, ours):
-            pass
-        elif key in _LISTS or (source and isinstance(one.matter.fields[key].value, list)):
-            listed, kept, added = (each.matter.items(key) for each in (old, one, other))
-            values = [each for each in dict.fromkeys(kept + added) if each not in listed or each in {*kept} & {*added}]
-            source = f"{key}: {front_matter.render(values)}"
-        elif theirs and (before or not (key == "name" or (key == "summary" and theirs in body))):
-            # Of a feature that was created twice, either name will do, and the overview has both summaries.
-            disputes += _dispute(key, [ours, theirs])
-        lines += [source] if source else []
-    return lines, disputes
+    old_names = {_TOP: _TOP}
+    for place in side:
+        if place == _TOP:
+            continue
+        parent = old_names[place[:-1]]
+        old_names[place] = (*parent, place[-1])
+        if old_names[place] in old:
+            continue
+        old_siblings = [each for each in old if each != _TOP and each[:-1] == parent]
+        vanished = [each for each in old_siblings if (*place[:-1], each[-1]) not in side]
+        for candidate in vanished:
+            if _has_most_of(_content(side, place), _content(old, candidate)) and candidate not in old_names.values():
+                old_names[place] = candidate
+                break
+    return {old_names[place]: division for place, division in side.items()}
 
 
-def _front_matter_sources(document: Readme) -> dict[str, str]:
-    """Each field's lines by its key, and each comment by its own text."""
-    lines = document.lines[: document.matter.end]
-    found = {at: (line, line) for at, line in enumerate(lines) if line.startswith("#")}
-    for key, field in document.matter.fields.items():
-        found = {at: entry for at, entry in found.items() if not field.start <= at < field.end}
-        found[field.start] = key, "\n".join(lines[field.start : field.end])
-    return dict(found[at] for at in sorted(found))
+def _content(divisions: _Divisions, top: Place) -> set[str]:
+    """The gists of the items under a heading, however deep."""
+    below = [division for place, division in divisions.items() if place[: len(top)] == top]
+    return {gist(item) for division in below for item in division.items}
+
+
+def _has_most_of(content: set[str], old_content: set[str]) -> bool:
+    return bool(old_content) and 2 * len(content & old_content) >= len(old_content)

@@ -11,6 +11,7 @@ from kb_recall.store.home import Home
 
 
 def render(home: Home, template: str, /, **values: str) -> str:
-    own = os.path.join(home.path, "_templates", template)
-    path = own if os.path.isfile(own) else str(bundled.folder("templates") / template)
+    path = os.path.join(home.path, "_templates", template)
+    if not os.path.isfile(path):
+        path = str(bundled.folder("templates") / template)
     return Template(files.read(path).text).safe_substitute(values)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 
 from kb_recall import json_text
 from kb_recall.store import marks
@@ -20,9 +21,13 @@ def now() -> str:
 def log(home: Home, event: str, **facts: object) -> None:
     """One line in usage.jsonl, for programs, and one in usage.log, for people."""
     facts = {name: value for name, value in facts.items() if value not in ("", [], None)}
-    plain = (f"{name}={','.join(value) if isinstance(value, list) else value}" for name, value in facts.items())
     _add(os.path.join(home.path, "usage.jsonl"), json_text.dumps({"ts": now(), "event": event, **facts}))
-    _add(os.path.join(home.path, "usage.log"), " ".join([now(), event, *plain]))
+    words = [now(), event]
+    for name, value in facts.items():
+        if isinstance(value, list):
+            value = ",".join(value)
+        words.append(f"{name}={value}")
+    _add(os.path.join(home.path, "usage.log"), " ".join(words))
 
 
 def log_fault(home: Home, description: str) -> None:
@@ -32,15 +37,13 @@ def log_fault(home: Home, description: str) -> None:
 
 def count_silence(project: Project) -> None:
     """One byte in the day's file: silence is too common for a line each."""
-    try:
-        marks.append(project.state("silence", now()[:10]), ".")
-    except OSError:
-        pass
+    day = now().partition("T")[0]
+    with suppress(OSError):
+        marks.append(project.state("silence", day), ".")
 
 
 def _add(path: str, line: str) -> None:
-    try:
-        if marks.append(path, line + "\n") > MAX_LOG_BYTES:
+    with suppress(OSError):  # a full disk must not fail the call that was being logged
+        size = marks.append(path, line + "\n")
+        if size > MAX_LOG_BYTES:
             os.replace(path, path + ".1")
-    except OSError:
-        pass  # a full disk must not fail the call that was being logged
