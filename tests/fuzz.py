@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall.index import readable_files, trigger_rows
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
-    from kb_recall.store import conflicts, damage, journal, markdown, old_format, readme, secrets
+    from kb_recall.store import conflicts, damage, git_markers, journal, old_format, readme, secrets
 
     HOSTS = [hosts.named(name) for name in hosts.NAMES]
 
@@ -47,7 +47,7 @@ def merges(name, text):
 
 def as_indexed(text, with_conflicts_marked):
     text = damage.readable_text(text.encode())
-    return with_conflicts_marked(text) if markdown.has_conflict_markers(text) else text
+    return with_conflicts_marked(text) if git_markers.has_conflict(text) else text
 
 
 def read_journal(raw):

@@ -7,23 +7,23 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from kb_recall.anchors.source import Lines, Source
-from kb_recall.anchors.symbols import Name, meanings, split_name
+from kb_recall.anchors.passages import Passage
+from kb_recall.anchors.source import Source
+from kb_recall.anchors.symbols import SymbolName, meanings, split_name
 from kb_recall.anchors.worktree import Worktree
 from kb_recall.git import GitError
-from kb_recall.store.anchor import Anchor
+from kb_recall.store.anchor import Anchor, LineRange
 
 VERSION = 1
 _HASH = re.compile(r"[0-9a-f]{7,64}")
+_MOST_SUGGESTIONS = 3
+_RESEMBLANCE = 65  # out of 100
+
+SavedFingerprint = Mapping[str, object]  # JSON from a journal, which anyone may have edited
 
 
-class Fingerprinted(NamedTuple):
-    fingerprint: dict[str, str | int]
-    remark: str = ""
-
-
-class Recorded(NamedTuple):
-    """A fingerprint, read. Without a digest, only the anchor's existence can be judged."""
+class Fingerprint(NamedTuple):
+    """Without a digest, only the anchor's existence can be judged. The letters are the keys in a journal."""
 
     digest: str = ""  # h: of the anchored tokens
     blob: str = ""  # b: git's id for the whole file
@@ -32,48 +32,65 @@ class Recorded(NamedTuple):
     unqualified: bool = False  # u: the symbol was named without its outer scopes
     length: int = 0  # n: the tokens in a range of lines
     checksum: int = 0  # s: of those tokens, to find them again in one pass
-    copies: int = 0  # c: how often they stood in the file, if more than once
+    copies: int = 0  # c: how often they stood in the file
 
     @classmethod
-    def read(cls, saved: object) -> Recorded:
+    def read(cls, saved: object) -> Fingerprint:
         """Fingerprints arrive by a pull, so whatever is not well formed is left out."""
         if not isinstance(saved, Mapping) or saved.get("v") != VERSION:
             return cls()
-        digest, blob, commit = (
-            value if isinstance(value, str) and _HASH.fullmatch(value) else ""
-            for value in map(saved.get, ("h", "b", "commit"))
+        digest = _as_hash(saved.get("h"))
+        return cls(
+            digest=digest,
+            blob=_as_hash(saved.get("b")) if digest else "",
+            commit=_as_hash(saved.get("commit")),
+            as_text=bool(_as_number(saved.get("t"))),
+            unqualified=bool(_as_number(saved.get("u"))),
+            length=_as_number(saved.get("n")),
+            checksum=_as_number(saved.get("s")),
+            copies=_as_number(saved.get("c")),
         )
-        as_text, unqualified, length, checksum, copies = (
-            value if isinstance(value, int) and 0 <= value < 2**31 else 0 for value in map(saved.get, "tunsc")
-        )
-        return cls(digest, blob if digest else "", commit, bool(as_text), bool(unqualified), length, checksum, copies)
 
-    def names_in(self, source: Source, symbol: str) -> list[Name]:
+    def as_json(self) -> dict[str, str | int]:
+        saved: dict[str, str | int] = {"v": VERSION, "h": self.digest}
+        if self.unqualified:
+            saved["u"] = 1
+        if self.length:
+            saved["n"] = self.length
+            saved["s"] = self.checksum
+        if self.as_text:
+            saved["t"] = 1
+        if self.copies > 1:
+            saved["c"] = self.copies
+        saved["b"] = self.blob
+        return saved
+
+    def names_in(self, source: Source, symbol: str) -> list[SymbolName]:
         """The definitions that the anchor may mean. A function is not replaced by a method of the same name."""
         name = split_name(symbol)
-        if self.digest and not self.unqualified and not self.as_text:
-            return [name] if name in source.symbols else []
+        was_named_in_full = self.digest and not self.unqualified and not self.as_text
+        if was_named_in_full and name not in source.symbols:
+            return []
         return meanings(name, source.symbols)
 
-    def lines_in(self, source: Source, lines: Lines) -> Lines | None:
+    def lines_in(self, source: Source, lines: LineRange) -> LineRange | None:
         """Where a range's code stands now."""
         if source.blob == self.blob:
             return lines
+        if not self.length:
+            return None
+        passage = Passage(self.length, self.checksum, self.digest)
         passages = source.text_passages if self.as_text else source.code_passages
-        places = passages.find(self.length, self.checksum, self.digest) if self.length else []
-        if places and passages.on(lines) == (self.length, self.checksum, self.digest):
+        if passages.on(lines) == passage:
             return lines
+        places = passages.find(passage)
         if not places or len(places) < self.copies:  # what is left may be only its twin
             return None
-        return min(places, key=lambda place: abs(place[0] - lines[0]))
+        return min(places, key=lambda place: abs(place.first - lines.first))
 
     def is_in(self, source: Source, anchor: Anchor) -> bool:
         if not self.digest:
-            if not anchor.symbol or source.obstacle:
-                return True
-            if source.language:
-                return bool(self.names_in(source, anchor.symbol))
-            return source.mentions(split_name(anchor.symbol)[-1:])
+            return exists_in(source, anchor)
         if source.blob == self.blob:
             return True
         if anchor.lines and self.length:
@@ -84,65 +101,112 @@ class Recorded(NamedTuple):
             return any(source.symbol_digest(name) == self.digest for name in self.names_in(source, anchor.symbol))
         return source.code_digest == self.digest
 
+    def code_in(self, source: Source, anchor: Anchor) -> list[str]:
+        """The lines that the anchor names there, whether or not they have changed."""
+        if anchor.lines:
+            return source.lines[max(anchor.lines.first - 1, 0) : anchor.lines.last]
+        if anchor.symbol and source.language:
+            return [line for name in self.names_in(source, anchor.symbol) for line in source.symbol_lines(name)]
+        return source.lines
+
+
+def _as_hash(value: object) -> str:
+    if isinstance(value, str) and _HASH.fullmatch(value):
+        return value
+    return ""
+
+
+def _as_number(value: object) -> int:
+    if isinstance(value, int) and 0 <= value < 2**31:
+        return value
+    return 0
+
+
+def exists_in(source: Source, anchor: Anchor) -> bool:
+    """Whether the file has what the anchor names, whatever its code is."""
+    if not anchor.symbol or source.obstacle:
+        return True
+    name = split_name(anchor.symbol)
+    if source.language:
+        return bool(meanings(name, source.symbols))
+    return source.mentions(name[-1:])
+
+
+class Fingerprinted(NamedTuple):
+    fingerprint: dict[str, str | int]  # as a journal holds it; empty if none was taken
+    remark: str = ""  # for whoever saves the note
+
 
 def fingerprint(root: str, spelling: str) -> Fingerprinted:
     """What to record for an anchor: nothing for a glob, a folder, or code that is not there."""
     anchor = Anchor.parse(spelling)
     source = Source.read(root, anchor.path)
     if not source and not anchor.may_be_glob:
-        with suppress(GitError):
-            source = Worktree(root).source(anchor.path)  # a sparse checkout may have left it out
-    return fingerprint_in(source, anchor) if source and source.blob else Fingerprinted({})
+        worktree = Worktree(root)
+        with suppress(GitError):  # a sparse checkout may have left it out
+            source = worktree.source(anchor.path) or worktree.source_in_other_case(anchor.path)
+    if not source or not source.blob:
+        return Fingerprinted({})
+    return fingerprint_in(source, anchor)
 
 
 def fingerprint_in(source: Source, anchor: Anchor) -> Fingerprinted:
     if anchor.symbol and source.language:
-        found = _of_symbol(source, anchor)
-    elif anchor.lines and not source.obstacle:
-        found = _of_lines(source, anchor.lines)
-    elif source.language:
-        found = Fingerprinted({"h": source.code_digest})
-    elif Recorded().is_in(source, anchor):
-        found = Fingerprinted({"h": source.text_digest, "t": 1})
-    else:
-        found = Fingerprinted({}, f"{anchor.symbol} was not found in {anchor.path}.")
-    return found._replace(fingerprint=found.fingerprint and {"v": VERSION, **found.fingerprint, "b": source.blob})
+        return _of_symbol(source, anchor)
+    if anchor.lines and not source.obstacle:
+        return _of_lines(source, anchor.lines)
+    if source.language:
+        return Fingerprinted(Fingerprint(source.code_digest, source.blob).as_json())
+    if exists_in(source, anchor):
+        return Fingerprinted(Fingerprint(source.text_digest, source.blob, as_text=True).as_json())
+    return Fingerprinted({}, f"{anchor.symbol} was not found in {anchor.path}.")
 
 
 def _of_symbol(source: Source, anchor: Anchor) -> Fingerprinted:
     name = split_name(anchor.symbol)
     names = meanings(name, source.symbols)
     if len(names) == 1:
-        return Fingerprinted({"h": source.symbol_digest(names[0])} | ({} if names == [name] else {"u": 1}))
+        taken = Fingerprint(source.symbol_digest(names[0]), source.blob, unqualified=names[0] != name)
+        return Fingerprinted(taken.as_json())
     if names:
-        problem = f"{anchor.symbol} is ambiguous in {anchor.path}"
-    else:
-        problem = f"{anchor.symbol} was not found in {anchor.path}"
-        problem += ", which has syntax errors" if source.has_errors else ""
-        names = _resembling(name, source)
-    suggestions = " or ".join(".".join(each) for each in names[:3])
-    return Fingerprinted({}, f"{problem}; did you mean {suggestions}?" if names else f"{problem}.")
+        return Fingerprinted({}, _suggesting(f"{anchor.symbol} is ambiguous in {anchor.path}", names))
+    problem = f"{anchor.symbol} was not found in {anchor.path}"
+    if source.has_errors:
+        problem += ", which has syntax errors"
+    return Fingerprinted({}, _suggesting(problem, _resembling(name, source)))
 
 
-def _resembling(name: Name, source: Source) -> list[Name]:
+def _suggesting(problem: str, names: list[SymbolName]) -> str:
+    if not names:
+        return f"{problem}."
+    suggestions = " or ".join(".".join(name) for name in names[:_MOST_SUGGESTIONS])
+    return f"{problem}; did you mean {suggestions}?"
+
+
+def _resembling(name: SymbolName, source: Source) -> list[SymbolName]:
     from rapidfuzz import fuzz, process
 
-    endings = {each: ".".join(each[-len(name) :]) for each in source.symbols}
-    close = process.extract(".".join(name), endings, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=65)
-    return [each for _, _, each in close]
+    endings = {defined: ".".join(defined[-len(name) :]) for defined in source.symbols}
+    close = process.extract(".".join(name), endings, scorer=fuzz.WRatio, processor=str.lower, score_cutoff=_RESEMBLANCE)
+    return [defined for _, _, defined in close]
 
 
-def _of_lines(source: Source, lines: Lines) -> Fingerprinted:
-    count, (first, last) = len(source.lines), lines
+def _of_lines(source: Source, lines: LineRange) -> Fingerprinted:
+    count = len(source.lines)
     remark = ""
-    if not 1 <= first <= last <= count:
-        remark = f"Lines {first}-{last} are out of range: {source.path} has {count}."
+    if not 1 <= lines.first <= lines.last <= count:
+        remark = f"Lines {lines.first}-{lines.last} are out of range: {source.path} has {count}."
     as_text = source.code_passages.on(lines) is None  # no parser, or the lines hold only comments
     passages = source.text_passages if as_text else source.code_passages
-    passage = passages.on(lines) if first <= last else None
-    if not passage:
+    passage = passages.on(lines)
+    if not passage or lines.first > lines.last:
         return Fingerprinted({}, remark)
-    length, checksum, digest = passage
-    copies = len(passages.find(*passage))
-    optional = {"t": int(as_text), "c": copies if copies > 1 else 0}
-    return Fingerprinted({"h": digest, "n": length, "s": checksum, **{k: n for k, n in optional.items() if n}}, remark)
+    taken = Fingerprint(
+        passage.digest,
+        source.blob,
+        as_text=as_text,
+        length=passage.length,
+        checksum=passage.checksum,
+        copies=len(passages.find(passage)),
+    )
+    return Fingerprinted(taken.as_json(), remark)

@@ -60,7 +60,7 @@ LANGUAGES = (
     Language(
         "rust", ".rs", "function_item function_signature_item macro_definition",
         "struct_item enum_item union_item trait_item type_item mod_item",
-        "const_item static_item enum_variant field_declaration", "impl_item:type",
+        "const_item static_item enum_variant field_declaration", scopes="impl_item:type",
     ),
     Language(
         "java", ".java", "method_declaration constructor_declaration compact_constructor_declaration",
@@ -76,9 +76,11 @@ LANGUAGES = (
         "csharp", ".cs", "method_declaration constructor_declaration property_declaration local_function_statement",
         "class_declaration interface_declaration struct_declaration enum_declaration record_declaration "
         "delegate_declaration",
-        "variable_declarator enum_member_declaration", "namespace_declaration",
+        "variable_declarator enum_member_declaration", scopes="namespace_declaration",
     ),
-    Language("ruby", ".rb .rake", "method singleton_method", "class module", "assignment:left", "", True),
+    Language(
+        "ruby", ".rb .rake", "method singleton_method", "class module", "assignment:left", optional_semicolons=True,
+    ),
     Language(
         "php", ".php", "function_definition method_declaration",
         "class_declaration interface_declaration trait_declaration enum_declaration",
@@ -90,7 +92,8 @@ LANGUAGES = (
     ),
     Language(
         "swift", ".swift", "function_declaration protocol_function_declaration",
-        "class_declaration protocol_declaration typealias_declaration", "property_declaration", "", True,
+        "class_declaration protocol_declaration typealias_declaration", "property_declaration",
+        optional_semicolons=True,
     ),
     Language(
         "scala", ".scala", "function_definition function_declaration",
@@ -103,9 +106,15 @@ _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.
 
 
 def language_of(path: str) -> Language | None:
-    return _BY_SUFFIX.get(posixpath.splitext(path)[1].lower())
+    return _BY_SUFFIX.get(_suffix(path))
 
 
 def family_of(path: str) -> str:
-    language = language_of(path)
-    return language.family or language.grammar if language else posixpath.splitext(path)[1].lower()
+    """The same for files between which code may move."""
+    if language := language_of(path):
+        return language.family or language.grammar
+    return _suffix(path)
+
+
+def _suffix(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()

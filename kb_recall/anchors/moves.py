@@ -5,105 +5,187 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
-from kb_recall.anchors.fingerprints import Recorded
-from kb_recall.anchors.history import History
-from kb_recall.anchors.source import Lines, Source
-from kb_recall.anchors.symbols import Name, meanings, split_name
-from kb_recall.store.anchor import Anchor
+from kb_recall.anchors.code_history import CodeHistory
+from kb_recall.anchors.fingerprints import Fingerprint
+from kb_recall.anchors.source import Source
+from kb_recall.anchors.symbols import SymbolName, meanings, split_name
+from kb_recall.store.anchor import Anchor, LineRange
 
 # Chosen, not measured. The first is git's own threshold for a rename.
 SIMILAR = 0.5
 SIMILAR_UNDER_NEW_NAME = 0.8
+IDENTICAL = 1.0
 DISTINCTIVE_TOKENS = 25  # shorter definitions resemble each other by chance
 
 
-def moved_file(history: History, path: str, recorded: Recorded) -> Source | None:
-    """What a missing file is called now."""
-    worktree = history.worktree
+class Symbol(NamedTuple):
+    """A definition in one version of one file."""
+
+    source: Source
+    name: SymbolName
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.source.path, ".".join(self.name))
+
+    @property
+    def tokens(self) -> list[str]:
+        return self.source.symbol_tokens(self.name)
+
+    @property
+    def digest(self) -> str:
+        return self.source.symbol_digest(self.name)
+
+    @property
+    def is_distinctive(self) -> bool:
+        return len(self.tokens) >= DISTINCTIVE_TOKENS
+
+
+def moved_file(history: CodeHistory, path: str, fingerprint: Fingerprint) -> Source | None:
+    """What a missing file is called now: by a commit's rename, or else the new file that is its copy or most like it."""
     last_name = history.renamed(path)
-    if renamed := worktree.source(last_name):
+    if renamed := history.worktree.source(last_name):
         return renamed
+
     old = history.at(history.head, last_name)
-    baseline = history.head if old else recorded.commit
-    known = set(history.paths_at(baseline)) if baseline else set()
-    new = [source for source in worktree.relatives(path) if source.path not in known]
-    namesakes = [source for source in new if posixpath.basename(source.path) == posixpath.basename(path)]
-    old = old or (history.original(Anchor(path), Recorded(commit=recorded.commit)) if known else None)
-    copies = [source for source in new if source.blob and source.blob in (recorded.blob, old and old.blob)]
-    # All empty files are alike, so only its name can tell one.
-    copies = [each for each in copies if each in namesakes] or [each for each in copies if each.text or each.obstacle]
-    if len(copies) == 1:
-        return copies[0]
+    last_seen_in = history.head if old else fingerprint.commit
+    paths_then = set(history.paths_at(last_seen_in))
+    if paths_then and not old:
+        old = history.original(Anchor(path), Fingerprint(commit=fingerprint.commit))
+    new_files = [source for source in history.worktree.relatives(path) if source.path not in paths_then]
+
+    old_blobs = {fingerprint.blob}
+    if old:
+        old_blobs.add(old.blob)
+    if copy := _only_copy(path, old_blobs, new_files):
+        return copy
     if old and old.text:
-        scored = [(_similarity(old.lines, source.lines), source) for source in new]
-        score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
-        return best if score >= SIMILAR else None
-    return next((each for each in namesakes if each.text and recorded.digest in _digests(each)), None)
-
-
-def moved_symbol(
-    history: History, anchor: Anchor, recorded: Recorded, home: Source | None
-) -> tuple[Source, Name] | None:
-    """Where a symbol went: to a new name in `home`, its own file, or under its own name to another."""
-    name = split_name(anchor.symbol)
-    nearby = [(home, each) for each in home.symbols] if home else []
-    namesakes = [(source, each) for source, each in nearby if each[-1:] == name[-1:]]
-    for source in history.worktree.relatives(anchor.path):
-        if source is not home and source.mentions(name):
-            namesakes += [(source, each) for each in meanings(name, source.symbols)]
-    if not nearby and not namesakes:
-        return None
-    old = history.original(anchor, recorded)
-    old_names = recorded.names_in(old, anchor.symbol) if old else []
-
-    def is_new(source: Source, each: Name) -> bool:
-        """What was already there is a look-alike, not the symbol in a new place."""
-        if source is home and old:
-            return each not in old.symbols
-        baseline = recorded.commit or (history.head if old and old is history.at(history.head, old.path) else "")
-        before = history.at(baseline, source.path)
-        return not before or each not in before.symbols
-
-    for places in (namesakes, nearby) if recorded.digest else ():
-        same = [place for place in places if place[0].symbol_digest(place[1]) == recorded.digest and is_new(*place)]
-        if len(same) == 1 and (old or places is namesakes or _is_distinctive(*same[0]) or not history.head):
-            return same[0]
-    if not old or not old_names:
-        new = [place for place in namesakes if place[0] is not home and is_new(*place)]
-        return new[0] if len(new) == 1 else None
-    was = old.symbol_tokens(old_names[0])
-    when_renamed = SIMILAR_UNDER_NEW_NAME if _is_distinctive(old, old_names[0]) else 1
-    for places, threshold in ((namesakes, SIMILAR), (nearby, when_renamed)):
-        scored = [(_similarity(was, place[0].symbol_tokens(place[1])), place) for place in places]
-        for score, place in sorted(scored, key=lambda pair: -pair[0]):
-            if score >= threshold and is_new(*place):
-                return place
+        return _most_similar_file(old, new_files)
+    for namesake in _namesakes(path, new_files):
+        if namesake.text and fingerprint.digest in (namesake.text_digest, namesake.code_digest):
+            return namesake
     return None
 
 
-def edited_lines(old: Source, lines: Lines, new: Source) -> Lines | None:
+def _only_copy(path: str, blobs: set[str], files: list[Source]) -> Source | None:
+    copies = [source for source in files if source.blob and source.blob in blobs]
+    # All empty files are alike, so only its name can tell one.
+    copies = _namesakes(path, copies) or [source for source in copies if source.text or source.obstacle]
+    if len(copies) == 1:
+        return copies[0]
+    return None
+
+
+def _namesakes(path: str, files: list[Source]) -> list[Source]:
+    return [source for source in files if posixpath.basename(source.path) == posixpath.basename(path)]
+
+
+def _most_similar_file(old: Source, files: list[Source]) -> Source | None:
+    similarity = {source: _similarity(old.lines, source.lines) for source in files}
+    similar = [source for source in files if similarity[source] >= SIMILAR]
+    return max(similar, key=lambda source: similarity[source], default=None)
+
+
+def moved_symbol(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None) -> Symbol | None:
+    """Where a symbol went: to a new name in `home`, its own file, or under its own name to another."""
+    name = split_name(anchor.symbol)
+    neighbours = []
+    if home:
+        neighbours = [Symbol(home, defined) for defined in home.symbols]
+    namesakes = [symbol for symbol in neighbours if symbol.name[-1:] == name[-1:]]
+    for source in history.worktree.relatives(anchor.path):
+        if source is not home and source.mentions(name):
+            namesakes += [Symbol(source, defined) for defined in meanings(name, source.symbols)]
+    if not neighbours and not namesakes:
+        return None
+    return _SymbolSearch(history, anchor, fingerprint, home).best(namesakes, neighbours)
+
+
+class _SymbolSearch:
+    def __init__(self, history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None) -> None:
+        self._history = history
+        self._anchor = anchor
+        self._fingerprint = fingerprint
+        self._home = home
+        self._old_file = history.original(anchor, fingerprint)
+
+    def best(self, namesakes: list[Symbol], neighbours: list[Symbol]) -> Symbol | None:
+        """On the surest evidence first: the same code, then similar code. Without the old code, the name alone."""
+        if same := self._with_the_same_code(namesakes):
+            return same
+        same = self._with_the_same_code(neighbours)
+        if same and not self._may_be_chance(same):
+            return same
+        old = self._old_symbol()
+        if not old:
+            return self._only_new([symbol for symbol in namesakes if symbol.source is not self._home])
+        when_renamed = SIMILAR_UNDER_NEW_NAME if old.is_distinctive else IDENTICAL
+        return self._most_similar(old, namesakes, SIMILAR) or self._most_similar(old, neighbours, when_renamed)
+
+    def _with_the_same_code(self, candidates: list[Symbol]) -> Symbol | None:
+        if not self._fingerprint.digest:
+            return None
+        return self._only_new([symbol for symbol in candidates if symbol.digest == self._fingerprint.digest])
+
+    def _may_be_chance(self, renamed: Symbol) -> bool:
+        """A short definition may always have had a twin. Only the old file can say, and git has lost it."""
+        return not self._old_file and not renamed.is_distinctive and bool(self._history.head)
+
+    def _old_symbol(self) -> Symbol | None:
+        if self._old_file and (names := self._fingerprint.names_in(self._old_file, self._anchor.symbol)):
+            return Symbol(self._old_file, names[0])
+        return None
+
+    def _most_similar(self, old: Symbol, candidates: list[Symbol], threshold: float) -> Symbol | None:
+        similarity = {symbol: _similarity(old.tokens, symbol.tokens) for symbol in candidates}
+        for symbol in sorted(candidates, key=lambda symbol: -similarity[symbol]):
+            if similarity[symbol] >= threshold and self._is_new(symbol):
+                return symbol
+        return None
+
+    def _only_new(self, candidates: list[Symbol]) -> Symbol | None:
+        new = [symbol for symbol in candidates if self._is_new(symbol)]
+        if len(new) == 1:
+            return new[0]
+        return None
+
+    def _is_new(self, symbol: Symbol) -> bool:
+        """What was already there is a look-alike, not the symbol in a new place."""
+        if symbol.source is self._home and self._old_file:
+            return symbol.name not in self._old_file.symbols
+        before = self._history.at(self._commit_before_the_move(), symbol.source.path)
+        return not before or symbol.name not in before.symbols
+
+    def _commit_before_the_move(self) -> str:
+        """Empty if none is known."""
+        if self._fingerprint.commit:
+            return self._fingerprint.commit
+        head = self._history.head
+        if self._old_file and self._old_file is self._history.at(head, self._old_file.path):
+            return head
+        return ""
+
+
+def edited_lines(old: Source, lines: LineRange, new: Source) -> LineRange | None:
     """The lines of `new` that took the place of `lines` in `old`; None if they were only deleted."""
-    first, last = lines[0] - 1, lines[1]
+    wanted = range(lines.first - 1, lines.last)
     kept: list[int] = []
     for action, start, end, new_start, new_end in SequenceMatcher(None, old.lines, new.lines).get_opcodes():
         if action == "equal":
-            kept += range(new_start + max(first - start, 0), new_end - max(end - last, 0))
-        elif start < last and end > first:
+            shift = new_start - start
+            kept += [at + shift for at in range(start, end) if at in wanted]
+        elif start < wanted.stop and end > wanted.start:
             kept += range(new_start, new_end)
     kept = [at for at in kept if new.lines[at].strip()]
-    return (kept[0] + 1, kept[-1] + 1) if kept else None
-
-
-def _digests(source: Source) -> tuple[str, str]:
-    return source.text_digest, source.code_digest
-
-
-def _is_distinctive(source: Source, name: Name) -> bool:
-    return len(source.symbol_tokens(name)) >= DISTINCTIVE_TOKENS
+    if not kept:
+        return None
+    return LineRange(kept[0] + 1, kept[-1] + 1)
 
 
 def _similarity(old: Sequence[str], new: Sequence[str]) -> float:
-    return Indel.normalized_similarity(*([item for item in side if item.strip()] for side in (old, new)))
+    """Of two lists of lines or tokens, from 0 to 1. Blank ones do not count."""
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity([each for each in old if each.strip()], [each for each in new if each.strip()])

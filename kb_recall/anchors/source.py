@@ -6,77 +6,51 @@ import codecs
 import hashlib
 import os
 import re
-import zlib
-from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from kb_recall.anchors import symbols, tokens
 from kb_recall.anchors.languages import language_of
-from kb_recall.anchors.symbols import Name
-from kb_recall.store.anchor import Anchor
+from kb_recall.anchors.passages import LocatedWord, Passages
+from kb_recall.anchors.symbols import SymbolName
+from kb_recall.anchors.tokens import HASH_DIGITS, digest
+from kb_recall.store.anchor import Anchor, LineRange
 from kb_recall.store.files import MAX_FILE_BYTES, plain_newlines
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 MAX_TEXT_BYTES = 2_000_000  # anything larger is generated, and would take seconds to compare
-HASH_DIGITS = 12
-Lines = tuple[int, int]  # one-based, inclusive
-
-
-def digest(words: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(words).encode(errors="surrogatepass")).hexdigest()[:HASH_DIGITS]
-
-
-class Passages:
-    """A file's tokens, in which a run of them can be found again from its length, checksum and digest."""
-
-    def __init__(self, located: list[tuple[str, int, int]]) -> None:
-        self.located = located  # each token with its first and last line
-        self.words = [word for word, _, _ in located]
-        self.sums = [0, *accumulate(zlib.crc32(word.encode(errors="surrogatepass")) for word in self.words)]
-
-    def on(self, lines: Lines) -> tuple[int, int, str] | None:
-        inside = [
-            index
-            for index, (word, first, last) in enumerate(self.located)
-            if first <= lines[1] and last >= lines[0] and word not in (tokens.OPEN, tokens.CLOSE)
-        ]
-        if not inside:
-            return None
-        start, end = inside[0], inside[-1] + 1
-        return end - start, (self.sums[end] - self.sums[start]) & 0xFFFF, digest(self.words[start:end])
-
-    def find(self, length: int, checksum: int, wanted: str) -> list[Lines]:
-        return [
-            (self.located[start][1], self.located[start + length - 1][2])
-            for start, (before, after) in enumerate(zip(self.sums, self.sums[length:], strict=False))
-            if (after - before) & 0xFFFF == checksum and digest(self.words[start : start + length]) == wanted
-        ]
+_BYTES_THAT_GIT_SNIFFS = 8000
 
 
 class Source:
     def __init__(self, path: str, data: bytes | None) -> None:
         """`data` is None for a file that is there but cannot be read."""
-        self.path, self.blob, self.text = path, "", ""
-        self.obstacle = "unreadable or over 100 MB"  # why there is no text
-        if data is not None:
-            binary = b"\0" in data[:8000]
-            # With plain newlines, as git stores a CRLF checkout.
-            plain = data if binary else data.replace(b"\r\n", b"\n")
-            self.blob = hashlib.sha1(b"blob %d\0%b" % (len(plain), plain)).hexdigest()[:HASH_DIGITS]
-            encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
-            if len(plain) > MAX_TEXT_BYTES:
-                self.obstacle = "too large to parse"
-            elif binary and encoding != "utf-16":
-                self.obstacle = "binary"
-            else:
-                self.obstacle = ""
-                self.text = plain_newlines(plain.decode(encoding, errors="backslashreplace"))
+        self.path = path
+        self.blob = ""  # git's id for it
+        self.text = ""
+        self.obstacle = ""  # why there is no text
+        if data is None:
+            self.obstacle = "unreadable or over 100 MB"
+        else:
+            self._take(data)
         self.language = None if self.obstacle else language_of(path)
-        self._symbol_tokens: dict[Name, list[str]] = {}
+        self._symbol_tokens: dict[SymbolName, list[str]] = {}
+
+    def _take(self, data: bytes) -> None:
+        is_binary = b"\0" in data[:_BYTES_THAT_GIT_SNIFFS]
+        if not is_binary:
+            data = data.replace(b"\r\n", b"\n")  # as git stores a CRLF checkout
+        self.blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()[:HASH_DIGITS]
+        if len(data) > MAX_TEXT_BYTES:
+            self.obstacle = "too large to parse"
+        elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self.text = plain_newlines(data.decode("utf-16", errors="backslashreplace"))
+        elif is_binary:
+            self.obstacle = "binary"
+        else:
+            self.text = plain_newlines(data.decode("utf-8-sig", errors="backslashreplace"))
 
     @classmethod
     def read(cls, root: str, path: str) -> Source | None:
@@ -88,8 +62,10 @@ class Source:
         if not real or not os.path.isfile(real):
             return None
         try:
+            if os.path.getsize(real) > MAX_FILE_BYTES:
+                return cls(path, None)
             with open(real, "rb") as file:
-                return cls(path, file.read() if os.path.getsize(real) <= MAX_FILE_BYTES else None)
+                return cls(path, file.read())
         except OSError:
             return cls(path, None)
 
@@ -106,55 +82,79 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.removesuffix("\n").split("\n") if self.text else []
+        if not self.text:
+            return []
+        return self.text.removesuffix("\n").split("\n")
 
     @cached_property
-    def symbols(self) -> dict[Name, list[SgNode]]:
-        return symbols.definitions(self.tree, self.language) if self.language else {}
+    def symbols(self) -> dict[SymbolName, list[SgNode]]:
+        if not self.language:
+            return {}
+        return symbols.definitions(self.tree, self.language)
 
     @cached_property
     def code_digest(self) -> str:
-        return digest(word for word, _ in self._tokens)
+        return digest(token.word for token in self._tokens)
 
     @cached_property
     def text_digest(self) -> str:
-        return self.blob if self.obstacle else digest(line.rstrip() for line in self.lines if line.strip())
+        if self.obstacle:
+            return self.blob
+        return digest(line.rstrip() for line in self.lines if line.strip())
 
     @cached_property
     def code_passages(self) -> Passages:
-        return Passages([(word, *_lines_of(node)) for word, node in self._tokens])
+        return Passages([LocatedWord(token.word, _lines_of(token.node)) for token in self._tokens])
 
     @cached_property
     def text_passages(self) -> Passages:
-        return Passages([(line.rstrip(), at, at) for at, line in enumerate(self.lines, 1) if line.strip()])
+        """In which each line is a token."""
+        numbered = enumerate(self.lines, 1)
+        return Passages([LocatedWord(line.rstrip(), LineRange(at, at)) for at, line in numbered if line.strip()])
 
     @cached_property
     def _tokens(self) -> list[tokens.Token]:
-        return tokens.tokens([self.tree], self.language) if self.language and self.text.strip() else []
+        if not self.language or not self.text.strip():
+            return []
+        return tokens.tokens([self.tree], self.language)
 
-    def mentions(self, name: Name) -> bool:
+    def mentions(self, name: SymbolName) -> bool:
         return all(part in self.text and re.search(rf"(?<!\w){re.escape(part)}(?!\w)", self.text) for part in name)
 
-    def symbol_tokens(self, name: Name) -> list[str]:
+    def has_unparsed(self, word: str) -> bool:
+        """Whether `word` stands in code that could not be parsed, where it may be a definition."""
+        return any(word in error.text() for error in self.tree.find_all(kind="ERROR"))
+
+    def symbol_tokens(self, name: SymbolName) -> list[str]:
         """With the symbol's own name left blank, so that it is still known after a rename."""
         if name not in self._symbol_tokens:
             assert self.language
-            words = [word for word, _ in tokens.tokens(self.symbols[name], self.language)]
-            own = [at for at, word in enumerate(words) if word == name[-1]]
-            for at in own:
-                if words[at - 1] != "." or words[at - 2] in ("self", "this"):  # not another object's namesake
+            words = [token.word for token in tokens.tokens(self.symbols[name], self.language)]
+            for at, word in enumerate(words):
+                if word == name[-1] and not _is_member_of_another_object(words, at):
                     words[at] = ""
             self._symbol_tokens[name] = words
         return self._symbol_tokens[name]
 
-    def symbol_digest(self, name: Name) -> str:
+    def symbol_digest(self, name: SymbolName) -> str:
         return digest(self.symbol_tokens(name))
 
-    def symbol_lines(self, name: Name) -> list[str]:
-        spans = map(_lines_of, self.symbols[name])
-        return [self.lines[at - 1] for at in sorted({at for first, last in spans for at in range(first, last + 1)})]
+    def symbol_lines(self, name: SymbolName) -> list[str]:
+        numbers: set[int] = set()
+        for node in self.symbols[name]:
+            lines = _lines_of(node)
+            numbers.update(range(lines.first, lines.last + 1))
+        return [self.lines[number - 1] for number in sorted(numbers)]
 
 
-def _lines_of(node: SgNode) -> Lines:
+def _is_member_of_another_object(words: list[str], at: int) -> bool:
+    return words[at - 1] == "." and words[at - 2] not in ("self", "this")
+
+
+def _lines_of(node: SgNode) -> LineRange:
     span = node.range()
-    return span.start.line + 1, max(span.start.line + 1, span.end.line + bool(span.end.column))
+    first = span.start.line + 1
+    last = span.end.line + 1
+    if span.end.column == 0:  # it ends with the newline of the line above
+        last -= 1
+    return LineRange(first, max(first, last))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from enum import Enum, auto
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kb_recall.anchors.languages import Language
 from kb_recall.anchors.tokens import is_ignored
@@ -13,7 +14,7 @@ from kb_recall.anchors.tokens import is_ignored
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-Name = tuple[str, ...]  # outermost scope first
+SymbolName = tuple[str, ...]  # outermost scope first
 
 # These hold a definition's decorators, modifiers or type.
 _WRAPPERS = {
@@ -26,16 +27,40 @@ _ANONYMOUS_FUNCTIONS = {"arrow_function", "func_literal", "lambda", "lambda_expr
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
 _NAME_KINDS = {"name", "simple_identifier", "type_identifier", "variable_declaration"}
 _ARGUMENTS = re.compile(r"(?<=\w)(<.*>|\[.+\]|\([^()]*\)$)")
+_SEVERAL_NAMES = re.compile(r"^[\[{]|^[^<]*,")  # as in `[a, b] = pair`
 
 
-def split_name(spelling: str) -> Name:
+class _Purpose(Enum):
+    FUNCTION = auto()
+    TYPE = auto()
+    VALUE = auto()
+    SCOPE = auto()
+
+
+class _NodeKind(NamedTuple):
+    purpose: _Purpose
+    name_field: str
+
+
+class _Enclosure(NamedTuple):
+    """A definition that others stand inside."""
+
+    end: int  # its offset in the file
+    name: SymbolName
+    is_local: bool  # whether it is, or is in, a function
+
+
+_WHOLE_FILE = _Enclosure(end=0, name=(), is_local=False)
+
+
+def split_name(spelling: str) -> SymbolName:
     """`A.b`, `A::b`, `A#b`, `(*A).b`, `A<T>::b()` and `A.prototype.b` are one name."""
     parts = re.split(r"[.:#/\\]+", spelling)
     cleaned = (_ARGUMENTS.sub("", part).strip("()*&'\" \n") for part in parts)
     return tuple(part for part in cleaned if part and part != "prototype")
 
 
-def meanings(name: Name, defined: Collection[Name]) -> list[Name]:
+def meanings(name: SymbolName, defined: Collection[SymbolName]) -> list[SymbolName]:
     """The definitions that `name` may mean, with or without its outer scopes."""
     if name in defined:
         return [name]
@@ -43,63 +68,86 @@ def meanings(name: Name, defined: Collection[Name]) -> list[Name]:
     return [each for each in endings if each[:-1] not in endings]  # a class, not its constructor
 
 
-def definitions(root: SgNode, language: Language) -> dict[Name, list[SgNode]]:
+def definitions(root: SgNode, language: Language) -> dict[SymbolName, list[SgNode]]:
     """The nodes that make up each symbol. Overloads share a name, and so are one symbol."""
-    roles = _roles(language)
-    found: dict[Name, list[SgNode]] = {}
-    scopes: list[tuple[int, Name, bool]] = []  # where each ends, its name, and whether it is in a function
-    for node in root.find_all(any=[{"kind": kind} for kind in roles]):
-        span = node.range()
-        while scopes and scopes[-1][0] <= span.start.index:
-            scopes.pop()
-        _, outer, local = scopes[-1] if scopes else (0, (), False)
-        role, field = roles[node.kind()]
-        is_variable = role == "values" and not _holds_function(node)
-        if is_variable and (local or any(above.kind() in _ANONYMOUS_FUNCTIONS for above in node.ancestors())):
+    kinds = _node_kinds(language)
+    found: dict[SymbolName, list[SgNode]] = {}
+    enclosures: list[_Enclosure] = []
+    for node in root.find_all(any=[{"kind": kind} for kind in kinds]):
+        outer = _innermost_around(node, enclosures)
+        purpose = kinds[node.kind()].purpose
+        if purpose is _Purpose.VALUE and _is_local_variable(node, outer):
             continue
-        names = _names(node, field)
-        if node.kind() == "function_expression" and (parent := node.parent()) and parent.kind() in roles:
-            names = []  # known by what it is assigned to
-        if role != "scopes":
+        names = [outer.name + name for name in _names(node, kinds)]
+        if purpose is not _Purpose.SCOPE:
             for name in names:
-                found.setdefault(outer + name, []).extend(_with_decorators(node))
+                found.setdefault(name, []).extend(_with_decorators(node))
         if node.kind() != "declaration":  # in C, `struct a {...} b;` defines `a`, not `b.a`
-            inner = outer + names[0] if names else outer
-            scopes.append((span.end.index, inner, role == "functions" or (local and role != "types")))
+            is_local = purpose is _Purpose.FUNCTION or (outer.is_local and purpose is not _Purpose.TYPE)
+            enclosures.append(_Enclosure(node.range().end.index, names[0] if names else outer.name, is_local))
     return found
 
 
 @cache
-def _roles(language: Language) -> dict[str, tuple[str, str]]:
-    return {
-        kind: (role, field or "name")
-        for role in ("functions", "types", "values", "scopes")
-        for kind, _, field in (entry.partition(":") for entry in getattr(language, role).split())
+def _node_kinds(language: Language) -> dict[str, _NodeKind]:
+    listed = {
+        _Purpose.FUNCTION: language.functions,
+        _Purpose.TYPE: language.types,
+        _Purpose.VALUE: language.values,
+        _Purpose.SCOPE: language.scopes,
     }
+    kinds = {}
+    for purpose, entries in listed.items():
+        for entry in entries.split():
+            kind, _, name_field = entry.partition(":")
+            kinds[kind] = _NodeKind(purpose, name_field or "name")
+    return kinds
 
 
-def _holds_function(node: SgNode) -> bool:
+def _innermost_around(node: SgNode, enclosures: list[_Enclosure]) -> _Enclosure:
+    """Those that ended before `node` are dropped from the stack."""
+    start = node.range().start.index
+    while enclosures and enclosures[-1].end <= start:
+        enclosures.pop()
+    return enclosures[-1] if enclosures else _WHOLE_FILE
+
+
+def _is_local_variable(node: SgNode, outer: _Enclosure) -> bool:
     value = node.field("value") or node.field("right")
-    return value is not None and value.kind() in _FUNCTION_VALUES
+    if value is not None and value.kind() in _FUNCTION_VALUES:
+        return False
+    return outer.is_local or any(above.kind() in _ANONYMOUS_FUNCTIONS for above in node.ancestors())
 
 
-def _names(node: SgNode, field: str) -> list[Name]:
+def _names(node: SgNode, kinds: dict[str, _NodeKind]) -> list[SymbolName]:
+    """The names that a node defines, without its outer scopes."""
     kind = node.kind()
     if kind.endswith("_specifier") and not node.field("body"):  # a use of `struct a`, not its definition
         return []
-    if kind in ("const_spec", "var_spec") or field == "declarator":
-        named = node.field_children(field)
-    elif own := node.field(field):
-        named = [own]
-    else:
-        named = [child for child in node.named_children() if child.kind() in _NAME_KINDS][:1]
-    receiver = node.field("receiver") if kind == "method_declaration" else None
-    owner = receiver.find(kind="type_identifier") if receiver else None
-    spellings = [_declared(each).text() for each in named if each.is_named()]
-    if kind == "variable_declaration" or kind == "property_declaration":
-        spellings = [spelling.partition(":")[0] for spelling in spellings]
-    names = [split_name(spelling) for spelling in spellings if not re.search(r"^[\[{]|^[^<]*,", spelling)]
-    return [(owner.text(), *name) if owner else name for name in names if name]
+    if kind == "function_expression" and (parent := node.parent()) and parent.kind() in kinds:
+        return []  # known by what it is assigned to
+    spellings = [_declared(each).text() for each in _name_nodes(node, kinds[kind].name_field) if each.is_named()]
+    if kind in ("variable_declaration", "property_declaration"):
+        spellings = [spelling.partition(":")[0] for spelling in spellings]  # without the type
+    names = [split_name(spelling) for spelling in spellings if not _SEVERAL_NAMES.search(spelling)]
+    return [_receiver_type(node) + name for name in names if name]
+
+
+def _name_nodes(node: SgNode, field: str) -> list[SgNode]:
+    may_have_several = node.kind() in ("const_spec", "var_spec") or field == "declarator"
+    if may_have_several:
+        return node.field_children(field)
+    if name := node.field(field):
+        return [name]
+    return [child for child in node.named_children() if child.kind() in _NAME_KINDS][:1]
+
+
+def _receiver_type(node: SgNode) -> SymbolName:
+    """Go defines a method outside its type."""
+    receiver = node.field("receiver") if node.kind() == "method_declaration" else None
+    if receiver and (owner := receiver.find(kind="type_identifier")):
+        return (owner.text(),)
+    return ()
 
 
 def _declared(node: SgNode) -> SgNode:
@@ -114,10 +162,12 @@ def _declared(node: SgNode) -> SgNode:
 
 def _with_decorators(node: SgNode) -> list[SgNode]:
     while (parent := node.parent()) and parent.kind() in _WRAPPERS:
-        if sum(child.kind() == node.kind() for child in parent.children()) > 1:
+        definitions_in_it = [child for child in parent.children() if child.kind() == node.kind()]
+        if len(definitions_in_it) > 1:
             break
         node = parent
-    nodes, before = [node], node.prev()
+    nodes = [node]
+    before = node.prev()
     while before and (before.kind() in _PRECEDING or is_ignored(before.kind())):
         if before.kind() in _PRECEDING:
             nodes.insert(0, before)

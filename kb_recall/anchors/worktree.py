@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.anchors.languages import family_of
-from kb_recall.anchors.source import MAX_TEXT_BYTES, Source, digest
+from kb_recall.anchors.source import MAX_TEXT_BYTES, Source
+from kb_recall.anchors.tokens import digest
+from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.checkout import Checkout
 
@@ -24,6 +26,8 @@ LISTING_SECONDS = 30
 _DEPENDENCY_FOLDERS = {"node_modules", "__pycache__", "site-packages", "venv"}
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 _SUBMODULE_MODE = "160000"
+_UNTRACKED_TAG = "? "
+_SKIP_WORKTREE_TAG = "S"
 
 
 class _Listing(NamedTuple):
@@ -47,6 +51,16 @@ class Worktree:
             self._sources[path] = source
         return self._sources[path]
 
+    def source_in_other_case(self, path: str) -> Source | None:
+        """The file that `path` names if letter case is ignored, as triggers and some file systems ignore it."""
+        if real_path := self._paths_by_lower_case.get(path.lower()):
+            return self.source(real_path)
+        return None
+
+    def holds(self, anchor: Anchor) -> bool:
+        """Whether its path stays inside the project."""
+        return "\0" not in anchor.path and anchor.file_in(self.root) is not None
+
     def relatives(self, path: str) -> list[Source]:
         """The files that code from `path` could have moved to."""
         family = family_of(path)
@@ -66,8 +80,9 @@ class Worktree:
         """A submodule that is not checked out, and in which the anchor could lie."""
         folder = fixed_part(anchor) + "/"
         for submodule in self._listing.closed_submodules:
-            is_under_glob = anchor.may_be_glob and (folder == "./" or submodule.startswith(folder))
-            if folder.startswith(f"{submodule}/") or is_under_glob:
+            is_inside_it = folder.startswith(f"{submodule}/")
+            glob_reaches_it = anchor.may_be_glob and (folder == "./" or submodule.startswith(folder))
+            if is_inside_it or glob_reaches_it:
                 return submodule
         return ""
 
@@ -84,8 +99,9 @@ class Worktree:
     @cached_property
     def files(self) -> dict[str, os.stat_result]:
         """Those that are on disk."""
+        paths = self._listing.paths or islice(self._walk(), MAX_FILES_WITHOUT_GIT)
         files = {}
-        for path in self._listing.paths or islice(self._walk(), MAX_FILES_WITHOUT_GIT):
+        for path in paths:
             with suppress(OSError):
                 files[path] = os.lstat(os.path.join(self.root, path))
         return files
@@ -95,6 +111,10 @@ class Worktree:
         """Differs once any file is added, removed or written."""
         stats = (f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" for path, stat in self.files.items())
         return digest([*stats, *self._left_out, *self._left_out.values()])
+
+    @cached_property
+    def _paths_by_lower_case(self) -> dict[str, str]:
+        return {path.lower(): path for path in [*self.files, *self._left_out]}
 
     @cached_property
     def _left_out(self) -> dict[str, str]:
@@ -122,9 +142,10 @@ class Worktree:
         """`prefix` is a submodule's folder with its slash, or empty."""
         folder = os.path.join(self.root, prefix)
         options = ("-z", "-t", "--stage", "--cached", "--others", "--exclude-standard")
-        for entry in git.run(folder, "ls-files", *options, timeout=LISTING_SECONDS, env=NO_FETCH).split("\0")[:-1]:
-            if entry.startswith("? "):
-                listing.paths.append(prefix + entry.removeprefix("? "))
+        entries = git.run(folder, "ls-files", *options, timeout=LISTING_SECONDS, env=NO_FETCH)
+        for entry in entries.split("\0")[:-1]:
+            if entry.startswith(_UNTRACKED_TAG):
+                listing.paths.append(prefix + entry.removeprefix(_UNTRACKED_TAG))
                 continue
             facts, _, name = entry.partition("\t")
             tag, mode, blob, _ = facts.split()
@@ -134,14 +155,18 @@ class Worktree:
                 self._list_into(listing, f"{path}/")
             elif mode == _SUBMODULE_MODE:
                 listing.closed_submodules.append(path)
-            elif tag == "S":
+            elif tag == _SKIP_WORKTREE_TAG:
                 listing.skipped[path] = blob
 
     def _walk(self) -> Iterator[str]:
         for folder, folders, names in os.walk(self.root):
-            folders[:] = sorted(name for name in folders if name[0] != "." and name not in _DEPENDENCY_FOLDERS)
+            folders[:] = sorted(name for name in folders if _is_own_folder(name))
             for name in sorted(names):
                 yield os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/")
+
+
+def _is_own_folder(name: str) -> bool:
+    return not name.startswith(".") and name not in _DEPENDENCY_FOLDERS
 
 
 def read_blob(root: str, name: str) -> bytes:
@@ -157,17 +182,18 @@ def fixed_part(anchor: Anchor) -> str:
     return before_wildcard.rpartition("/")[0] or "."
 
 
-def any_under(anchor: Anchor, paths: list[str]) -> bool:
-    """Whether a folder or a glob covers one of `paths`."""
-    if any(path.startswith(f"{anchor.path}/") for path in paths):
+def any_under(anchor: Anchor, paths: Iterable[str]) -> bool:
+    """Whether a folder or a glob covers one of `paths`. Like a trigger, it ignores letter case."""
+    pattern = anchor.path.lower()
+    paths = [path.lower() for path in paths]
+    if any(path.startswith(f"{pattern}/") for path in paths):
         return True
     if not anchor.may_be_glob:
         return False
     import re2
 
-    from kb_recall.store import globs
-
     try:
-        return any(map(re2.compile(globs.to_regex(anchor.path)).search, paths))
+        glob = re2.compile(globs.to_regex(pattern))
+        return any(glob.search(path) for path in paths)
     except (ValueError, re2.error):
         return False

@@ -12,7 +12,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, ReadmeItem
 from kb_recall.safe_text import CUT_MARK, inert, with_true_tags
-from kb_recall.store.item_merge import LOOSELY_REWORDED
+from kb_recall.store.item_tracing import LOOSELY_REWORDED
 from kb_recall.store.note import ID
 
 _ANY_ID = re.compile(rf"\[id:({ID})\]")

@@ -11,7 +11,7 @@ from kb_recall.changes.promote_note import checked, item_for
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import ReadmeItem
-from kb_recall.store import files, markdown, readme
+from kb_recall.store import files, git_markers, markdown, readme
 from kb_recall.store.note import ID, NoteText
 
 
@@ -21,7 +21,7 @@ def plan_section(index: Index, slug: str, section: str, content: str, mode: str)
     storable_text.storable(home, section=section, mode=mode)
     if mode not in ("replace", "append"):
         raise RefusedError("mode must be replace or append.")
-    if markdown.has_conflict_markers(content):
+    if git_markers.has_conflict(content):
         raise RefusedError("The content has git conflict markers. Indent those lines, or leave them out.")
     kb, key = features.target_kb(index, slug), readme.section_key(section)
     target = _Section(index, kb, key)

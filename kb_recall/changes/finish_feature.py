@@ -13,7 +13,7 @@ from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, Note, ReadmeItem
 from kb_recall.quantities import counted
-from kb_recall.store import front_matter, readme, readme_items
+from kb_recall.store import front_matter, readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
 
@@ -147,14 +147,14 @@ def _project_edit(index: Index, kb: str, status: str, lasting: list[_Lasting], d
     """The project's README with these items from this feature. What people have made of earlier copies stays."""
     file = writing.readme_file(index.project, PROJECT_KB)
     copied = set(front_matter.parse(writing.readme_file(index.project, kb).text).items(_COPIED))
-    present = {key for item in readme_items.of(file.text) for key in (item.origin, item.note.digest)}
+    present = {key for item in readme.items_of(file.text) for key in (item.origin, item.note.digest)}
     new: dict[str, list[str]] = {}
     for each in lasting:
         was_copied = each.digest[:_LISTED_DIGITS] in copied
         if each.key not in present and each.digest not in present and not was_copied:
             new.setdefault(each.section, []).append(each.source)
     withdrawn = _withdrawn(index, kb, status, file.text, lasting, dropped, copied)
-    edit = Edit(PROJECT_KB, file, readme_items.without(file.text, withdrawn))
+    edit = Edit(PROJECT_KB, file, readme.without_items(file.text, withdrawn))
     for section, sources in new.items():
         step = Edit(PROJECT_KB, file._replace(text=edit.after), readme.with_items_added(edit.after, section, sources))
         edit = edit._replace(after=promote_note.checked(step, section).after)

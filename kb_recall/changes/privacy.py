@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from kb_recall.index.database import Index
-from kb_recall.store import readme_items
+from kb_recall.store import readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS
 
@@ -19,8 +19,8 @@ def is_preference(text: NoteText) -> bool:
 
 def adds_personal_text(index: Index, before: str, after: str) -> bool:
     """Whether a README gains a preference, or the words of a personal note."""
-    present = {item.text for item in readme_items.of(before)}
-    added = [item.note for item in readme_items.of(after) if item.text not in present]
+    present = {item.text for item in readme.items_of(before)}
+    added = [item.note for item in readme.items_of(after) if item.text not in present]
     return any(is_preference(text) or _is_saved_privately(index, text) for text in added)
 
 

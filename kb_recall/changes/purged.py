@@ -6,7 +6,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from kb_recall.index.database import Index
-from kb_recall.store import journal, marks, readme, readme_items
+from kb_recall.store import journal, marks, readme
 from kb_recall.store.note import NoteText
 
 # Kept on this machine alone: a short secret could be guessed from its digest.
@@ -39,7 +39,7 @@ class Purged(NamedTuple):
         text = readme.without_promoted(text, set(self.ids))
         if not self.digests:
             return text
-        return readme_items.without(text, filter(self.covers_item, readme_items.of(text)))
+        return readme.without_items(text, filter(self.covers_item, readme.items_of(text)))
 
     def out_of_journal(self, text: str) -> str:
         preamble, entries = journal.split(text)

@@ -13,7 +13,7 @@ from kb_recall.changes import feature_list
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.store import files, front_matter, journal, markdown, old_format, repository, templates
+from kb_recall.store import files, front_matter, git_markers, journal, markdown, old_format, repository, templates
 from kb_recall.store.author import username
 from kb_recall.store.files import TextFile
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS, Project, is_readme
@@ -54,8 +54,8 @@ def own_journal(project: Project, kb: str) -> TextFile:
 def rewritable(path: str) -> TextFile:
     """A KB's file, unless it is in a state that only a person should touch."""
     file = files.read_in_store(path)
-    if markdown.without_conflict_markers(file.text) != file.text:
-        raise RefusedError("Nothing was written: " + markdown.CONFLICT_ADVICE.format(path))
+    if git_markers.blanked(file.text) != file.text:
+        raise RefusedError("Nothing was written: " + git_markers.CONFLICT_ADVICE.format(path))
     return file
 
 

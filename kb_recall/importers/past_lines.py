@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.changes import undo
-from kb_recall.store import files, front_matter, marks, readme, readme_items
+from kb_recall.store import files, front_matter, marks, readme
 from kb_recall.store.project import PRIVATE_KBS, Project
 
 
@@ -23,7 +23,7 @@ def common_base(project: Project, kb: str, text: str) -> str:
     """`text` with only the items and fields that the KB's README has held. Empty if there are none."""
     past = _past_digests(project, kb)
     document = readme.parse(text)
-    items = [item for item in readme_items.of(text) if not readme.heading_level(item.text)]
+    items = [item for item in readme.items_of(text) if not readme.heading_level(item.text)]
     new_items = [item for item in items if not _digests(item.text) <= past]
     new_keys = [
         key
@@ -32,7 +32,7 @@ def common_base(project: Project, kb: str, text: str) -> str:
     ]
     if new_items == items and new_keys == list(document.matter.fields):
         return ""
-    base = readme_items.without(text, new_items)
+    base = readme.without_items(text, new_items)
     for key in new_keys:
         base = front_matter.without_field(base, key)
     return base

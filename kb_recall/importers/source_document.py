@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from kb_recall.importers import labels
 from kb_recall.importers.item import Item, Scope, Skipped
-from kb_recall.store import files, front_matter, markdown
+from kb_recall.store import files, front_matter, git_markers
 
 DATE_KEYS = ("date", "created", "createdat", "modified", "updated", "updatedat", "lastupdated")
 _WRAPPER = re.compile(r"\A(\s*)```+ ?(?:markdown|mdc?|json)\s*?$", re.IGNORECASE | re.MULTILINE)
@@ -24,7 +24,7 @@ class Document:
         self.source = source
         self.private = private  # set if its place makes it one person's
         self.name = os.path.basename(path).lower()
-        self.text = _unwrapped(markdown.without_conflict_markers(files.read(path).text))
+        self.text = _unwrapped(git_markers.blanked(files.read(path).text))
         matter = front_matter.parse(self.text)
         self.body_start = matter.end
         self.fields = _flattened(matter)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.records import Tier
-from kb_recall.store import files, markdown, old_format, readme
+from kb_recall.store import files, git_markers, old_format, readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import is_readme
 
@@ -49,12 +49,12 @@ def readable(path: str) -> Readable:
         return Readable("", str(refusal))
     except OSError as error:
         return Readable("", f"{path} cannot be read: {error.strerror}.")
-    if markdown.has_conflict_markers(text):
+    if git_markers.has_conflict(text):
         from kb_recall.store import conflicts
 
         marked = conflicts.marked_readme if is_readme(os.path.basename(path)) else conflicts.marked_journal
         return Readable(
-            marked(text), problem or markdown.CONFLICT_ADVICE.format(path), has_conflict_markers=not problem
+            marked(text), problem or git_markers.CONFLICT_ADVICE.format(path), has_conflict_markers=not problem
         )
     return Readable(text, problem)
 

@@ -30,7 +30,7 @@ class Sides(NamedTuple):
 
 
 def has_conflict(text: str) -> bool:
-    text = _with_openings_restored(text)
+    text = with_openings_restored(text)
     return _OPENING in text and bool(_CONFLICT.search(text))
 
 
@@ -47,7 +47,7 @@ def blanked(text: str) -> str:
 
 def sides(text: str) -> Sides:
     """The whole text as each side of its conflicts has it."""
-    text = _with_openings_restored(text)
+    text = with_openings_restored(text)
     ours = _CONFLICT.sub(lambda conflict: _sides_of_one(conflict[0]).ours, text)
     theirs = _CONFLICT.sub(lambda conflict: _sides_of_one(conflict[0]).theirs, text)
     return Sides(ours, theirs)
@@ -77,7 +77,8 @@ class _Unopened(NamedTuple):
     end: int
 
 
-def _with_openings_restored(text: str) -> str:
+def with_openings_restored(text: str) -> str:
+    """`text` with an opening marker, at a guess, in each conflict that has lost its own."""
     if _CLOSING not in text:
         return text
     lines = text.split("\n")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 SettingValue = bool | int | str | list[str]
 
 
-class Setting(NamedTuple):
+class UserSetting(NamedTuple):
     default: SettingValue
     meaning: str
 
@@ -21,39 +21,43 @@ class ProjectSetting(NamedTuple):
 TRUNKS = ["main", "master", "develop", "dev", "trunk", "release/*"]
 
 SETTINGS = {
-    "username": Setting("", "The name on your notes. Empty means git's `user.name`."),
-    "trunk_branches": Setting(TRUNKS, "Branches that use `_project`, besides the remote's default. `*` may end a name."),
-    "opening": Setting(True, "Deliver the KB when a conversation starts or the branch changes."),
-    "opening_chars": Setting(8000, "The opening's budget. The host's cap applies too."),
-    "subagent_opening": Setting(True, "Deliver warnings and rules to each subagent."),
-    "always_notes": Setting(True, "Deliver always-on notes in every fresh context."),
-    "match_prompts": Setting(True, "Deliver notes whose wording matches a prompt."),
-    "match_files": Setting(True, "Deliver notes about a file that is read or edited."),
-    "match_commands": Setting(True, "Deliver notes whose pattern matches a command."),
-    "match_keywords": Setting(True, "Deliver notes whose keyword is in a prompt, path or command."),
-    "match_failures": Setting(True, "Deliver notes that match an error, or suggest saving one."),
-    "arrivals": Setting(True, "Deliver notes that came by a pull or a hand edit with the next prompt."),
-    "guards": Setting(True, "Let a guard stop a matching edit or command, once per context."),
-    "offers": Setting(True, "Offer, once, a KB for a new branch and the finishing of a merged one."),
-    "status_line": Setting(True, "Show you which KB was delivered."),
-    "save_reminder_prompts": Setting(8, "Remind the model to save after this many prompts without a save. 0 is never."),
-    "save_reminder_tool_calls": Setting(70, "The same, counted in reads, edits and commands."),
-    "save_reminder_on_commit": Setting(True, "The same, after a commit."),
-    "miss_reminder_prompts": Setting(16, "Remind the model to report misses after this many prompts. 0 is never."),
-    "ask_before_rewrites": Setting(True, "Put rewrites, guards, always-on notes and other projects to you first."),
-    "auto_check": Setting(True, "Look for stale notes in the background when a conversation starts on changed code."),
-    "block_idle": Setting(True, "Stop the first prompt into a large, idle conversation."),
-    "idle_minutes": Setting(60, "How long idle counts as idle."),
-    "idle_tokens": Setting(100_000, "How large counts as large."),
-    "warn_cold": Setting(True, "Tell you when a large conversation's prompt cache has expired."),
-    "warn_tokens": Setting(250_000, "Tell you when a conversation passes this size. 0 is never."),
-    "warn_step_tokens": Setting(50_000, "Tell you again after this much more."),
-    "semantic_model": Setting("", "The embedding model's folder, set by `recall setup --semantic`."),
+    "username": UserSetting("", "The name on your notes. Empty means git's `user.name`."),
+    "trunk_branches": UserSetting(
+        TRUNKS, "Branches that use `_project`, besides the remote's default. `*` may end a name."
+    ),
+    "opening": UserSetting(True, "Deliver the KB when a conversation starts or the branch changes."),
+    "opening_chars": UserSetting(8000, "The opening's budget. The host's cap applies too."),
+    "subagent_opening": UserSetting(True, "Deliver warnings and rules to each subagent."),
+    "always_notes": UserSetting(True, "Deliver always-on notes in every fresh context."),
+    "match_prompts": UserSetting(True, "Deliver notes whose wording matches a prompt."),
+    "match_files": UserSetting(True, "Deliver notes about a file that is read or edited."),
+    "match_commands": UserSetting(True, "Deliver notes whose pattern matches a command."),
+    "match_keywords": UserSetting(True, "Deliver notes whose keyword is in a prompt, path or command."),
+    "match_failures": UserSetting(True, "Deliver notes that match an error, or suggest saving one."),
+    "arrivals": UserSetting(True, "Deliver notes that came by a pull or a hand edit with the next prompt."),
+    "guards": UserSetting(True, "Let a guard stop a matching edit or command, once per context."),
+    "offers": UserSetting(True, "Offer, once, a KB for a new branch and the finishing of a merged one."),
+    "status_line": UserSetting(True, "Show you which KB was delivered."),
+    "save_reminder_prompts": UserSetting(8, "Remind the model to save after this many prompts without a save. 0 is never."),
+    "save_reminder_tool_calls": UserSetting(70, "The same, counted in reads, edits and commands."),
+    "save_reminder_on_commit": UserSetting(True, "The same, after a commit."),
+    "miss_reminder_prompts": UserSetting(16, "Remind the model to report misses after this many prompts. 0 is never."),
+    "ask_before_rewrites": UserSetting(True, "Put rewrites, guards, always-on notes and other projects to you first."),
+    "auto_check": UserSetting(True, "Look for stale notes in the background when a conversation starts on changed code."),
+    "block_idle": UserSetting(True, "Stop the first prompt into a large, idle conversation."),
+    "idle_minutes": UserSetting(60, "How long idle counts as idle."),
+    "idle_tokens": UserSetting(100_000, "How large counts as large."),
+    "warn_cold": UserSetting(True, "Tell you when a large conversation's prompt cache has expired."),
+    "warn_tokens": UserSetting(250_000, "Tell you when a conversation passes this size. 0 is never."),
+    "warn_step_tokens": UserSetting(50_000, "Tell you again after this much more."),
+    "semantic_model": UserSetting("", "The embedding model's folder, set by `recall setup --semantic`."),
 }
 
 PROJECT_SETTINGS = {
     "issue_tracker": ProjectSetting("issue_trackers", "", "Where tickets live, such as `jira`, `github` or `none`."),
-    "auto_sync": ProjectSetting("auto_sync", False, "Pull when a conversation starts and push after writes, in the background."),
+    "auto_sync": ProjectSetting(
+        "auto_sync", False, "Pull when a conversation starts and push after writes, in the background."
+    ),
 }
 
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}

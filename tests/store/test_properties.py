@@ -6,7 +6,7 @@ import pytest
 
 from kb_recall.safe_text import clipped, inert, size
 from kb_recall.sharing import journal_merge
-from kb_recall.store import conflicts, damage, front_matter, journal, markdown, readme, readme_merge
+from kb_recall.store import conflicts, damage, front_matter, git_markers, journal, markdown, readme, readme_merge
 from kb_recall.store.note import NoteText
 
 PIECES = [
@@ -64,7 +64,7 @@ def test_any_note_is_read_back_exactly_and_changes_no_other(chance):
     text = "# Notes\n"
     for batch in (notes[1000:], notes[:1000]):
         text = journal.prepend(text, batch)
-    assert markdown.without_conflict_markers(text) == text
+    assert git_markers.blanked(text) == text
     for read, written in zip(records(text), notes, strict=True):
         assert read == written
 

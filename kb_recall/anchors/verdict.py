@@ -1,0 +1,25 @@
+"""What has become of an anchor's code."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class AnchorState(StrEnum):
+    CURRENT = "current"
+    MOVED = "moved"  # the same code, in another file or under another name
+    CHANGED = "changed"
+    GONE = "gone"
+    UNKNOWN = "unknown"  # this checkout cannot tell
+
+
+class Verdict(NamedTuple):
+    state: AnchorState
+    moved_to: str = ""  # an anchor's spelling
+    detail: str = ""
+
+    def noting(self, remark: str) -> Verdict:
+        if self.detail:
+            return self._replace(detail=f"{self.detail}; {remark}")
+        return self._replace(detail=remark)
