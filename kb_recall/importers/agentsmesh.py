@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from kb_recall import json_text
 from kb_recall.importers import labels
 from kb_recall.importers.item import Item, Skipped
-from kb_recall.importers.notes import notes
-from kb_recall.importers.source_document import Document, Fields
+from kb_recall.importers.titles import titled_notes
+from kb_recall.store import markdown
+from kb_recall.importers.fields import Fields
+from kb_recall.importers.source_document import SourceDocument
 
 NAME = "agentsmesh"
 PLACE = re.compile(r"/\.agentsmesh/lessons/lessons\.json$")
@@ -19,11 +20,11 @@ _MAP_KEY = re.compile(r'"([^"\n]*)"\s*:\s*\{')
 _KEYS = ("rule", "rationale", "topics", "triggers", "status", "supersededby", "scope")
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or (".json" in document.name and bool(_LESSONS.search(document.text)))
 
 
-def read(documents: list[Document]) -> Iterator[Item | Skipped]:
+def read(documents: list[SourceDocument]) -> Iterator[Item | Skipped]:
     for document in documents:
         try:
             yield from _read_file(document, Fields(json_text.loads(document.text)))
@@ -31,73 +32,101 @@ def read(documents: list[Document]) -> Iterator[Item | Skipped]:
             yield Skipped(document.source, getattr(error, "lineno", 1), f"it is not valid JSON: {error}")
 
 
-def _read_file(document: Document, top: Fields) -> Iterator[Item | Skipped]:
-    lessons, version = top.get("lessons"), top.text("version")
-    if not isinstance(lessons, dict) or version.removesuffix(".0") not in ("", "1", "2"):
+def _read_file(document: SourceDocument, top: Fields) -> Iterator[Item | Skipped]:
+    lessons = top.get("lessons")
+    version = top.text("version").removesuffix(".0")
+    if not isinstance(lessons, dict) or version not in ("", "1", "2"):
         yield Skipped(document.source, 1, "it is not a map of lessons in agentsmesh's version 1 or 2.")
         return
-    topics, triggers, lines, shared = (
-        _by_id(top.get("topics")),
-        _by_id(top.get("triggers")),
-        _lines(document),
-        document.item(),
-    )
+    topics = _by_id(top.get("topics"))
+    triggers = _by_id(top.get("triggers"))
+    lines = _lines(document)
+    shared = document.item()
     keys = {key.lower(): key for key in lessons}
     for key, value in lessons.items():
-        lesson, line = Fields(value), lines.get(key, 1)
+        lesson = Fields(value)
+        line = lines.get(key, 1)
         if not lesson.text("rule"):
             yield Skipped(document.source, line, f"the lesson {key} has no rule.")
             continue
-        successor, status = lesson.text("supersededby"), lesson.word("status")
-        item = shared._replace(
-            line=line,
-            key=key,
-            tag="rule",
-            always=lesson.word("scope") == "always",
-            retired=status in ("deprecated", "superseded") or (bool(successor) and status != "active"),
-            replaced_by="" if status == "active" else keys.get(successor.lower(), successor),
-        )
-        item, rule = labels.labelled(_triggered(item, lesson, triggers), lesson.text("rule"))
-        item = labels.dated(item, lesson.text("createdat"))
-        details = [*_details(lesson, topics), *lesson.others(*_KEYS, "createdat" if item.date else "")]
-        for note in notes(item, "\n\n".join(filter(None, (rule or key, "\n".join(details))))):
-            yield note._replace(line=line)
+        item = shared._replace(line=line, key=key, tag="rule", always=lesson.word("scope") == "always")
+        item = _with_status(item, lesson, keys)
+        item = _with_triggers(item, lesson, triggers)
+        yield from _lesson_notes(item, lesson, topics)
 
 
-def _details(lesson: Fields, topics: dict[str, Fields]) -> Iterator[str]:
-    if rationale := lesson.text("rationale"):
-        yield f"Why: {rationale}"
-    for topic in lesson.items("topics"):
-        summary = topics[topic.lower()].text("summary") if topic.lower() in topics else ""
-        yield f"Topic: {topic} ({summary})" if summary else f"Topic: {topic}"
+def _with_status(item: Item, lesson: Fields, keys: dict[str, str]) -> Item:
+    """`keys` are those of all the lessons, by their lower case."""
+    status = lesson.word("status")
+    if status == "active":
+        return item
+    successor = lesson.text("supersededby")
+    is_retired = status in ("deprecated", "superseded") or bool(successor)
+    return item._replace(retired=is_retired, replaced_by=keys.get(successor.lower(), successor))
 
 
-def _triggered(item: Item, lesson: Fields, triggers: dict[str, Fields]) -> Item:
-    patterns: dict[str, dict[str, None]] = {"fileglob": {}, "commandpattern": {}, "keyword": {}}
+def _with_triggers(item: Item, lesson: Fields, triggers: dict[str, Fields]) -> Item:
+    files = []
+    commands = []
+    keywords = []
     unknown = []
     for name in lesson.items("triggers"):
-        trigger = triggers.get(name.lower())
-        kind = trigger.word("kind").replace("_", "").replace("-", "") if trigger else ""
-        if trigger and kind in patterns and trigger.text("pattern"):
-            # The spaces around a command pattern are part of it.
-            patterns[kind][str(trigger.get("pattern")) if kind == "commandpattern" else trigger.text("pattern")] = None
+        trigger = triggers.get(name.lower(), Fields({}))
+        kind = trigger.word("kind").replace("_", "").replace("-", "")
+        pattern = trigger.text("pattern")
+        if pattern and kind == "fileglob":
+            files.append(pattern)
+        elif pattern and kind == "commandpattern":
+            commands.append(str(trigger.get("pattern")))  # the spaces around it are part of it
+        elif pattern and kind == "keyword":
+            keywords.append(pattern)
         else:
             unknown.append(name)
-    files, commands, keywords = map(tuple, patterns.values())
     warning = f"its trigger {', '.join(unknown)} is missing or of no known kind." if unknown else ""
-    return item._replace(files=files, commands=commands, keywords=keywords, warning=warning)
+    return item._replace(files=_unique(files), commands=_unique(commands), keywords=_unique(keywords), warning=warning)
 
 
-def _by_id(entries: Any) -> dict[str, Fields]:
-    return {key.lower(): Fields(value) for key, value in entries.items()} if isinstance(entries, dict) else {}
+def _unique(patterns: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(patterns))
 
 
-def _lines(document: Document) -> dict[str, int]:
+def _lesson_notes(item: Item, lesson: Fields, topics: dict[str, Fields]) -> Iterator[Item]:
+    item, rule = labels.labelled(item, lesson.text("rule"))
+    item = labels.dated(item, lesson.text("createdat"))
+    used = list(_KEYS)
+    if item.date:
+        used.append("createdat")
+    details = [*_reason_and_topics(lesson, topics), *lesson.others(*used)]
+    for note in titled_notes(item, markdown.paragraphs(rule or item.key, "\n".join(details))):
+        yield note._replace(line=item.line)  # in JSON, all of a lesson's text is on one line
+
+
+def _reason_and_topics(lesson: Fields, topics: dict[str, Fields]) -> Iterator[str]:
+    if rationale := lesson.text("rationale"):
+        yield f"Why: {rationale}"
+    for name in lesson.items("topics"):
+        topic = topics.get(name.lower(), Fields({}))
+        if summary := topic.text("summary"):
+            yield f"Topic: {name} ({summary})"
+        else:
+            yield f"Topic: {name}"
+
+
+def _by_id(entries: object) -> dict[str, Fields]:
+    if not isinstance(entries, dict):
+        return {}
+    return {key.lower(): Fields(value) for key, value in entries.items()}
+
+
+def _lines(document: SourceDocument) -> dict[str, int]:
     """The line of each lesson, which a JSON parser does not tell."""
-    text, lessons = document.text, _LESSONS.search(document.text)
+    text = document.text
+    lessons = _LESSONS.search(text)
     lines: dict[str, int] = {}
-    line, counted = 1, 0
+    line = 1
+    counted_to = 0
     for key in _MAP_KEY.finditer(text, lessons.end() if lessons else 0):
-        line, counted = line + text.count("\n", counted, key.start()), key.start()
+        line += text.count("\n", counted_to, key.start())
+        counted_to = key.start()
         lines.setdefault(key[1], line)
     return lines

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers.item import Item
-from kb_recall.importers.source_document import Document
+from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split
 
 NAME = "Cline memory bank"
@@ -14,10 +14,10 @@ PLACE = re.compile(r"/(?:memory[-_]?bank|cline_docs)/(?:[^/]+/)?[^/]+\.md$")
 _FIXED_NAME = re.compile(r"(?:project[-_]?brief|(?:product|active|tech)[-_]?context|system[-_]?patterns|progress)\.md")
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or bool(_FIXED_NAME.fullmatch(document.name))
 
 
-def read(documents: list[Document]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[Item]:
     for document in documents:
         yield from split(document, document.item())

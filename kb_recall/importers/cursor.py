@@ -6,18 +6,19 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers.item import Item
-from kb_recall.importers.source_document import Document
+from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
 
 NAME = "Cursor rules"
 PLACE = re.compile(r"(?:\.mdc|\.cursorrules|/\.cursor/rules/.+\.md)$")
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or "alwaysapply" in document.fields
 
 
-def read(documents: list[Document]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[Item]:
     for document in documents:
         always = document.fields.flag("alwaysapply") or document.name.endswith(".cursorrules")
-        yield from split(document, triggered(document, document.item()._replace(tag="rule", always=always)))
+        item = document.item()._replace(tag="rule", always=always)
+        yield from split(document, triggered(document, item))

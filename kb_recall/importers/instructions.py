@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers.item import Item
-from kb_recall.importers.outline import FENCE
-from kb_recall.importers.source_document import Document
+from kb_recall.importers.text_blocks import FENCE
+from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
 
 NAME = "CLAUDE.md or AGENTS.md"
@@ -19,22 +19,24 @@ PLACE = re.compile(
 )
 _NAME = re.compile(r"(?:claude|agents?|gemini)(?:\.\w+)?\.md\b")
 _INCLUDE = re.compile(r"(?<!\S)@([^\s@`]+\.mdc?)\b", re.IGNORECASE)
-_INCLUDE_LINE = re.compile(rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_CODE_OR_INCLUDE_LINE = re.compile(rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE)
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or bool(_NAME.match(document.name))
 
 
-def included(document: Document) -> list[str]:
-    folder, names = os.path.dirname(document.path), _INCLUDE.findall(FENCE.sub("", document.text))
+def included(document: SourceDocument) -> list[str]:
+    folder = os.path.dirname(document.path)
+    names = _INCLUDE.findall(FENCE.sub("", document.text))
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
 
 
-def read(documents: list[Document]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[Item]:
     for document in documents:
-        item, folder = document.item(), posixpath.dirname(document.source)
+        item = document.item()
+        folder = posixpath.dirname(document.source)
         if folder and _NAME.match(document.name) and not folder.startswith((".", "~")):
             item = item._replace(files=(f"{folder}/**",))  # one in a subfolder is about that folder
-        document.text = _INCLUDE_LINE.sub(r"\1", document.text)  # those files are read in their own right
+        document.text = _CODE_OR_INCLUDE_LINE.sub(r"\1", document.text)  # those files are read in their own right
         yield from split(document, triggered(document, item))

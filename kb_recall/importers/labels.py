@@ -19,9 +19,11 @@ _DATE = (
 _TAG = "|".join(TAGS)
 _GAP = r"[ \xa0]*(?:(?:[:：|,·—–]|-+(?= )|\.(?= ))[ \xa0]*)?"
 _FIRST_DATE = re.compile(
-    rf"(\*\*|__)?([\[(`*_（【]?)(?:date: )?({_DATE})[\])`*_）】]??:?(\1)?(?![\])`*_）】])({_GAP})", re.I
+    rf"(?P<bold>\*\*|__)?(?P<bracket>[\[(`*_（【]?)(?:date: )?(?P<date>{_DATE})[\])`*_）】]??:?"
+    rf"(?P<bold_end>(?P=bold))?(?![\])`*_）】])(?P<gap>{_GAP})",
+    re.I,
 )
-_FIRST_TAG = re.compile(rf"(\*\*|__)?`?\[({_TAG})\](?!\()`?:?(\1)?{_GAP}", re.I)
+_FIRST_TAG = re.compile(rf"(?P<bold>\*\*|__)?`?\[(?P<tag>{_TAG})\](?!\()`?:?(?P<bold_end>(?P=bold))?{_GAP}", re.I)
 _NAMED_TAG = re.compile(rf"[*_]*({_TAG})s?[*_]*(?:[:：]|$)", re.I)
 _LAST_DATE = re.compile(rf"(?:[(\[（](?:\w+:? )?|[—–|-] )({_DATE})[)\]）]?[*_.:]*$", re.I)
 _DATED_LEAD = re.compile(rf"\*\*[^*]+?(?:\*\* )?[(\[]({_DATE})[)\]]", re.I)
@@ -30,17 +32,21 @@ _STAMP = re.compile(
 )
 _CHECKBOX = re.compile(r"\[[ xX]\] +(?!\[[ xX]\])")
 _DIGITS = re.compile(r"\d\d")
+_LAST_DATE_CHARS = 70
+_DATED_LEAD_CHARS = 300
 
 
 def dated(item: Item, typed: str) -> Item:
-    """`item` with the date `typed`, or with a warning if that cannot be read."""
+    """`item` with the date `typed`, if any, or with a warning if that cannot be read."""
+    if not typed:
+        return item
     try:
-        date = parse_date(typed) if typed else ""
-    except ValueError as error:
-        return item._replace(date="", warning=str(error))
+        date = parse_date(typed)
+    except ValueError as ambiguous:
+        return item._replace(date="", warning=str(ambiguous))
     if date is None:
         return item._replace(warning=f"{typed[:60]} is not a full date. Write it as YYYY-MM-DD.")
-    return item._replace(date=date) if date else item
+    return item._replace(date=date)
 
 
 def labelled(item: Item, text: str) -> tuple[Item, str]:
@@ -49,42 +55,70 @@ def labelled(item: Item, text: str) -> tuple[Item, str]:
         item, rest = labelled(item, text[box.end() :])
         return item, box[0] + rest
     tag, text = _without_tag(text)
-    if first := _FIRST_DATE.match(text):
-        read = dated(Item(""), first[3])
-        item = dated(item, first[3])
-        rest = text[first.end() :]
-        opens_sentence = not (first[2] or first[4] or first[5].strip()) and rest[:1].islower()
-        if read.date and not opens_sentence:
-            text = _reopened(first[1], first[4], rest)
-    elif _DIGITS.search(line := text.partition("\n")[0]):
-        found = _LAST_DATE.search(line, max(0, len(line) - 70)) or _DATED_LEAD.match(line, 0, 300)
-        item = dated(item, found[1]) if found else item
-    if not tag:
+    date, text = _without_date(text)
+    if not tag:  # it may stand after the date
         tag, text = _without_tag(text)
     if not tag and (named := _NAMED_TAG.match(text)):
         tag = named[1].lower()
-    return item._replace(tag=tag) if tag in TAGS else item, text
+    if tag in TAGS:
+        item = item._replace(tag=tag)
+    return dated(item, date), text
 
 
 def is_date(text: str) -> bool:
     return bool(_FIRST_DATE.fullmatch(text))
 
 
-def stamp(text: str) -> re.Match[str] | None:
-    """A line such as `Date: 2026-09-02` or `Created on 02.09.2026`. Its group is the date."""
-    return _STAMP.search(text)
+def stamped_date(text: str) -> str:
+    """As typed in a line such as `Date: 2026-09-02` or `Created on 02.09.2026`. Empty if there is none."""
+    if stamp := _STAMP.search(text):
+        return stamp[1]
+    return ""
+
+
+def _without_date(text: str) -> tuple[str, str]:
+    """The date as typed, and the text. A date stays in the text unless it is a readable label at the start."""
+    label = _FIRST_DATE.match(text)
+    if not label:
+        return _date_further_on(text.partition("\n")[0]), text
+    rest = text[label.end() :]
+    is_set_apart = label["bracket"] or label["bold_end"] or label["gap"].strip()
+    opens_a_sentence = not is_set_apart and rest[:1].islower()
+    if opens_a_sentence or not _is_readable(label["date"]):
+        return label["date"], text
+    return label["date"], _reopened(label, rest)
+
+
+def _date_further_on(line: str) -> str:
+    """At the end of the line, or of its bold lead."""
+    if not _DIGITS.search(line):
+        return ""
+    near_the_end = max(0, len(line) - _LAST_DATE_CHARS)
+    if found := _LAST_DATE.search(line, near_the_end) or _DATED_LEAD.match(line, 0, _DATED_LEAD_CHARS):
+        return found[1]
+    return ""
+
+
+def _is_readable(date: str) -> bool:
+    try:
+        return parse_date(date) is not None
+    except ValueError:
+        return False
 
 
 def _without_tag(text: str) -> tuple[str, str]:
+    """The tag that opens the text, if any, and the rest."""
     first = _FIRST_TAG.match(text)
     if not first:
         return "", text
-    rest = _reopened(first[1], first[3], text[first.end() :])
+    rest = _reopened(first, text[first.end() :])
     if second := _FIRST_TAG.match(rest):  # a note has one tag, so the next one becomes a word
-        rest = _reopened(second[1], second[3], f"({second[2]}) {rest[second.end() :]}")
-    return first[2].lower(), rest
+        rest = _reopened(second, f"({second['tag']}) {rest[second.end() :]}")
+    return first["tag"].lower(), rest
 
 
-def _reopened(bold_start: str | None, bold_end: str | None, rest: str) -> str:
+def _reopened(label: re.Match[str], rest: str) -> str:
     """`**[bug] Title**` leaves `**Title**`, and `**[bug]** Title` leaves `Title`."""
-    return (bold_start + rest if bold_start and not bold_end else rest).lstrip("\n")
+    if label["bold"] and not label["bold_end"]:
+        return label["bold"] + rest
+    return rest.lstrip("\n")

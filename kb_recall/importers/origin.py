@@ -16,6 +16,7 @@ from kb_recall.store.project import Project
 AUTO_MEMORY = re.compile(r"/\.claude[^/]*/(?:projects/[^/]+/memory|agent-memory-local)/.+\.md$")
 TOOL_FOLDERS = frozenset({".agentsmesh", ".claude", ".clinerules", ".cursor", ".github", ".memory", "memory-bank"})
 _USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini")
+_TRACKED_UNMERGED_OR_NEW = ("H", "M", "?")  # the tags of `git ls-files -v`
 _INSTRUCTIONS_NAME = re.compile(r"/(?:claude|agents|gemini)\.md$")
 _LOCAL_NAME = re.compile(r"\.(?:local|override)\.[^/]*$")
 
@@ -44,7 +45,10 @@ def root_of(folder: str, user_home: str) -> str:
     for ancestor in ancestors:
         if os.path.exists(ancestor / ".git") and ancestor != Path(user_home):  # a home may be a dotfiles repository
             return str(ancestor)
-    return next((str(each.parent) for each in ancestors if each.name.lower() in TOOL_FOLDERS), folder)
+    for ancestor in ancestors:
+        if ancestor.name.lower() in TOOL_FOLDERS:
+            return str(ancestor.parent)
+    return folder
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -57,8 +61,23 @@ def _files_shared_by_git(root: str) -> set[str] | None:
         listed = git.run_bytes(root, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard", timeout=60)
     except git.GitError:
         return None
-    entries = [entry.partition(" ") for entry in os.fsdecode(listed).split("\0")]
-    return {os.path.normcase(os.path.join(root, name)) for tag, _, name in entries if tag in ("H", "M", "?")}
+    shared = set()
+    for entry in os.fsdecode(listed).split("\0"):
+        tag, _, name = entry.partition(" ")
+        if tag in _TRACKED_UNMERGED_OR_NEW:
+            shared.add(os.path.normcase(os.path.join(root, name)))
+    return shared
+
+
+def _user_folders(root: str, user_home: str) -> set[str]:
+    """Where agents keep what is one person's for every project."""
+    folders = [claude_folder(user_home), *(os.path.join(user_home, name) for name in _USER_FOLDERS)]
+    if os.path.isdir(os.path.join(root, ".claude", "projects")):  # a copy of someone's home
+        folders.append(os.path.join(root, ".claude"))
+    # Agents keep worktrees in their own folders, and those are projects like any other.
+    if os.path.exists(os.path.join(root, ".git")):
+        folders = [folder for folder in folders if not is_inside(root, folder)]
+    return {*folders, *map(os.path.realpath, folders)}
 
 
 class Origins:
@@ -70,19 +89,15 @@ class Origins:
         self.root = root_of(folder, user_home)
         self._real_root = os.path.realpath(self.root)
         self._homes = {user_home, os.path.realpath(user_home)}
-        own = [claude_folder(user_home), *(os.path.join(user_home, name) for name in _USER_FOLDERS)]
-        if os.path.isdir(os.path.join(self.root, ".claude", "projects")):  # a copy of someone's home
-            own.append(os.path.join(self.root, ".claude"))
-        # Agents keep worktrees in their own folders, and those are projects like any other.
-        is_checkout = os.path.exists(os.path.join(self.root, ".git"))
-        own = [each for each in own if not (is_checkout and is_inside(self.root, each))]
-        self._user_folders = {*own, *map(os.path.realpath, own)}
+        self._user_folders = _user_folders(self.root, user_home)
 
     def source(self, path: str) -> str:
         if AUTO_MEMORY.search(comparable(path)):  # its folder's name spells out an absolute path
             name = f"claude-memory/{os.path.basename(path)}"
+        elif is_inside(path, self.root):
+            name = os.path.relpath(path, self.root)
         else:
-            name = os.path.relpath(path, self.root) if is_inside(path, self.root) else os.path.basename(path)
+            name = os.path.basename(path)
         return os.fsencode(name).decode(errors="replace").replace(os.sep, "/")
 
     def privacy(self, path: str, real: str) -> Privacy | None:

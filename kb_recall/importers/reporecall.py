@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from kb_recall.importers import memory_files
 from kb_recall.importers.item import Item, Scope
 from kb_recall.importers.origin import AUTO_MEMORY
-from kb_recall.importers.source_document import Document
+from kb_recall.importers.source_document import SourceDocument
 
 NAME = "Reporecall"
 PLACE = re.compile(r"/reporecall-memories/(?:[^/]+/)?[^/]+\.md$")
@@ -17,7 +17,7 @@ _OWN_KEYS = ("class", "scope", "pinned", "confidence", "supersedesid", "relatedf
 _SCOPES: dict[str, Scope] = {"global": "global", "user": "global", "project": "project", "branch": "branch"}
 
 
-def recognises(document: Document) -> bool:
+def recognises(document: SourceDocument) -> bool:
     fields = document.fields
     if document.is_in(AUTO_MEMORY) or "originsessionid" in fields:
         return False
@@ -25,36 +25,49 @@ def recognises(document: Document) -> bool:
     return document.is_in(PLACE) or (document.is_markdown and has_own_keys)
 
 
-def read(documents: list[Document]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[Item]:
     items = list(memory_files.read(documents, _describe, (*_OWN_KEYS, "id")))
-    first = {item.source: item for item in reversed(items)}
-    memories = [(document, first[document.source]) for document in documents if document.source in first]
-    by_id = {name: item for document, item in memories for name in _ids(document)}
-    replacing = {}
-    for document, item in memories:
-        old = by_id.get(document.fields.word("supersedesid"))
-        if old and old is not item:
-            replacing[old.source] = item
+    successors = _successors(documents, items)
     for item in items:
-        new = replacing.get(item.source)
+        successor = successors.get(item.source)
+        if not successor:
+            yield item
+            continue
         # A retired memory that nothing replaces must not take a current one with it.
-        if new and (item.retired or not new.retired or new.source in replacing):
-            item = item._replace(retired=True, replaced_by=new.key)
-        yield item
+        is_dead_end = successor.retired and successor.source not in successors
+        if is_dead_end and not item.retired:
+            yield item
+        else:
+            yield item._replace(retired=True, replaced_by=successor.key)
 
 
-def _ids(document: Document) -> set[str]:
+def _successors(documents: list[SourceDocument], items: list[Item]) -> dict[str, Item]:
+    """The memory that supersedes each, by the source of the older one."""
+    first_items = {item.source: item for item in reversed(items)}
+    documents = [document for document in documents if document.source in first_items]
+    sources_by_id = {name: document.source for document in documents for name in _ids(document)}
+    successors = {}
+    for document in documents:
+        older = sources_by_id.get(document.fields.word("supersedesid"))
+        if older and older != document.source:
+            successors[older] = first_items[document.source]
+    return successors
+
+
+def _ids(document: SourceDocument) -> set[str]:
     """Reporecall's own id is a hash of the file's path. People write the name."""
     own = hashlib.sha256(document.path.encode(errors="replace")).hexdigest()[:16]
     names = (document.fields.word("id"), document.fields.word("name"), document.name, document.name.removesuffix(".md"))
     return {own, *names} - {""}
 
 
-def _describe(document: Document) -> Item:
+def _describe(document: SourceDocument) -> Item:
     fields = document.fields
-    kind = fields.word("class") or ("rule" if fields.word("type") == "feedback" else "fact")
+    is_rule = fields.word("type") == "feedback"
+    if stated_class := fields.word("class"):
+        is_rule = stated_class == "rule"
     return document.item()._replace(
-        tag="rule" if kind == "rule" else "",
+        tag="rule" if is_rule else "",
         scope=_scope(document),
         pinned=fields.flag("pinned"),
         confidence=_hundredths(fields.word("confidence")),
@@ -63,17 +76,35 @@ def _describe(document: Document) -> Item:
     )
 
 
-def _scope(document: Document) -> Scope:
-    fields, kind = document.fields, document.fields.word("type")
-    scope = _SCOPES.get(fields.word("scope") or ("project" if kind == "project" else kind and "global"), "personal")
-    is_private = document.private or kind == "user" or fields.word("sourcekind") == "claude_auto"
-    return "personal" if is_private and scope != "global" else scope
+def _scope(document: SourceDocument) -> Scope:
+    fields = document.fields
+    scope = _stated_scope(fields.word("scope"), fields.word("type"))
+    is_private = document.private or fields.word("type") == "user" or fields.word("sourcekind") == "claude_auto"
+    if is_private and scope != "global":
+        return "personal"
+    return scope
+
+
+def _stated_scope(scope: str, memory_type: str) -> Scope:
+    """What is not understood stays private."""
+    if scope:
+        return _SCOPES.get(scope, "personal")
+    if memory_type == "project":
+        return "project"
+    if memory_type:
+        return "global"
+    return "personal"
 
 
 def _hundredths(typed: str) -> int | None:
     """0.85, 0,85, 85% or 85."""
-    if not (found := re.fullmatch(r"(\d{0,3}[.,]?\d{1,20}) ?(%?)", typed)):
+    found = re.fullmatch(r"(?P<number>\d{0,3}[.,]?\d{1,20}) ?(?P<percent>%?)", typed)
+    if not found:
         return None
-    number = float(found[1].replace(",", "."))
-    hundredths = round(number if found[2] or number > 1 else number * 100)
-    return hundredths if hundredths <= 100 else None
+    number = float(found["number"].replace(",", "."))
+    is_a_fraction = number <= 1 and not found["percent"]
+    if is_a_fraction:
+        number *= 100
+    if round(number) > 100:
+        return None
+    return round(number)

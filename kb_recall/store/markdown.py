@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +11,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-WINDOW_LINES = 1000
+WINDOW_LINES = 1000  # parsed at a time: the parser's tokens for a whole long list would take much memory
 
 
 class Block(NamedTuple):
@@ -35,21 +34,17 @@ def _parser() -> MarkdownIt:
 
 def blocks(lines: list[str], start: int = 0) -> list[Block]:
     """The blocks of `lines[start:]`. Each item of a top-level list is a block, with all that is nested in it."""
-    return _blocks_between(lines, start, len(lines))
-
-
-def streamed_blocks(lines: list[str], start: int = 0) -> Iterator[Block]:
-    """The same for a text of any length. It is parsed a window at a time, as the parser's tokens take much memory."""
+    found = []
     size = WINDOW_LINES
     while start + size < len(lines):
-        found = _blocks_between(lines, start, start + size)
-        if len(found) < 2:
+        in_window = _blocks_between(lines, start, start + size)
+        if len(in_window) < 2:
             size *= 4
             continue
-        yield from found[:-1]
-        start = found[-1].start  # the window may have cut this one short
+        start = in_window.pop().start  # the window may have cut the last one short
+        found += in_window
         size = WINDOW_LINES
-    yield from blocks(lines, start)
+    return found + _blocks_between(lines, start, len(lines))
 
 
 def _blocks_between(lines: list[str], start: int, end: int) -> list[Block]:

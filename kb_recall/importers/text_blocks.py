@@ -1,0 +1,78 @@
+"""The blocks of a markdown text, each with its words."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from typing import NamedTuple
+
+from kb_recall.store import markdown
+
+FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
+_MAX_LEAD_IN_CHARS = 300
+_MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
+_BOLD_AS_A_HEADING = re.compile(r"\*\*[^*\n]+[^*.!]\*\* *")
+
+
+class TextBlock(NamedTuple):
+    kind: str  # as in `markdown.Block`
+    start: int  # its lines, zero-based and end-exclusive
+    end: int
+    text: str  # as typed; of a heading, only its words
+
+    @property
+    def heading_level(self) -> int:
+        """0 for what is no heading."""
+        level = self.kind.removeprefix("h")
+        return int(level) if level.isdigit() else 0
+
+    @property
+    def is_item(self) -> bool:
+        return self.kind == "item"
+
+    @property
+    def is_paragraph(self) -> bool:
+        return self.kind == "paragraph"
+
+    @property
+    def is_rule(self) -> bool:
+        return self.kind == "hr"
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind in ("fence", "code_block")
+
+    @property
+    def is_lead_in(self) -> bool:
+        """A short paragraph that introduces what follows: it ends in a colon, or is all bold, as a heading would be."""
+        if not self.is_paragraph or len(self.text) > _MAX_LEAD_IN_CHARS:
+            return False
+        return self.text.rstrip("*_ ").endswith((":", "：")) or bool(_BOLD_AS_A_HEADING.fullmatch(self.text))
+
+
+def blocks(lines: list[str], start: int = 0) -> list[TextBlock]:
+    found = []
+    for block in markdown.blocks(lines, start):
+        text = block.heading or "\n".join(lines[block.start : block.end])
+        found.append(TextBlock(block.kind, block.start, block.end, text))
+    return found
+
+
+def item_content(item: str) -> str:
+    """A list item without its marker and indent."""
+    if marker := _MARKER.match(item):
+        item = item[marker.end() :]
+    first_line, _, rest = item.partition("\n")
+    if not rest:
+        return first_line
+    return f"{first_line}\n{textwrap.dedent(rest)}"
+
+
+def is_comment(text: str) -> bool:
+    """One comment, and nothing else."""
+    return text.startswith("<!--") and text.find("-->") == len(text.rstrip()) - len("-->")
+
+
+def is_leftover(text: str) -> bool:
+    """Closing tags or a heading with no words, which say nothing alone."""
+    return bool(re.fullmatch(r"(?:</[\w-]+>|[\s#])*", text))
