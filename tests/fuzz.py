@@ -12,7 +12,7 @@ import atheris
 with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall import hosts, json_text, safe_text, shell
     from kb_recall.errors import RefusedError
-    from kb_recall.importers import formats
+    from kb_recall.importers import reading
     from kb_recall.index import readable_files, trigger_rows
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
@@ -97,7 +97,7 @@ def read_import(text):
         for path in {Path(SCRATCH.name, name), Path(SCRATCH.name, name.replace("AGENTS.md", "rule.mdc"))}:
             path.write_text(part, "utf-8")
             with suppress(RefusedError):
-                formats.read(str(path), SCRATCH.name)
+                reading.read(str(path), SCRATCH.name)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reaching a verdict on one anchor: from its own file if that is enough, else from the whole project and its history."""
+"""Reaching a verdict on one anchor: from its own file if that is enough, else from the project and its history."""
 
 from __future__ import annotations
 

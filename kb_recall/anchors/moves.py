@@ -44,7 +44,7 @@ class Symbol(NamedTuple):
 
 
 def moved_file(history: CodeHistory, path: str, fingerprint: Fingerprint) -> Source | None:
-    """What a missing file is called now: by a commit's rename, or else the new file that is its copy or most like it."""
+    """What a missing file is called now: by a commit's rename, else the new file that is its copy or most like it."""
     last_name = history.renamed(path)
     if renamed := history.worktree.source(last_name):
         return renamed

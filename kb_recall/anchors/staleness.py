@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from kb_recall.anchors.checker import CHANGED, GONE, MOVED, UNKNOWN, Checker, Verdict
+from kb_recall.anchors.checker import Checker
+from kb_recall.anchors.fingerprints import SavedFingerprint
+from kb_recall.anchors.verdict import AnchorState, Verdict
 from kb_recall.errors import RefusedError
 from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import Fingerprint
 from kb_recall.index.records import Knowledge, Note, ReadmeItem
 from kb_recall.store import journal, repository
 from kb_recall.store.anchor import Anchor
@@ -20,12 +21,12 @@ from kb_recall.store.project import GLOBAL_KB
 class Checked(NamedTuple):
     entry: Knowledge
     anchor: str  # as it was saved
-    fingerprint: dict[str, Any]
+    fingerprint: SavedFingerprint
     verdict: Verdict
 
     @property
     def is_stale(self) -> bool:
-        return self.verdict.state in (CHANGED, GONE)
+        return self.verdict.state in (AnchorState.CHANGED, AnchorState.GONE)
 
 
 def checker_for(index: Index) -> Checker:
@@ -36,7 +37,8 @@ def check(index: Index, checker: Checker) -> list[Checked]:
     """Judge every anchor of a current note or README, and keep the results for delivery."""
     anchored = index.entries.anchored_outside(GLOBAL_KB)  # its paths belong to no one project
     results = list(_judged(index, checker, anchored))
-    _remember(index, results)
+    index.entries.set_stale(_remarks_by_row(index, results))
+    index.triggers.set_moved_files(_moved_files(results))
     return results
 
 
@@ -44,13 +46,13 @@ def _judged(index: Index, checker: Checker, entries: list[Knowledge]) -> Iterato
     branches = {feature.slug: list(feature.branches) for feature in index.features.all()}
     is_from_elsewhere = _test_for_elsewhere(index)
     for entry in entries:
+        own_branches = branches.get(entry.slug, [])
         for anchor, taken in _anchors_of(entry):
-            own_branches = branches.get(entry.slug, [])
             verdict = checker.check(anchor, taken, own_branches, is_from_elsewhere=is_from_elsewhere(entry))
             yield Checked(entry, anchor, taken, verdict)
 
 
-def _anchors_of(entry: Knowledge) -> list[tuple[str, Fingerprint]]:
+def _anchors_of(entry: Knowledge) -> list[tuple[str, SavedFingerprint]]:
     if isinstance(entry, ReadmeItem):
         return [(anchor, {}) for anchor in trigger_rows.key_files(entry.source)]
     details = entry.details
@@ -75,33 +77,40 @@ def _test_for_elsewhere(index: Index) -> Callable[[Knowledge], bool]:
     return is_from_elsewhere
 
 
-def _remember(index: Index, results: list[Checked]) -> None:
-    stale = {}
+def _remarks_by_row(index: Index, results: list[Checked]) -> dict[int, str]:
+    """What delivery says beside each stale entry, and beside the README items that were promoted from it."""
+    remarks = {}
     for result in results:
+        entry = result.entry
         # A trigger for a file that is yet to be written says nothing against its note.
-        if result.is_stale and (result.fingerprint or isinstance(result.entry, ReadmeItem)):
-            remark = f"{result.anchor} {'has changed' if result.verdict.state == CHANGED else 'is gone'}"
-            stale[result.entry.row] = remark
-            if isinstance(result.entry, Note) and result.entry.item_row:
-                stale.update(dict.fromkeys(index.items.rows_promoted_from(result.entry.id, result.entry.row), remark))
-    # A note on a file that moved is also triggered by the new path, until someone re-points it for good.
-    followed = [
-        (Anchor.parse(result.verdict.moved_to).path.lower(), result.entry.row, result.verdict.moved_to)
-        for result in results
-        if result.verdict.moved_to and isinstance(result.entry, Note) and result.verdict.state in (MOVED, CHANGED)
-    ]
-    index.entries.set_stale(stale)
-    index.triggers.set_moved_files(followed)
+        never_had_code = isinstance(entry, Note) and not result.fingerprint
+        if not result.is_stale or never_had_code:
+            continue
+        fate = "has changed" if result.verdict.state is AnchorState.CHANGED else "is gone"
+        rows = [entry.row]
+        if isinstance(entry, Note) and entry.item_row:
+            rows += index.items.rows_promoted_from(entry.id, entry.row)
+        for row in rows:
+            remarks[row] = f"{result.anchor} {fate}"
+    return remarks
+
+
+def _moved_files(results: list[Checked]) -> Iterator[tuple[str, int, str]]:
+    """A note on a file that moved is also triggered by the new path, until someone re-points it for good."""
+    for entry, _, _, verdict in results:
+        has_moved = verdict.moved_to and verdict.state in (AnchorState.MOVED, AnchorState.CHANGED)
+        if has_moved and isinstance(entry, Note):
+            yield Anchor.parse(verdict.moved_to).path.lower(), entry.row, verdict.moved_to
 
 
 def present_anchors(index: Index, note: Note) -> list[str]:
     """The note's anchors, each where its code now is."""
     with checker_for(index) as checker:
         results = list(_judged(index, checker, [note]))
-    if gone := [result.anchor for result in results if result.verdict.state == GONE]:
+    if gone := [result.anchor for result in results if result.verdict.state is AnchorState.GONE]:
         raise RefusedError(f"{gone[0]} is gone, so the note cannot be confirmed against it. Give its new files too.")
     for result in results:
-        if result.verdict.state == UNKNOWN:
+        if result.verdict.state is AnchorState.UNKNOWN:
             raise RefusedError(
                 f"The note cannot be confirmed against {result.anchor} here: {result.verdict.detail}. "
                 "Confirm it in a checkout that has that code."

@@ -16,9 +16,7 @@ from kb_recall.index.records import Note
 from kb_recall.store import files, front_matter, git_markers, journal, markdown, old_format, repository, templates
 from kb_recall.store.author import username
 from kb_recall.store.files import TextFile
-from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS, Project, is_readme
-
-_STANDING_NAMES = {PROJECT_KB: "Project knowledge", PERSONAL_KB: "Personal notes", GLOBAL_KB: "Notes for every project"}
+from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, STANDING_KBS, Project, is_readme
 
 
 @contextmanager
@@ -68,7 +66,7 @@ def readme_file(project: Project, kb: str) -> TextFile:
         raise RefusedError("Nothing was written: " + old_format.ADVICE.format(file.path))
     if file.text:
         return file
-    return file._replace(text=new_readme(project, kb, _STANDING_NAMES.get(kb, kb)))
+    return file._replace(text=new_readme(project, kb, templates.STANDING_NAMES.get(kb, kb)))
 
 
 def new_readme(project: Project, kb: str, name: str, summary: str = "", **lists: list[str]) -> str:

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from kb_recall import json_text
 from kb_recall.importers import labels
+from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Item, Skipped
+from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.titles import titled_notes
 from kb_recall.store import markdown
-from kb_recall.importers.fields import Fields
-from kb_recall.importers.source_document import SourceDocument
 
 NAME = "agentsmesh"
 PLACE = re.compile(r"/\.agentsmesh/lessons/lessons\.json$")

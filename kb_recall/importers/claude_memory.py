@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from kb_recall import json_text
 from kb_recall.errors import RefusedError
 from kb_recall.importers import memory_files
+from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Item
 from kb_recall.importers.origin import AUTO_MEMORY, claude_folder
-from kb_recall.importers.fields import Fields
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.store import files
 

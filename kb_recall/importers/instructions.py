@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers.item import Item
-from kb_recall.importers.text_blocks import FENCE
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
+from kb_recall.importers.text_blocks import FENCE
 
 NAME = "CLAUDE.md or AGENTS.md"
 PLACE = re.compile(
@@ -19,7 +19,9 @@ PLACE = re.compile(
 )
 _NAME = re.compile(r"(?:claude|agents?|gemini)(?:\.\w+)?\.md\b")
 _INCLUDE = re.compile(r"(?<!\S)@([^\s@`]+\.mdc?)\b", re.IGNORECASE)
-_CODE_OR_INCLUDE_LINE = re.compile(rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE)
+_CODE_OR_INCLUDE_LINE = re.compile(
+    rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE
+)
 
 
 def recognises(document: SourceDocument) -> bool:

@@ -14,9 +14,9 @@ from kb_recall.errors import RefusedError
 from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Item
-from kb_recall.importers.titles import titled_notes, split_title
 from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
 from kb_recall.importers.splitting import split
+from kb_recall.importers.titles import split_title, titled_notes
 from kb_recall.store import files, markdown
 
 INDEX = "memory.md"

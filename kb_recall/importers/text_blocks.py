@@ -11,6 +11,8 @@ from kb_recall.store import markdown
 FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
 _MAX_LEAD_IN_CHARS = 300
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
+_ITEM_NUMBER = re.compile(r"\d{1,9}(?=[.)] {1,4}\S)")
+_PROSE = re.compile(r"(?:\*\*)?[^\W\d_]")
 _BOLD_AS_A_HEADING = re.compile(r"\*\*[^*\n]+[^*.!]\*\* *")
 
 
@@ -52,10 +54,20 @@ class TextBlock(NamedTuple):
 
 def blocks(lines: list[str], start: int = 0) -> list[TextBlock]:
     found = []
-    for block in markdown.blocks(lines, start):
+    for block in markdown.blocks(_with_lists_from_one(lines), start):
         text = block.heading or "\n".join(lines[block.start : block.end])
         found.append(TextBlock(block.kind, block.start, block.end, text))
     return found
+
+
+def _with_lists_from_one(lines: list[str]) -> list[str]:
+    """For the parser: right under a line of prose it takes only `1.` for a list, but people mean `12.` too."""
+    lines = lines.copy()
+    for at in range(1, len(lines)):
+        number = _ITEM_NUMBER.match(lines[at])
+        if number and _PROSE.match(lines[at - 1]):
+            lines[at] = "1".zfill(number.end()) + lines[at][number.end() :]  # as wide, so that indents hold
+    return lines
 
 
 def item_content(item: str) -> str:

@@ -14,7 +14,9 @@ LONGEST_TITLE_CHARS = 240
 _SHORTEST_SENTENCE = 15
 _SHORTEST_CLAUSE = 40
 _LONGEST_LABEL = 30  # bold words of this length, such as `Testing:`, say too little for a title
-_BOLD_LEAD = re.compile(r"\*\*(?=\S)(?P<words>(?:`[^`]*`|[^*`]|\*(?!\*))+)\*\*(?P<separator>[ \t]*(?:[:：.]|[—–-]+ )?)\s*")
+_BOLD_LEAD = re.compile(
+    r"\*\*(?=\S)(?P<words>(?:`[^`]*`|[^*`]|\*(?!\*))+)\*\*(?P<separator>[ \t]*(?:[:：.]|[—–-]+ )?)\s*"
+)
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\b(?:vs|cf))(?<!\betc)(?<!\b\d)[.!?]\**(?=\s)|[。！？]")
 _CLAUSE_END = re.compile(r"[:;,](?=\s)| [—–](?=\s)|[，、；：]")
 _CONTINUATION = re.compile(r" *(?![\w ]{1,20}[:：])(?:[^\W\d]|[(\[\"']|`[^`]|\d+[^\d.)])")

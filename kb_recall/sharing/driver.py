@@ -11,7 +11,7 @@ from pathlib import Path
 
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import journal_merge, paths
-from kb_recall.store import conflicts, files, readme_merge
+from kb_recall.store import conflicts, files, git_markers, readme_merge
 from kb_recall.store.code_repository import Identity
 from kb_recall.store.project import FORMAT, is_journal
 
@@ -65,6 +65,9 @@ def _their_text(path: str, data: bytes) -> str:
 
 def without_markers(path: str, text: str, base: str | None) -> str:
     """A file that git left with conflict markers, merged after all. `base` is None if the ancestor is not known."""
+    if (restored := git_markers.with_openings_restored(text)) != text:
+        text = restored
+        base = None  # where our side starts is a guess, and against the ancestor a wrong one would pass for a removal
     if "<<<<<<<" not in text or not _CONFLICT.search(text):
         return text
     markers_show_base = any(found["base"] is not None for found in _CONFLICT.finditer(text))

@@ -76,6 +76,11 @@ class Readme(NamedTuple):
     title: str
     sections: list[Section]
 
+    @property
+    def name(self) -> str:
+        """Empty if it states none."""
+        return " ".join((self.matter.text("name") or self.title).split())
+
     def items(self, key: str) -> list[Item]:
         """The section's items that have text, with each conflict as one."""
         sections = [section for section in self.sections if section.key == key]

@@ -38,12 +38,16 @@ SETTINGS = {
     "guards": UserSetting(True, "Let a guard stop a matching edit or command, once per context."),
     "offers": UserSetting(True, "Offer, once, a KB for a new branch and the finishing of a merged one."),
     "status_line": UserSetting(True, "Show you which KB was delivered."),
-    "save_reminder_prompts": UserSetting(8, "Remind the model to save after this many prompts without a save. 0 is never."),
+    "save_reminder_prompts": UserSetting(
+        8, "Remind the model to save after this many prompts without a save. 0 is never."
+    ),
     "save_reminder_tool_calls": UserSetting(70, "The same, counted in reads, edits and commands."),
     "save_reminder_on_commit": UserSetting(True, "The same, after a commit."),
     "miss_reminder_prompts": UserSetting(16, "Remind the model to report misses after this many prompts. 0 is never."),
     "ask_before_rewrites": UserSetting(True, "Put rewrites, guards, always-on notes and other projects to you first."),
-    "auto_check": UserSetting(True, "Look for stale notes in the background when a conversation starts on changed code."),
+    "auto_check": UserSetting(
+        True, "Look for stale notes in the background when a conversation starts on changed code."
+    ),
     "block_idle": UserSetting(True, "Stop the first prompt into a large, idle conversation."),
     "idle_minutes": UserSetting(60, "How long idle counts as idle."),
     "idle_tokens": UserSetting(100_000, "How large counts as large."),

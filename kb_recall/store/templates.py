@@ -8,6 +8,9 @@ from string import Template
 from kb_recall import bundled
 from kb_recall.store import files
 from kb_recall.store.home import Home
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PROJECT_KB
+
+STANDING_NAMES = {PROJECT_KB: "Project knowledge", PERSONAL_KB: "Personal notes", GLOBAL_KB: "Notes for every project"}
 
 
 def render(home: Home, template: str, /, **values: str) -> str:

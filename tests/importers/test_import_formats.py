@@ -5,7 +5,8 @@ import re
 import pytest
 
 from kb_recall.errors import RefusedError
-from kb_recall.importers.formats import discover, read
+from kb_recall.importers.discovery import discover
+from kb_recall.importers.reading import read
 
 MEMORIES = ".memory/reporecall-memories"
 

@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from kb_recall.importers import outline
-from kb_recall.importers.formats import read
+from kb_recall.importers.reading import read
 from kb_recall.store import markdown
 
 
@@ -150,10 +149,11 @@ def test_no_word_is_lost_and_no_note_is_too_long(items_of, name):
             assert len(item.text) <= 8000 or re.search(r"```|~~~|^(?:    |\t)", item.text, re.MULTILINE), seed
 
 
-def test_the_quick_reading_of_plain_blocks_agrees_with_the_parser():
-    for seed in range(150):
-        lines = [line[:80] for line in random_document(seed).split("\n")]
-        assert [block[:3] for block in outline.blocks(lines)] == [block[:3] for block in markdown.blocks(lines)], seed
+def test_parsing_in_windows_agrees_with_parsing_the_whole(monkeypatch):
+    documents = [[line[:80] for line in random_document(seed).split("\n")] for seed in range(150)]
+    whole = [markdown.blocks(lines) for lines in documents]
+    monkeypatch.setattr(markdown, "WINDOW_LINES", 3)
+    assert [markdown.blocks(lines) for lines in documents] == whole
 
 
 @pytest.mark.parametrize(
@@ -167,3 +167,8 @@ def test_the_quick_reading_of_plain_blocks_agrees_with_the_parser():
 def test_dated_entries_in_a_log_a_checklist_or_a_table(items_of, text, expected):
     items = items_of(text)
     assert (titles(items), [item.date for item in items]) == (expected, ["2025-04-01", "2025-04-02"])
+
+
+def test_a_list_that_goes_on_under_a_line_of_prose_is_still_a_list(items_of):
+    items = items_of("# Lessons\n\n1. Pin versions\n\nFrom the second week\n2. Lock files\n3. Retry once\n")
+    assert [item.text.split("\n")[0] for item in items][-2:] == ["Lock files", "Retry once"]

@@ -129,3 +129,46 @@ def test_versions_of_a_note_that_lost_their_markers_still_arrive_marked(ana, ser
         assert OURS in text or route == "search", route
     ana.write(path, f"{NOTE}[rule] {OURS}\n{DETAILS}")
     assert "conflict" not in ana.opening().lower()
+
+
+def without_opening_marker(case, style):
+    _, above, lines, below = CASES[case]
+    ancestor = f"||||||| base\n{lines.replace('{}', BASE)}" if style == "diff3" else ""
+    return f"{above}{lines.replace('{}', OURS)}{ancestor}=======\n{lines.replace('{}', THEIRS)}>>>>>>> main\n{below}"
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("case", CASES)
+def test_a_conflict_that_lost_its_opening_marker_still_arrives_marked(ana, server, case, style):
+    ana.write(ana.kb / "pay/README.md", HEAD)
+    if case == "promoted":
+        write_kb(ana)
+    ana.write(ana.kb / "pay" / CASES[case][0], without_opening_marker(case, style))
+    assert_marked_everywhere(ana, server)
+
+
+@pytest.mark.parametrize("case", ["whole note", "bullet"])
+def test_sync_mends_a_conflict_that_lost_its_opening_marker(tmp_path, case):
+    _, ana = team(tmp_path, "Ana")
+    ana.write(ana.kb / "pay/README.md", HEAD)
+    path = ana.write(ana.kb / "pay" / CASES[case][0], without_opening_marker(case, "merge"))
+    ana.recall("sync")
+    text = path.read_text()
+    assert [words for words in (OURS, THEIRS, "Amounts are integers") if words not in text] == []
+    assert not [marker for marker in MARKERS if marker in text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Refunds\n=======\n\nAmounts are integers\n",
+        "Refunds\n=======\n\n>>>>>>> what the first mail said\n",
+        "Refunds\n=======\n\n>>>>>>> Agreed\n>>>>>> Good\n",
+        "A conflict ends like this:\n\n```\n=======\ntheirs\n>>>>>>> main\n```\n",
+    ],
+)
+def test_an_underline_or_a_quotation_is_no_conflict(ana, text):
+    path = ana.write(ana.kb / "pay/README.md", RULES + text)
+    assert "conflict markers" not in ana.switch("feat/pay").opening()
+    ana.recall("promote", ana.save("[rule] Never retry"), "--yes")
+    assert "Never retry" in path.read_text()

@@ -8,8 +8,8 @@ from typing import Annotated, NamedTuple
 import typer
 
 from kb_recall.anchors import staleness
-from kb_recall.anchors.checker import CHANGED, CURRENT, MOVED, Checker, Verdict
 from kb_recall.anchors.staleness import Checked
+from kb_recall.anchors.verdict import AnchorState, Verdict
 from kb_recall.cli import terminal
 from kb_recall.cli.note_filters import chosen_slug
 from kb_recall.cli.note_json import note_id_of, section_of
@@ -60,7 +60,7 @@ def run(
 
 def _undermined_since(ref: str, checker: Checker, results: list[Checked]) -> list[Checked]:
     is_touched = checker.changed_since(ref)
-    not_current = [checked for checked in results if checked.verdict.state != CURRENT]
+    not_current = [checked for checked in results if checked.verdict.state != AnchorState.CURRENT]
     return [checked for checked in not_current if is_touched(checked.anchor, checked.fingerprint)]
 
 
@@ -69,7 +69,7 @@ def _with_fates(checker: Checker, results: list[Checked]) -> list[tuple[Knowledg
     diffs_left = MOST_DIFFS
     for checked in results:
         diff = ""
-        if checked.verdict.state == CHANGED and diffs_left:
+        if checked.verdict.state == AnchorState.CHANGED and diffs_left:
             diff = checker.diff(checked.anchor, checked.fingerprint, checked.verdict)
             diffs_left -= 1
         fates.append((checked.entry, AnchorFate(checked.anchor, checked.verdict, diff)))
@@ -93,7 +93,7 @@ def _anchor_json(entry: Knowledge, fate: AnchorFate) -> dict[str, object]:
 def _print_fates(fates: list[tuple[Knowledge, AnchorFate]]) -> None:
     entries_by_fate = defaultdict(list)
     for entry, fate in fates:
-        if fate.verdict.state != CURRENT or fate.verdict.detail:
+        if fate.verdict.state != AnchorState.CURRENT or fate.verdict.detail:
             entries_by_fate[fate].append(entry)
     for fate, entries in entries_by_fate.items():
         terminal.say(_heading(fate), bold=True)

@@ -30,16 +30,16 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Import another tool's memories, rules or lessons, or an export of ours."""
-    from kb_recall.importers import formats, importing, origin, own_export
+    from kb_recall.importers import export_json, importing, origin, own_export, reading
 
     index, path = terminal.open_index(), os.path.expanduser(path)
     choices = importing.Choices(feature, share, restore)
     with terminal.progress() as report_step:
         report_step("Reading")
-        if own_export.is_export(path):
+        if export_json.is_export(path):
             intake: Intake = own_export.ExportIntake(index, path, choices)
         else:
-            found = formats.read(path, audience=origin.Audience(index.project, takes_outside_files=bool(feature)))
+            found = reading.read(path, audience=origin.Audience(index.project, takes_outside_files=bool(feature)))
             report_step(f"Checking {counted(len(found.items), 'item')}")
             intake = importing.ItemIntake(index, found, choices)
     terminal.say("\n".join(_preview(intake)), err=as_json)

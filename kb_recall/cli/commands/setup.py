@@ -15,7 +15,7 @@ from kb_recall.cli import terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.errors import RefusedError
-from kb_recall.importers import formats
+from kb_recall.importers import discovery
 from kb_recall.index.database import Index
 from kb_recall.setup import migration, old_checkout_files
 from kb_recall.setup.host_files import COMMANDS, Changes
@@ -155,7 +155,7 @@ def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]
 
 def _importable(project: Project) -> list[str]:
     old = [each.file.path for each in old_checkout_files.old_instructions(project)]
-    return [path for path in formats.discover(project.root, os.path.expanduser("~")) if path not in old]
+    return [path for path in discovery.discover(project.root, os.path.expanduser("~")) if path not in old]
 
 
 def _typed(path: str) -> str:

@@ -7,8 +7,8 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from kb_recall.anchors import staleness
-from kb_recall.anchors.checker import CHANGED, CURRENT, GONE, Checker
 from kb_recall.anchors.staleness import Checked
+from kb_recall.anchors.verdict import AnchorState
 from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
@@ -26,7 +26,7 @@ def outdated_anchors(index: Index) -> Iterator[AuditFinding]:
     with staleness.checker_for(index) as checker:
         results = staleness.check(index, checker)
     for checked in results:
-        if checked.verdict.state == CURRENT:
+        if checked.verdict.state == AnchorState.CURRENT:
             continue
         if isinstance(checked.entry, ReadmeItem):
             finding = _of_key_file(checked)
@@ -41,7 +41,7 @@ def outdated_anchors(index: Index) -> Iterator[AuditFinding]:
 def _of_key_file(checked: Checked) -> AuditFinding | None:
     if checked.verdict.moved_to:
         fate = f"moved to {checked.verdict.moved_to}"
-    elif checked.verdict.state == GONE:
+    elif checked.verdict.state == AnchorState.GONE:
         fate = "is gone"
     else:
         return None
@@ -51,7 +51,11 @@ def _of_key_file(checked: Checked) -> AuditFinding | None:
 
 def _is_path_without_file(checked: Checked) -> bool:
     """Such a path never stood for any particular code, so it says nothing against its note."""
-    return checked.verdict.state == GONE and not checked.fingerprint and not Anchor.parse(checked.anchor).symbol
+    return (
+        checked.verdict.state == AnchorState.GONE
+        and not checked.fingerprint
+        and not Anchor.parse(checked.anchor).symbol
+    )
 
 
 def _of_path_without_file(index: Index, checker: Checker, checked: Checked) -> AuditFinding:
@@ -65,10 +69,10 @@ def _of_path_without_file(index: Index, checker: Checker, checked: Checked) -> A
 
 def _of_anchored_code(checked: Checked) -> AuditFinding | None:
     note, anchor, _, verdict = checked
-    if verdict.state == CHANGED:
+    if verdict.state == AnchorState.CHANGED:
         text = f"{anchor} has changed. Retire the note, or run `recall edit {note.id} --still-true`."
         return AuditFinding(FindingKind.STALE, note.slug, text, (note,))
-    if verdict.state == GONE:
+    if verdict.state == AnchorState.GONE:
         text = f"{anchor} is gone. Retire the note, or run `recall edit {note.id} --file ...`."
         return AuditFinding(FindingKind.STALE, note.slug, text, (note,))
     if verdict.moved_to:
