@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from kb_recall import git
-from kb_recall.anchors.code_history import OTHER_BRANCHES, OUR_BRANCH, CodeHistory
 from kb_recall.anchors.fingerprints import Fingerprint
+from kb_recall.anchors.history import OTHER_BRANCHES, OUR_BRANCH, ProjectHistory
 from kb_recall.anchors.symbols import split_name
 from kb_recall.anchors.verdict import AnchorState, Verdict
 from kb_recall.store.anchor import Anchor
 
 
 def doubt(
-    history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, verdict: Verdict, is_from_elsewhere: bool
+    history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, verdict: Verdict, is_from_elsewhere: bool
 ) -> str:
     """Why code that is not in its place may have been neither removed nor moved."""
     is_gone = verdict.state is AnchorState.GONE
@@ -28,7 +28,7 @@ def doubt(
     return _yet_to_arrive(history, anchor, fingerprint, is_from_elsewhere)
 
 
-def _where_else(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint) -> str:
+def _where_else(history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint) -> str:
     """Where the code is, if that is somewhere other than this checkout's files."""
     worktree = history.worktree
     if not worktree.source(anchor.path):
@@ -42,7 +42,7 @@ def _where_else(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint) 
     return ""
 
 
-def _unsearched_file(history: CodeHistory, anchor: Anchor) -> str:
+def _unsearched_file(history: ProjectHistory, anchor: Anchor) -> str:
     """A file that a symbol may have moved to unseen."""
     name = split_name(anchor.symbol)
     if name and (path := history.worktree.left_out_file_with(name[-1], anchor.path)):
@@ -50,7 +50,7 @@ def _unsearched_file(history: CodeHistory, anchor: Anchor) -> str:
     return ""
 
 
-def _yet_to_arrive(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, is_from_elsewhere: bool) -> str:
+def _yet_to_arrive(history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, is_from_elsewhere: bool) -> str:
     """If our own history once had the code, it has been removed."""
     if not history.head:
         return ""

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from kb_recall.anchors import absence, moves
-from kb_recall.anchors.code_history import CodeHistory
 from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists_in, fingerprint_in
+from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.judging import Judge
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.verdict import AnchorState, Verdict
@@ -23,7 +23,7 @@ class Checker:
 
     def __init__(self, root: str, cache_path: str) -> None:
         self._worktree = Worktree(root)
-        self._history = CodeHistory(self._worktree)
+        self._history = ProjectHistory(self._worktree)
         self._cache = VerdictCache(cache_path)
 
     def __enter__(self) -> Self:
@@ -135,7 +135,7 @@ def _is_unreadable(saved: SavedFingerprint, fingerprint: Fingerprint) -> bool:
 class BranchChanges:
     """What this branch, working tree included, has done to the code since it left `ref`."""
 
-    def __init__(self, history: CodeHistory, ref: str) -> None:
+    def __init__(self, history: ProjectHistory, ref: str) -> None:
         self._history = history
         self._worktree = history.worktree
         self._base = history.merge_base(ref)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kb_recall.anchors import moves
-from kb_recall.anchors.code_history import CodeHistory
 from kb_recall.anchors.fingerprints import Fingerprint, exists_in
+from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
 from kb_recall.anchors.verdict import AnchorState, Verdict
@@ -14,7 +14,7 @@ from kb_recall.store.anchor import Anchor, LineRange
 
 
 class Judge:
-    def __init__(self, history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint) -> None:
+    def __init__(self, history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint) -> None:
         self._history = history
         self._worktree = history.worktree
         self._anchor = anchor

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from kb_recall.anchors.code_history import CodeHistory
 from kb_recall.anchors.fingerprints import Fingerprint
+from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import SymbolName, meanings, split_name
 from kb_recall.store.anchor import Anchor, LineRange
@@ -43,7 +43,7 @@ class Symbol(NamedTuple):
         return len(self.tokens) >= DISTINCTIVE_TOKENS
 
 
-def moved_file(history: CodeHistory, path: str, fingerprint: Fingerprint) -> Source | None:
+def moved_file(history: ProjectHistory, path: str, fingerprint: Fingerprint) -> Source | None:
     """What a missing file is called now: by a commit's rename, else the new file that is its copy or most like it."""
     last_name = history.renamed(path)
     if renamed := history.worktree.source(last_name):
@@ -88,7 +88,9 @@ def _most_similar_file(old: Source, files: list[Source]) -> Source | None:
     return max(similar, key=lambda source: similarity[source], default=None)
 
 
-def moved_symbol(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None) -> Symbol | None:
+def moved_symbol(
+    history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None
+) -> Symbol | None:
     """Where a symbol went: to a new name in `home`, its own file, or under its own name to another."""
     name = split_name(anchor.symbol)
     neighbours = []
@@ -104,7 +106,7 @@ def moved_symbol(history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint,
 
 
 class _SymbolSearch:
-    def __init__(self, history: CodeHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None) -> None:
+    def __init__(self, history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None) -> None:
         self._history = history
         self._anchor = anchor
         self._fingerprint = fingerprint

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from kb_recall import json_text
 from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import Item, Skipped
+from kb_recall.importers.item import Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.titles import titled_notes
 from kb_recall.store import markdown
@@ -24,7 +24,7 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or (".json" in document.name and bool(_LESSONS.search(document.text)))
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item | Skipped]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped]:
     for document in documents:
         try:
             yield from _read_file(document, Fields(json_text.loads(document.text)))
@@ -32,7 +32,7 @@ def read(documents: list[SourceDocument]) -> Iterator[Item | Skipped]:
             yield Skipped(document.source, getattr(error, "lineno", 1), f"it is not valid JSON: {error}")
 
 
-def _read_file(document: SourceDocument, top: Fields) -> Iterator[Item | Skipped]:
+def _read_file(document: SourceDocument, top: Fields) -> Iterator[SourceItem | Skipped]:
     lessons = top.get("lessons")
     version = top.text("version").removesuffix(".0")
     if not isinstance(lessons, dict) or version not in ("", "1", "2"):
@@ -55,7 +55,7 @@ def _read_file(document: SourceDocument, top: Fields) -> Iterator[Item | Skipped
         yield from _lesson_notes(item, lesson, topics)
 
 
-def _with_status(item: Item, lesson: Fields, keys: dict[str, str]) -> Item:
+def _with_status(item: SourceItem, lesson: Fields, keys: dict[str, str]) -> SourceItem:
     """`keys` are those of all the lessons, by their lower case."""
     status = lesson.word("status")
     if status == "active":
@@ -65,7 +65,7 @@ def _with_status(item: Item, lesson: Fields, keys: dict[str, str]) -> Item:
     return item._replace(retired=is_retired, replaced_by=keys.get(successor.lower(), successor))
 
 
-def _with_triggers(item: Item, lesson: Fields, triggers: dict[str, Fields]) -> Item:
+def _with_triggers(item: SourceItem, lesson: Fields, triggers: dict[str, Fields]) -> SourceItem:
     files = []
     commands = []
     keywords = []
@@ -90,7 +90,7 @@ def _unique(patterns: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(patterns))
 
 
-def _lesson_notes(item: Item, lesson: Fields, topics: dict[str, Fields]) -> Iterator[Item]:
+def _lesson_notes(item: SourceItem, lesson: Fields, topics: dict[str, Fields]) -> Iterator[SourceItem]:
     item, rule = labels.labelled(item, lesson.text("rule"))
     item = labels.dated(item, lesson.text("createdat"))
     used = list(_KEYS)

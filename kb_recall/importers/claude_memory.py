@@ -10,7 +10,7 @@ from kb_recall import json_text
 from kb_recall.errors import RefusedError
 from kb_recall.importers import memory_files
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.origin import AUTO_MEMORY, claude_folder
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.store import files
@@ -26,11 +26,11 @@ def recognises(document: SourceDocument) -> bool:
     return document.name == memory_files.INDEX or document.is_in(PLACE) or (document.is_markdown and is_topic)
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
     return memory_files.read(documents, _describe, used_keys=())
 
 
-def _describe(document: SourceDocument) -> Item:
+def _describe(document: SourceDocument) -> SourceItem:
     tag = "rule" if document.fields.word("type") == "feedback" else ""
     return document.item()._replace(scope="personal", tag=tag)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split
 
@@ -18,6 +18,6 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or bool(_FIXED_NAME.fullmatch(document.name))
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
     for document in documents:
         yield from split(document, document.item())

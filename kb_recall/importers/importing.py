@@ -13,7 +13,7 @@ from kb_recall.changes.plans import Edit
 from kb_recall.changes.purged import Purged
 from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
-from kb_recall.importers.item import Found, Item, Skipped
+from kb_recall.importers.item import Found, Skipped, SourceItem
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import TRIGGER_LISTS
 from kb_recall.store import journal, secrets
@@ -81,7 +81,7 @@ class ItemIntake(Intake):
         self._chosen_kb = choices.slug and features.target_kb(index, choices.slug)
         self._take([(item, self._destination(item)) for item in found.items], is_chosen=bool(self._chosen_kb))
 
-    def _destination(self, item: Item) -> str:
+    def _destination(self, item: SourceItem) -> str:
         """Naming a KB of the team's does not publish what is private."""
         if self._chosen_kb in PRIVATE_KBS:
             return self._chosen_kb
@@ -92,7 +92,7 @@ class ItemIntake(Intake):
             return self._chosen_kb
         return self._branch_kb if item.scope == "branch" else PROJECT_KB
 
-    def _why_private(self, item: Item) -> str:
+    def _why_private(self, item: SourceItem) -> str:
         if item.scope in ("personal", "global") and not self._share:
             return self._found.private_because.get(item.source, "personal in its own tool")
         if item.tag == "preference" or privacy.is_preference(NoteText.parse(item.text)):
@@ -103,13 +103,13 @@ class ItemIntake(Intake):
     def _branch_kb(self) -> str:
         return features.target_kb(self.index, "", create=True)
 
-    def _take(self, items: list[tuple[Item, str]], *, is_chosen: bool) -> None:
+    def _take(self, items: list[tuple[SourceItem, str]], *, is_chosen: bool) -> None:
         # Retired notes count as known, so that importing again does not bring them back.
         stored = self.index.entries.digests_with_slugs()
         shared = set() if is_chosen else {digest for digest, kb in stored if kb not in PRIVATE_KBS}
         purged = Purged.ever_in(self.index)
         purging_kbs = self.index.amendments.purging_slugs()
-        notes: dict[tuple[str, str], tuple[Item, journal.NoteRecord]] = {}
+        notes: dict[tuple[str, str], tuple[SourceItem, journal.NoteRecord]] = {}
         texts = [(text := NoteText.parse(item.text), text.digest) for item, _ in items]
         current = {digest for (item, _), (_, digest) in zip(items, texts, strict=True) if not item.is_retired}
         outdated = []
@@ -140,13 +140,13 @@ class ItemIntake(Intake):
         self.retired = len(outdated)
         self._retire_and_file([(kb, item, note) for (_, kb), (item, note) in notes.items()], outdated)
 
-    def _imported_before(self, item: Item, digest: str, kb: str) -> list[tuple[str, Item, str]]:
+    def _imported_before(self, item: SourceItem, digest: str, kb: str) -> list[tuple[str, SourceItem, str]]:
         """The current note that this very source gave, with its KB. One that a person saved is theirs to retire."""
         notes = self.index.notes.current_with_digest(digest, kb)
         return [(kb, item, note.id) for note in notes if note.details.source == item.source]
 
     def _retire_and_file(
-        self, notes: list[tuple[str, Item, journal.NoteRecord]], known: list[tuple[str, Item, str]]
+        self, notes: list[tuple[str, SourceItem, journal.NoteRecord]], known: list[tuple[str, SourceItem, str]]
     ) -> None:
         ids = {(kb, item.key): note.id for kb, item, note in notes if item.key}
         replaces = defaultdict(list)
@@ -162,7 +162,7 @@ class ItemIntake(Intake):
                 note = note._replace(text=note.text._replace(links=(*note.text.links, *replaces[note.id])))
             self.records[kb].append(note)
 
-    def _details_of(self, item: Item) -> dict[str, Any]:
+    def _details_of(self, item: SourceItem) -> dict[str, Any]:
         self._check_storable("the item", item.text, storable_text.MAX_NOTE_CHARS)
         if item.warning:
             self.warnings.append(Skipped(item.source, item.line, item.warning))
@@ -171,7 +171,7 @@ class ItemIntake(Intake):
         details |= {"at": "" if item.date else details["at"], "source_confidence": item.confidence}
         return {name: value for name, value in details.items() if value}
 
-    def _triggers(self, item: Item, name: str) -> Iterator[str]:
+    def _triggers(self, item: SourceItem, name: str) -> Iterator[str]:
         for typed in dict.fromkeys(getattr(item, name)):
             if (name, typed) not in self._verdicts:
                 try:

@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
 from kb_recall.importers.text_blocks import FENCE
@@ -34,7 +34,7 @@ def included(document: SourceDocument) -> list[str]:
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
     for document in documents:
         item = document.item()
         folder = posixpath.dirname(document.source)

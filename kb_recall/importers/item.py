@@ -10,7 +10,7 @@ TAGS = ("gotcha", "bug", "decision", "constraint", "rule", "idea", "pattern", "p
 Scope = Literal["project", "branch", "personal", "global"]
 
 
-class Item(NamedTuple):
+class SourceItem(NamedTuple):
     text: str  # a title line, then the body
     source: str = ""  # the file's short name; it is committed and shared, so never an absolute path
     line: int = 1
@@ -40,7 +40,7 @@ class Skipped(NamedTuple):
 
 
 class Found(NamedTuple):
-    items: list[Item]
+    items: list[SourceItem]
     skipped: list[Skipped]
     formats: list[str]
     private_because: dict[str, str]  # by source, for those whose place makes them one person's

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from kb_recall.importers.item import TAGS, Item
+from kb_recall.importers.item import TAGS, SourceItem
 from kb_recall.store.dates import parse_date
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -36,7 +36,7 @@ _LAST_DATE_CHARS = 70
 _DATED_LEAD_CHARS = 300
 
 
-def dated(item: Item, typed: str) -> Item:
+def dated(item: SourceItem, typed: str) -> SourceItem:
     """`item` with the date `typed`, if any, or with a warning if that cannot be read."""
     if not typed:
         return item
@@ -49,7 +49,7 @@ def dated(item: Item, typed: str) -> Item:
     return item._replace(date=date)
 
 
-def labelled(item: Item, text: str) -> tuple[Item, str]:
+def labelled(item: SourceItem, text: str) -> tuple[SourceItem, str]:
     """`item` with the date and tag that `text` states, and the text without those that open it."""
     if box := _CHECKBOX.match(text):
         item, rest = labelled(item, text[box.end() :])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
 
@@ -18,6 +18,6 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or (document.is_markdown and bool(_STRUCTURE.search(document.text)))
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
     for document in documents:
         yield from split(document, triggered(document, document.item()), lessons=True)

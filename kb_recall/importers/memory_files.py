@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from kb_recall.errors import RefusedError
 from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
 from kb_recall.importers.splitting import split
 from kb_recall.importers.titles import split_title, titled_notes
@@ -75,8 +75,8 @@ def index_links(folder: str) -> dict[str, list[str]]:
 
 
 def read(
-    documents: list[SourceDocument], describe: Callable[[SourceDocument], Item], used_keys: tuple[str, ...]
-) -> Iterator[Item]:
+    documents: list[SourceDocument], describe: Callable[[SourceDocument], SourceItem], used_keys: tuple[str, ...]
+) -> Iterator[SourceItem]:
     """`describe` gives a file's item but for the text, which leaves out the `used_keys` of its front matter."""
     indexed: dict[str, list[str]] = {}
     for folder in {os.path.dirname(document.path) for document in documents}:
@@ -94,15 +94,15 @@ def read(
                 yield from titled_notes(item, words)
 
 
-def _index_notes(document: SourceDocument, item: Item) -> Iterator[Item]:
+def _index_notes(document: SourceDocument, item: SourceItem) -> Iterator[SourceItem]:
     """All but the entries that are kept with their topics. A dangling link's words are all that is left of it."""
     entries = {link.line for link in links(document.path, document.text)}
     return (note for note in split(document, item, lessons=True) if note.line not in entries)
 
 
 def _topic_notes(
-    document: SourceDocument, item: Item, index_says: list[str], used_keys: tuple[str, ...]
-) -> Iterator[Item]:
+    document: SourceDocument, item: SourceItem, index_says: list[str], used_keys: tuple[str, ...]
+) -> Iterator[SourceItem]:
     fields = document.fields
     name = fields.text("name")
     description = fields.text("description")
@@ -129,7 +129,7 @@ def _topic_notes(
         yield note._replace(line=note.line + document.body_start)
 
 
-def _other_fields(fields: Fields, item: Item, used_keys: tuple[str, ...]) -> list[str]:
+def _other_fields(fields: Fields, item: SourceItem, used_keys: tuple[str, ...]) -> list[str]:
     used = ["name", "description", "type", *_BOOKKEEPING, *used_keys]
     if item.date:
         used += DATE_KEYS

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb_recall.errors import RefusedError
 from kb_recall.importers import claude_memory, discovery, formats, instructions, lessons, memory_files
 from kb_recall.importers.formats import FORMATS, GENERIC_FORMATS, Format
-from kb_recall.importers.item import Found, Item, Skipped
+from kb_recall.importers.item import Found, Skipped, SourceItem
 from kb_recall.importers.origin import Audience, Origins, Privacy
 from kb_recall.importers.own_documents import OwnDocuments
 from kb_recall.importers.source_document import SourceDocument
@@ -152,7 +152,7 @@ class _Batch:
         found = Found([], self._skipped, names, self._private_because)
         for known, documents in self._documents.items():
             for result in known.read(documents):
-                if isinstance(result, Item):
+                if isinstance(result, SourceItem):
                     found.items.append(result)
                 else:
                     found.skipped.append(result)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import memory_files
-from kb_recall.importers.item import Item, Scope
+from kb_recall.importers.item import Scope, SourceItem
 from kb_recall.importers.origin import AUTO_MEMORY
 from kb_recall.importers.source_document import SourceDocument
 
@@ -25,7 +25,7 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or (document.is_markdown and has_own_keys)
 
 
-def read(documents: list[SourceDocument]) -> Iterator[Item]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
     items = list(memory_files.read(documents, _describe, (*_OWN_KEYS, "id")))
     successors = _successors(documents, items)
     for item in items:
@@ -41,7 +41,7 @@ def read(documents: list[SourceDocument]) -> Iterator[Item]:
             yield item._replace(retired=True, replaced_by=successor.key)
 
 
-def _successors(documents: list[SourceDocument], items: list[Item]) -> dict[str, Item]:
+def _successors(documents: list[SourceDocument], items: list[SourceItem]) -> dict[str, SourceItem]:
     """The memory that supersedes each, by the source of the older one."""
     first_items = {item.source: item for item in reversed(items)}
     documents = [document for document in documents if document.source in first_items]
@@ -61,7 +61,7 @@ def _ids(document: SourceDocument) -> set[str]:
     return {own, *names} - {""}
 
 
-def _describe(document: SourceDocument) -> Item:
+def _describe(document: SourceDocument) -> SourceItem:
     fields = document.fields
     is_rule = fields.word("type") == "feedback"
     if stated_class := fields.word("class"):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb_recall.importers import labels
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.text_blocks import TextBlock
 
 _MAX_HEADING_CHARS = 200
@@ -17,7 +17,7 @@ class SourceSection(NamedTuple):
     level: int  # 0 before the first heading
     heading: str  # without its date and tag
     above: tuple[str, ...]  # the headings that it stands under
-    item: Item  # with the date and tag that it and the headings above it state
+    item: SourceItem  # with the date and tag that it and the headings above it state
     is_labelled: bool  # whether its own heading states one
     blocks: list[TextBlock]
 
@@ -32,7 +32,7 @@ class SourceSection(NamedTuple):
         return self.above
 
 
-def sections(blocks: list[TextBlock], item: Item, lines: list[str]) -> Iterator[SourceSection]:
+def sections(blocks: list[TextBlock], item: SourceItem, lines: list[str]) -> Iterator[SourceSection]:
     """A heading that has only other headings under it is no section: it lives on in their `above`."""
     path = [SourceSection(0, "", (), item, False, [])]
     for block in blocks:

@@ -7,7 +7,7 @@ import re
 
 from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import Item, Scope
+from kb_recall.importers.item import Scope, SourceItem
 from kb_recall.store import files, front_matter, git_markers
 
 DATE_KEYS = ("date", "created", "createdat", "modified", "updated", "updatedat", "lastupdated")
@@ -37,9 +37,9 @@ class SourceDocument:
     def body(self) -> str:
         return "\n".join(self.text.split("\n")[self.body_start :])
 
-    def item(self) -> Item:
+    def item(self) -> SourceItem:
         """What all of the file's items have in common."""
-        item = Item("", self.source, scope=self.private or "project")
+        item = SourceItem("", self.source, scope=self.private or "project")
         for key in DATE_KEYS:
             if date := self.fields.text(key):
                 return labels.dated(item, date)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from kb_recall.importers import grouping, labels, list_forms, long_text, text_blocks
 from kb_recall.importers.grouping import BlockGroup
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 from kb_recall.importers.sections import SourceSection, sections
 from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
 from kb_recall.importers.text_blocks import item_content
@@ -19,7 +19,7 @@ _LINES_AT_THE_TOP = 6
 _CHARS_AT_THE_END = 200
 
 
-def split(document: SourceDocument, item: Item, *, lessons: bool = False) -> Iterator[Item]:
+def split(document: SourceDocument, item: SourceItem, *, lessons: bool = False) -> Iterator[SourceItem]:
     """The notes of a file of instructions or, with `lessons`, of a list whose every entry stands alone."""
     about = _other_front_matter(document, item)
     is_all_there_is = not document.body().strip()
@@ -37,7 +37,7 @@ def split(document: SourceDocument, item: Item, *, lessons: bool = False) -> Ite
         yield from _SectionSplitter(section, lines, about, lessons).notes()
 
 
-def triggered(document: SourceDocument, item: Item) -> Item:
+def triggered(document: SourceDocument, item: SourceItem) -> SourceItem:
     """`item` with the globs of the front matter, under any of the names that agents give them."""
     globs = [glob for key in TRIGGER_KEYS for glob in document.fields.items(key)]
     if excluded := [glob for glob in globs if glob.startswith("!")]:
@@ -47,7 +47,7 @@ def triggered(document: SourceDocument, item: Item) -> Item:
     return item
 
 
-def _other_front_matter(document: SourceDocument, item: Item) -> str:
+def _other_front_matter(document: SourceDocument, item: SourceItem) -> str:
     used = ["alwaysapply", *TRIGGER_KEYS]
     if item.date:
         used += DATE_KEYS
@@ -73,14 +73,14 @@ class _SectionSplitter:
         self._footer = _footer(section.above, about)
         self._footer_with_heading = _footer(section.path, about)
 
-    def notes(self) -> Iterator[Item]:
+    def notes(self) -> Iterator[SourceItem]:
         section = self._section
         if section.heading and not section.blocks:
             yield from self._under_heading(section.item, "")
         for group in grouping.groups(section, lessons=self._lessons):
             yield from self._notes_of(group)
 
-    def _notes_of(self, group: BlockGroup) -> Iterator[Item]:
+    def _notes_of(self, group: BlockGroup) -> Iterator[SourceItem]:
         first = group.blocks[0]
         item = self._section.item._replace(line=first.start + 1)
         item, text = _as_entry(item, self._text_of(group))
@@ -100,14 +100,14 @@ class _SectionSplitter:
             return item_content(text)
         return text
 
-    def _entries_of_one_day(self, group: BlockGroup, day: Item) -> Iterator[Item]:
+    def _entries_of_one_day(self, group: BlockGroup, day: SourceItem) -> Iterator[SourceItem]:
         first = group.blocks[0]
         lines = item_content(first.text).split("\n") + self._lines[first.end : group.blocks[-1].end]
         for block in text_blocks.blocks(lines, start=1):
             entry, text = _as_entry(day._replace(line=day.line + block.start), item_content(block.text))
             yield from titled_notes(entry, text, prefix=group.lead_in, footer=self._footer_with_heading)
 
-    def _titled(self, group: BlockGroup, item: Item, text: str) -> Iterator[Item]:
+    def _titled(self, group: BlockGroup, item: SourceItem, text: str) -> Iterator[SourceItem]:
         section = self._section
         is_prose = not group.is_list_entry
         opens_section = group.blocks[0] is section.blocks[0]
@@ -124,7 +124,7 @@ class _SectionSplitter:
             return self._under_heading(item, text)
         return titled_notes(item, text, footer=self._footer_with_heading)
 
-    def _under_heading(self, item: Item, text: str) -> Iterator[Item]:
+    def _under_heading(self, item: SourceItem, text: str) -> Iterator[SourceItem]:
         return titled_notes(item, text, heading=self._section.heading, footer=self._footer)
 
 
@@ -137,7 +137,7 @@ def _footer(headings: tuple[str, ...], about: str) -> str:
     return "\n".join(lines)
 
 
-def _as_entry(item: Item, text: str) -> tuple[Item, str]:
+def _as_entry(item: SourceItem, text: str) -> tuple[SourceItem, str]:
     """What the text says of itself: its date and tag, or that it is struck out or commented out."""
     if _is_struck_out(text):
         item = item._replace(retired=True)
@@ -163,5 +163,5 @@ def _is_date_over_a_list(item: str) -> bool:
     first_line, _, rest = item_content(item).partition("\n")
     if not rest.lstrip().startswith(("- ", "* ", "+ ")):
         return False
-    read, words = labels.labelled(Item(""), first_line)
+    read, words = labels.labelled(SourceItem(""), first_line)
     return bool(read.date) and not words.strip()

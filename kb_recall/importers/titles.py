@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import long_text
-from kb_recall.importers.item import Item
+from kb_recall.importers.item import SourceItem
 
 WRAPPED_CHARS = 68  # an editor does not wrap a shorter line
 TITLE_CHARS = 120
@@ -23,7 +23,9 @@ _CONTINUATION = re.compile(r" *(?![\w ]{1,20}[:：])(?:[^\W\d]|[(\[\"']|`[^`]|\d
 _CODE_TABLE_OR_HTML = re.compile(r"\s*(?:```|~~~|\||<[^<>\n]*>\n)| {4}|\t")
 
 
-def titled_notes(item: Item, text: str, *, heading: str = "", prefix: str = "", footer: str = "") -> Iterator[Item]:
+def titled_notes(
+    item: SourceItem, text: str, *, heading: str = "", prefix: str = "", footer: str = ""
+) -> Iterator[SourceItem]:
     """`text` as one note, or as several if it is long. Its title is `heading`, or else its opening after `prefix`."""
     title = heading
     for number, (line, body) in enumerate(long_text.parts(text), 1):

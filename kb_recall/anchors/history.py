@@ -35,7 +35,7 @@ class _Written(NamedTuple):
     path: str
 
 
-class CodeHistory:
+class ProjectHistory:
     def __init__(self, worktree: Worktree) -> None:
         self.worktree = worktree
         self._answers: dict[tuple[str, ...], str | git.GitError] = {}
