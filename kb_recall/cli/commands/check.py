@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 import typer
 
 from kb_recall.anchors import staleness
+from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.staleness import Checked
 from kb_recall.anchors.verdict import AnchorState, Verdict
 from kb_recall.cli import terminal
@@ -125,5 +126,5 @@ def _print_tally(results: list[Checked]) -> None:
     counts = [counted(len(results), "anchor")]
     counts += [f"{count:,} {state}" for state, count in states.most_common()]
     terminal.say(f"{', '.join(counts)}.")
-    if states[CHANGED] or states[MOVED]:
+    if states[AnchorState.CHANGED] or states[AnchorState.MOVED]:
         terminal.say("If a note still holds, `recall edit ID --still-true` ties it to today's code.")

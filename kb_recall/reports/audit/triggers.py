@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from kb_recall.anchors import staleness
+from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.staleness import Checked
 from kb_recall.anchors.verdict import AnchorState
 from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
