@@ -16,6 +16,7 @@ import apsw
 import typer
 
 from kb_recall.errors import RefusedError
+from kb_recall.safe_text import inert
 
 # The panels of the help, and their commands. Each command is the function `run` of its module in `commands/`.
 COMMANDS = {
@@ -57,7 +58,7 @@ def _top(
 ) -> None:
     """Memory for coding agents: one markdown knowledge base (KB) per feature branch."""
     if version:
-        from importlib import metadata
+        from importlib import metadata  # slow, and no command needs it
 
         print(f"kb-recall {metadata.version('kb-recall')}")
         raise typer.Exit
@@ -68,13 +69,15 @@ def _top(
 def main() -> None:
     atexit.register(gc.freeze)  # or Python walks every object once more on its way out
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Typer would search every installed package for them
-    for stream, errors in ((sys.stdin, "surrogateescape"), (sys.stdout, "replace"), (sys.stderr, "replace")):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors=errors)
+    _use_utf8(sys.stdin, errors="surrogateescape")
+    _use_utf8(sys.stdout, errors="replace")
+    _use_utf8(sys.stderr, errors="replace")
     # Under an ASCII locale, UTF-8 arguments arrive as escaped bytes.
     sys.argv = [each.encode(errors="surrogateescape").decode(errors="surrogateescape") for each in sys.argv]
+    command = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
-        build(*sys.argv[1:2])(prog_name="recall", windows_expand_args=False)
+        app = build(only=command)
+        app(prog_name="recall", windows_expand_args=False)
     except RefusedError as refusal:
         _fail(str(refusal))
     except apsw.Error as error:
@@ -83,9 +86,12 @@ def main() -> None:
         _fail(f"{error.filename or 'A file'} could not be used: {error.strerror}. `recall doctor` looks for the cause.")
 
 
-def _fail(message: str) -> None:
-    from kb_recall.safe_text import inert
+def _use_utf8(stream: object, errors: str) -> None:
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8", errors=errors)
 
+
+def _fail(message: str) -> None:
     sys.stdout.flush()
     typer.secho(inert(message), err=True, fg="red")
     sys.exit(1)

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -59,8 +59,9 @@ def session() -> str:
     return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
-def say(text: str, **style: Any) -> None:
-    typer.secho(inert(text), **style)
+def say(text: str, *, err: bool = False, nl: bool = True, fg: str | None = None, bold: bool | None = None) -> None:
+    """As `typer.secho`, for text that may come from anyone."""
+    typer.secho(inert(text), err=err, nl=nl, fg=fg, bold=bold)
 
 
 def warn(text: str) -> None:
@@ -80,7 +81,8 @@ def json_text(data: object, indent: int | None) -> str:
 
 
 def print_json(data: object) -> None:
-    print(json_text(data, indent=2 if sys.stdout.isatty() else None))
+    indent = 2 if sys.stdout.isatty() else None
+    print(json_text(data, indent))
 
 
 def print_document(text: str) -> None:
@@ -144,9 +146,10 @@ def progress() -> Iterator[Callable[[str], None]]:
     """Yields a function that names the step under way, on stderr."""
     if sys.stderr.isatty():
         from rich.console import Console
+        from rich.text import Text  # which, unlike a string, is not read as markup
 
         with Console(stderr=True).status("") as status:
-            yield status.update
+            yield lambda step: status.update(Text(inert(step)))
         return
     started = time.monotonic()
 

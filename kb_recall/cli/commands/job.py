@@ -1,4 +1,4 @@
-"""`recall job`."""
+"""`recall job`: the work that `store.background` starts. Each job loads only its own part of the program."""
 
 from __future__ import annotations
 
