@@ -53,7 +53,7 @@ def _print_all(home: Home, as_json: bool) -> None:
         terminal.print_json(values)
         return
     settings = SETTINGS | PROJECT_SETTINGS
-    rows = [[name, _as_typed(value), settings[name][-1]] for name, value in values.items()]
+    rows = [[name, _as_typed(value), settings[name].meaning] for name, value in values.items()]
     print_table(["Setting", "Value", "Meaning"], rows)
 
 
