@@ -10,15 +10,15 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["kb_recall"]):
-    from kb_recall import hosts, json_text, safe_text, shell
+    from kb_recall import hosts, safe_text, shell
     from kb_recall.errors import RefusedError
     from kb_recall.importers import reading
     from kb_recall.index import readable_files, trigger_rows
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
-    from kb_recall.store import conflicts, damage, git_markers, journal, old_format, readme, secrets
+    from kb_recall.store import conflicts, damage, git_markers, journal, old_format, outside_json, readme, secrets
 
-    HOSTS = [hosts.named(name) for name in hosts.NAMES]
+    HOSTS = list(hosts.HOSTS.values())
 
 SCRATCH = tempfile.TemporaryDirectory()
 SEEDS = {
@@ -83,13 +83,13 @@ def read_shell(line):
 
 def read_payload(text):
     try:
-        payload = json_text.loads(text)
+        payload = outside_json.parse(text)
     except (ValueError, RecursionError):
         return
     for host in HOSTS if isinstance(payload, dict) else ():
         for name in ("", "postToolUse"):
             event = host.read(payload, name, {})
-            assert event is None or json.dumps(vars(event))
+            assert event is None or json.dumps(event, default=str)
 
 
 def read_import(text):

@@ -11,7 +11,6 @@ LAYERS = [
         "import_path",
         "relay",
         "errors",
-        "json_text",
         "bundled",
         "quantities",
         "safe_text",

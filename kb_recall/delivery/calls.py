@@ -1,54 +1,43 @@
 """The hook knows which conversation is calling a tool, and where it stands; the server does not. This passes it on."""
 
-from __future__ import annotations
-
+import json
 import os
 import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
-from kb_recall import json_text
 from kb_recall.delivery.conversation import checksum
 from kb_recall.store.home import Home, read_small
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 _TELLING_ARGUMENTS = ("content", "description", "id", "name", "query", "slug", "value", "project")
 SAME_REPLY_SECONDS = 1
 
 
-class Caller:
-    def __init__(
-        self,
-        cwd: str,
-        session: str = "",
-        *,
-        call: str = "",
-        will_ask: bool = False,
-        starts_server_elsewhere: bool = False,
-    ) -> None:
-        self.cwd = cwd
-        self.session = session
-        self.call = call  # the call's id, if the host gives it to the server too
-        self.will_ask = will_ask  # the host puts a confirming call to the person
-        self.starts_server_elsewhere = starts_server_elsewhere  # so the server's own folder says nothing
+class Caller(NamedTuple):
+    cwd: str
+    session: str = ""
+    call: str = ""  # the call's id, if the host gives it to the server too
+    will_ask: bool = False  # the host puts a confirming call to the person
+    starts_server_elsewhere: bool = False  # so the server's own folder says nothing
 
 
-class Announcement:
+class Announcement(NamedTuple):
     """One file, left by the hook before a call. The call may then be denied, and never come."""
 
-    def __init__(self, path: str) -> None:
-        content = json_text.loads(read_small(path))
-        self.path = path
-        self.caller = Caller(**content["caller"])
-        self.request: str = content["request"]
-        self.age: float = abs(time.time() - content["time"])
+    path: str
+    caller: Caller
+    request: str
+    age: float
+
+    @classmethod
+    def read(cls, path: str) -> "Announcement":
+        content = json.loads(read_small(path))
+        return cls(path, Caller(**content["caller"]), content["request"], age=abs(time.time() - content["time"]))
 
     def remove(self) -> None:
-        try:
+        with suppress(OSError):
             os.unlink(self.path)
-        except OSError:
-            pass
 
 
 def announce(home: Home, tool: str, arguments: Mapping[str, object], caller: Caller) -> None:
@@ -57,7 +46,7 @@ def announce(home: Home, tool: str, arguments: Mapping[str, object], caller: Cal
         _remove_earlier_tries(home, request, caller)
     os.makedirs(home.cache("calls"), exist_ok=True)
     with open(home.cache("calls", f"{os.urandom(8).hex()}.json"), "wb") as file:
-        file.write(json_text.dumps({"caller": vars(caller), "request": request, "time": time.time()}).encode())
+        file.write(json.dumps({"caller": caller._asdict(), "request": request, "time": time.time()}).encode())
 
 
 def _remove_earlier_tries(home: Home, request: str, caller: Caller) -> None:
@@ -82,11 +71,9 @@ def announcements(home: Home) -> list[Announcement]:
         return []
     found = []
     for name in names:
-        try:
-            if name.endswith(".json"):
-                found.append(Announcement(home.cache("calls", name)))
-        except (ValueError, TypeError, KeyError):
-            pass  # still being written, or just taken by another server
+        if name.endswith(".json"):
+            with suppress(ValueError, TypeError, KeyError):  # still being written, or just taken by another server
+                found.append(Announcement.read(home.cache("calls", name)))
     return sorted(found, key=lambda announcement: announcement.age)
 
 

@@ -1,38 +1,49 @@
 """What one context has been sent. Parallel hooks take turns with it, so that nothing is delivered twice."""
 
-from __future__ import annotations
-
+import json
 import os
+import sys
 import time
+import zlib
+from contextlib import suppress
+from typing import TypedDict
 
-import apsw
-
-from kb_recall import json_text
-from kb_recall.index.connection import DAMAGED, UNWRITABLE
+from kb_recall.index.connection import UNWRITABLE
+from kb_recall.index.conversation_file import ConversationFile
 from kb_recall.store.home import Home
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+if sys.platform != "win32":
+    from kb_recall.relay import is_private
 
 KEPT_SECONDS = 30 * 86400
 SWEEP_SECONDS = 0.1
-DRAFT = "(draft)"  # in place of an agent's id
+
+
+class Stop(TypedDict):
+    """How a guard has stopped calls so far."""
+
+    call: str  # the id of the first
+    turn: str
+    first_at: float
+    last_at: float
+    rounds: int
+    tried_at: dict[str, float]  # by each call's fingerprint
 
 
 class Context:
     """One model context: a conversation since its last compaction, or one subagent."""
 
     def __init__(self) -> None:
-        self.kb: str | None = None  # the one last opened or returned to
+        self.slug: str | None = None  # of the KB last opened or returned to
         self.compaction = ""  # the last one that the host named
         self.opened: list[str] = []
         self.seen: list[str] = []  # keys of entries, and of remarks made once
-        self.denied: dict[str, dict[str, Any]] = {}  # by the key of each guard that the model may not have read yet
+        self.denied: dict[str, Stop] = {}  # by the key of each guard that the model may not have read yet
         self.guarded: list[str] = []  # keys of the guards that it has read
         self.proposed_in: dict[str, str] = {}  # the turn, by the checksum of a rewrite's diff
         self.spent = 0  # on prompts and tool calls
-        self.epoch, self.last_row = "", 0  # entries past this row arrived after the opening
+        self.epoch = ""  # of the index
+        self.last_row = 0  # entries past this row arrived after the opening
         self.delivered_at: dict[str, int] = {}
         self.unread: list[str] = []  # delivered with the running tool call, so not yet read
         self.failures: dict[str, int] = {}
@@ -41,6 +52,16 @@ class Context:
         self.blocked_after = ""
         self.warned_cold_at = 0
         self.warned_tokens = 0
+
+    @classmethod
+    def from_json(cls, text: str) -> "Context":
+        """A fresh one if the text is empty or damaged."""
+        context = cls()
+        with suppress(ValueError):
+            vars(context).update(json.loads(text))
+        if "kb" in vars(context):  # as release 1.0 called it, in a conversation that outlasts the upgrade
+            context.slug = vars(context).pop("kb")
+        return context
 
     def reset(self) -> None:
         vars(self).update(vars(Context()))
@@ -62,63 +83,61 @@ class Conversation:
 
     def __init__(self, home: Home, session: str, agent: str) -> None:
         is_plain = session.isascii() and session.replace("-", "").isalnum() and len(session) < 80
-        self.path = home.cache("conversations", f"c-{session if is_plain else checksum(session)}.db")
-        self.agent = agent
+        self._name = f"c-{session if is_plain else checksum(session)}.db"
+        self._home = home
+        self._agent = agent
+        self._file: ConversationFile | None = None
+        self.path = home.cache("conversations", self._name)
         self.context: Context | None = None
 
     def __enter__(self) -> Context | None:
-        try:
-            try:
-                self._load()
-            except (ValueError, *DAMAGED):
-                self.db.close()
-                os.unlink(self.path)
-                self._load()
-        except (OSError, *UNWRITABLE):
-            self.context = None
+        with suppress(OSError, *UNWRITABLE):
+            self._file = self._open()
+            self.context = Context.from_json(self._file.text)
         return self.context
 
-    def _load(self) -> None:
-        os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        self.db = apsw.Connection(self.path)
-        self.db.set_busy_timeout(700)
-        self.db.execute(
-            "PRAGMA synchronous = off; PRAGMA journal_mode = memory; BEGIN IMMEDIATE;"
-            "PRAGMA locking_mode = exclusive;"  # the lock then outlasts a commit
-            "CREATE TABLE IF NOT EXISTS contexts (agent TEXT PRIMARY KEY, state TEXT)"
-        ).fetchall()
-        self.context = Context()
-        if state := self.db.execute("SELECT state FROM contexts WHERE agent = ?", (self.agent,)).get:
-            vars(self.context).update(json_text.loads(state))
+    def _open(self) -> ConversationFile:
+        try:
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            return ConversationFile(self.path, self._agent)
+        except (OSError, *UNWRITABLE):  # guards must hold all the same
+            return ConversationFile(os.path.join(_make_spare_folder(self._home), self._name), self._agent)
 
     def draft(self) -> bool:
         """Whether the context could be written. It does not count until `keep`, so a reply can be printed between."""
-        if self.context is None:
+        if self._file is None:
             return False
         try:
-            self.db.execute("REPLACE INTO contexts VALUES (?, ?); COMMIT", (DRAFT, json_text.dumps(vars(self.context))))
+            self._file.write_draft(json.dumps(vars(self.context)))
         except UNWRITABLE:
             return False
         return True
 
     def keep(self) -> None:
-        try:
-            self.db.execute("UPDATE OR REPLACE contexts SET agent = ? WHERE agent = ?", (self.agent, DRAFT))
-        except UNWRITABLE:
-            pass
+        if self._file:
+            with suppress(*UNWRITABLE):
+                self._file.keep_draft()
 
     def save(self) -> None:
         if self.draft():
             self.keep()
 
     def __exit__(self, *_: object) -> None:
-        if self.context:
-            self.db.close()
+        if self._file:
+            self._file.close()
+
+
+def _make_spare_folder(home: Home) -> str:
+    """Among the temporary files, for a store whose cache cannot be written."""
+    temporary = os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"
+    folder = os.path.join(temporary, f"kb-recall-conversations-{checksum(home.path)}")
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    if sys.platform != "win32" and not is_private(folder):
+        raise PermissionError(f"{folder} is not private")
+    return folder
 
 
 def checksum(text: str) -> str:
-    import zlib
-
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
@@ -127,14 +146,11 @@ def forget_old(home: Home) -> bool:
     stop_at = time.monotonic() + SWEEP_SECONDS
     has_deleted = False
     for folder in ("calls", "previews", "conversations"):
-        try:
-            with os.scandir(home.cache(folder)) as found:
-                for file in found:
-                    if time.monotonic() > stop_at:
-                        return has_deleted
-                    if time.time() - file.stat().st_mtime > KEPT_SECONDS:
-                        os.unlink(file)
-                        has_deleted = True
-        except OSError:
-            pass
+        with suppress(OSError), os.scandir(home.cache(folder)) as found:
+            for file in found:
+                if time.monotonic() > stop_at:
+                    return has_deleted
+                if time.time() - file.stat().st_mtime > KEPT_SECONDS:
+                    os.unlink(file)
+                    has_deleted = True
     return False

@@ -1,16 +1,19 @@
 """What to say when a command or an edit fails."""
 
-from __future__ import annotations
-
+import json
+import re
 import time
+from itertools import takewhile
 
-from kb_recall import json_text, shell
+from kb_recall import shell
 from kb_recall.delivery.conversation import Context, checksum
 from kb_recall.delivery.selection import Selection
 from kb_recall.safe_text import inert
 
 SOON_SECONDS = 600
 MOST_REMEMBERED = 200
+MAX_SUBCOMMAND_CHARS = 24
+_NAME_SIGNS = str.maketrans("", "", "-_:./")
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -24,29 +27,43 @@ def count(context: Context, action: str, error: str) -> int:
 
 def unhelpful(covering: Selection, context: Context) -> list[str]:
     """Notes on this action that the model read shortly before it failed. Each delivery counts once."""
-    ids = [match.entry.id for match in covering.ranked() if match.entry.id and match.entry.id not in context.unread]
+    found = []
+    for match in covering.ranked():
+        note_id = match.entry.id
+        if note_id and note_id not in context.unread:
+            delivered_at = context.delivered_at.pop(note_id, 0)
+            if time.time() - delivered_at < SOON_SECONDS:
+                found.append(note_id)
     context.unread = []
-    return [each for each in ids if time.time() - context.delivered_at.pop(each, 0) < SOON_SECONDS]
+    return found
 
 
 def suggestion(context: Context, command: str, path: str) -> str:
     """An invitation to save what was learned, once for each trigger."""
-    name, trigger = ("commands", _pattern(command)) if command else ("files", path[:200])
+    if command:
+        argument = "commands"
+        trigger = _pattern(command)
+    else:
+        argument = "files"
+        trigger = path[:200]
     if not trigger or not context.first_time(f"suggested {trigger}"):
         return ""
-    ready = inert(f"{name}={json_text.dumps([trigger])}")
+    ready = inert(f"{argument}={json.dumps([trigger], ensure_ascii=False)}")
     return f"This failed the same way twice, and no note covers it. Once you know why, call save_memory with {ready}."
 
 
-def _pattern(command: str) -> str:
+def _pattern(line: str) -> str:
     """The program and its subcommand, without arguments, which may be private."""
-    words = next((each for each in shell.commands(command) if each[0] not in ("cd", "source")), [""])
-    kept = words[:1]
-    for word in words[1:3]:
-        if len(word) > 24 or not (word == "-m" or (word[:1].isalpha() and word.translate(_NAME_SIGNS).isalpha())):
-            break
-        kept.append(word)
-    return "".join("\\" + each if each in r".^$*+?()[]{}|\\" else each for each in " ".join(kept)[:100])
+    commands = [words for words in shell.commands(line) if words[0] not in ("cd", "source")]
+    if not commands:
+        return ""
+    program, *arguments = commands[0]
+    kept = [program, *takewhile(_is_subcommand, arguments[:2])]
+    # `re.escape` would escape spaces and hyphens too, which reads badly.
+    return re.sub(r"[.^$*+?()\[\]{}|\\]", r"\\\g<0>", " ".join(kept)[:100])
 
 
-_NAME_SIGNS = str.maketrans("", "", "-_:./")
+def _is_subcommand(word: str) -> bool:
+    if word == "-m":
+        return True
+    return len(word) <= MAX_SUBCOMMAND_CHARS and word[:1].isalpha() and word.translate(_NAME_SIGNS).isalpha()

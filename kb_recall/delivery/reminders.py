@@ -1,7 +1,5 @@
 """Nudging a model that has gone a long time without saving."""
 
-from __future__ import annotations
-
 from kb_recall.delivery.conversation import Context
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.project import Project
@@ -22,8 +20,12 @@ def note_save(context: Context) -> None:
 
 def after_prompt(project: Project, context: Context) -> list[str]:
     _notice_other_saves(project, context)
-    due = [SAVE] if _is_due(context, "prompts", project.home.setting("save_reminder_prompts")) else []
-    return due + ([MISS] if _is_due(context, "miss", project.home.setting("miss_reminder_prompts")) else [])
+    due = []
+    if _is_due(context, "prompts", project.home.setting("save_reminder_prompts")):
+        due.append(SAVE)
+    if _is_due(context, "miss", project.home.setting("miss_reminder_prompts")):
+        due.append(MISS)
+    return due
 
 
 def after_tool_call(project: Project, context: Context, moment: str) -> list[str]:

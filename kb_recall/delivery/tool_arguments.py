@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kb_recall import json_text
+from kb_recall.store import outside_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ def _as_list(text: str) -> list[str]:
     if not text.lstrip().startswith("["):
         return [text]
     try:
-        items = json_text.loads(text)
+        items = outside_json.parse_with_comments(text)
     except (ValueError, RecursionError):
         return [text]
-    if all(isinstance(item, str) for item in items):
+    if isinstance(items, list) and all(isinstance(item, str) for item in items):
         return list(items)
     return [text]

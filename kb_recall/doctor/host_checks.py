@@ -19,7 +19,7 @@ from typing import IO
 from kb_recall import bundled, git, hosts
 from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
-from kb_recall.hosts.protocol import at, parsed, text
+from kb_recall.hosts.payload import at, parse_object, text
 from kb_recall.setup.host_files import COMMANDS, Changes
 from kb_recall.setup.site import Site
 from kb_recall.store.home import Home
@@ -81,7 +81,7 @@ def settings(site: Site) -> Iterator[Finding]:
 
 def hook(site: Site, project: Project | None) -> Iterator[Finding]:
     event, folder = site.host.opening_event, project.root if project else os.getcwd()
-    commands = [command for name, _, command in site.installed_hooks() if name == event]
+    commands = [installed.command for installed in site.installed_hooks() if installed.event == event]
     if not commands:
         return  # told by `settings`
     payload = {"hook_event_name": event, "cwd": folder, "prompt": "carry on", hosts.TRIAL: True}
@@ -89,7 +89,7 @@ def hook(site: Site, project: Project | None) -> Iterator[Finding]:
     with _running([*shell, commands[0]], {}, HOOK_SECONDS, f"The hook `{commands[0]}`", _mend(site)) as (stdin, stdout):
         with suppress(BrokenPipeError), stdin:  # one that fails at once reads nothing
             stdin.write(json.dumps(payload).encode())
-        replies = [parsed(line) for line in stdout.read().decode(errors="replace").split("\n")]
+        replies = [parse_object(line) for line in stdout.read().decode(errors="replace").split("\n")]
     if not (project and site.home.setting("opening")):
         yield Finding(OK, "The hook runs.")
     elif any("context" in str(reply).lower() for reply in replies):
@@ -118,7 +118,7 @@ def _count_tools(command: tuple[str, ...], home: str) -> int:
         suppress(BrokenPipeError),
         stdin,
     ):
-        replies = (parsed(line.decode(errors="replace")) for line in stdout)
+        replies = (parse_object(line.decode(errors="replace")) for line in stdout)
         for message in EXCHANGE:
             stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
             stdin.flush()

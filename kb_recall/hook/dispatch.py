@@ -2,11 +2,13 @@
 
 import os
 
-from kb_recall import hosts, json_text
+from kb_recall import hosts
 from kb_recall.errors import RefusedError
 from kb_recall.hook import answering, projects
 from kb_recall.hook.outlet import Outlet
-from kb_recall.hosts.protocol import PROMPT, RECALL, START, SUBAGENT
+from kb_recall.hosts.event import Action, Event, EventKind
+from kb_recall.hosts.protocol import Host
+from kb_recall.store import outside_json
 from kb_recall.store.home import Home
 from kb_recall.store.project import registered_around
 
@@ -15,24 +17,36 @@ def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None
     if host_name not in hosts.NAMES:
         raise RefusedError(f"its command must name one of {', '.join(hosts.NAMES)}. Run `recall setup` again.")
     try:
-        payload = json_text.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        payload = outside_json.parse(data.decode(errors="replace").removeprefix("\ufeff"))
     except ValueError:
         raise RefusedError("its input was empty, over 32 MB or not JSON.") from None
-    host = hosts.sender(host_name, payload) if isinstance(payload, dict) else None
-    if host is None or (event := host.read(payload, event_name, os.environ)) is None:
+    if not isinstance(payload, dict):
         return
-    event.cwd = event.cwd or os.getcwd()
-    event.is_trial = hosts.TRIAL in payload
-    home = Home.from_environment()
-    if event.action == RECALL:
-        from kb_recall.hook import own_tools
+    host = hosts.sender(host_name, payload, os.environ)
+    if host is None:
+        return
+    event = host.read(payload, event_name, os.environ)
+    if event is None:
+        return
+    event = event._replace(cwd=event.cwd or os.getcwd(), is_trial=hosts.TRIAL in payload)
+    _answer_event(Home.from_environment(), host, event, outlet)
+
+
+def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
+    if event.call.action is Action.RECALL:
+        from kb_recall.hook import own_tools  # it plans changes, which no other event should pay for
 
         own_tools.answer(home, host, event, outlet)
         return
+    is_about_a_tool = not event.is_start and event.kind is not EventKind.PROMPT
+    if is_about_a_tool and event.call.action is Action.OTHER:
+        return
     project = projects.own_project(home, event)
-    visited = projects.visited_projects(home, event, project)
-    is_of_interest = event.action or event.kind in (START, SUBAGENT, PROMPT)
-    if is_of_interest and (project or visited):
-        answering.answer(project, visited, host, event, outlet)
-    elif event.kind == START and not event.is_trial and (displaced := registered_around(home, event.cwd)):
+    for visited in projects.visited_projects(home, event, project):
+        answering.guard_visited(visited, host, event, outlet)
+        if outlet.has_printed:
+            return
+    if project:
+        answering.answer_in(project, host, event, outlet)
+    elif event.kind is EventKind.START and not event.is_trial and (displaced := registered_around(home, event.cwd)):
         answering.tell_of_displacement(displaced, host, event, outlet)

@@ -1,10 +1,9 @@
 """The project that an event is in, and the others that its tool call reaches into."""
 
-from __future__ import annotations
-
 import os
 
-from kb_recall.hosts.protocol import COMMAND, Event
+from kb_recall import shell
+from kb_recall.hosts.event import Action, Event
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, find_project, store_names
 
@@ -36,11 +35,9 @@ def visited_projects(home: Home, event: Event, own: Project | None) -> list[Proj
 
 
 def _reached(home: Home, event: Event) -> dict[str, Project]:
-    places = [event.call_folder, *(os.path.join(event.call_folder, path) for path in event.paths)]
-    if event.action == COMMAND:
-        from kb_recall import shell
-
-        places += shell.folders_entered(event.command, event.call_folder)
+    places = [event.call_folder, *(os.path.join(event.call_folder, path) for path in event.call.paths)]
+    if event.call.action is Action.COMMAND:
+        places += shell.folders_entered(event.call.command, event.call_folder)
     places = [place for place in dict.fromkeys(places) if place != event.cwd and "\0" not in place]
     found = (find_project(home, place) for place in places[:MOST_PLACES])
     return {project.name: project for project in found if project}

@@ -1,28 +1,30 @@
 """Deciding what one event in a registered project calls for."""
 
-from __future__ import annotations
+import time
+from functools import cached_property, partial
 
 from kb_recall import shell
-from kb_recall.delivery import reminders
+from kb_recall.delivery import cost_guard, failures, guards, reminders
 from kb_recall.delivery.conversation import Context
+from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
-from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, Reply
+from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
+from kb_recall.hook import offers
+from kb_recall.hosts.event import Action, Event, EventKind, Origin
+from kb_recall.hosts.protocol import Host
+from kb_recall.hosts.reply import SILENCE, Reply, Verdict
+from kb_recall.hosts.tool_calls import fingerprint
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.records import MatchKind
+from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store import marks, usage
 from kb_recall.store.project import PROJECT_KB
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kb_recall.delivery.guards import Denial
-    from kb_recall.delivery.opening import Opening
-    from kb_recall.delivery.triggered_notes import Delivery
-    from kb_recall.index.records import Entry
-
-STARTS = (protocol.START, protocol.SUBAGENT)
+MAX_REMARK_CHARS = 500
+OUR_COMMANDS = ("/recall", "$recall")
+READ_AGAIN = "This failed the same way twice. Read the notes above again."
 
 
 class Responder:
@@ -30,21 +32,22 @@ class Responder:
 
     context: Context
 
-    def __init__(self, index: Index, kb: str, host: Host, event: Event) -> None:
+    def __init__(self, index: Index, slug: str, host: Host, event: Event) -> None:
         """Matches a tool call at once, since parallel hooks have to take turns for whatever needs the context."""
         self.index = index
-        self.kb = kb
+        self.slug = slug
         self.host = host
         self.event = event
         self.project = index.project
         self.setting = index.project.home.setting
+        self._started_at = time.monotonic()
         self.covering = self._covering()
         self.matching_guards = self._matching_guards()
         self.opening: Opening | None = None
         self.delivery: Delivery | None = None
         self.guards: list[Entry] = []  # those that stopped the call
-        self.unhelpful: list[str] = []
-        self.blocked_tokens = 0
+        self._unhelpful: list[str] = []
+        self._blocked_tokens = 0
         self._has_offered = False
         self._texts: list[str] = []
         self._notices: list[str] = []
@@ -52,219 +55,271 @@ class Responder:
     def reply(self, context: Context) -> Reply:
         """Updates `context` as if the reply had been sent."""
         self.context = context
-        kind = self.event.kind
-        if self.event.compaction not in ("", context.compaction):
-            context.reset()
-            context.compaction = self.event.compaction
-        if kind in STARTS:
-            self._start()
-        elif kind == protocol.PROMPT:
+        if self.event.is_start:
+            self._on_start()
+        elif self.event.kind is EventKind.PROMPT:
+            self._notice_compaction()
             context.lift_guards(list(context.denied))
-            if block := self._cost_guard():
-                return Reply(block=block)
-            self._prompt()
-        elif kind == protocol.FAILURE:
-            self._failure()
-        elif (stop := self.guard(context)).deny:
-            return stop
+            if reason := self._check_cost():
+                return Reply(Verdict.BLOCK, reason)
+            self._on_prompt()
+        elif self.event.kind is EventKind.FAILURE:
+            self._on_failure()
         else:
-            self._tool()
+            denial = self.guard(context)
+            if denial.verdict is Verdict.DENY:
+                return denial
+            self._on_tool()
         return Reply(context="\n".join(text for text in self._texts if text), notice="\n".join(self._notices))
+
+    # Guards
 
     def guard(self, context: Context) -> Reply:
         """A denial if the call matches a guard that the model has not read, and otherwise silence."""
         if not self.matching_guards:
-            return Reply()
-        from kb_recall.delivery import guards
-
-        unread = guards.unread(self.matching_guards, context, self.host, self.event)
+            return SILENCE
+        unread = guards.unread(self.matching_guards, context, self._attempt)
         if not unread:
-            return Reply()
+            return SILENCE
         denial = self.denial(unread)
-        denial.record(context, self.event)
+        denial.record(context, self._attempt)
         self.guards = denial.guards
-        return Reply(deny=denial.text)
+        return Reply(Verdict.DENY, denial.text)
 
-    def denial(self, guards: list[Entry]) -> Denial:
-        from kb_recall.delivery.guards import Denial
-        from kb_recall.delivery.presenter import Presenter
+    def denial(self, stopping: list[Entry]) -> guards.Denial:
+        return guards.Denial(Presenter(self.index), stopping)
 
-        return Denial(Presenter(self.index), guards)
+    @cached_property
+    def _attempt(self) -> guards.Attempt:
+        event = self.event
+        find_last_reply = partial(self.host.last_reply, event, self._started_at)
+        return guards.Attempt(event.call.id, event.turn, fingerprint(event), find_last_reply)
 
-    def _start(self) -> None:
-        if self.event.origin in (protocol.EMPTIED, protocol.COMPACTING):
+    def _covering(self) -> Selection:
+        """The notes that this tool call triggers."""
+        selection = Selection(self.index, self.slug)
+        call = self.event.call
+        if call.action is Action.COMMAND:
+            return selection.for_command(call.command, self.event.call_folder)
+        return selection.for_files(list(call.paths), self.event.call_folder)
+
+    def _matching_guards(self) -> list[Entry]:
+        if not (self.event.is_about_to_change and self.setting("guards")):
+            return []
+        by_key = {}
+        for match in self.covering.matches:
+            if match.entry.flags.guard and match.is_direct and match.kind != MatchKind.MENTION:
+                by_key[match.entry.key] = match.entry
+        if not by_key:
+            return []
+        muted = marks.read(self.project.home, "muted")
+        return [guard for guard in by_key.values() if guard.id not in muted]
+
+    # Openings
+
+    def _on_start(self) -> None:
+        origin = self.event.origin
+        if origin in (Origin.EMPTIED, Origin.COMPACTING):
             self.context.reset()
-        if self.event.kind not in self.host.silent_events and self.event.origin != protocol.COMPACTING:
+        if self.event.kind not in self.host.silent_events and origin is not Origin.COMPACTING:
             self._open()
-        if self.event.origin == protocol.FORKED:  # it has its parent's history, the opening included
+        if origin is Origin.FORKED:  # it has its parent's history, the opening included
             self._texts = []
             self.opening = None
             self._has_offered = False
 
     def _open(self) -> None:
         """Give the branch's KB to a context that has not had it."""
-        context, is_subagent = self.context, bool(self.event.agent)
-        if context.kb == self.kb or not self.setting("subagent_opening" if is_subagent else "opening"):
+        context = self.context
+        is_wanted = self.setting("subagent_opening" if self.event.agent else "opening")
+        if context.slug == self.slug or not is_wanted:
             return
-        if self.event.kind not in STARTS:
+        if not self.event.is_start:
             self.index.refresh()
-            self.kb = which_kb.current_kb(self.index)
-        offer = "" if self.kb or is_subagent or self.event.is_trial else self._offer()
-        is_first, before = context.kb is None, context.kb
-        if is_first or (self.kb and self.kb not in (*context.opened, PROJECT_KB)):
+            self.slug = which_kb.current_kb(self.index)
+        offer = self._offer()
+        is_first = context.slug is None
+        is_unopened_feature = self.slug not in ("", PROJECT_KB, *context.opened)
+        if is_first or is_unopened_feature:
             self._give_opening(is_first, reserved=size(offer) + 1)
-        elif before != self.kb:
-            now = f"This branch's KB is {self.kb}." if self.kb else "This branch has no KB."
-            self._texts.append(wrapped(inert(f"The branch has changed. {now}")))
+        elif context.slug != self.slug:
+            self._texts.append(_branch_change(self.slug))
         self._texts.append(offer)
-        context.kb = self.kb
+        context.slug = self.slug
 
     def _give_opening(self, is_first: bool, reserved: int) -> None:
-        from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
-
-        context, is_subagent = self.context, bool(self.event.agent)
-        budget = min(SUBAGENT_CHARS if is_subagent else self.setting("opening_chars"), self.host.context_cap) - reserved
-        self.opening = Opening(self.index, self.kb, budget, set(context.seen), first=is_first, subagent=is_subagent)
+        context = self.context
+        is_subagent = bool(self.event.agent)
+        wanted = SUBAGENT_CHARS if is_subagent else self.setting("opening_chars")
+        budget = min(wanted, self.host.context_cap) - reserved
+        self.opening = Opening(self.index, self.slug, budget, set(context.seen), first=is_first, subagent=is_subagent)
         self._texts.append(self.opening.text)
         context.seen += [entry.key for entry in self.opening.delivered]
-        context.opened.append(self.kb)
-        self._arrivals_since()
+        context.opened.append(self.slug)
+        self._catch_up_with_index()
         if self.setting("status_line") and not is_subagent:
             self._notices.append(self.opening.status_line())
 
     def _offer(self) -> str:
+        """To create a KB for a branch that has none."""
+        if self.slug or self.event.agent or self.event.is_trial:
+            return ""
         if not (self.setting("offers") and self.index.complete):
             return ""
-        from kb_recall.hook import upkeep
-
-        offer = upkeep.offer_kb(self.index)
+        offer = offers.offer_kb(self.index)
         self._has_offered = bool(offer)
         return offer
 
     def record_offer(self) -> None:
         if self._has_offered:
-            from kb_recall.hook import upkeep
+            offers.record(self.project)
 
-            upkeep.record_offer(self.project)
+    # Prompts
 
-    def _arrivals_since(self) -> int:
-        """The row past which entries are new to this context."""
-        context, epoch, last_row = self.context, self.index.epoch(), self.index.entries.last_row()
-        since = context.last_row if context.epoch == epoch else last_row
-        context.epoch, context.last_row = epoch if self.index.complete else "", last_row
-        return since
+    def _notice_compaction(self) -> None:
+        compaction = self.event.prompt.compaction
+        if compaction and compaction != self.context.compaction:
+            self.context.reset()
+            self.context.compaction = compaction
 
-    def _cost_guard(self) -> str:
-        spent = self.host.usage(self.event) if self.event.transcript and not self.event.is_automatic else None
-        if not spent:
+    def _check_cost(self) -> str:
+        """Returns the reason to block the prompt, if there is one. A warning goes with the notices."""
+        prompt = self.event.prompt
+        if prompt.is_automatic or not self.event.transcript:
             return ""
-        from kb_recall.delivery import cost_guard
+        use = self.host.token_use(self.event)
+        if use is None:
+            return ""
+        home = self.project.home
+        if prompt.is_attended and (reason := cost_guard.reason_to_block(home, self.context, use, prompt.text)):
+            self._blocked_tokens = use.tokens
+            return reason
+        if warning := cost_guard.warning(home, self.context, use):
+            self._notices.append(warning)
+        return ""
 
-        block, warning = cost_guard.check(
-            self.project.home, self.context, spent, self.event.prompt, may_block=self.event.is_attended
-        )
-        self.blocked_tokens = spent.tokens if block else 0
-        self._notices += filter(None, [warning])
-        return block
-
-    def _prompt(self) -> None:
-        if protocol.PROMPT in self.host.silent_events:
+    def _on_prompt(self) -> None:
+        prompt = self.event.prompt
+        if EventKind.PROMPT in self.host.silent_events:
             return
         self._open()
-        if self.event.is_automatic:
+        if prompt.is_automatic:
             return
-        selection, since = Selection(self.index, self.kb), self._arrivals_since()
-        if not self.event.prompt.lstrip().startswith(("/recall", "$recall")):
-            selection.for_prompt(self.event.prompt, self.event.cwd)
-        if self.setting("arrivals") and since < self.context.last_row:
-            selection.for_arrivals(since)
+        selection = Selection(self.index, self.slug)
+        last_known_row = self._catch_up_with_index()
+        if not prompt.text.lstrip().startswith(OUR_COMMANDS):
+            selection.for_prompt(prompt.text, self.event.cwd)
+        if self.setting("arrivals") and last_known_row < self.context.last_row:
+            selection.for_arrivals(last_known_row)
         self._deliver(selection, reminders.after_prompt(self.project, self.context))
 
-    def _covering(self) -> Selection:
-        """The notes that this tool call triggers."""
-        selection, event = Selection(self.index, self.kb), self.event
-        if event.action == protocol.COMMAND:
-            return selection.for_command(event.command, event.call_folder)
-        return selection.for_files(event.paths, event.call_folder)
+    def _catch_up_with_index(self) -> int:
+        """Returns the row past which entries were new to this context. From now on, none is."""
+        context = self.context
+        epoch = self.index.epoch()
+        last_row = self.index.entries.last_row()
+        last_known_row = context.last_row if context.epoch == epoch else last_row
+        context.epoch = epoch if self.index.complete else ""
+        context.last_row = last_row
+        return last_known_row
 
-    def _matching_guards(self) -> list[Entry]:
-        if not (self.event.is_about_to_change and self.setting("guards")):
-            return []
-        guards = {
-            match.entry.key: match.entry
-            for match in self.covering.matches
-            if match.entry.flags.guard and match.is_direct and match.kind != MatchKind.MENTION
-        }
-        if not guards:
-            return []
-        muted = marks.read(self.project.home, "muted")
-        return [guard for guard in guards.values() if guard.id not in muted]
+    # Tool calls
 
-    def _tool(self) -> None:
+    def _on_tool(self) -> None:
+        if self.event.kind in self.host.silent_events:
+            return
+        if self._is_opening_due_at_tool():
+            self._open()
+        self._deliver(self.covering, self._reminders_at_tool())
+        if self.event.kind is EventKind.BEFORE_TOOL:
+            self.context.unread = [entry.id for entry in self._delivered()]
+
+    def _is_opening_due_at_tool(self) -> bool:
+        """After a compaction, or when the agent has switched branches itself."""
+        if self.event.agent:
+            return False
+        if self.context.slug is None:
+            return self.host.opens_at_tools
+        return self.context.slug != self.slug
+
+    def _reminders_at_tool(self) -> list[str]:
         event = self.event
-        if event.kind in self.host.silent_events:
-            return
-        is_unopened = self.context.kb is None and self.host.opens_at_tools
-        if (is_unopened or self.context.kb not in (None, self.kb)) and not event.agent:
-            self._open()  # after a compaction, or the agent has switched branches itself
-        nudges = [] if event.agent else reminders.after_tool_call(self.project, self.context, event.kind)
-        if event.kind == protocol.AFTER_TOOL and "commit" in event.command and not event.agent:
-            nudges = nudges or reminders.after_command(self.project, self.context, shell.commands(event.command))
-        self._deliver(self.covering, nudges)
-        if event.kind == protocol.BEFORE_TOOL:
-            self.context.unread = [match.entry.id for match, _ in self.delivery.sent] if self.delivery else []
+        if event.agent:
+            return []
+        if due := reminders.after_tool_call(self.project, self.context, event.kind):
+            return due
+        if event.kind is EventKind.AFTER_TOOL and "commit" in event.call.command:
+            return reminders.after_command(self.project, self.context, shell.commands(event.call.command))
+        return []
 
-    def _failure(self) -> None:
-        from kb_recall.delivery import failures
-
-        event, covering = self.event, self.covering
-        self.unhelpful = failures.unhelpful(covering, self.context)
-        if protocol.FAILURE in self.host.silent_events:
+    def _on_failure(self) -> None:
+        call = self.event.call
+        self._unhelpful = failures.unhelpful(self.covering, self.context)
+        if EventKind.FAILURE in self.host.silent_events:
             return
-        if event.action == protocol.READ or not self.setting("match_failures"):
-            self._deliver(covering, [])
+        if call.action is Action.READ or not self.setting("match_failures"):
+            self._deliver(self.covering, [])
             return
-        is_second = failures.count(self.context, event.command or " ".join(event.paths), event.output) == 2
-        covering.for_error(event.output)
-        covers = [match for match in covering.matches if match.kind != MatchKind.MENTION]
-        if is_second and covers:
-            covering.matches = covers
-            self._deliver(covering, ["This failed the same way twice. Read the notes above again."], repeat=True)
-        elif is_second:
-            path = self.project.relative(event.paths[0], event.cwd) if event.paths else ""
-            command = event.command if event.action == protocol.COMMAND else ""
-            self._deliver(covering, list(filter(None, [failures.suggestion(self.context, command, path)])))
+        self.covering.for_error(call.output)
+        if failures.count(self.context, call.command or " ".join(call.paths), call.output) == 2:
+            self._on_second_failure()
         else:
-            self._deliver(covering, [])
+            self._deliver(self.covering, [])
+
+    def _on_second_failure(self) -> None:
+        """Repeat the notes that cover the action, or else invite one."""
+        call = self.event.call
+        covers = [match for match in self.covering.matches if match.kind != MatchKind.MENTION]
+        if covers:
+            self.covering.matches = covers
+            self._deliver(self.covering, [READ_AGAIN], repeat=True)
+            return
+        path = self.project.relative(call.paths[0], self.event.cwd) if call.paths else ""
+        suggestion = failures.suggestion(self.context, call.command, path)
+        self._deliver(self.covering, [suggestion] if suggestion else [])
+
+    # What goes out
 
     def _deliver(self, selection: Selection, remarks: list[str], *, repeat: bool = False) -> None:
-        remark = wrapped(clipped("\n".join(remarks), 500)) if remarks else ""
+        remark = ""
+        if remarks:
+            remark = wrapped(clipped("\n".join(remarks), MAX_REMARK_CHARS))
         if selection.matches or selection.key_files or self.event.is_trial:
-            from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
-
-            left_by_opening = self.host.context_cap - sum(size(text) + 1 for text in self._texts)
-            room = min(EVENT_CHARS, left_by_opening) - size(remark) - 1
+            room = min(EVENT_CHARS, self._room_left()) - size(remark) - 1
             self.delivery = Delivery(selection, self.context, room, repeat=repeat)
             self._texts.append(self.delivery.text)
-            remark = "" if repeat and not self.delivery.sent else remark
-        if sum(size(text) + 1 for text in self._texts) + size(remark) <= self.host.context_cap:
+        refers_to_nothing = repeat and not self._delivered()
+        if size(remark) <= self._room_left() and not refers_to_nothing:
             self._texts.append(remark)
 
+    def _room_left(self) -> int:
+        return self.host.context_cap - sum(size(text) + 1 for text in self._texts)
+
+    def _delivered(self) -> list[Entry]:
+        if self.delivery is None:
+            return []
+        return [match.entry for match, _ in self.delivery.sent]
+
     def log(self, reply: Reply) -> None:
-        home, where = self.project.home, {"project": self.project.name, "kb": self.kb, "on": self.event.kind}
-        sent = [match.entry for match, _ in self.delivery.sent] if self.delivery else []
+        log = partial(usage.log, self.project.home, project=self.project.name, kb=self.slug, on=self.event.kind)
         if self.opening:
-            ids = [entry.id for entry in self.opening.delivered if entry.id]
-            usage.log(home, "opening", **where, ids=ids, chars=len(self.opening.text))
+            log("opening", ids=_ids(self.opening.delivered), chars=len(self.opening.text))
         if self.delivery and self.delivery.text:
-            usage.log(
-                home, "delivery", **where, ids=[each.id for each in sent if each.id], chars=len(self.delivery.text)
-            )
+            log("delivery", ids=_ids(self._delivered()), chars=len(self.delivery.text))
         if self.guards:
-            usage.log(home, "guard", **where, ids=[entry.id for entry in self.guards], chars=len(reply.deny))
-        if self.unhelpful:
-            usage.log(home, "failure", **where, ids=self.unhelpful)
-        if self.blocked_tokens:
-            usage.log(home, "block", **where, tokens=self.blocked_tokens)
-        if not (reply.context or reply.deny or reply.block):
+            log("guard", ids=_ids(self.guards), chars=len(reply.reason))
+        if self._unhelpful:
+            log("failure", ids=self._unhelpful)
+        if self._blocked_tokens:
+            log("block", tokens=self._blocked_tokens)
+        if not (reply.context or reply.verdict):
             usage.count_silence(self.project)
+
+
+def _branch_change(slug: str) -> str:
+    now = f"This branch's KB is {slug}." if slug else "This branch has no KB."
+    return wrapped(inert(f"The branch has changed. {now}"))
+
+
+def _ids(entries: list[Entry]) -> list[str]:
+    return [entry.id for entry in entries if entry.id]

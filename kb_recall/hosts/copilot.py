@@ -1,35 +1,31 @@
 """GitHub Copilot CLI, whose runtime VS Code's Copilot sessions share."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Mapping
 
-from kb_recall import json_text
-from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, ModelReply, Reply, number, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
-
-    from kb_recall.delivery.cost_guard import Usage
-    from kb_recall.setup.site import Site
+from kb_recall.delivery.cost_guard import TokenUse
+from kb_recall.delivery.guards import ModelReply
+from kb_recall.hosts.event import Action, Event, EventKind, Origin, Prompt
+from kb_recall.hosts.installer import Installer, matcher, settings_folder
+from kb_recall.hosts.payload import JsonObject, number, text
+from kb_recall.hosts.protocol import Host, json_line
+from kb_recall.hosts.reply import Reply, context_and_decision
+from kb_recall.hosts.tool_calls import read_call, split_exit_code, with_result
+from kb_recall.hosts.transcript import last_records
 
 EVENTS = {
-    "sessionStart": protocol.START,
-    "preCompact": protocol.START,
-    "userPromptSubmitted": protocol.PROMPT,
-    "preToolUse": protocol.BEFORE_TOOL,
-    "postToolUse": protocol.AFTER_TOOL,
-    "postToolUseFailure": protocol.FAILURE,
+    "sessionStart": EventKind.START,
+    "preCompact": EventKind.START,
+    "userPromptSubmitted": EventKind.PROMPT,
+    "preToolUse": EventKind.BEFORE_TOOL,
+    "postToolUse": EventKind.AFTER_TOOL,
+    "postToolUseFailure": EventKind.FAILURE,
 }
-SHELLS = dict.fromkeys(("bash", "powershell"), protocol.COMMAND)
-CHANGING = SHELLS | dict.fromkeys(("edit", "create", "apply_patch"), protocol.EDIT)
-ACTIONS = {"view": protocol.READ} | CHANGING
-OUR_TOOLS = "recall-"
+SHELLS = {"bash": Action.COMMAND, "powershell": Action.COMMAND}
+CHANGING = SHELLS | {"edit": Action.EDIT, "create": Action.EDIT, "apply_patch": Action.EDIT}
+ACTIONS = {"view": Action.READ} | CHANGING
+OUR_PREFIX = "recall-"
 OUR_SKILL = 'The user explicitly invoked the "/recall-'
-CACHE_SECONDS = 3600  # the provider's choice, and not in the transcript
 
 
 class Copilot(Host):
@@ -38,72 +34,79 @@ class Copilot(Host):
     opening_event = "userPromptSubmitted"
     command_prefix = "/recall-"
     can_ask = True
-    silent_events = (protocol.START,)  # its context is lost on resuming, while a prompt's is kept
+    silent_events = (EventKind.START,)  # its context is lost on resuming, while a prompt's is kept
 
-    def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
+    def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
         if name not in EVENTS:
             return None
-        event = Event(EVENTS[name], name, text(payload, "sessionId"), text(payload, "cwd"))
-        event.origin = protocol.COMPACTING if name == "preCompact" else protocol.NEW
-        event.agent = text(payload, "agentId")  # a subagent's task comes as a prompt, which gets it its opening
-        event.is_automatic, event.is_attended = bool(event.agent), False
-        event.transcript = os.path.join(self.folder(environment), "session-state", event.session, "events.jsonl")
-        prompt, tool = text(payload, "prompt"), text(payload, "toolName")
-        event.prompt = self.command_prefix if prompt.startswith(OUR_SKILL) else prompt
-        event.take_call(ACTIONS.get(tool, ""), payload.get("toolArgs"), our_tool=protocol.after_prefix(tool, OUR_TOOLS))
-        result = text(payload, "toolResult", "textResultForLlm") or text(payload, "error")
-        event.take_result(*protocol.split_exit_code(result, " with exit code ") if event.command else (0, result))
-        return event
+        session = text(payload, "sessionId")
+        agent = text(payload, "agentId")  # a subagent's task comes as a prompt, which gets it its opening
+        prompt = text(payload, "prompt")
+        if prompt.startswith(OUR_SKILL):
+            prompt = self.command_prefix
+        event = Event(
+            kind=EVENTS[name],
+            name=name,
+            session=session,
+            cwd=text(payload, "cwd"),
+            agent=agent,
+            transcript=os.path.join(self.folder(environment), "session-state", session, "events.jsonl"),
+            origin=Origin.COMPACTING if name == "preCompact" else Origin.NEW,
+            prompt=Prompt(prompt, is_automatic=bool(agent)),
+            call=read_call(text(payload, "toolName"), payload.get("toolArgs"), ACTIONS, OUR_PREFIX),
+        )
+        output = text(payload, "toolResult", "textResultForLlm") or text(payload, "error")
+        exit_code = 0
+        if event.call.command:
+            exit_code, output = split_exit_code(output, " with exit code ")
+        return with_result(event, exit_code, output)
 
-    def write(self, event: Event, reply: Reply) -> dict[str, Any]:
-        return protocol.decision(reply) | ({"additionalContext": reply.context} if reply.context else {})
+    def write(self, event: Event, reply: Reply) -> JsonObject:
+        return context_and_decision(reply)
 
     def printed(self, event: Event, reply: Reply) -> str:
         """The person is reached only by lines of progress ahead of the reply."""
-        notices = reply.notice.replace(Host.command_prefix, self.command_prefix).splitlines()
-        progress = [json_text.dumps({"type": "progress", "message": notice}) + "\n" for notice in notices]
-        return "".join(progress) + super().printed(event, reply)
+        notices = self.with_own_prefix(reply.notice).splitlines()
+        progress = [json_line({"type": "progress", "message": notice}) for notice in notices]
+        return "\n".join([*progress, super().printed(event, reply)])
 
-    def usage(self, event: Event) -> Usage | None:
-        from kb_recall.delivery.cost_guard import Usage
-        from kb_recall.hosts.transcript import last_records
-
+    def token_use(self, event: Event) -> TokenUse | None:
         for record in last_records(event.transcript, b'"session.usage_record"', b'"session.compaction_complete"'):
             if record.get("type") == "session.compaction_complete":
                 return None
             if text(record, "data", "usage", "interactionType") == "conversation-agent":
                 tokens = sum(number(record, "data", "usage", field) for field in ("inputTokens", "outputTokens"))
-                return Usage(tokens, text(record, "timestamp"), CACHE_SECONDS)
+                return TokenUse(tokens, text(record, "timestamp"))
         return None
 
-    def last_reply(self, event: Event) -> ModelReply | None:
+    def last_reply(self, event: Event, asked_since: float) -> ModelReply | None:
         """Its transcript lags too long to show this call, but shows when the model was last asked."""
-        from kb_recall.hosts.transcript import last_records
-
         for record in last_records(event.transcript, b'"assistant.turn_start"'):
             if record.get("type") == "assistant.turn_start" and text(record, "agentId") == event.agent:
-                return ModelReply(text(record, "timestamp"), calls=[])
+                return ModelReply.begun_at(text(record, "timestamp"), calls=[])
         return None
 
     def folder(self, environment: Mapping[str, str]) -> str:
-        return protocol.settings_folder(environment.get("COPILOT_HOME"), ".copilot")
+        return settings_folder(environment.get("COPILOT_HOME"), ".copilot")
 
-    def install(self, site: Site) -> None:
-        ours, hooks = f"{OUR_TOOLS}.*", {}
-        tools = {"preToolUse": [*ACTIONS, ours], "postToolUse": [*SHELLS, ours], "postToolUseFailure": [*CHANGING]}
+    def install(self, installer: Installer) -> None:
+        our_tools = f"{OUR_PREFIX}.*"
+        tools = {
+            "preToolUse": [*ACTIONS, our_tools],
+            "postToolUse": [*SHELLS, our_tools],
+            "postToolUseFailure": [*CHANGING],
+        }
+        hooks = {}
         for name in EVENTS:  # its payloads do not name their event
-            handler = {"type": "command", "command": site.hook_command(name), "timeoutSec": 10}
-            hooks[name] = [handler | site.matcher(*tools.get(name, ()))]
-        site.hooks("hooks/recall.json", hooks, version=1)
-        site.server("mcp-config.json", {"type": "local", "tools": ["*"]}, result_chars=20_000)
+            handler = {"type": "command", "command": installer.hook_command(name), "timeoutSec": 10}
+            hooks[name] = [handler | matcher(*tools.get(name, ()))]
+        installer.hooks("hooks/recall.json", hooks, version=1)
+        installer.server("mcp-config.json", {"type": "local", "tools": ["*"]}, result_chars=20_000)
         approval = {"kind": "mcp", "serverName": "recall", "toolName": None}
-        for project in site.projects:  # it keeps approvals by repository
-            site.permission("permissions-config.json", ["locations", project, "tool_approvals"], approval)
-        for command in site.slash_commands:
-            site.command(f"skills/recall-{command.name}/SKILL.md", command.as_skill(substitutes=True))
+        for project in installer.projects:  # it keeps approvals by repository
+            installer.permission("permissions-config.json", ["locations", project, "tool_approvals"], approval)
+        for command in installer.slash_commands:
+            installer.command(f"skills/recall-{command.name}/SKILL.md", command.as_skill(substitutes=True))
 
-    def obstacle(self, site: Site) -> str:
-        return site.switch("settings.json", ["disableAllHooks"], off=True)
-
-
-HOST = Copilot()
+    def obstacle(self, installer: Installer) -> str:
+        return installer.advice_on_switch("settings.json", ["disableAllHooks"], off=True)

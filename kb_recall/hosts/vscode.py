@@ -1,21 +1,19 @@
 """VS Code's own Copilot agent, from its documentation alone. It runs Copilot CLI's hooks, in another format."""
 
-from __future__ import annotations
+from collections.abc import Mapping
 
-from kb_recall.hosts import protocol
-from kb_recall.hosts.protocol import Event, Host, Reply, items, text
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Any
+from kb_recall.hosts.event import Action, Event, EventKind, Origin
+from kb_recall.hosts.payload import JsonObject, items, text
+from kb_recall.hosts.protocol import Host
+from kb_recall.hosts.reply import Reply, in_claude_form
+from kb_recall.hosts.tool_calls import read_call
 
 EVENTS = {
-    "SessionStart": protocol.START,
-    "PreCompact": protocol.START,
-    "UserPromptSubmit": protocol.PROMPT,
-    "PreToolUse": protocol.BEFORE_TOOL,
-    "PostToolUse": protocol.AFTER_TOOL,
+    "SessionStart": EventKind.START,
+    "PreCompact": EventKind.START,
+    "UserPromptSubmit": EventKind.PROMPT,
+    "PreToolUse": EventKind.BEFORE_TOOL,
+    "PostToolUse": EventKind.AFTER_TOOL,
 }
 # Its documentation spells the tools in two ways.
 SHELLS = ("run_in_terminal", "send_to_terminal", "runTerminalCommand")
@@ -23,8 +21,8 @@ EDITORS = (
     "create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file",
     "edit_notebook_file", "apply_patch", "editFiles", "createFile", "deleteFile",
 )  # fmt: skip
-ACTIONS = {"read_file": protocol.READ} | dict.fromkeys(SHELLS, protocol.COMMAND) | dict.fromkeys(EDITORS, protocol.EDIT)
-OUR_TOOLS = "mcp_recall_"
+ACTIONS = {"read_file": Action.READ} | dict.fromkeys(SHELLS, Action.COMMAND) | dict.fromkeys(EDITORS, Action.EDIT)
+OUR_PREFIX = "mcp_recall_"
 
 
 class VsCode(Host):
@@ -32,43 +30,40 @@ class VsCode(Host):
     can_ask = True
     opens_at_tools = True
     starts_server_elsewhere = True
-    silent_events = (protocol.PROMPT,)
+    silent_events = (EventKind.PROMPT,)
 
-    def read(self, payload: dict[str, Any], name: str, environment: Mapping[str, str]) -> Event | None:
-        name = event_name(payload) or name[:1].upper() + name[1:]
+    @staticmethod
+    def is_sender(payload: JsonObject) -> bool:
+        """Copilot CLI says `toolName`, and does not name its events."""
+        return "tool_name" in payload or _event_name(payload) in EVENTS
+
+    def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
+        name = _event_name(payload) or name[:1].upper() + name[1:]
         if name not in EVENTS:
             return None
-        session = text(payload, "session_id") or text(payload, "sessionId")
-        event = Event(EVENTS[name], name, session, text(payload, "cwd"))
-        event.agent = text(payload, "agent_id")
-        event.is_attended = False
-        if name == "PreCompact":
-            event.origin = protocol.COMPACTING
-        tool = text(payload, "tool_name")
         arguments = payload.get("tool_input")
-        event.take_call(ACTIONS.get(tool, ""), arguments, our_tool=protocol.after_prefix(tool, OUR_TOOLS))
-        event.paths += _listed_paths(arguments)
-        event.output = str(payload.get("tool_response", ""))
-        return event
+        call = read_call(text(payload, "tool_name"), arguments, ACTIONS, OUR_PREFIX)
+        call = call._replace(paths=call.paths + _listed_paths(arguments), output=str(payload.get("tool_response", "")))
+        return Event(
+            kind=EVENTS[name],
+            name=name,
+            session=text(payload, "session_id") or text(payload, "sessionId"),
+            cwd=text(payload, "cwd"),
+            agent=text(payload, "agent_id"),
+            origin=Origin.COMPACTING if name == "PreCompact" else Origin.NEW,
+            call=call,
+        )
 
-    def write(self, event: Event, reply: Reply) -> dict[str, Any]:
-        return protocol.nested(event, reply)
+    def write(self, event: Event, reply: Reply) -> JsonObject:
+        return in_claude_form(event, reply)
 
 
-def event_name(payload: dict[str, Any]) -> str:
+def _event_name(payload: JsonObject) -> str:
     return text(payload, "hook_event_name") or text(payload, "hookEventName")
 
 
-def is_sender(payload: dict[str, Any]) -> bool:
-    """Copilot CLI says `toolName`, and does not name its events."""
-    return "tool_name" in payload or event_name(payload) in EVENTS
-
-
-def _listed_paths(arguments: object) -> list[str]:
+def _listed_paths(arguments: object) -> tuple[str, ...]:
     """Of the tools that edit several files at once."""
     listed = [*items(arguments, "files"), *items(arguments, "replacements")]
     paths = [text(item) or text(item, "filePath") for item in listed]
-    return [path for path in paths if path]
-
-
-HOST = VsCode()
+    return tuple(path for path in paths if path)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall import json_text
 from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.titles import titled_notes
-from kb_recall.store import markdown
+from kb_recall.store import markdown, outside_json
 
 NAME = "agentsmesh"
 PLACE = re.compile(r"/\.agentsmesh/lessons/lessons\.json$")
@@ -27,7 +26,7 @@ def recognises(document: SourceDocument) -> bool:
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped]:
     for document in documents:
         try:
-            yield from _read_file(document, Fields(json_text.loads(document.text)))
+            yield from _read_file(document, Fields(outside_json.parse_with_comments(document.text)))
         except (ValueError, RecursionError) as error:
             yield Skipped(document.source, getattr(error, "lineno", 1), f"it is not valid JSON: {error}")
 

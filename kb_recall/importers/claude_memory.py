@@ -6,14 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from kb_recall import json_text
 from kb_recall.errors import RefusedError
 from kb_recall.importers import memory_files
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import SourceItem
 from kb_recall.importers.origin import AUTO_MEMORY, claude_folder
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.store import files
+from kb_recall.store import files, outside_json
 
 NAME = "Claude Code auto memory"
 PLACE = re.compile(rf"/memory/memory\.md$|{AUTO_MEMORY.pattern}")
@@ -51,7 +50,7 @@ def folders(project_root: str, user_home: str) -> Iterator[str]:
 
 def _memory_folder_set_in(settings_path: str) -> str:
     try:
-        settings = Fields(json_text.loads(files.read(settings_path).text))
+        settings = Fields(outside_json.parse_with_comments(files.read(settings_path).text))
     except (OSError, ValueError, RefusedError):
         return ""
     return settings.text("automemorydirectory")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import apsw
 
 from kb_recall.index.note_details import texts
-from kb_recall.json_text import sqlite
 
 TITLE_END = "|"  # in an entry's terms; FTS5 skips it
 STOP_WORDS = frozenset(
@@ -18,7 +17,7 @@ STOP_WORDS = frozenset(
 )
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
-_porter = sqlite.fts5_tokenizer("porter", ["ascii"])
+_porter = apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])
 _known: dict[str, tuple[str, ...]] = {}
 
 

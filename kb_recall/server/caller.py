@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from kb_recall.delivery import calls
 from kb_recall.delivery.calls import Announcement, Caller
 from kb_recall.errors import RefusedError
-from kb_recall.hosts.protocol import text
+from kb_recall.hosts.payload import text
 from kb_recall.store.home import Home
 from kb_recall.store.project import find_project
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.setup.parts import Part, Permission
-from kb_recall.setup.settings_file import Document
+from kb_recall.setup.settings_file import SettingsFile
 from kb_recall.setup.site import Site
 from kb_recall.store import files
 from kb_recall.store.checkout import ancestors
@@ -41,7 +41,7 @@ class Changes:
         self.kept: list[str] = []  # our files that the person has edited
 
     def is_set_up(self, site: Site) -> bool:
-        if any(path in site.documents for path in self._hosts.get(site.name, ())):
+        if any(path in site.shared_files for path in self._hosts.get(site.name, ())):
             return True
         with suppress(RefusedError):  # a host that we never touched may have broken settings
             return bool(site.installed_hooks())
@@ -49,7 +49,7 @@ class Changes:
 
     def install(self, site: Site) -> None:
         records = self._hosts.setdefault(site.name, {})
-        for path, parts in site.documents.items():
+        for path, parts in site.shared_files.items():
             now = self._current(path)
             new, before = now.having(parts), self._original(now, parts, records.get(path))
             if new != now:
@@ -66,7 +66,7 @@ class Changes:
 
     def uninstall(self, site: Site) -> None:
         records = self._hosts.setdefault(site.name, {})
-        for path, parts in site.documents.items():
+        for path, parts in site.shared_files.items():
             now = self._current(path)
             if (before := self._original(now, parts, records.pop(path, None))) != now.text:
                 self._plan(site, path, _labels(parts), before)
@@ -80,12 +80,12 @@ class Changes:
         if (new := now.lacking([part])) != now:
             self._plan(site, path, what, new.text if new.value().keys() - {"version"} else None)
 
-    def _current(self, path: str) -> Document:
+    def _current(self, path: str) -> SettingsFile:
         """Two hosts' files may be links to one."""
         earlier = [each.text for each in self.planned if os.path.realpath(each.path) == os.path.realpath(path)]
-        return Document(path, earlier[-1]) if earlier else Document.read(path)
+        return SettingsFile(path, earlier[-1]) if earlier else SettingsFile.read(path)
 
-    def _original(self, now: Document, parts: list[Part], record: dict[str, Any] | None) -> str | None:
+    def _original(self, now: SettingsFile, parts: list[Part], record: dict[str, Any] | None) -> str | None:
         """The file as it would be had we never touched it."""
         if record and "before" in record and record["digest"] == _digest(now.text):
             before: str | None = record["before"]

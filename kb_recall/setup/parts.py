@@ -4,19 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kb_recall.hosts.protocol import at, text
+from kb_recall.hosts.installer import InstalledHook
+from kb_recall.hosts.payload import JsonObject, at, fields, items, text
+from kb_recall.setup import hook_commands
 
-Value = dict[str, Any]
-# Wherever it was installed, and as kb-recall 0.3.0 wrote it too.
-_OUR_HOOK = re.compile(
-    r"""(?:^|[\s/\\'"])recall(?:(?:\.exe)?['"]? (?:prompt|hook (?:claude|codex|gemini|copilot|cursor))"""
-    r"""|-copilot-hook(?:\.exe)?['"]?)(?: \w+)?\s*$""",
-    re.IGNORECASE,
-)
 _OUR_SERVER = re.compile(r"recall-server|kb[-_]recall", re.IGNORECASE)
 
 
@@ -24,39 +19,42 @@ _OUR_SERVER = re.compile(r"recall-server|kb[-_]recall", re.IGNORECASE)
 class Hooks:
     """By event: handlers, or groups of them."""
 
-    entries: dict[str, list[Value]]
+    entries: dict[str, list[JsonObject]]
     version: int = 0
     label = "hooks"
 
-    def add(self, value: Value) -> None:
+    def add(self, value: JsonObject) -> None:
         if self.version:
             value.setdefault("version", self.version)
         for event in dict.fromkeys([*self.entries, *_inside(value, ["hooks"], dict)]):
             _replace_hooks(value, event, self.entries.get(event, []))
 
-    def remove(self, value: Value) -> None:
-        for event, _, _ in list(our_handlers(value)):
-            _replace_hooks(value, event, [])
+    def remove(self, value: JsonObject) -> None:
+        for hook in our_hooks(value):
+            _replace_hooks(value, hook.event, [])
 
 
 @dataclass(frozen=True)
 class Server:
     table: str
-    entry: Value
+    entry: JsonObject
     label = "MCP server"
 
-    def add(self, value: Value) -> None:
+    def add(self, value: JsonObject) -> None:
         """What the person added to the entry stays, such as a timeout or a variable."""
         entry = _inside(value, [self.table, "recall"], dict)
         if entry and not _OUR_SERVER.search(json.dumps(entry, default=str)):
             raise ValueError("another MCP server there is already named recall, and has to be renamed")
-        theirs = {name: each for name, each in _inside(entry, ["env"], dict).items() if name != "RECALL_HOME"}
-        entry |= self.entry | {key: entry[key] for key in entry.keys() - {"type", "command", "args"}}
-        entry["env"] = self.entry["env"] | theirs
+        their_variables = dict(_inside(entry, ["env"], dict))
+        their_variables.pop("RECALL_HOME", None)
+        for key, setting in self.entry.items():
+            if key in ("type", "command", "args") or key not in entry:
+                entry[key] = setting
+        entry["env"] = self.entry["env"] | their_variables
         if not entry["env"]:
             del entry["env"]
 
-    def remove(self, value: Value) -> None:
+    def remove(self, value: JsonObject) -> None:
         if _OUR_SERVER.search(json.dumps(at(value, self.table, "recall"), default=str)):
             _delete(value, [self.table, "recall"])
 
@@ -69,45 +67,50 @@ class Permission:
     item: object
     label = "permission for recall's tools"
 
-    def add(self, value: Value) -> None:
-        if self.item not in (items := _inside(value, self.keys, list)):
-            items.append(self.item)
+    def add(self, value: JsonObject) -> None:
+        listed = _inside(value, self.keys, list)
+        if self.item not in listed:
+            listed.append(self.item)
 
-    def remove(self, value: Value) -> None:
-        items = at(value, *self.keys)
-        if isinstance(items, list) and self.item in items:
-            items.remove(self.item)
-            if not items:
+    def remove(self, value: JsonObject) -> None:
+        listed = items(value, *self.keys)
+        if self.item in listed:
+            listed.remove(self.item)
+            if not listed:
                 _delete(value, self.keys)
 
 
 Part = Hooks | Server | Permission
 
 
-def our_handlers(value: Value) -> Iterator[tuple[str, tuple[int, int], str]]:
-    """Each one's event, its place among the groups and in its own, and its command."""
-    events = value.get("hooks")
-    for event, entries in events.items() if isinstance(events, dict) else ():
-        for group, entry in enumerate(entries if isinstance(entries, list) else ()):
+def our_hooks(value: JsonObject) -> list[InstalledHook]:
+    found = []
+    for event in fields(value, "hooks"):
+        for group, entry in enumerate(items(value, "hooks", event)):
             for position, handler in enumerate(_handlers(entry)):
                 if _is_ours(handler):
-                    yield event, (group, position), text(handler, "command")
+                    found.append(InstalledHook(event, group, position, text(handler, "command")))
+    return found
 
 
-def _handlers(entry: object) -> list[Any]:
+def _handlers(entry: object) -> list[object]:
+    """An entry is a group of handlers, or one."""
     grouped = at(entry, "hooks")
     return grouped if isinstance(grouped, list) else [entry]
 
 
 def _is_ours(handler: object) -> bool:
-    return bool(_OUR_HOOK.search(text(handler, "command")))
+    return hook_commands.is_ours(text(handler, "command"))
 
 
-def _replace_hooks(value: Value, event: str, wanted: list[Value]) -> None:
+def _replace_hooks(value: JsonObject, event: str, wanted: list[JsonObject]) -> None:
     """In place, since Codex trusts other tools' hooks by their position."""
-    if not wanted and all(event != each for each, _, _ in our_handlers(value)):
+    has_ours = any(hook.event == event for hook in our_hooks(value))
+    if not (wanted or has_ours):
         return
-    entries, waiting, kept = _inside(value, ["hooks", event], list), list(wanted), []
+    entries = _inside(value, ["hooks", event], list)
+    waiting = list(wanted)
+    kept = []
     for entry in entries:
         theirs = [handler for handler in _handlers(entry) if not _is_ours(handler)]
         if theirs == _handlers(entry):
@@ -133,7 +136,7 @@ def _inside(value: Any, keys: Sequence[str], kind: type) -> Any:
     return value
 
 
-def _delete(value: Value, keys: Sequence[str]) -> None:
+def _delete(value: JsonObject, keys: Sequence[str]) -> None:
     """Along with the objects that held nothing else."""
     if len(keys) > 1:
         _delete(value[keys[0]], keys[1:])

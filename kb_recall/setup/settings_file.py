@@ -8,17 +8,18 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
+from kb_recall.hosts.payload import JsonObject
 from kb_recall.setup import jsonc, toml
-from kb_recall.setup.parts import Part, Value
+from kb_recall.setup.parts import Part
 from kb_recall.store import files
 
 
-class Document(NamedTuple):
+class SettingsFile(NamedTuple):
     path: str
     text: str | None  # exactly as saved; None if there is no file
 
     @classmethod
-    def read(cls, path: str) -> Document:
+    def read(cls, path: str) -> SettingsFile:
         if not os.path.exists(path):
             return cls(path, None)
         if not os.path.isfile(path):
@@ -28,7 +29,7 @@ class Document(NamedTuple):
         files.decode(path, data)  # refuses other encodings
         return cls(path, data.decode())
 
-    def value(self) -> Value:
+    def value(self) -> JsonObject:
         is_toml = self.path.endswith(".toml")
         try:
             value = (toml if is_toml else jsonc).loads(self._body)
@@ -39,17 +40,17 @@ class Document(NamedTuple):
             raise RefusedError(f"{self.path} must hold a JSON object. Correct it, then try again.")
         return value
 
-    def having(self, parts: Iterable[Part]) -> Document:
+    def having(self, parts: Iterable[Part]) -> SettingsFile:
         return self._edited(part.add for part in parts)
 
-    def lacking(self, parts: Iterable[Part]) -> Document:
+    def lacking(self, parts: Iterable[Part]) -> SettingsFile:
         return self._edited(part.remove for part in parts)
 
     @property
     def _body(self) -> str:
         return (self.text or "").removeprefix(files.BOM)
 
-    def _edited(self, edits: Iterable[Callable[[Value], None]]) -> Document:
+    def _edited(self, edits: Iterable[Callable[[JsonObject], None]]) -> SettingsFile:
         before = self.value()
         wanted = copy.deepcopy(before)
         try:
@@ -60,4 +61,4 @@ class Document(NamedTuple):
             body = (toml if self.path.endswith(".toml") else jsonc).changed(self._body, wanted)
         except ValueError as error:
             raise RefusedError(f"{self.path} cannot be changed: {error}. Correct it, then try again.") from None
-        return Document(self.path, (self.text or "").removesuffix(self._body) + body)
+        return SettingsFile(self.path, (self.text or "").removesuffix(self._body) + body)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 
 from kb_recall.store.project import Project
@@ -14,6 +13,8 @@ _RUN_RECALL = "from kb_recall.__main__ import main; main()"
 
 def start(project: Project, job: str) -> None:
     """Run one of the jobs in `cli/commands/job.py`, detached."""
+    import subprocess  # too slow an import for every hook
+
     subprocess.Popen(
         [sys.executable, "-P", "-c", _RUN_RECALL, "job", job],
         cwd=project.root,

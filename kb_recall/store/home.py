@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from kb_recall import json_text
 from kb_recall.errors import RefusedError
+from kb_recall.store import outside_json
 from kb_recall.store.settings import SETTINGS, as_type_of
 
 DEFAULT_PATH = "~/.recall-mcp"
@@ -84,7 +84,7 @@ def read_json_object(path: str) -> JsonObject:
     try:
         with open(path, "rb") as file:
             text = file.read().decode().removeprefix("\ufeff").strip()
-        value = json_text.loads(text or "{}")
+        value = outside_json.parse_with_comments(text or "{}")
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:

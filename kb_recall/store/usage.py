@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 from contextlib import suppress
 
-from kb_recall import json_text
 from kb_recall.store import marks
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
@@ -21,7 +21,10 @@ def now() -> str:
 def log(home: Home, event: str, **facts: object) -> None:
     """One line in usage.jsonl, for programs, and one in usage.log, for people."""
     facts = {name: value for name, value in facts.items() if value not in ("", [], None)}
-    _add(os.path.join(home.path, "usage.jsonl"), json_text.dumps({"ts": now(), "event": event, **facts}))
+    _add(
+        os.path.join(home.path, "usage.jsonl"),
+        json.dumps({"ts": now(), "event": event, **facts}, separators=(",", ":")),
+    )
     words = [now(), event]
     for name, value in facts.items():
         if isinstance(value, list):

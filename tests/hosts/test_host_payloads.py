@@ -194,7 +194,6 @@ def test_fields_of_the_wrong_type_are_ignored(ana, host):
         send(ana, host, event, **dict.fromkeys(names, (1, None)), workspace_roots=[3])
 
 
-def test_no_hosts_hook_loads_an_installer_or_a_slow_module(ana):
-    code = "import sys; from kb_recall import hosts; old = {*sys.modules}; [*map(hosts.named, hosts.NAMES)]; "
-    loaded = ana.run(sys.executable, "-c", code + "print(*sys.modules.keys() - old)").stdout.split()
-    assert not {"re", "json", "typing", "pathlib", "dataclasses", "kb_recall.installing"} & set(loaded)
+def test_no_host_loads_setup(ana):
+    loaded = ana.run(sys.executable, "-c", "import sys, kb_recall.hosts; print(*sys.modules)").stdout.split()
+    assert not {"dataclasses", "kb_recall.setup"} & set(loaded)

@@ -1,23 +1,21 @@
-"""`recall explain`: the hook's own code, run on a context that is thrown away."""
+"""`recall explain`."""
 
 from __future__ import annotations
 
 import os
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from kb_recall import hosts
 from kb_recall.cli import terminal
 from kb_recall.cli.note_json import note_json
 from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Json
-from kb_recall.delivery.conversation import Context
-from kb_recall.hook.responder import Responder
-from kb_recall.hosts import protocol
-from kb_recall.index import which_kb
-from kb_recall.index.records import Entry
+from kb_recall.hook.explanation import Considered, Explanation, explain
+from kb_recall.hosts.event import Action, Event, EventKind, Prompt, ToolCall
 from kb_recall.safe_text import size
+
+MOST_ROWS = 60
 
 
 def run(
@@ -28,65 +26,69 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Show what would be delivered, and why. With no option, the opening."""
-    if sum(map(bool, (prompt, file, command))) > 1:
+    if len([given for given in (prompt, file, command) if given]) > 1:
         raise typer.BadParameter("Give only one of --prompt, --file and --command.")
     index = terminal.open_index()
-    kb, context = which_kb.current_kb(index), Context()
-    kind = protocol.PROMPT if prompt else protocol.BEFORE_TOOL if file or command else protocol.START
-    cwd = os.getcwd() if not file or os.path.exists(file) else index.project.root
-    event = protocol.Event(kind, "", "", cwd)
-    event.prompt, event.command, event.paths = prompt, command, [file] * bool(file)
-    event.action = protocol.COMMAND if command else protocol.EDIT
-    event.is_trial = True
-    context.kb = None if kind == protocol.START else kb
-    responders = [Responder(index, kb, hosts.named("claude"), event) for _ in range(2)]
-    reply = responders[0].reply(context)
-    output = reply.context
-    if reply.deny:  # what the second try brings, too
-        context.lift_guards(list(context.denied))
-        output = f"{reply.deny}\n{responders[1].reply(context).context}".rstrip("\n")
-    report = _report(responders) | {"kb": kb or None, "text": output, "chars": size(output)}
+    explanation = explain(index, _event(prompt, file, command, index.project.root))
     if as_json:
-        terminal.print_json(report)
-    elif text:
-        print(output, end="\n" * bool(output))
+        terminal.print_json(_as_data(explanation))
+    elif not text:
+        _print(explanation)
+    elif explanation.text:
+        print(explanation.text)
+
+
+def _event(prompt: str, file: str, command: str, root: str) -> Event:
+    start = Event(EventKind.START, name="", session="", cwd=os.getcwd(), is_trial=True)
+    if prompt:
+        return start._replace(kind=EventKind.PROMPT, prompt=Prompt(prompt))
+    if command:
+        return start._replace(kind=EventKind.BEFORE_TOOL, call=ToolCall(Action.COMMAND, command=command))
+    if file:
+        cwd = start.cwd if os.path.exists(file) else root
+        return start._replace(kind=EventKind.BEFORE_TOOL, cwd=cwd, call=ToolCall(Action.EDIT, paths=(file,)))
+    return start
+
+
+def _as_data(explanation: Explanation) -> dict[str, object]:
+    return {
+        "budget": explanation.budget,
+        "left_out": explanation.left_out,
+        "delivered": [_considered_data(each) for each in explanation.delivered],
+        "dropped": [_considered_data(each) for each in explanation.dropped],
+        "spent": explanation.spent,
+        "kb": explanation.slug or None,
+        "text": explanation.text,
+        "chars": size(explanation.text),
+    }
+
+
+def _considered_data(each: Considered) -> dict[str, object]:
+    data: dict[str, object] = {**note_json(each.entry), "id": each.entry.id or None, "why": each.why}
+    if each.chars:
+        data["chars"] = each.chars
+    return data
+
+
+def _print(explanation: Explanation) -> None:
+    terminal.say(f"KB: {explanation.slug or 'none for this branch'}")
+    _print_table("Delivered", explanation.delivered)
+    _print_table("Dropped", explanation.dropped)
+    spent = f"Spent {size(explanation.text):,} of {explanation.budget:,} characters"
+    terminal.say(f"\n{spent}; {explanation.left_out:,} left out.")
+    for heading, chars in explanation.spent.items():
+        terminal.say(f"  {chars:>6,}  {heading}")
+    if explanation.text:
+        print(f"\n{explanation.text}")
     else:
-        _print(report)
+        print("Nothing would be delivered.")
 
 
-def _report(responders: list[Responder]) -> dict[str, Any]:
-    def row(entry: Entry, why: str, **more: object) -> dict[str, Any]:
-        return note_json(entry) | {"id": entry.id or None, "why": why, **more}
-
-    delivered, dropped, spent = [row(entry, "guard: stops this once") for entry in responders[0].guards], [], {}
-    report: dict[str, Any] = {"budget": 0, "left_out": 0}
-    if opening := responders[0].opening:
-        report = {"budget": opening.budget, "left_out": opening.left_out}
-        for heading, part in opening.parts.items():
-            spent[heading.lstrip("# ")] = part.size
-            delivered += [row(entry, heading.lstrip("# ").partition(" (")[0]) for entry in part.whole.values()]
-            dropped += [row(entry, "over the budget: title only") for entry in part.titled.values()]
-        dropped += [row(entry, "muted") for entry in opening.muted()]
-    for delivery in filter(None, (each.delivery for each in responders)):
-        report = {"budget": delivery.budget, "left_out": len(delivery.hidden)}
-        delivered += [row(match.entry, f"{match.kind}: {match.cause}", chars=chars) for match, chars in delivery.sent]
-        sent = {each["id"] for each in delivered} - {None}
-        dropped += [
-            row(each.entry, f"{why} ({each.kind}: {each.cause})")
-            for each, why in delivery.dropped
-            if each.entry.id not in sent
-        ]
-    return report | {"delivered": delivered, "dropped": dropped, "spent": spent}
-
-
-def _print(report: dict[str, Any]) -> None:
-    terminal.say(f"KB: {report['kb'] or 'none for this branch'}")
-    for heading in ("delivered", "dropped"):
-        if rows := [[each["id"] or "README", each["feature"], each["why"], each["title"]] for each in report[heading]]:
-            print()
-            print_table([heading.capitalize(), "KB", "Why", "Title"], rows[:60])
-    parts = "".join(f"\n  {chars:>6,}  {heading}" for heading, chars in report["spent"].items())
-    terminal.say(
-        f"\nSpent {report['chars']:,} of {report['budget']:,} characters; {report['left_out']:,} left out.{parts}"
-    )
-    print(f"\n{report['text']}" if report["text"] else "Nothing would be delivered.")
+def _print_table(heading: str, considered: list[Considered]) -> None:
+    rows = []
+    for each in considered[:MOST_ROWS]:
+        entry = each.entry
+        rows.append([entry.id or "README", entry.slug, each.why, entry.title])
+    if rows:
+        print()
+        print_table([heading, "KB", "Why", "Title"], rows)
