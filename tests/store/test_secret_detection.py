@@ -103,3 +103,38 @@ def test_a_secret_is_found_after_a_long_run_of_what_starts_a_pattern(piece):
 @pytest.mark.parametrize("piece", ["an", "a-", "1.", "a.", "/a", "1h"])
 def test_a_long_value_that_almost_has_a_harmless_form_is_judged(piece):
     assert digests("password: 12" + piece * 150 + "#Zebra7")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Passwords:\n- maple77harbor\n",
+        "**Passwords for staging:**\n\n1. reader: see-vault\n2. admin: maple77harbor (until May)",
+        "user,password,role\nana,,reader\nbo,maple77harbor,admin",
+        "sudo password on build01 = maple77harbor",
+        "The password for the build server is maple77harbor",
+        "DB_PASS\u200bWORD=maple77harbor",
+        "The pa\u200bssword is maple77harbor",
+    ],
+)
+def test_a_password_is_found_apart_from_its_name(text):
+    assert digests(text) == digests("DB_PASSWORD=maple77harbor") != set()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "interface Login { password: string; token: AccessToken2 }",
+        "restore key: node-modules-linux-x64-81db5e1ab2c7aa32",
+        "Passwords:\n- argon2id\n- rotated: quarterly\n- DB_PASSWORD_2",
+        "Services that need the password reset:\n- web01\n- worker2b",
+        "user,password_hash\nana,9fceb02d0ae598e95dc970b7",
+    ],
+)
+def test_types_cache_keys_and_lists_about_passwords_pass(text):
+    assert not digests(text)
+
+
+@pytest.mark.parametrize("row", ["password,url", "password,name,role", "- Passwords:"])
+def test_a_secret_is_found_after_many_lines_that_each_look_like_a_heading(row):
+    assert digests(f"{row}\n" * 3000 + f"DB_PASSWORD={PASSWORD}")

@@ -17,6 +17,9 @@ _LEADS_ON = r"(?:[:=]\**|: [|>][+-]?| is| \\|<\w+>)$"
 _INSERT = r"(?i)\((?P<columns>[^()]{1,400})\) values ?\((?=(?P<values>.{1,800}))"
 _FENCE = ("```", "~~~")
 _TABLE_RULE = r"\|? ?:?-+:? ?\|[ :|-]*"
+_CSV_HEADING = r'"?[A-Za-z_][A-Za-z_ -]{0,30}"?(?:(?P<separator>[,;\t])"?[A-Za-z_][\w -]{0,30}"?){1,40}'
+_NAMES_A_LIST = r"(?i)(?:pass\w+|secrets?|tokens?|keys?|cred\w+)(?: are| (?:for|on) [\w -]{1,40}| \(.{1,40}\))?\**:\**$"
+_LIST_ITEM = r"(?:[-*+]|\d{1,3}[.)]) +(?:[\w @.()-]{1,60}?(?::| [=/–—-]) +)?(?P<value>\S+)(?: \(.{1,60}\))?"
 _LONGEST_LEAD = 200
 _LONGEST_MANIFEST = 30
 
@@ -33,8 +36,11 @@ def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
         yield from _in_secret_manifest(lines[place + 1 : place + _LONGEST_MANIFEST])
     elif field := re.fullmatch(_NAME_FIELD, line) or re.fullmatch(_VARIABLE, line):
         yield from _in_value_field(field[field.lastindex or 0], below)
+    elif separator := _separator_of_heading(line):
+        yield from _in_csv(line, separator, lines, place)
     elif re.search(_LEADS_ON, line[-_LONGEST_LEAD:]):
         yield from _on_its_own_line(line[-_LONGEST_LEAD:], below)
+        yield from _in_list(line[-_LONGEST_LEAD:], lines, place)
 
 
 def _in_columns(heading: str, lines: list[str], place: int) -> Iterator[Candidate]:
@@ -50,6 +56,43 @@ def _in_columns(heading: str, lines: list[str], place: int) -> Iterator[Candidat
 
 def _cells(row: str) -> list[str]:
     return [cell.strip() for cell in row.strip("|").split("|")]
+
+
+def _separator_of_heading(line: str) -> str | None:
+    """If the line heads CSV that has a column of credentials."""
+    heading = re.fullmatch(_CSV_HEADING, line)
+    if heading and any(map(role_of, line.split(heading["separator"]))):
+        return heading["separator"]
+    return None
+
+
+def _in_csv(heading: str, separator: str, lines: list[str], place: int) -> Iterator[Candidate]:
+    roles = [role_of(cell) for cell in heading.split(separator)]
+    for row in range(place + 1, len(lines)):
+        text = lines[row].strip()
+        cells = text.split(separator)
+        if len(cells) != len(roles):
+            return
+        for role, cell in zip(roles, cells, strict=True):
+            if role:
+                yield Candidate(value_at_start(cell.strip()).text, role, Tie.STATED, row - place)
+        if _separator_of_heading(text):  # it is a heading in its turn, and no row is read twice
+            return
+
+
+def _in_list(lead: str, lines: list[str], place: int) -> Iterator[Candidate]:
+    """Under "Passwords:", items that are a value alone, or a label and a value."""
+    role = role_of(lead)
+    if role is None or not re.search(_NAMES_A_LIST, lead):
+        return
+    for row in range(place + 1, len(lines)):
+        text = lines[row].strip()
+        if not text and row == place + 1:
+            continue
+        item = re.fullmatch(_LIST_ITEM, text)
+        if not item or text.rstrip("*").endswith(":"):
+            return
+        yield Candidate(value_at_start(item["value"]).text, role, Tie.ADJACENT, row - place)
 
 
 def _inserted(line: str) -> Iterator[Candidate]:

@@ -72,7 +72,7 @@ def is_code(value: str) -> bool:
     """A variable, an attribute, a call, a subscript, a type or a test's name."""
     if re.fullmatch(r"[Tt]est[A-Z_]\w+", value) and not is_random(value):
         return True
-    if re.fullmatch(r"\w+[a-z](?:Key|Token)", value):
+    if re.fullmatch(r"\w+[a-z](?:Key|Token)\d?", value):
         return True
     found = re.fullmatch(r"[$@:&*!]?([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(?:!|([(\[<]).*)?", value)
     if not found or is_random(vocabulary.without_jargon(found[1])):

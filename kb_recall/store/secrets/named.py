@@ -64,7 +64,7 @@ def _after(name: Name, line: str) -> Iterator[Candidate]:
     elif space := re.match(rf"{_END_OF_NAME}\s+(?:\|\s*)?", rest):
         yield _adjacent(name, line, space[0], rest[space.end() :])
     if name.is_exact or name.text.isupper():
-        for statement in _statements(rest):
+        for statement in _statements(name.role, rest):
             yield from _stated(name.role, statement)
 
 
@@ -110,13 +110,15 @@ def _adjacent(name: Name, line: str, space: str, rest: str) -> Candidate:
     return Candidate(value.text, name.role, Tie.NEARBY)
 
 
-def _statements(rest: str) -> Iterator[str]:
+def _statements(role: Role, rest: str) -> Iterator[str]:
     """What a sentence says that its subject is. `rest` follows the subject's noun."""
     sentence = re.split(SENTENCE_END, rest[:_LONGEST_CLAUSE], maxsplit=1)[0]
+    # A build's key may be an id, but the password of a build server is a password.
+    is_about_an_id = vocabulary.names_an_id if role is Role.PASSWORD else vocabulary.speaks_of_an_id
     for verb in re.finditer(rf"{_VERB}\*{{0,2}} +", sentence):
         between = sentence[: verb.start()]
         is_still_the_subject = re.fullmatch(rf"{_END_OF_NAME}(?: value| header| itself)?{_WHICH}?\**", between)
-        if is_still_the_subject and not vocabulary.speaks_of_an_id(between):
+        if is_still_the_subject and not is_about_an_id(between):
             yield rest[verb.end() :]
 
 

@@ -14,6 +14,7 @@ from kb_recall.store.secrets.candidate import Candidate
 _SHAPE_CUE = re.compile(shapes.CUE)
 _LOGIN_CUE = re.compile(logins.CUE)
 _NAME_CUE = re.compile(names.CUE)
+_INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")  # pasted text has them, even within a word
 _DETAILS = re.compile(r"\\*<!-- recall (\{.*\}) -->")
 _START_OF_ITEM = re.compile(r"(?:[-*+] +)*(?:\*\*[\d-]{10}\*\* )?(?:\[id:\w+\]: )?(?:[-*+] +)*")
 
@@ -26,7 +27,8 @@ class Finding(NamedTuple):
 
 
 def findings(text: str) -> Iterator[Finding]:
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    visible = _INVISIBLE.sub("", text)
+    lines = visible.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for place, written_line in enumerate(lines):
         if not written_line:
             continue

@@ -20,7 +20,7 @@ class Look(IntEnum):
 
 
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_NAME_WITH_A_HASH = r"(?:[a-zA-Z]+\d?[_-]){2,}[0-9a-f]{16,}"
+_NAME_WITH_A_HASH = r"(?:[a-zA-Z]+\d{0,2}[_-]){2,}[0-9a-f]{16,}"
 _PASSWORD_SIGNS = r"[!@#$%^&*+?~]"
 
 

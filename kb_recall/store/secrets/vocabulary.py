@@ -37,8 +37,9 @@ NOT_FOR_ACCESS = word_set("""
 # What else a random-looking value may be said to be.
 _IDENTIFIERS = word_set("""
     id ids uuid guid ulid kid jti sid commit sha hash hashes hashed digest checksum fingerprint thumbprint etag revision
-    rev nonce salt cursor public publishable integrity serial name named called pod trace request ticket branch build
+    rev nonce salt cursor public publishable integrity serial name named called
 """)
+_THINGS_WITH_IDS = word_set("pod trace request ticket branch build")
 _GRAMMAR = word_set("""
     a an the and or not no non of in on at to by for from with without per via as is are be was it its this that when if
     only same see ask must should can cannot too never always none null nil true false yes undefined unknown unset set
@@ -77,8 +78,13 @@ def without_jargon(value: str) -> str:
     return re.sub(_JARGON, "", value)
 
 
-def speaks_of_an_id(text: str) -> bool:
+def names_an_id(text: str) -> bool:
     return not _IDENTIFIERS.isdisjoint(words_in(text))
+
+
+def speaks_of_an_id(text: str) -> bool:
+    """By name, or by a thing that has one."""
+    return names_an_id(text) or not _THINGS_WITH_IDS.isdisjoint(words_in(text))
 
 
 def is_about_software(value: str) -> bool:
