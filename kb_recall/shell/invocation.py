@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ast_grep_py import SgNode
 
@@ -14,20 +14,31 @@ from kb_recall.shell.glance import checkout_root
 from kb_recall.shell.options import GIT_VALUED, Arguments, program_name, values_of
 from kb_recall.shell.places import Paths
 from kb_recall.shell.programs import FOLDER_CHANGERS, FOLDER_OPTIONS
-from kb_recall.shell.words import LISTED, Word
+from kb_recall.shell.trace import Trace
+from kb_recall.shell.words import LISTED, Scope, Word
 from kb_recall.shell.writes import Files
 
-if TYPE_CHECKING:
-    from kb_recall.shell.walker import Walker
+
+class Follower(Protocol):
+    """The walker, to which a command hands back the shell text inside it."""
+
+    trace: Trace
+
+    def read(self, text: str, scope: Scope, output: Fate) -> None: ...
+
+    def substitutions(self, node: SgNode, flow: Flow, output: Fate) -> None: ...
+
+    def take_input(self, flow: Flow, fate: Fate) -> str: ...
 
 
 class Invocation:
-    def __init__(self, walker: Walker, words: list[Word], flow: Flow) -> None:
+    def __init__(self, walker: Follower, words: list[Word], flow: Flow) -> None:
         self.walker = walker
+        self.trace = walker.trace
         self.flow = flow
         self.stages = [words]  # `sudo env rm x`, `env rm x` and `rm x`
         while wrapped := wrappers.wrapped_command(self.stages[-1]):
-            walker.check_time()
+            self.trace.check_time()
             self.stages.append(wrapped.words)
             self.flow = self.flow.within(wrapped.folder)
         self.words = self.stages[-1]
@@ -38,18 +49,17 @@ class Invocation:
         self.reading = mentions.reading(self.texts) if self.flow.output is Fate.SHOWN else None
 
     def follow(self) -> None:
-        walker = self.walker
-        walker.effects.commands.append(Command(self.texts, self.flow.scope.cwd))
+        self.trace.effects.commands.append(Command(self.texts, self.flow.scope.cwd))
         self._follow_words()
         if self.reading:
             self._note_mention(self.reading)
         else:
             self._note_action()
         if self.program not in mentions.READERS and self.program not in FOLDER_CHANGERS:
-            walker.acting_words += self.texts
+            self.trace.acting_words += self.texts
         fate = self._fate_of_input()
-        walker.fate_of_input = max(walker.fate_of_input, fate)
-        fed = walker.take_input(self.flow, fate) or walker.piped_text
+        self.trace.fate_of_input = max(self.trace.fate_of_input, fate)
+        fed = self.walker.take_input(self.flow, fate) or self.trace.piped_text
         self._follow_files(fed)
         self._change_shell()
         if not self.reading:
@@ -61,7 +71,7 @@ class Invocation:
             for folder in Arguments(self.texts[1:], GIT_VALUED, leading=True).values("-C"):
                 self.flow = self.flow.within(folder)
         for path in self._files_for_its_text():
-            self.flow = self.flow.also_to(self.walker.stored.put_in_file(path))
+            self.flow = self.flow.also_to(self.trace.stored.put_in_file(path))
         if any(text.startswith(">(") for text in self.texts):
             self.flow = self.flow._replace(output=output_into(" ".join(self.texts)))
 
@@ -93,15 +103,15 @@ class Invocation:
     def _follow_words(self) -> None:
         inert = set(map(id, self._inert_words()))
         for stage in self.stages:
-            self.walker.spell(wrappers.spellings([word.text for word in stage if id(word) not in inert]))
-        listed = self.walker.listed
+            self.trace.spell(wrappers.spellings([word.text for word in stage if id(word) not in inert]))
+        listed = self.trace.listed
         substituted = []
         for word in self.stages[0]:
             if word.node:
-                self.walker.listed = []
+                self.trace.listed = []
                 self._follow_word(word, word.node, is_inert=id(word) in inert)
-                substituted += self.walker.listed
-        self.walker.listed = substituted or listed
+                substituted += self.trace.listed
+        self.trace.listed = substituted or listed
 
     def _follow_word(self, word: Word, node: SgNode, *, is_inert: bool) -> None:
         if is_inert:
@@ -114,10 +124,10 @@ class Invocation:
             self.walker.substitutions(node, self.flow, output_into(self.program))
 
     def _note_action(self) -> None:
-        walker, scope = self.walker, self.flow.scope
-        walker.stored.note_command(self.texts)
+        scope = self.flow.scope
+        self.trace.stored.note_command(self.texts)
         if not scope.is_remote:
-            walker.effects.entered += [scope.absolute(folder) for folder in values_of(FOLDER_OPTIONS, self.texts)]
+            self.trace.effects.entered += [scope.absolute(folder) for folder in values_of(FOLDER_OPTIONS, self.texts)]
             self._note_script_file()
 
     def _note_script_file(self) -> None:
@@ -127,10 +137,10 @@ class Invocation:
             return
         path = self.flow.scope.absolute(script)
         folder = os.path.dirname(path)
-        self.walker.effects.entered.append(folder)
-        for root in {self.walker.start, checkout_root(folder)}:
+        self.trace.effects.entered.append(folder)
+        for root in {self.trace.start, checkout_root(folder)}:
             from_root = path.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
-            self.walker.spell([" ".join([from_root, *rest])])
+            self.trace.spell([" ".join([from_root, *rest])])
 
     def _note_mention(self, reading: mentions.Reading) -> None:
         """For the patterns that are about the reading program itself, such as `cat .*\\.env`."""
@@ -145,7 +155,7 @@ class Invocation:
                     self.flow.script.mark_as_mention(redirect)
         wrapping = [word.text for word in self.stages[0][: -len(self.words)]]
         for each in dict.fromkeys([head, " ".join([*wrapping, head])]):
-            self.walker.effects.mentions.append(Mention(each, " ".join([each, *rest])))
+            self.trace.effects.mentions.append(Mention(each, " ".join([each, *rest])))
 
     def _fate_of_input(self) -> Fate:
         if self.reading and self.reading.reads_input_as_text and not self._takes_input_as_words():
@@ -156,19 +166,19 @@ class Invocation:
 
     def _follow_files(self, fed: str) -> None:
         """What it writes, and what it leaves for the command after it."""
-        walker, scope = self.walker, self.flow.scope
-        if not walker.listed and self._takes_input_as_words():
-            walker.listed = Paths(scope, []).of(fed.split())
-        paths = Paths(scope, walker.listed)
+        scope = self.flow.scope
+        if not self.trace.listed and self._takes_input_as_words():
+            self.trace.listed = Paths(scope, []).of(fed.split())
+        paths = Paths(scope, self.trace.listed)
         first_file = self.texts[1] if self.texts[1:] else ""  # as in `cat > fix.py <<EOF ...; python fix.py`
-        walker.write(Files(self.texts, paths, fed or walker.stored.text_of(first_file)).written(), self.flow)
+        self.trace.write(Files(self.texts, paths, fed or self.trace.stored.text_of(first_file)).written(), scope)
         if self.flow.is_captured or self.program == "find":
-            walker.listed = listings.printed_by(self.texts, paths)
+            self.trace.listed = listings.printed_by(self.texts, paths)
         printed = " ".join(self.texts[1:]) if self.program in mentions.PRINTERS else fed
         if self.flow.is_captured:
-            walker.piped_text = printed
+            self.trace.piped_text = printed
         if self.flow.output_file:
-            walker.stored.keep(self.flow.output_file, printed)
+            self.trace.stored.keep(self.flow.output_file, printed)
 
     def _change_shell(self) -> None:
         scope = self.flow.scope
@@ -180,14 +190,16 @@ class Invocation:
             if self.program.startswith("push"):
                 scope.pushed.append(scope.cwd)
             folder, *_ = Arguments(self.texts[1:]).operands or ["~"]
-            scope.enter(scope.variables.get("OLDPWD", ".") if folder == "-" else folder)
-            self.walker.effects.entered.append(scope.cwd)
+            if folder == "-":
+                folder = scope.variables.get("OLDPWD", ".")
+            scope.enter(folder)
+            self.trace.effects.entered.append(scope.cwd)
 
     def _follow_inner_commands(self) -> None:
         if self.script:
             self._read_script()
         elif script_file := wrappers.script_file(self.texts):
-            self.walker.spell(wrappers.spellings(script_file))
+            self.trace.spell(wrappers.spellings(script_file))
         elif self.program == "find":
             for command in wrappers.commands_of_find(self.words):
                 Invocation(self.walker, command, self.flow._replace(redirects=())).follow()
@@ -197,7 +209,9 @@ class Invocation:
             self.walker.read(printed.replace("\\n", "\n"), self.flow.scope.copy(), Fate.PASSED_ON)
 
     def _read_script(self) -> None:
-        scope = self.flow.scope if self.program == "eval" else self.flow.scope.copy()
+        scope = self.flow.scope
+        if self.program != "eval":
+            scope = scope.copy()
         if self.program == "ssh":
             scope.is_remote = True
         elif self.program in wrappers.SHELLS:  # the `$0` and `$1` of `sh -c SCRIPT a b`

@@ -53,6 +53,9 @@ class Arguments:
     def values(self, *names: str) -> list[str]:
         return [value for name, value in self.options if name in names]
 
+    def value(self, *names: str, default: str) -> str:
+        return next(iter(self.values(*names)), default)
+
     def _take_option(self, word: str, remaining: list[str]) -> None:
         name, equals, value = word.partition("=")
         if word.startswith("--") or (name in self._valued and len(name) > 2):

@@ -8,17 +8,16 @@ import time
 
 from ast_grep_py import SgNode
 
-from kb_recall.shell.effects import Effects, Place, TooLongError, TooLongToParseError
+from kb_recall.shell.effects import Effects, TooLongError, TooLongToParseError
 from kb_recall.shell.flow import Fate, Flow, output_into
 from kb_recall.shell.glance import checkout_root
 from kb_recall.shell.invocation import Invocation
 from kb_recall.shell.places import Paths
-from kb_recall.shell.stored_text import StoredText
 from kb_recall.shell.syntax import Script
+from kb_recall.shell.trace import Trace
 from kb_recall.shell.words import LISTED, SUBSTITUTIONS, Scope
 
 MOST_SECONDS = 0.25
-MAX_SPELLED_CHARS = 1_000_000
 _REDIRECTS = ("file_redirect", "heredoc_redirect", "herestring_redirect")
 _STATEMENTS = ("command", "list", "pipeline", "redirected_statement", "subshell", "compound_statement")
 _KNOWN_VARIABLES = ("HOME", "CLAUDE_PROJECT_DIR")
@@ -28,64 +27,41 @@ def effects_of(line: str, cwd: str, max_parsed_chars: int) -> Effects:
     deadline = time.monotonic() + MOST_SECONDS
     known_to_run = frozenset[str]()
     while True:  # text that was stored may later turn out to be run
-        walker = Walker(deadline, max_parsed_chars, StoredText(known_to_run))
-        walker.read_line(line, cwd)
-        if walker.stored.found_to_run <= known_to_run or not walker.effects.is_complete:
-            return walker.effects
-        known_to_run |= walker.stored.found_to_run
+        trace = Trace(cwd, deadline, known_to_run)
+        Walker(trace, max_parsed_chars).read_line(line, cwd)
+        if trace.stored.found_to_run <= known_to_run or not trace.effects.is_complete:
+            return trace.effects
+        known_to_run |= trace.stored.found_to_run
 
 
 class Walker:
-    def __init__(self, deadline: float, max_parsed_chars: int, stored: StoredText) -> None:
-        self.effects = Effects()
-        self.stored = stored
-        self.start = ""  # the folder that the line starts in
-        self.listed: list[Place] = []  # the paths that the last command passed on
-        self.piped_text = ""  # the text that it passed on, where that is known
-        self.fate_of_input = Fate.SHOWN  # the most that any command so far does with its input
-        self.acting_words: list[str] = []  # of the commands that may have made a folder
-        self._deadline = deadline
+    def __init__(self, trace: Trace, max_parsed_chars: int) -> None:
+        self.trace = trace
         self._max_parsed_chars = max_parsed_chars
-        self._spelled_chars = 0
 
     def read_line(self, line: str, cwd: str) -> None:
-        self.start = cwd
         variables = {"CLAUDE_PROJECT_DIR": checkout_root(cwd) or cwd}
         variables |= {name: os.environ[name] for name in _KNOWN_VARIABLES if name in os.environ}
         try:
             self.read(line, Scope(cwd, variables), Fate.SHOWN)
         except (TooLongError, RecursionError) as error:
-            self.effects.was_too_long_to_parse = isinstance(error, TooLongToParseError)
-            self.effects.is_complete = False
+            self.trace.effects.was_too_long_to_parse = isinstance(error, TooLongToParseError)
+            self.trace.effects.is_complete = False
 
     def read(self, text: str, scope: Scope, output: Fate) -> None:
         script = Script(text, self._max_parsed_chars)
         scope_at_start = scope.copy()
         self._walk(script.root, Flow(script, scope, output, is_captured=output is not Fate.SHOWN))
-        self._spell_statements(script.statements())
+        self.trace.spell_statements(script.statements())
         for piece in script.pieces() if script.is_doubtful else []:
-            self.spell([piece])
+            self.trace.spell([piece])
             part = Script(piece, self._max_parsed_chars)
             self._walk(part.root, Flow(part, scope_at_start, Fate.PASSED_ON, is_captured=True))
-
-    def _spell_statements(self, statements: list[str]) -> None:
-        self.spell(statements)
-        self.effects.lines.append("".join(statements))
-
-    def spell(self, spellings: list[str]) -> None:
-        self._spelled_chars += sum(map(len, spellings))
-        if self._spelled_chars > MAX_SPELLED_CHARS:
-            raise TooLongError
-        self.effects.spellings += spellings
-
-    def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise TooLongError
 
     # Statements
 
     def _walk(self, node: SgNode, flow: Flow) -> None:
-        self.check_time()
+        self.trace.check_time()
         kind = node.kind()
         if kind == "comment":
             flow.script.mark_as_mention(node)
@@ -123,15 +99,7 @@ class Walker:
             self._walk(child, flow)
             if child.kind() in _STATEMENTS:
                 flow.script.mark_end(child)
-                self._undo_failed_cd(flow.scope)
-
-    def _undo_failed_cd(self, scope: Scope) -> None:
-        """After `cd missing && make;`, the shell goes on where it was."""
-        if "OLDPWD" not in scope.variables or "$" in scope.cwd or os.path.isdir(scope.cwd):
-            return
-        name = os.path.basename(scope.cwd)
-        if not any(name in word for word in self.acting_words):
-            scope.cwd = scope.variables["OLDPWD"]
+                self.trace.undo_failed_cd(flow.scope)
 
     def _list(self, node: SgNode, flow: Flow) -> None:
         """The grammar nests `a && b && c` to the left, as deep as it is long."""
@@ -148,14 +116,15 @@ class Walker:
         self._walk(last, flow)
 
     def _pipeline(self, node: SgNode, flow: Flow) -> None:
-        *earlier, last = node.named_children()
+        stages = node.named_children()
+        *earlier, last = stages
         if earlier:  # otherwise it continues the line of a here-document
-            self.listed = []
-        outputs = self._fates_of_input([*earlier, last][1:], flow)
+            self.trace.listed = []
+        outputs = self._fates_of_input(stages[1:], flow)
         for stage, output in zip(earlier, outputs, strict=True):
             self._walk(stage, flow.in_subshell()._replace(output=output, is_captured=True, redirects=()))
         self._walk(last, flow.in_subshell())
-        self.piped_text = ""
+        self.trace.piped_text = ""
 
     def _fates_of_input(self, stages: list[SgNode], flow: Flow) -> list[Fate]:
         """For each of the last stages of a pipeline. Text is only shown if every stage from there on just reads it."""
@@ -170,13 +139,15 @@ class Walker:
 
     def _fate_in(self, stage: SgNode, flow: Flow) -> Fate:
         """Found by following the stage apart, with a walker whose effects are thrown away."""
-        trial = Walker(self._deadline, self._max_parsed_chars, StoredText(self.stored.known_to_run))
+        trial = Walker(self.trace.blank_copy(), self._max_parsed_chars)
         trial._walk(stage, flow.in_subshell()._replace(script=flow.script.unmarked()))
-        return trial.fate_of_input
+        return trial.trace.fate_of_input
 
     def _redirected(self, node: SgNode, flow: Flow) -> None:
         """The grammar puts the rest of a here-document's first line inside its redirection."""
-        redirects, bodies, followers = list(flow.redirects), [], []
+        redirects = list(flow.redirects)
+        bodies = []
+        followers = []
         for child in node.named_children():
             if child.kind() not in _REDIRECTS:
                 bodies.append(child)
@@ -211,7 +182,7 @@ class Walker:
         name, value = node.field("name"), node.field("value")
         if name and value:
             flow.scope.variables[name.text()] = flow.scope.value(value)
-            self.substitutions(value, flow, self.stored.put_in_variable(name.text()))
+            self.substitutions(value, flow, self.trace.stored.put_in_variable(name.text()))
 
     def substitutions(self, node: SgNode, flow: Flow, output: Fate) -> None:
         """Follow each `$(...)` in a word."""
@@ -220,11 +191,11 @@ class Walker:
             for child in node.named_children() if may_hold_one else []:
                 self.substitutions(child, flow, output)
             return
-        self.listed = []
+        self.trace.listed = []
         inside = Flow(flow.script, flow.scope.copy(), output, is_captured=True)
         for statement in node.named_children():
             self._walk(statement, inside)
-        self._spell_statements(flow.script.statements(node))
+        self.trace.spell_statements(flow.script.statements(node))
 
     # Redirections
 
@@ -246,17 +217,13 @@ class Walker:
         path = flow.scope.value(target)
         if operator.endswith("&") and path.isdigit():
             return flow
-        places = Paths(flow.scope, self.listed).of([path])
+        places = Paths(flow.scope, self.trace.listed).of([path])
         if not is_output:
-            self.listed = places
-            self.stored.note_named(path)
+            self.trace.listed = places
+            self.trace.stored.note_named(path)
             return flow
-        self.write(places, flow)
-        return flow.also_to(self.stored.put_in_file(path))._replace(output_file=path)
-
-    def write(self, written: list[Place], flow: Flow) -> None:
-        if not flow.scope.is_remote:
-            self.effects.written += written
+        self.trace.write(places, flow.scope)
+        return flow.also_to(self.trace.stored.put_in_file(path))._replace(output_file=path)
 
     def take_input(self, flow: Flow, fate: Fate) -> str:
         """Follow a command's here-documents and here-strings to their `fate`, and return their text."""
@@ -289,7 +256,8 @@ class Walker:
     # Commands
 
     def _command(self, node: SgNode, flow: Flow) -> None:
-        typed, redirects = [], list(flow.redirects)
+        typed = []
+        redirects = list(flow.redirects)
         for child in node.children():
             if child.kind() == "variable_assignment":
                 self._assign(child, flow)
@@ -305,7 +273,7 @@ class Walker:
             typed += redirect.field_children("destination")[1:] + redirect.field_children("argument")
         words = []
         for each in typed:
-            self.check_time()
+            self.trace.check_time()
             words += flow.scope.words(each)
         flow = self._redirect(flow._replace(redirects=tuple(redirects)))
         if words:

@@ -97,8 +97,8 @@ def wrapped_command(words: list[Word]) -> Wrapped | None:
         return None
     inner = words[-len(command) :]
     if name in ("xargs", "parallel"):
-        inner = _with_listed_paths(inner, [*arguments.values("-I", "-J"), "{}"][0])
-    return Wrapped(inner, [*arguments.values(*_FOLDER_OPTIONS.get(name, ())), "."][0])
+        inner = _with_listed_paths(inner, arguments.value("-I", "-J", default="{}"))
+    return Wrapped(inner, arguments.value(*_FOLDER_OPTIONS.get(name, ()), default="."))
 
 
 def _wrapper_name(program: str, rest: list[str]) -> tuple[str, list[str]]:

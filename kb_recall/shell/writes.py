@@ -90,20 +90,18 @@ class Files:
     def _written_by_git(self) -> list[Place]:
         verb, *rest = Arguments(self.rest, GIT_VALUED, leading=True).operands or [""]
         arguments = Arguments(rest, "-b -B -s --source -m --message -e --exclude --orphan")
-        if verb not in programs.GIT_WRITERS or (verb == "stash" and "--" not in rest and rest[:1] != ["push"]):
+        if verb not in programs.GIT_WRITERS:
             return self.paths.of(arguments.values("--output"))
-        if verb in ("rm", "mv", "clean") and arguments.has("-n", "--dry-run"):
+        if _spares_the_files(verb, arguments):
             return []
         if verb == "mv":
             return self._transferred(rest, is_move=True)
         if verb == "apply":
-            return [] if arguments.has("--check", "--stat", "--cached") else self._patched(rest)
-        if verb == "restore" and arguments.has("-S", "--staged") and not arguments.has("-W", "--worktree"):
-            return []
+            return self._patched(rest)
         if verb in ("checkout", "stash") and "--" in rest:
             return self.paths.of_pathspecs(rest[rest.index("--") + 1 :])
         if verb == "stash":
-            return self.paths.of_pathspecs(arguments.operands[1:])
+            return self.paths.of_pathspecs(arguments.operands[1:]) if rest[:1] == ["push"] else []
         if verb == "checkout":  # an operand that is no file is a branch
             return [place for place in self.paths.of_pathspecs(arguments.operands) if os.path.lexists(place.path)]
         return self.paths.of_pathspecs(arguments.operands)
@@ -125,3 +123,12 @@ class Files:
                 with open(place.path, encoding="utf-8", errors="replace") as file:
                     patches.append(file.read(MAX_PATCH_BYTES).replace("\0", ""))
         return self.paths.of([*patched, *_PATCHED_PATH.findall("\n".join(patches))])
+
+
+def _spares_the_files(verb: str, arguments: Arguments) -> bool:
+    """Whether git is asked only to try, or to change only its index."""
+    if verb == "apply":
+        return arguments.has("--check", "--stat", "--cached")
+    if verb == "restore":
+        return arguments.has("-S", "--staged") and not arguments.has("-W", "--worktree")
+    return verb in ("rm", "mv", "clean") and arguments.has("-n", "--dry-run")
