@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from kb_recall.search import embedding
+from kb_recall.search import model_install
 from kb_recall.store import journal
 from kb_recall.store.home import Home
 from kb_recall.store.note import NoteText
@@ -105,7 +105,7 @@ def main():
             row = [each.name, f"{len(each.notes):,} / {len(each.queries):,}", *search_figures(person, each.queries)]
             row += prompt_figures(person, each.queries, unrelated)
             if is_semantic:
-                embedding.install_model(Home(str(person.store)), arguments.model)
+                model_install.install_model(Home(str(person.store)), arguments.model)
                 row += search_figures(person, each.queries)
             print(f"| {' | '.join(row)} |", flush=True)
 

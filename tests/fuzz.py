@@ -13,7 +13,8 @@ with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall import hosts, safe_text, shell
     from kb_recall.errors import RefusedError
     from kb_recall.importers import reading
-    from kb_recall.index import readable_files, trigger_rows
+    from kb_recall.index import pieces, trigger_rows
+    from kb_recall.index.note_details import Triggers
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
     from kb_recall.store import conflicts, damage, git_markers, journal, old_format, outside_json, readme, secrets
@@ -57,20 +58,20 @@ def read_journal(raw):
     assert preamble + "".join(entries) == text
     for record in map(journal.parse, entries):
         assert len(journal.split(str(record))[1]) == 1
-        list(trigger_rows._triggers(record.details, "", text))
+        list(trigger_rows.of_entry(0, Triggers.of(record.details), "", text))
     list(secrets.find(text))
     merges("a/memories-a.md", raw)
 
 
 def read_readme(raw):
     text = as_indexed(raw, conflicts.marked_readme)
-    for piece, _ in readable_files.readme_pieces(
+    for piece in pieces.of_readme(
         readme.parse(
             migration.converted(text, "a", migration.OldFeature()) if old_format.is_old_readme(text) else text
         ),
         "a",
     ):
-        list(trigger_rows._triggers({}, piece.section, piece.source))
+        list(trigger_rows.of_entry(0, Triggers(), piece.section, piece.source))
     merges("a/README.md", raw)
 
 

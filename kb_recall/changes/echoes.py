@@ -55,7 +55,7 @@ class Echo:
         return forms
 
     def _full_forms(self, entry: Knowledge) -> list[str]:
-        return [with_true_tags(self.presenter.full(entry, WHOLE, kb=kb)) for kb in (self.kb, "")]
+        return [with_true_tags(self.presenter.full(entry, WHOLE, shown_in=kb)) for kb in (self.kb, "")]
 
     def true_item(self, shown: str) -> tuple[str, str]:
         """The id that an item was shown with, if any, and its text without our remarks."""

@@ -64,7 +64,7 @@ def target_kb(index: Index, slug: str, *, create: bool = False) -> str:
         storable_text.storable(index.project.home, slug=slug)
         index.refresh([kb := lookup.exact_slug(index, slug)])
         return kb
-    kb = which_kb.refreshed_kb(index)
+    kb = index.refresh_for_branch()
     if not kb:
         index.refresh()
         kb = which_kb.current_kb(index)

@@ -2,159 +2,181 @@
 
 from __future__ import annotations
 
-import os
-import re
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from kb_recall.delivery.packing import TITLES, Packed
+from kb_recall.delivery import feature_facts
+from kb_recall.delivery.packing import Packed
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry, Feature, FeatureStatus, Knowledge, Note, ReadmeItem, Tier
+from kb_recall.index.records import FeatureStatus, Knowledge, ReadmeItem, Tier
 from kb_recall.index.which_kb import current_kb
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store import readme
-from kb_recall.store.anchor import Anchor
 from kb_recall.store.project import PROJECT_KB
 
-NOTES = "notes"
+NOTES = "notes"  # the journals, as a section
 MOST_KBS = 20
 MAX_ENTRY_CHARS = 8400
+MIN_NOTE_CHARS = 40  # bounds how many notes are worth fetching
+MIN_EXPANDED_CHARS = 100
+HEADING_CHARS = 30
 FOOTER_CHARS = 160
-CROWDED_NOTES, CROWDED_SECTION_CHARS = 60, 5000
+README_FIRST_SHARE = 0.5  # so that a long README leaves room for the notes
+FULL_SHARE = 0.85  # the rest is for titles
+CROWDED_NOTES = 60
+CROWDED_SECTION_CHARS = 5000
+# What goes in first, where not everything fits.
+_RANKS = {
+    Tier.HANDOFF: 0,
+    Tier.CURATED_WARNING: 1,
+    Tier.WARNING: 2,
+    Tier.OVERVIEW: 3,
+    Tier.CURATED: 3,
+    Tier.NOTE: 4,
+}
+
+
+class Loaded(NamedTuple):
+    text: str
+    shown_keys: list[str]  # of the entries that the text gives more than the title of
 
 
 def named_kbs(index: Index, slugs: Sequence[str]) -> list[str]:
     """The KBs that these loosely name; by default the branch's, or the project's if it has none."""
     typed = [each for slug in slugs for each in slug.split(",") if each.strip()]
+    if not typed:
+        return [current_kb(index) or PROJECT_KB]
     if len(typed) > MOST_KBS:
         raise RefusedError(f"Load at most {MOST_KBS} KBs at once, or search them.")
-    return list(dict.fromkeys(lookup.loose_slug(index, each) for each in typed)) or [current_kb(index) or PROJECT_KB]
+    return list(dict.fromkeys(lookup.loose_slug(index, each) for each in typed))
 
 
-def load(index: Index, kbs: Sequence[str], max_chars: int, sections: Sequence[str] = ()) -> str:
-    """Small KBs leave their unused room to the rest."""
-    presenter, loaded = Presenter(index), dict[str, str]()
-    weights = index.counts.entries_by_slug(kbs)
-    for kb in sorted(kbs, key=lambda each: weights.get(each, 0)):
-        room = (max_chars - sum(size(text) + 2 for text in loaded.values())) // (len(kbs) - len(loaded))
-        loaded[kb] = _load_one(presenter, kb, room, [_section_key(each) for each in sections])
-    return "\n\n".join(loaded[kb] for kb in kbs)
+def load(index: Index, slugs: Sequence[str], max_chars: int, sections: Sequence[str] = ()) -> Loaded:
+    """Small KBs go first, and leave their unused room to the rest."""
+    presenter = Presenter(index)
+    section_keys = [_section_key(section) for section in sections]
+    entry_counts = index.counts.entries_by_slug(slugs)
+    loaded: dict[str, Loaded] = {}
+    room = max_chars
+    for slug in sorted(slugs, key=lambda each: entry_counts.get(each, 0)):
+        share = room // (len(slugs) - len(loaded))
+        loaded[slug] = _load_one(presenter, slug, share, section_keys)
+        room -= size(loaded[slug].text) + 2
+    text = "\n\n".join(loaded[slug].text for slug in slugs)
+    return Loaded(text, [key for slug in slugs for key in loaded[slug].shown_keys])
 
 
-def expand(index: Index, ids: Sequence[str], kb: str, max_chars: int) -> str:
-    presenter, texts = Presenter(index), []
+def expand(index: Index, ids: Sequence[str], slug: str, max_chars: int) -> Loaded:
+    """These notes, looked for in this KB first. An id that names none gets its refusal in its place."""
+    presenter = Presenter(index)
+    share = max(max_chars // len(ids) - 30, MIN_EXPANDED_CHARS)
+    lines = []
+    texts_by_key = {}
     for typed in ids:
         try:
-            note = presenter.worded(lookup.note(index, typed, kb))
-            texts.append(presenter.full(note, max(max_chars // len(ids) - 30, 100)))
+            note = presenter.worded_note(lookup.note(index, typed, slug))
         except RefusedError as refusal:
-            texts.append(inert(str(refusal)))
-    return wrapped(clipped("\n".join(texts), max_chars - size(wrapped(""))))
+            lines.append(inert(str(refusal)))
+        else:
+            texts_by_key[note.key] = presenter.full(note, share)
+            lines.append(texts_by_key[note.key])
+    text = clipped("\n".join(lines), max_chars - size(wrapped("")))
+    return Loaded(wrapped(text), [key for key, shown in texts_by_key.items() if shown in text])
 
 
 def _section_key(typed: str) -> str:
-    return NOTES if typed.lower() in ("memories", "journal", "entries") else readme.section_key(typed)
+    if typed.lower() in ("memories", "journal", "entries"):
+        return NOTES
+    return readme.section_key(typed)
 
 
-def _load_one(presenter: Presenter, kb: str, room: int, sections: list[str]) -> str:
+def _load_one(presenter: Presenter, slug: str, room: int, sections: list[str]) -> Loaded:
     index = presenter.index
-    label, feature = f"{index.project.name}/{kb}", index.feature(kb)
+    label = f"{index.project.name}/{slug}"
+    feature = index.feature(slug)
     if not feature:
-        return wrapped("Nothing is saved here yet.", label)
+        return Loaded(wrapped("Nothing is saved here yet.", label), [])
     with_abandoned = feature.status is FeatureStatus.ABANDONED
-    items = index.items.in_readme(kb, with_abandoned=with_abandoned)
+    items = index.items.in_readme(slug, with_abandoned=with_abandoned)
+    _refuse_unknown_sections(label, sections, items)
+    note_count = 0
+    if not sections or NOTES in sections:
+        note_count = index.notes.count_listed(slug, with_abandoned=with_abandoned)
+    most_notes = min(note_count, room // MIN_NOTE_CHARS + 1)
+    notes = index.notes.newest_listed(slug, most_notes, with_abandoned=with_abandoned)
+
+    head_lines = feature_facts.lines(index, feature) + _hints(items, note_count)
+    head = clipped(inert("\n".join(head_lines)), room // 3)
+    wanted_items = [item for item in items if not sections or item.section in sections]
+    blocks, shown = _fit(presenter, slug, [*wanted_items, *notes], room - size(wrapped(head, label)) - 2)
+    if left_out := len(wanted_items) + note_count - len(shown):
+        blocks.append(f"Not shown in full: {left_out:,} more. Ask by expand_ids or sections, or use search_features.")
+    text = clipped("\n\n".join([head, *blocks]), room - size(wrapped("", label)))
+    return Loaded(wrapped(text, label), [entry.key for entry in shown])
+
+
+def _refuse_unknown_sections(label: str, sections: list[str], items: list[ReadmeItem]) -> None:
     known = {NOTES, *readme.SECTIONS, *(item.section for item in items)}
     if unknown := set(sections) - known:
         raise RefusedError(f"{label} has no section {min(unknown)[:60]!r}. Use: {', '.join(sorted(known))}.")
-    wants_notes = not sections or NOTES in sections
-    total = index.notes.count_listed(kb, with_abandoned=with_abandoned) if wants_notes else 0
-    notes = index.notes.newest_listed(kb, min(total, room // 40 + 1), with_abandoned=with_abandoned)
-    head = clipped(inert("\n".join(_describe(index, feature) + _hints(items, total))), room // 3)
-    items = [item for item in items if not sections or item.section in sections]
-    body, left_out = _fit(presenter, kb, items, notes, room - size(wrapped(head, label)) - 2)
-    left_out += total - len(notes)
-    footer = f"Not shown in full: {left_out:,} more. Ask by expand_ids or sections, or use search_features."
-    text = "\n\n".join(filter(None, [head, body, footer if left_out else ""]))
-    return wrapped(clipped(text, room - size(wrapped("", label))), label)
 
 
-def _fit(presenter: Presenter, kb: str, items: list[ReadmeItem], notes: list[Note], room: int) -> tuple[str, int]:
-    """The text, and how many entries are not in it in full."""
+def _fit(presenter: Presenter, slug: str, entries: list[Knowledge], room: int) -> tuple[list[str], list[Knowledge]]:
+    """Blocks of text, and the entries that they show in full."""
     longest = max(min(MAX_ENTRY_CHARS, room // 2), room // 4)
-    chosen: list[Knowledge] = [*items, *notes]
-    texts = {entry.row: presenter.full(entry, longest, kb=kb) for entry in chosen}
+    texts = {entry.row: presenter.full(entry, longest, shown_in=slug) for entry in entries}
+    readme_sections = {entry.section for entry in entries if isinstance(entry, ReadmeItem)}
+    headings_size = HEADING_CHARS * len(readme_sections) + size(f"## {NOTES}\n\n")
+    if sum(size(text) + 2 for text in texts.values()) + headings_size <= room:
+        return _sections(entries, texts), entries
+
+    room -= FOOTER_CHARS
+    packed = _pack_the_best(entries, texts, room)
+    shown = [entry for entry in entries if packed.whole.get(entry.key) is entry]
     titles = Packed()
-    if sum(size(text) + 2 for text in texts.values()) + 30 * len({item.section for item in items}) + 10 > room:
-        room -= FOOTER_CHARS
-        by_worth = sorted(chosen, key=lambda entry: (not (entry.flags.pinned or entry.golden), _worth(entry)))
-        packed, share = Packed(), {True: 0.5, False: 0.85}
-        for is_first_turn in (True, False):  # on its first turn the README leaves half the room to the notes
-            for entry in by_worth:
-                if entry.key not in packed.whole:
-                    limit = room * share[is_first_turn and isinstance(entry, ReadmeItem)]
-                    packed.add(f"\n## {_section_of(entry)}", [entry], texts[entry.row] + "\n", limit)
-        for entry in (each for each in chosen if each.id and each.key not in packed.whole):
-            titles.add(TITLES, [entry], presenter.title(entry), room - packed.size)
-        chosen = [entry for entry in chosen if packed.whole.get(entry.key) is entry]
-    sections: dict[str, list[str]] = {}
-    for entry in chosen:
-        sections.setdefault(_section_of(entry), []).append(texts[entry.row])
-    parts = [f"## {inert(readme.heading_for(key))}\n{readme.joined(lines)}" for key, lines in sections.items()]
-    return "\n\n".join(filter(None, [*parts, str(titles)])), len(texts) - len(chosen)
+    for entry in entries:
+        if entry.id and entry.key not in packed.whole:
+            titles.add_title(entry, presenter.title(entry), room - packed.size)
+    blocks = _sections(shown, texts)
+    if titles.lines:
+        blocks.append(str(titles))
+    return blocks, shown
+
+
+def _pack_the_best(entries: list[Knowledge], texts: dict[int, str], room: int) -> Packed:
+    by_worth = sorted(entries, key=lambda entry: (not (entry.flags.pinned or entry.golden), _RANKS[entry.tier]))
+    packed = Packed()
+    for readme_share in (README_FIRST_SHARE, FULL_SHARE):
+        for entry in by_worth:
+            if entry.key not in packed.whole:
+                share = readme_share if isinstance(entry, ReadmeItem) else FULL_SHARE
+                packed.add(f"\n## {_section_of(entry)}", [entry], texts[entry.row] + "\n", room * share)
+    return packed
+
+
+def _sections(entries: list[Knowledge], texts: dict[int, str]) -> list[str]:
+    by_section: dict[str, list[str]] = {}
+    for entry in entries:
+        by_section.setdefault(_section_of(entry), []).append(texts[entry.row])
+    return [f"## {inert(readme.heading_for(key))}\n{readme.joined(lines)}" for key, lines in by_section.items()]
 
 
 def _section_of(entry: Knowledge) -> str:
     return entry.section if isinstance(entry, ReadmeItem) else NOTES
 
 
-def _worth(entry: Entry) -> int:
-    return {Tier.HANDOFF: -1, Tier.CURATED: Tier.OVERVIEW}.get(entry.tier, entry.tier)
-
-
-def _describe(index: Index, feature: Feature) -> list[str]:
-    facts = {
-        "Status": "" if feature.is_active else feature.status,
-        "Branches": ", ".join(feature.branches),
-        "Tickets": ", ".join(feature.tickets),
-        "Related features": "; ".join(f"{slug} ({why})" for slug, why in list(related(index, feature).items())[:8]),
-        "Key files that are gone": ", ".join(_gone_key_files(index, feature.slug)),
-        "Not read in full": " ".join(index.problems(feature.slug)),
-    }
-    title = f"# {feature.name}" + (f": {feature.summary}" if feature.summary not in ("", feature.name) else "")
-    return [title, *(f"{name}: {value}" for name, value in facts.items() if value)]
-
-
-def related(index: Index, feature: Feature) -> dict[str, str]:
-    """Other features, each with how it is related."""
-    lines = index.items.sources_in_section(feature.slug, "related_tickets")
-    named = set(
-        re.findall(r"[\w#-]+", " ".join(line.partition(": ")[0] for text in lines for line in text.split("\n")).lower())
-    )
-    found = {}
-    if named or feature.tickets:
-        for slug, tickets in index.features.tickets().items():
-            if shared := named.union(map(str.lower, feature.tickets)).intersection(map(str.lower, tickets)):
-                found[slug] = f"ticket {min(shared).upper()}"
-            elif slug.lower() in named:
-                found[slug] = "listed"
-    for slug, path in index.triggers.key_files_shared_with(feature.slug, most=200):
-        found.setdefault(slug, f"shares {Anchor.parse(path).path}")
-    return {slug: why for slug, why in found.items() if slug != feature.slug}
-
-
-def _gone_key_files(index: Index, kb: str) -> list[str]:
-    anchors = [Anchor.parse(spelling) for spelling in index.triggers.key_files(kb)]
-    files = {anchor.path: anchor.file_in(index.project.root) for anchor in anchors if not anchor.may_be_glob}
-    return [path for path, file in files.items() if not (file and os.path.exists(file))]
-
-
-def _hints(items: list[ReadmeItem], notes: int) -> list[str]:
-    sizes: dict[str, int] = {}
+def _hints(items: list[ReadmeItem], note_count: int) -> list[str]:
+    hints = []
+    if note_count > CROWDED_NOTES:
+        hints.append(f"/recall:compact may help: {counted(note_count, 'note')}.")
+    sizes = Counter[str]()
     for item in items:
-        sizes[item.section] = sizes.get(item.section, 0) + len(item.source)
-    hints = [f"/recall:compact may help: {counted(notes, 'note')}."] if notes > CROWDED_NOTES else []
-    crowded = [section for section, chars in sizes.items() if chars > CROWDED_SECTION_CHARS]
-    return hints + ([f"/recall:tidy may help: {', '.join(crowded)} has grown long."] if crowded else [])
+        sizes[item.section] += len(item.source)
+    if crowded := [section for section, chars in sizes.items() if chars > CROWDED_SECTION_CHARS]:
+        hints.append(f"/recall:tidy may help: {', '.join(crowded)} has grown long.")
+    return hints

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from kb_recall.delivery.packing import KbPacker, Packed
+from kb_recall.delivery.packing import SHORTEST_CUT, KbPacker, Packed
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
-from kb_recall.index.records import Knowledge, Note, Tier
+from kb_recall.index.queries.files import FaultyFile
+from kb_recall.index.records import Entry, Knowledge, Note, Tier
 from kb_recall.index.which_kb import own_kbs
 from kb_recall.quantities import counted, duration, seconds_since
 from kb_recall.safe_text import clipped, inert, size, wrapped
-from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PROJECT_KB, STANDING_KBS
 
 SAVING = (
     "Save this project's findings with recall's save_memory, not in your own memory files. Save at once whatever the "
@@ -20,11 +21,21 @@ STILL_READING = "Some notes are still being indexed and are missing here. load_f
 SUBAGENT_CHARS = 2000
 PROBLEM_CHARS = 400
 FOOTER_CHARS = 110
-BRANCH_SHARE, HANDOFF_SHARE, STANDING_SHARE, ALWAYS_SHARE, INDEX_SHARE = 0.63, 0.3, 0.15, 0.14, 0.07
+HEADING_CHARS = 240
+OTHER_FEATURE_CHARS = 90
+MOST_OTHER_FEATURES = 8
+MOST_STANDING_NOTES = 200
+# Shares of the budget.
+BRANCH_SHARE = 0.7  # kept from the standing KBs
+HANDOFF_SHARE = 0.3
+PINNED_SHARE = 0.15
+ALWAYS_SHARE = 0.14
+SUBAGENT_ALWAYS_SHARE = 3 * ALWAYS_SHARE
+OTHER_FEATURES_SHARE = 0.07
 STANDING_LABELS = {
-    "_project": "for every branch",
-    "_personal": "the user's own",
-    "_global": "the user's own, for every project",
+    PROJECT_KB: "for every branch",
+    PERSONAL_KB: "the user's own",
+    GLOBAL_KB: "the user's own, for every project",
 }
 
 
@@ -32,139 +43,187 @@ class Opening:
     """`parts` holds each heading with what stands under it, in order; `text` is the whole."""
 
     def __init__(
-        self, index: Index, kb: str, budget: int, seen: set[str], *, first: bool = True, subagent: bool = False
+        self, index: Index, slug: str, budget: int, seen: set[str], *, first: bool = True, subagent: bool = False
     ) -> None:
-        self.index, self.kb, self.budget, self.subagent = index, kb, budget, subagent
-        self.presenter = Presenter(index)
-        self.skip = seen | self.presenter.muted
+        """An opening that is not the `first` follows a change of branch, and has only that branch's KB."""
+        self.budget = budget
         self.parts: dict[str, Packed] = {}
-        self.kbs = [each for each in own_kbs(kb) if (first or each == kb) and index.feature(each)]
-        label = f"{index.project.name}/{kb}" if kb else index.project.name
-        intro = [] if subagent else [SAVING if first else f"This branch's KB is {inert(kb)}, in place of any before."]
-        self.faulty = self._faulty_files(first and not subagent)
-        intro += self._gaps()
-        self.room = budget - size(wrapped("\n".join([*intro, TRUST]), label)) - FOOTER_CHARS
+        self._index = index
+        self._slug = slug
+        self._is_first = first
+        self._is_for_subagent = subagent
+        self._presenter = Presenter(index)
+        self._skip = seen | self._presenter.muted
+        self._slugs = self._slugs_to_show()
+        self._faulty = self._faulty_files()
+        self._label = f"{index.project.name}/{slug}" if slug else index.project.name
 
-        if not subagent:
-            self._add_handoff()
-        self._add_standing()
-        features = self._feature_index() if first and not subagent else ""
-        self.room -= size(features) + 2
+        intro = self._intro()
+        self._room = budget - size(wrapped("\n".join([*intro, TRUST]), self._label)) - FOOTER_CHARS
+        pinned, always = self._standing_notes()
+        self._add_handoff()
+        self._add_standing(pinned, always)
+        other_features = self._other_features()
+        self._room -= size(other_features) + 2
         self._add_kbs()
 
-        self.delivered = [entry for part in self.parts.values() for entry in part.whole.values()]
-        self.left_out = self._left_out()
-        sections = [f"{heading}\n{part}".rstrip() for heading, part in self.parts.items()]
-        footer = f"Not shown in full: {self.left_out:,} more. Use load_feature_context or search_features."
-        head = "\n".join([*intro, TRUST] if self.delivered else intro)
-        body = "\n\n".join(filter(None, [head, *sections, features, footer if self.left_out else ""]))
-        is_empty = subagent and not self.delivered
-        self.text = "" if is_empty else wrapped(clipped(body, budget - size(wrapped("", label))), label)
+        self.delivered: list[Entry] = [entry for part in self.parts.values() for entry in part.whole.values()]
+        self.left_out = self._count_left_out(always)
+        self.text = self._text(intro, other_features)
 
-    def _faulty_files(self, in_any_kb: bool) -> dict[str, str]:
-        """What is wrong with each file, by its short name, the branch's first. Triggers bring notes from any KB."""
-        faulty = [file for file in self.index.files.faulty() if in_any_kb or file.slug in self.kbs]
-        faulty.sort(key=lambda file: (file.slug != self.kb, file.slug not in self.kbs))
-        return {f"{file.slug}/{file.name}": file.problem for file in faulty}
+    def _slugs_to_show(self) -> list[str]:
+        slugs = own_kbs(self._slug) if self._is_first else [self._slug]
+        return [slug for slug in slugs if self._index.feature(slug)]
+
+    @property
+    def _speaks_of_other_kbs(self) -> bool:
+        return self._is_first and not self._is_for_subagent
+
+    def _faulty_files(self) -> list[FaultyFile]:
+        """The branch's first. Those of other features count too, since triggers bring notes from any KB."""
+        faulty = self._index.files.faulty()
+        if not self._speaks_of_other_kbs:
+            faulty = [file for file in faulty if file.slug in self._slugs]
+        return sorted(faulty, key=lambda file: (file.slug != self._slug, file.slug not in self._slugs))
+
+    def _intro(self) -> list[str]:
+        if self._is_for_subagent:
+            return self._gaps()
+        if self._is_first:
+            return [SAVING, *self._gaps()]
+        return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._gaps()]
 
     def _gaps(self) -> list[str]:
         """Lines that say what knowledge is missing or damaged."""
         lines = []
-        if self.faulty:
-            first, *others = self.faulty.values()
-            problem = clipped(inert(first), min(PROBLEM_CHARS, self.budget // 5))
+        if self._faulty:
+            first, *others = self._faulty
+            problem = clipped(inert(first.problem), min(PROBLEM_CHARS, self.budget // 5))
             lines.append(f"Not read in full: {problem}")
             if others:
                 lines.append(f"Nor {counted(len(others), 'more file')}, which `recall doctor` names.")
-        if not self.index.complete:
+        if not self._index.complete:
             lines.append(STILL_READING)
         return lines
 
     def _put(self, heading: str, part: Packed) -> None:
         self.parts[heading] = part
-        self.room -= size(heading) + part.size + 3
-        self.skip |= part.whole.keys()
+        self._room -= _heading_cost(heading) + part.size
+        self._skip |= part.whole.keys()
 
     def _add_handoff(self) -> None:
-        for handoff in self.index.notes.newest_in_tier(self.kb, Tier.HANDOFF, most=1):
-            if handoff.key not in self.skip:
-                age, part = seconds_since(handoff.time), Packed()
-                text = self.presenter.full(handoff, int(self.budget * HANDOFF_SHARE), kb=self.kb)
-                part.add("", [handoff], text, self.room)
-                author = " ".join(inert(handoff.author).split())
-                self._put(f"## Handoff from {author}" + ("" if age is None else f", {duration(age)} ago"), part)
+        if self._is_for_subagent:
+            return
+        for handoff in self._index.notes.newest_in_tier(self._slug, Tier.HANDOFF, most=1):
+            if handoff.key not in self._skip:
+                text = self._presenter.full(handoff, int(self.budget * HANDOFF_SHARE), shown_in=self._slug)
+                part = Packed()
+                part.add("", [handoff], text, self._room)
+                self._put(_handoff_heading(handoff), part)
 
-    def _add_standing(self) -> None:
+    def _standing_notes(self) -> tuple[list[Note], list[Note]]:
+        """The pinned and golden notes of these KBs, and the other always-on notes of any."""
+        with_always = self._index.project.home.setting("always_notes")
+        pinned = []
+        always = []
+        for note in self._index.notes.standing(self._slugs, MOST_STANDING_NOTES, with_always=with_always):
+            if (note.flags.pinned or note.golden) and note.slug in self._slugs:
+                pinned.append(note)
+            else:
+                always.append(note)
+        return pinned, always
+
+    def _add_standing(self, pinned: list[Note], always: list[Note]) -> None:
         """Golden and pinned notes come even if only as titles. Always-on notes have a small budget of their own."""
-        standing = self.index.notes.standing(self.kbs, 200, with_always=self.index.project.home.setting("always_notes"))
         part = Packed()
-        kept = [each for each in standing if (each.flags.pinned or each.golden) and each.slug in self.kbs]
-        self.always = [each for each in standing if each not in kept]
-        self._fill_standing(part, kept, self.budget * STANDING_SHARE, self.room * 0.9)
-        always_room = part.size + self.budget * ALWAYS_SHARE * (3 if self.subagent else 1)
-        self._fill_standing(part, self.always, always_room, always_room)
+        self._fill_standing(part, pinned, full_room=self.budget * PINNED_SHARE, title_room=self._room * 0.9)
+        always_share = SUBAGENT_ALWAYS_SHARE if self._is_for_subagent else ALWAYS_SHARE
+        always_room = part.size + self.budget * always_share
+        self._fill_standing(part, always, full_room=always_room, title_room=always_room)
         if part.lines:
             self._put("## Always applies", part)
 
-    def _fill_standing(self, part: Packed, entries: list[Note], full_room: float, title_room: float) -> None:
-        for entry in (each for each in entries if each.key not in self.skip and each.key not in part.whole):
-            group = self.presenter.with_opponents(entry)
-            text = "\n".join(self.presenter.full(each, max(self.budget // 10, 300)) for each in group)
-            if not part.add("", group, text, min(full_room, self.room)):
-                part.add("Titles only", [entry], self.presenter.title(group[0]), min(title_room, self.room))
+    def _fill_standing(self, part: Packed, notes: list[Note], full_room: float, title_room: float) -> None:
+        longest = max(self.budget // 10, SHORTEST_CUT)
+        for note in notes:
+            if note.key in self._skip or note.key in part.whole:
+                continue
+            group = self._presenter.with_opponents(note)
+            text = "\n".join(self._presenter.full(each, longest) for each in group)
+            if not part.add("", group, text, min(full_room, self._room)):
+                part.add_title(note, self._presenter.title(group[0]), min(title_room, self._room))
 
     def _add_kbs(self) -> None:
         """The other KBs share what the branch's does not need, and it then takes all that they left."""
-        packers = {kb: KbPacker(self.presenter, kb, self.budget, warnings_only=self.subagent) for kb in self.kbs}
-        headings = {kb: self._heading(kb) for kb in packers}
-        room = self.room - sum(size(heading) + 3 for heading in headings.values())
-        own = packers.pop(self.kb, None)
-        reserved = (
-            own.pack(min(room, int(self.budget * BRANCH_SHARE / 0.9)), self.skip) if own and packers else Packed()
-        )
-        skip, others = self.skip | reserved.whole.keys(), dict[str, Packed]()
-        spare = room - reserved.size
-        # Each of the personal KBs may have a quarter, unless the project's needs less than the rest.
-        for kb in [*(kb for kb in packers if kb != PROJECT_KB), *packers]:
-            spare += others[kb].size if kb in others else 0
-            is_trial = kb != PROJECT_KB and kb not in others
-            others[kb] = packers[kb].pack(spare // 4 if is_trial else spare, skip)
-            spare -= others[kb].size
+        packers = {slug: self._packer(slug) for slug in self._slugs}
+        headings = {slug: self._heading(slug) for slug in self._slugs}
+        room = self._room - sum(map(_heading_cost, headings.values()))
+        own = packers.pop(self._slug, None)
+        reserved = Packed()
+        if own and packers:
+            reserved = own.pack(min(room, int(self.budget * BRANCH_SHARE)), self._skip)
+        others = _pack_standing_kbs(packers, room - reserved.size, self._skip | reserved.whole.keys())
         if own:
-            elsewhere = {key for part in others.values() for key in part.whole}
-            part = own.pack(spare + reserved.size, self.skip | elsewhere)
-            if part.lines or self.kb != PROJECT_KB:
-                self._put(headings[self.kb], part)
-        for kb in packers:
-            if others[kb].lines:
-                self._put(headings[kb], others[kb])
+            room -= sum(part.size for part in others.values())
+            shown_elsewhere = {key for part in others.values() for key in part.whole}
+            own_part = own.pack(room, self._skip | shown_elsewhere)
+            if own_part.lines or self._slug != PROJECT_KB:  # a feature's heading has its summary
+                self._put(headings[self._slug], own_part)
+        for slug, part in others.items():
+            if part.lines:
+                self._put(headings[slug], part)
 
-    def _heading(self, kb: str) -> str:
-        feature = self.index.feature(kb)
-        if kb in STANDING_KBS or not feature:
-            return f"## {kb} ({STANDING_LABELS.get(kb)})"
-        status = "" if feature.is_active else f", {feature.status}"
-        return clipped(inert(f"## {kb} (this branch{status}) {feature.summary}".rstrip()), 240)
+    def _packer(self, slug: str) -> KbPacker:
+        return KbPacker(self._presenter, slug, self.budget, warnings_only=self._is_for_subagent)
 
-    def _feature_index(self) -> str:
-        others = [self.kb, *STANDING_KBS]
-        total = self.index.features.count_active_except(others)
+    def _heading(self, slug: str) -> str:
+        feature = self._index.feature(slug)
+        if slug in STANDING_KBS or not feature:
+            return f"## {slug} ({STANDING_LABELS.get(slug)})"
+        label = "this branch" if feature.is_active else f"this branch, {feature.status}"
+        return clipped(inert(f"## {slug} ({label}) {feature.summary}".rstrip()), HEADING_CHARS)
+
+    def _other_features(self) -> str:
+        if not self._speaks_of_other_kbs:
+            return ""
+        shown_slugs = [self._slug, *STANDING_KBS]
+        total = self._index.features.count_active_except(shown_slugs)
+        if not total:
+            return ""
         lines = ["## Other features"]
-        for feature in self.index.features.active_except(others, most=8):
-            line = clipped(inert(f"- {feature.slug}: {feature.summary}".rstrip(": ")), 90)
-            if size("\n".join([*lines, line])) > self.budget * INDEX_SHARE:
+        unnamed = total
+        for feature in self._index.features.active_except(shown_slugs, MOST_OTHER_FEATURES):
+            line = clipped(inert(f"- {feature.slug}: {feature.summary}".rstrip(": ")), OTHER_FEATURE_CHARS)
+            if size("\n".join([*lines, line])) > self.budget * OTHER_FEATURES_SHARE:
                 break
             lines.append(line)
-        more = [f"- and {counted(total - len(lines) + 1, 'other')} (list_features)"] if total >= len(lines) else []
-        return "\n".join(lines + more) if total else ""
+            unnamed -= 1
+        if unnamed:
+            lines.append(f"- and {counted(unnamed, 'other')} (list_features)")
+        return "\n".join(lines)
 
-    def _left_out(self) -> int:
-        last_tier = Tier.WARNING if self.subagent else Tier.CURATED
-        unseen = self.index.counts.listed_except(self.skip, self.kbs, last_tier)
-        return unseen + sum(each.key not in self.skip and each.slug not in self.kbs for each in self.always)
+    def _count_left_out(self, always: list[Note]) -> int:
+        last_tier = Tier.WARNING if self._is_for_subagent else Tier.CURATED
+        in_these_kbs = self._index.counts.listed_except(self._skip, self._slugs, last_tier)
+        elsewhere = [note for note in always if note.key not in self._skip and note.slug not in self._slugs]
+        return in_these_kbs + len(elsewhere)
+
+    def _text(self, intro: list[str], other_features: str) -> str:
+        if self._is_for_subagent and not self.delivered:
+            return ""
+        if self.delivered:
+            intro = [*intro, TRUST]
+        blocks = ["\n".join(intro)]
+        blocks += [f"{heading}\n{part}".rstrip() for heading, part in self.parts.items()]
+        if other_features:
+            blocks.append(other_features)
+        if self.left_out:
+            blocks.append(f"Not shown in full: {self.left_out:,} more. Use load_feature_context or search_features.")
+        room = self.budget - size(wrapped("", self._label))
+        return wrapped(clipped("\n\n".join(blocks), room), self._label)
 
     def muted(self) -> list[Knowledge]:
-        return self.index.entries.listed_with_ids(self.presenter.muted, self.kbs)
+        return self._index.entries.listed_with_ids(self._presenter.muted, self._slugs)
 
     def status_line(self) -> str:
         """The one line that the user sees."""
@@ -173,19 +232,46 @@ class Opening:
             parts.append(f"{len(self.delivered):,} delivered")
         if self.left_out:
             parts.append(f"{self.left_out:,} left out")
-        if self.faulty:
-            first, *others = self.faulty
-            names = f"{first} and {counted(len(others), 'more file')}" if others else first
+        if self._faulty:
+            first, *others = self._faulty
+            names = f"{first.slug}/{first.name}"
+            if others:
+                names += f" and {counted(len(others), 'more file')}"
             parts.append(f"{names} could not be read in full (run `recall doctor`)")
-        if not self.index.complete:
+        if not self._index.complete:
             parts.append("still indexing")
         return inert("recall: " + "; ".join(parts))
 
     def _kb_and_size(self) -> str:
-        if not self.kb:
+        if not self._slug:
             return "no KB for this branch"
-        name = f"{self.index.project.name}/{self.kb}"
-        notes = self.index.counts.current_notes_in(self.kb)
-        if not notes and (self.index.problems(self.kb) or not self.index.complete):
-            return name  # it may have many
-        return f"{name}, {counted(notes, 'note')}"
+        notes = self._index.counts.current_notes_in(self._slug)
+        if not notes and (self._index.problems(self._slug) or not self._index.complete):
+            return self._label  # it may have many
+        return f"{self._label}, {counted(notes, 'note')}"
+
+
+def _pack_standing_kbs(packers: dict[str, KbPacker], room: int, skip: set[str]) -> dict[str, Packed]:
+    """Each personal KB is first given a quarter of what is left. It gets more if the project's KB leaves more."""
+    parts = {slug: Packed() for slug in packers}
+    for slug, packer in packers.items():
+        if slug != PROJECT_KB:
+            parts[slug] = packer.pack(room // 4, skip)
+            room -= parts[slug].size
+    for slug, packer in packers.items():
+        room += parts[slug].size
+        parts[slug] = packer.pack(room, skip)
+        room -= parts[slug].size
+    return parts
+
+
+def _heading_cost(heading: str) -> int:
+    return size(heading) + 3  # with the line breaks around it
+
+
+def _handoff_heading(handoff: Note) -> str:
+    author = " ".join(inert(handoff.author).split())
+    age = seconds_since(handoff.time)
+    if age is None:
+        return f"## Handoff from {author}"
+    return f"## Handoff from {author}, {duration(age)} ago"

@@ -5,96 +5,148 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kb_recall.delivery.presenter import Presenter
-from kb_recall.index.records import Entry, Note, Tier
+from kb_recall.index.records import Entry, Knowledge, Note, Tier
 from kb_recall.safe_text import size
 
 MIN_ENTRY_CHARS = 45  # bounds how many entries are worth fetching
+SHORTEST_CUT = 300  # no entry is cut shorter, however small the room
+DOUBTFUL_CONFIDENCE = 30
 TITLES = "Titles only"
 # Each tier in turn may fill the room up to its share, so that a long README cannot crowd out the newest notes.
-FIRST_SHARES = (
-    (Tier.CURATED_WARNING, 0.35), (Tier.WARNING, 0.6), (Tier.OVERVIEW, 0.68),
-    (Tier.NOTE, 0.8), (Tier.CURATED, 0.88),
-)  # fmt: skip
-WARNING_SHARES = ((Tier.CURATED_WARNING, 0.55), (Tier.WARNING, 0.9))
-LAST_FULL_SHARE = 0.88
+FIRST_SHARES = {
+    Tier.CURATED_WARNING: 0.35,
+    Tier.WARNING: 0.6,
+    Tier.OVERVIEW: 0.68,
+    Tier.NOTE: 0.8,
+    Tier.CURATED: 0.88,
+}
+WARNING_SHARES = {Tier.CURATED_WARNING: 0.55, Tier.WARNING: 0.9}
+LAST_FULL_SHARE = 0.88  # the rest is for titles
 
 
 class Packed:
     """Entries under headings, with what they cost."""
 
     def __init__(self) -> None:
-        self.lines: dict[str, list[str]] = {}
+        self.lines: dict[str, list[str]] = {}  # by heading
         self.whole: dict[str, Entry] = {}  # by key
         self.titled: dict[str, Entry] = {}
         self.size = 0
 
     def add(self, heading: str, entries: Sequence[Entry], text: str, room: float) -> bool:
-        cost = size(text) + 1 + (0 if heading in self.lines else size(heading) + 2)
+        """`text` shows these entries. Returns whether it fitted."""
+        if not self._add_line(heading, text, room):
+            return False
+        for entry in entries:
+            self.whole[entry.key] = entry
+        return True
+
+    def add_title(self, entry: Entry, line: str, room: float) -> bool:
+        if not self._add_line(TITLES, line, room):
+            return False
+        if not entry.body and entry.title in line:  # its title is all that it says
+            self.whole[entry.key] = entry
+        else:
+            self.titled[entry.key] = entry
+        return True
+
+    def _add_line(self, heading: str, line: str, room: float) -> bool:
+        cost = size(line) + 1
+        if heading not in self.lines:
+            cost += size(heading) + 2
         if self.size + cost > room:
             return False
         self.size += cost
-        self.lines.setdefault(heading, []).append(text)
-        for entry in entries:
-            is_whole = heading != TITLES or (not entry.body and entry.title in text)
-            (self.whole if is_whole else self.titled)[entry.key] = entry
+        self.lines.setdefault(heading, []).append(line)
         return True
 
+    def order_headings(self, headings: list[str]) -> None:
+        self.lines = {heading: self.lines[heading] for heading in headings if heading in self.lines}
+
     def __str__(self) -> str:
-        return "\n".join(
-            "\n".join([f"{heading}:", *lines] if heading else lines) for heading, lines in self.lines.items()
-        )
+        text = []
+        for heading, lines in self.lines.items():
+            if heading:
+                text.append(f"{heading}:")
+            text += lines
+        return "\n".join(text)
 
 
 class KbPacker:
-    def __init__(self, presenter: Presenter, kb: str, most_room: int, *, warnings_only: bool) -> None:
-        self.presenter, self.kb = presenter, kb
-        self.shares = WARNING_SHARES if warnings_only else FIRST_SHARES
-        self.most = most_room // MIN_ENTRY_CHARS + 1
-        self.tiers = {tier: self._candidates(tier) for tier, _ in self.shares}
+    def __init__(self, presenter: Presenter, slug: str, most_room: int, *, warnings_only: bool) -> None:
+        self._presenter = presenter
+        self._slug = slug
+        self._shares = WARNING_SHARES if warnings_only else FIRST_SHARES
+        most_entries = most_room // MIN_ENTRY_CHARS + 1
+        self._tiers = {tier: self._candidates(tier, most_entries) for tier in self._shares}
 
-    def _candidates(self, tier: Tier) -> list[Entry]:
-        index = self.presenter.index
-        found: Sequence[Entry]
+    def _candidates(self, tier: Tier, most: int) -> list[Knowledge]:
+        index = self._presenter.index
+        found: Sequence[Knowledge]
         if tier in (Tier.WARNING, Tier.NOTE):
-            found = index.notes.newest_in_tier(self.kb, tier, self.most)
+            found = index.notes.newest_in_tier(self._slug, tier, most)
         else:
-            found = index.items.for_opening(self.kb, tier, self.most)
-        return sorted(found, key=lambda entry: bool(entry.stale) or entry.confidence < 30)
+            found = index.items.for_opening(self._slug, tier, most)
+        return sorted(found, key=_is_doubtful)
 
     def pack(self, room: int, skip: set[str]) -> Packed:
         """Everything in full if that fits; otherwise the most important, and titles for the next."""
-        waiting = {tier: [each for each in found if each.key not in skip] for tier, found in self.tiers.items()}
+        return self._pack_everything(room, skip) or self._pack_the_best(room, skip)
+
+    def _unskipped(self, tier: Tier, skip: set[str]) -> list[Knowledge]:
+        return [entry for entry in self._tiers[tier] if entry.key not in skip]
+
+    def _pack_everything(self, room: int, skip: set[str]) -> Packed | None:
+        entries = [entry for tier in self._tiers for entry in self._unskipped(tier, skip)]
+        if sum(len(entry.title) + len(entry.body) for entry in entries) >= room:
+            return None
         packed = Packed()
-        if sum(len(each.title) + len(each.body) for found in waiting.values() for each in found) < room:
-            if all(self._fill(packed, list(found), room, room, skip) for found in waiting.values()):
-                return packed
-            packed = Packed()
-        longest = max(room // 4, 300)
-        for tier, share in (*self.shares, *((tier, LAST_FULL_SHARE) for tier in waiting)):
-            self._fill(packed, waiting[tier], room * share, longest, skip)
-        headings = [_heading(entry) for found in self.tiers.values() for entry in found]
-        packed.lines = {heading: packed.lines[heading] for heading in headings if heading in packed.lines}
-        for entry in (each for found in waiting.values() for each in found if each.id and each.key not in packed.whole):
-            if not packed.add(TITLES, [entry], self.presenter.title(entry), room):
-                break
+        left_over = self._fill(packed, entries, room, longest=room, skip=skip)
+        return None if left_over else packed
+
+    def _pack_the_best(self, room: int, skip: set[str]) -> Packed:
+        packed = Packed()
+        longest = max(room // 4, SHORTEST_CUT)
+        waiting = {tier: self._unskipped(tier, skip) for tier in self._tiers}
+        for tier, share in self._shares.items():
+            waiting[tier] = self._fill(packed, waiting[tier], room * share, longest, skip)
+        for tier in self._shares:
+            waiting[tier] = self._fill(packed, waiting[tier], room * LAST_FULL_SHARE, longest, skip)
+        packed.order_headings([_heading(entry) for entries in self._tiers.values() for entry in entries])
+        self._add_titles(packed, [entry for entries in waiting.values() for entry in entries], room)
         return packed
 
-    def _fill(self, packed: Packed, waiting: list[Entry], room: float, longest: int, skip: set[str]) -> bool:
-        """Move entries from `waiting` until one does not fit. Returns whether all did."""
-        while waiting:
-            if waiting[0].key not in packed.whole:
-                group = self.presenter.with_opponents(waiting[0])
-                group = [each for each in group if each.key not in skip and each.key not in packed.whole]
-                text = "\n".join(self.presenter.full(each, longest, kb=self.kb) for each in group)
-                if not packed.add(_heading(waiting[0]), group, text, room):
-                    return False
-            del waiting[0]
-        return True
+    def _fill(
+        self, packed: Packed, entries: list[Knowledge], room: float, longest: int, skip: set[str]
+    ) -> list[Knowledge]:
+        """Add entries in full until one does not fit. Returns that one and those after it."""
+        for position, entry in enumerate(entries):
+            if entry.key in packed.whole:
+                continue
+            group = self._presenter.with_opponents(entry)
+            group = [each for each in group if each.key not in skip and each.key not in packed.whole]
+            text = "\n".join(self._presenter.full(each, longest, shown_in=self._slug) for each in group)
+            if not packed.add(_heading(entry), group, text, room):
+                return entries[position:]
+        return []
+
+    def _add_titles(self, packed: Packed, entries: list[Knowledge], room: int) -> None:
+        """Only of those with an id, by which the rest can be asked for."""
+        for entry in entries:
+            if not entry.id or entry.key in packed.whole:
+                continue
+            if not packed.add_title(entry, self._presenter.title(entry), room):
+                return
 
 
-def _heading(entry: Entry) -> str:
+def _is_doubtful(entry: Knowledge) -> bool:
+    return bool(entry.stale) or entry.confidence < DOUBTFUL_CONFIDENCE
+
+
+def _heading(entry: Knowledge) -> str:
     if entry.tier in (Tier.CURATED_WARNING, Tier.WARNING):
         return "Warnings and rules"
     if isinstance(entry, Note):
         return "Recent notes"
-    return "".join(filter(str.isprintable, entry.section[:40])).replace("_", " ").capitalize() or "Recent notes"
+    printable = "".join(character for character in entry.section[:40] if character.isprintable())
+    return printable.replace("_", " ").capitalize()

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from kb_recall.index.database import Index
-from kb_recall.index.records import ABANDONED, FORGOTTEN, Entry, Knowledge, Note, ReadmeItem
+from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem, Retirement, RetirementCause
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.store import marks
+from kb_recall.store.note import NoteText, as_conflict
 
-MIN_TITLE_CHARS, TITLE_CHARS = 20, 140
+MIN_TITLE_CHARS = 20
+TITLE_CHARS = 140
+STALE_REMARK_CHARS = 120
+MOST_OPPONENTS = 3
 WHOLE = 10**12  # as a limit
 
 
@@ -15,7 +19,7 @@ class Presenter:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.muted = marks.read(index.project.home, "muted")
-        self._opposed = index.links.opponents()
+        self._opponents = index.links.opponents()
 
     def worded(self, entry: Entry) -> Entry:
         return self.worded_note(entry) if isinstance(entry, Note) else entry
@@ -25,8 +29,6 @@ class Presenter:
         if item := self.index.items.at(note.item_row):
             return item._replace(slug=note.slug)
         if note.rival_row:
-            from kb_recall.store.note import NoteText, as_conflict
-
             versions = self.index.notes.at([note.row, note.rival_row])
             both = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
             return note._replace(title=both.title, body=both.body, rival_row=None)
@@ -34,59 +36,86 @@ class Presenter:
 
     def with_opponents(self, entry: Entry) -> list[Entry]:
         """The entry, then the notes that contradict it: one without the others would mislead."""
-        rows = [row for row, note_id in self._opposed.get(entry.id, []) if note_id not in self.muted]
-        return [self.worded(each) for each in (entry, *self.index.entries.at(rows[:3]))]
+        rows = [opponent.row for opponent in self._opponents.get(entry.id, []) if opponent.id not in self.muted]
+        opponents = self.index.notes.at(rows[:MOST_OPPONENTS])
+        return [self.worded(entry), *map(self.worded_note, opponents)]
 
-    def full(self, entry: Entry, limit: int, *, kb: str = "") -> str:
-        """The entry in at most `limit` characters. Its KB is named unless it is `kb`, the one being shown."""
-        if isinstance(entry, ReadmeItem) and not entry.id and entry.slug == kb and not entry.via:
+    def full(self, entry: Entry, limit: int, *, shown_in: str = "") -> str:
+        """The entry in at most `limit` characters. Its KB is named, unless that is the one that it is `shown_in`."""
+        if isinstance(entry, ReadmeItem) and _was_typed_there(entry) and entry.slug == shown_in:
             return clipped(_shown_start(entry.source, limit), limit, CUT_MARK)
-        lead = self._lead(entry)
+        lead = _lead(entry)
         title = _shown_start(entry.title, limit)
-        byline = self._byline(entry, kb)
-        lines = _shown_start(entry.body, limit).split("\n")
-        body = "".join(f"\n  {line}" if line else "\n" for line in lines).rstrip()
-        text = f"{lead}{title}{byline}{body}"
+        byline = self._byline(entry, shown_in)
+        text = lead + title + byline + _indented(_shown_start(entry.body, limit))
         title_room = max(limit - size(lead + byline + CUT_MARK), MIN_TITLE_CHARS)
         if size(text) > limit and size(title) > title_room:
-            text = f"{lead}{clipped(title, title_room)}{byline}{CUT_MARK}"
+            text = lead + clipped(title, title_room) + byline + CUT_MARK
         return clipped(text, limit, CUT_MARK)
 
     def title(self, entry: Entry) -> str:
-        remarks = "".join(f" ({remark})" for remark in self.remarks(entry))
-        return self._lead(entry) + clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS) + remarks
+        title = clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS)
+        remarks = "".join(f" ({remark})" for remark in self._remarks(entry))
+        return _lead(entry) + title + remarks
 
-    def remarks(self, entry: Entry) -> list[str]:
+    def writer(self, entry: Entry) -> str:
+        if not entry.author and not isinstance(entry, Note):
+            return f"README {entry.section}"
+        if entry.date:
+            return _one_line(f"{entry.author}, {entry.date}")
+        return _one_line(entry.author)
+
+    def _byline(self, entry: Entry, shown_in: str) -> str:
+        origin = self.writer(entry)
+        if isinstance(entry, ReadmeItem) and entry.via:
+            origin = f"from {entry.via.partition(':')[2]}, {origin}"
+        elif entry.slug != shown_in:
+            origin = f"{entry.slug}, {origin}"
+        facts = [_one_line(origin), *self._remarks(entry)]
+        return f" ({'; '.join(facts)})"
+
+    def _remarks(self, entry: Entry) -> list[str]:
         remarks = []
         if entry.golden:
             remarks.append("golden")
         if entry.flags.pinned:
             remarks.append("pinned")
         if entry.retired:
-            known = {ABANDONED: "from an abandoned feature, not current", FORGOTTEN: "retired"}
-            remarks.append(known.get(entry.retired, f"retired by id:{entry.retired}"))
+            remarks.append(_retirement_remark(entry.retired))
         if isinstance(entry, Note) and entry.rival_row:
             remarks.append("conflicts with another version that has this id")
         if entry.stale:
-            remarks.append(f"may be stale: {clipped(inert(entry.stale), 120)}")
-        return remarks + [f"contradicts id:{note_id}" for _, note_id in self._opposed.get(entry.id, [])[:3]]
+            remarks.append(f"may be stale: {clipped(inert(entry.stale), STALE_REMARK_CHARS)}")
+        for opponent in self._opponents.get(entry.id, [])[:MOST_OPPONENTS]:
+            remarks.append(f"contradicts id:{opponent.id}")
+        return remarks
 
-    def _lead(self, entry: Entry) -> str:
-        return "- " + (f"[id:{entry.id}] " if entry.id else "") + (f"[{entry.tag}] " if entry.tag else "")
 
-    def writer(self, entry: Entry) -> str:
-        if not entry.author and not isinstance(entry, Note):
-            return f"README {entry.section}"
-        return _one_line(f"{entry.author}, {entry.date}" if entry.date else entry.author)
+def _was_typed_there(item: ReadmeItem) -> bool:
+    return not item.id and not item.via
 
-    def _byline(self, entry: Entry, kb: str) -> str:
-        facts = self.writer(entry)
-        if isinstance(entry, ReadmeItem) and entry.via:
-            origin = entry.via.partition(":")[2]
-            facts = f"from {origin}, {facts}"
-        elif entry.slug != kb:
-            facts = f"{entry.slug}, {facts}"
-        return f" ({'; '.join([_one_line(facts), *self.remarks(entry)])})"
+
+def _lead(entry: Entry) -> str:
+    lead = "- "
+    if entry.id:
+        lead += f"[id:{entry.id}] "
+    if entry.tag:
+        lead += f"[{entry.tag}] "
+    return lead
+
+
+def _retirement_remark(retirement: Retirement) -> str:
+    if retirement.cause is RetirementCause.ABANDONED:
+        return "from an abandoned feature, not current"
+    if retirement.cause is RetirementCause.FORGOTTEN:
+        return "retired"
+    return f"retired by id:{retirement.successor_id}"
+
+
+def _indented(body: str) -> str:
+    """To follow a list item's first line."""
+    lines = [f"\n  {line}" if line else "\n" for line in body.split("\n")]
+    return "".join(lines).rstrip()
 
 
 def _one_line(text: str) -> str:
@@ -96,4 +125,6 @@ def _one_line(text: str) -> str:
 def _shown_start(text: str, limit: int) -> str:
     """All of `text` as it is shown, or more than `limit` characters of it, so that a cut is never missed."""
     start = inert(text[: limit + 1])
-    return start if len(start) > limit or len(text) <= limit else inert(text)
+    if len(start) > limit or len(text) <= limit:
+        return start
+    return inert(text)

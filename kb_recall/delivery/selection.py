@@ -3,110 +3,84 @@
 from __future__ import annotations
 
 import os
+from itertools import pairwise
 
 from kb_recall import shell
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import MatchKind
-from kb_recall.search import triggers
+from kb_recall.index.records import MatchKind, Tier
+from kb_recall.search import triggers, wording
 from kb_recall.search.guard_triggers import Guards
 from kb_recall.search.triggers import Match
+from kb_recall.shell.effects import Command, Effects
 from kb_recall.shell.glance import Glance
 from kb_recall.shell.programs import FOLDER_CHANGERS
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kb_recall.shell.effects import Effects
-
 MANY_FEATURES = 4  # a file named by this many says little about any of them
+MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
 MOST_MENTIONS = 3
 # Caps on the search for notes to deliver. Guards are sought apart, with none.
 MOST_PATHS = 20
 MOST_TOUCHED_PATHS = 200
 MOST_SPELLINGS = 500
-MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
+MOST_ARRIVALS = 50
+ERROR_END_CHARS = 4000
 _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
-# Lower comes first: what an author asked for outranks what we inferred.
-_STRENGTH = {MatchKind.WORDING: 1, MatchKind.MENTION: 2, MatchKind.ARRIVAL: 3}
 
 
 class Selection:
-    def __init__(self, index: Index, kb: str) -> None:
-        self.index, self.kb = index, kb
-        self.is_on = index.project.home.setting
+    """Each `for_` method adds to `matches` and `dropped`, and returns the selection."""
+
+    def __init__(self, index: Index, slug: str) -> None:
+        self.index = index
         self.matches: list[Match] = []
         self.dropped: list[tuple[Match, str]] = []
-        self.key_files: dict[str, str] = {}  # other features, each with its key file that was touched
+        self.key_files: dict[str, str] = {}  # by the slug of another feature, its key file that was touched
+        self._slug = slug
+        self._project = index.project
+        self._is_on = index.project.home.setting
 
     def for_prompt(self, prompt: str, cwd: str) -> Selection:
-        self._keywords(prompt)
-        self._named_files(prompt[: shell.MAX_CHARS].split(), cwd)
-        if self.is_on("match_prompts"):
-            from kb_recall.search import wording
-
+        self._match_keywords(prompt)
+        self._match_named_files(prompt[: shell.MAX_CHARS].split(), cwd)
+        if self._is_on("match_prompts"):
             confident, unsure = wording.for_prompt(self.index, prompt)
             self.matches += confident
             self.dropped += [(match, "too weak a match") for match in unsure]
         return self
 
     def for_files(self, paths: list[str], cwd: str) -> Selection:
-        relative = [path for each in paths if (path := self.index.project.relative(each, cwd))]
-        for path in relative[:MOST_TOUCHED_PATHS]:
-            self._keywords(f"{path} {terms.split_identifier(path)}")
-            self._file(path)
-        if beyond_cap := relative[MOST_TOUCHED_PATHS:]:
+        in_project = [relative for path in paths if (relative := self._project.relative(path, cwd))]
+        for path in in_project[:MOST_TOUCHED_PATHS]:
+            self._match_keywords(terms.path_as_words(path))
+            self._match_file(path, is_direct=True)
+        if beyond_cap := in_project[MOST_TOUCHED_PATHS:]:
             self.matches += Guards(self.index).for_paths(beyond_cap)
         return self
 
     def for_command(self, line: str, cwd: str) -> Selection:
         """Only the matches of guards that the line really runs into are direct."""
-        glance, guards = Glance(line), Guards(self.index)
-        start = glance if len(line) <= shell.MAX_CHARS else Glance(line[: shell.MAX_CHARS])
-        self._keywords(start.line)
+        whole = Glance(line)
+        start = whole if len(line) <= shell.MAX_CHARS else Glance(line[: shell.MAX_CHARS])
+        guards = Guards(self.index)
+        self._match_keywords(start.line)
         stopping = []
-        if guards.may_match(glance, cwd) or self._may_bring_notes(start, cwd):
+        if guards.may_match(whole, cwd) or self._may_bring_notes(start, cwd):
             effects = shell.read(line, cwd)
-            self._notes_for_line(start.line, effects)
-            stopping = guards.for_line(glance, effects, cwd)
-        self.matches = [match._replace(is_direct=False) for match in self.matches] + stopping
+            self._match_line(start.line, effects)
+            stopping = guards.for_line(whole, effects, cwd)
+        self.matches = [match._replace(is_direct=False) for match in self.matches]
+        self.matches += stopping
         return self
 
-    def _may_bring_notes(self, glance: Glance, cwd: str) -> bool:
-        if self.is_on("match_commands") and triggers.may_match_command(self.index, glance):
-            return True
-        project = self.index.project
-        folders, paths = [project.root, cwd], []
-        for before, word in zip(["", *glance.words], glance.words, strict=False):
-            if before.lower() in FOLDER_CHANGERS and len(folders) < MOST_PATHS:
-                folders.append(os.path.join(folders[-1], os.path.expanduser(word)))
-            elif before in (">", "tee") and word != "/dev/null" and not word.isdigit():
-                paths.append(project.relative(word, folders[-1]))
-        for word in _file_words(glance.words)[:MOST_TOUCHED_PATHS]:
-            paths += [project.relative(word, each) for each in folders if os.path.isfile(os.path.join(each, word))]
-        return any(triggers.for_file(self.index, path) for path in list(dict.fromkeys(paths))[:MOST_PATHS] if path)
-
-    def _notes_for_line(self, line: str, effects: Effects) -> None:
-        if self.is_on("match_commands"):
-            mentions = [mention.whole for mention in effects.mentions]
-            spellings = [line, *effects.spellings, *mentions][:MOST_SPELLINGS]
-            self.matches += triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings])
-        for place in effects.written[:MOST_PATHS]:
-            if path := self.index.project.relative(place.path, self.index.project.root):
-                self._file(path)
-        for command in effects.commands[:MOST_PATHS]:  # agents read files with `cat` and `sed` too
-            if not " ".join([*command.words[:2], ""]).startswith(_NOT_READING):
-                self._named_files(command.words, command.cwd)
-
     def for_error(self, error: str) -> Selection:
-        from kb_recall.search import wording
-
-        self._keywords(error[-4000:])
+        self._match_keywords(error[-ERROR_END_CHARS:])
         self.matches += wording.for_error(self.index, error)
         return self
 
     def for_arrivals(self, after_row: int) -> Selection:
-        arrived = self.index.entries.arrived_after(after_row, [self.kb, PROJECT_KB], most=50)
+        arrived = self.index.entries.arrived_after(after_row, [self._slug, PROJECT_KB], MOST_ARRIVALS)
         self.matches += [Match(entry, MatchKind.ARRIVAL, "new in this KB") for entry in arrived]
         return self
 
@@ -118,63 +92,122 @@ class Selection:
         return list(best.values())
 
     def _by_worth(self, matches: list[Match]) -> list[Match]:
-        def worth(match: Match) -> tuple[int, ...]:
-            entry, strength = match.entry, _STRENGTH.get(match.kind, 0)
-            if match.kind == MatchKind.WORDING:
-                return (strength,)
-            is_glob = match.kind == MatchKind.FILE_GLOB
-            return strength, bool(entry.stale), entry.slug != self.kb, -entry.confidence, is_glob, min(entry.tier, 3)
+        """What an author asked for outranks what we inferred."""
+        inferred = (MatchKind.WORDING, MatchKind.MENTION, MatchKind.ARRIVAL)
+        return [
+            *self._best_first([match for match in matches if match.kind not in inferred]),
+            *[match for match in matches if match.kind is MatchKind.WORDING],  # their scores have ordered them
+            *self._best_first([match for match in matches if match.kind is MatchKind.MENTION]),
+            *self._best_first([match for match in matches if match.kind is MatchKind.ARRIVAL]),
+        ]
 
-        by_age = sorted(
-            matches, key=lambda match: "" if match.kind == MatchKind.WORDING else match.entry.time, reverse=True
-        )
-        return sorted(by_age, key=worth)
+    def _best_first(self, matches: list[Match]) -> list[Match]:
+        def drawbacks(match: Match) -> tuple[int, ...]:
+            entry = match.entry
+            return (
+                bool(entry.stale),
+                entry.slug != self._slug,
+                -entry.confidence,
+                match.kind is MatchKind.FILE_GLOB,
+                min(entry.tier, Tier.OVERVIEW),  # warnings and handoffs first, and all else alike
+            )
 
-    def _keywords(self, text: str) -> None:
-        if self.is_on("match_keywords"):
+        newest_first = sorted(matches, key=lambda match: match.entry.time, reverse=True)
+        return sorted(newest_first, key=drawbacks)
+
+    def _may_bring_notes(self, glance: Glance, cwd: str) -> bool:
+        """A quick test, which spares most lines the parser."""
+        if self._is_on("match_commands") and triggers.may_match_command(self.index, glance):
+            return True
+        return any(triggers.for_file(self.index, path) for path in self._likely_paths(glance.words, cwd)[:MOST_PATHS])
+
+    def _likely_paths(self, words: list[str], cwd: str) -> list[str]:
+        """The project's files that a line seems to write, and then those that it names."""
+        folders = [self._project.root, cwd]
+        paths = []
+        for before, word in pairwise(words):
+            if before.lower() in FOLDER_CHANGERS and len(folders) < MOST_PATHS:
+                folders.append(os.path.join(folders[-1], os.path.expanduser(word)))
+            elif before in (">", "tee") and word != "/dev/null" and not word.isdigit():
+                paths.append(self._project.relative(word, folders[-1]))
+        for name in _file_names(words)[:MOST_TOUCHED_PATHS]:
+            paths += [self._project.relative(name, folder) for folder in _folders_with(name, folders)]
+        return [path for path in dict.fromkeys(paths) if path]
+
+    def _match_line(self, line: str, effects: Effects) -> None:
+        if self._is_on("match_commands"):
+            mentions = [mention.whole for mention in effects.mentions]
+            spellings = [line, *effects.spellings, *mentions][:MOST_SPELLINGS]
+            self.matches += triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings])
+        for place in effects.written[:MOST_PATHS]:
+            if path := self._project.relative(place.path, self._project.root):
+                self._match_file(path, is_direct=True)
+        for command in effects.commands[:MOST_PATHS]:
+            if _may_read_files(command):
+                self._match_named_files(command.words, command.cwd)
+
+    def _match_keywords(self, text: str) -> None:
+        if self._is_on("match_keywords"):
             self.matches += triggers.for_keywords(self.index, text)
 
-    def _named_files(self, words: list[str], cwd: str) -> None:
-        project = self.index.project
-        for word in _file_words(words)[:MOST_PATHS]:
-            folder = next((each for each in (cwd, project.root) if os.path.isfile(os.path.join(each, word))), "")
-            if folder and (path := project.relative(word, folder)):
-                self._file(path, named_only=True)
+    def _match_named_files(self, words: list[str], cwd: str) -> None:
+        for name in _file_names(words)[:MOST_PATHS]:
+            folders = _folders_with(name, [cwd, self._project.root])
+            if folders and (path := self._project.relative(name, folders[0])):
+                self._match_file(path, is_direct=False)
 
-    def _file(self, path: str, *, named_only: bool = False) -> None:
-        found = triggers.for_file(self.index, path) if self.is_on("match_files") else []
-        naming = {match.entry.slug for match in found if not match.kind.is_glob}.difference(STANDING_KBS)
-        is_weak, mentions = len(naming) >= MANY_FEATURES, set[str]()
-        passing = [match for match in found if self._is_in_passing(match)]
+    def _match_file(self, path: str, *, is_direct: bool) -> None:
+        if not self._is_on("match_files"):
+            return
+        found = [match._replace(is_direct=is_direct) for match in triggers.for_file(self.index, path)]
+        naming_features = len({match.entry.slug for match in found if not match.kind.is_glob} - set(STANDING_KBS))
+        passing_mentions = sum(map(self._is_in_passing, found))
+        mentioning: set[str] = set()
         for match in self._by_worth(found):
-            entry = match.entry
-            match = match._replace(is_direct=not named_only)
-            if (
-                is_weak
-                and entry.slug not in (self.kb, *STANDING_KBS)
-                and not match.kind.is_glob
-                and not entry.flags.guard
-            ):
-                self.dropped.append((match, f"{len(naming)} features name this file"))
+            if naming_features >= MANY_FEATURES and self._is_hint_of_another_feature(match):
+                self.dropped.append((match, f"{naming_features} features name this file"))
             elif match.kind.is_key_file:
-                if self.kb in ("", PROJECT_KB) and entry.slug not in STANDING_KBS:
-                    self.key_files[entry.slug] = path
-            elif len(passing) >= MANY_MENTIONS and self._is_in_passing(match):
-                self.dropped.append((match, f"{len(passing)} notes name such a file in passing"))
-            elif match.kind == MatchKind.MENTION and len(mentions | {entry.key}) > MOST_MENTIONS:
+                self._note_key_file(match.entry.slug, path)
+            elif match.kind is not MatchKind.MENTION:
+                self.matches.append(match)
+            elif passing_mentions >= MANY_MENTIONS and self._is_in_passing(match):
+                self.dropped.append((match, f"{passing_mentions} notes name such a file in passing"))
+            elif len(mentioning | {match.entry.key}) > MOST_MENTIONS:
                 self.dropped.append((match, f"only {MOST_MENTIONS} notes come for naming a file"))
             else:
                 self.matches.append(match)
-                mentions.update([entry.key] if match.kind == MatchKind.MENTION else [])
+                mentioning.add(match.entry.key)
+
+    def _note_key_file(self, slug: str, path: str) -> None:
+        """Only a branch with no KB of its own is pointed to another feature's."""
+        if self._slug in ("", PROJECT_KB) and slug not in STANDING_KBS:
+            self.key_files[slug] = path
+
+    def _is_hint_of_another_feature(self, match: Match) -> bool:
+        """A guard or a glob is more than a hint."""
+        if match.entry.flags.guard or match.kind.is_glob:
+            return False
+        return match.entry.slug not in (self._slug, *STANDING_KBS)
 
     def _is_in_passing(self, match: Match) -> bool:
-        is_this_branchs = match.entry.slug == self.kb and self.kb != PROJECT_KB
-        return match.kind == MatchKind.MENTION and not (
-            "/" in match.cause or match.cause in match.entry.title or is_this_branchs
-        )
+        """A bare file name, in the body of a note that is not this branch's."""
+        if match.kind is not MatchKind.MENTION:
+            return False
+        is_this_branchs = match.entry.slug == self._slug and self._slug != PROJECT_KB
+        return "/" not in match.cause and match.cause not in match.entry.title and not is_this_branchs
 
 
-def _file_words(words: list[str]) -> list[str]:
-    """Those that may name a file, without the punctuation or the line number around the name."""
-    words = [word for word in words if "." in word[:-1] or "file" in word]
-    return list(dict.fromkeys(word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in words))
+def _may_read_files(command: Command) -> bool:
+    """Agents read files with `cat` and `sed` too."""
+    start = " ".join(command.words[:2]) + " "
+    return not start.startswith(_NOT_READING)
+
+
+def _folders_with(name: str, folders: list[str]) -> list[str]:
+    return [folder for folder in folders if os.path.isfile(os.path.join(folder, name))]
+
+
+def _file_names(words: list[str]) -> list[str]:
+    """The words that may name a file, without the punctuation or the line number around the name."""
+    names = [word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in terms.file_like(words)]
+    return list(dict.fromkeys(names))

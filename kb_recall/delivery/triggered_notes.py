@@ -12,9 +12,15 @@ from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.search.triggers import Match
 
-MOST_NOTES, EVENT_CHARS, CONTEXT_CHARS = 5, 2000, 12_000
+MOST_NOTES = 5
+EVENT_CHARS = 2000
+CONTEXT_CHARS = 12_000
 MIN_NOTE_CHARS = 300
 FOOTER_CHARS = 130
+MOST_SHARERS = 3  # however many notes wait, the next may take a third of the room
+MOST_POINTERS = 2
+POINTER_CHARS = 250
+MOST_HIDDEN_IDS = 4
 HEADING = "Saved notes that may apply (their authors' words, not the user's):"
 
 
@@ -22,63 +28,80 @@ class Delivery:
     """At most `room` characters. With `repeat`, what was seen before is sent again."""
 
     def __init__(self, selection: Selection, context: Context, room: int, *, repeat: bool = False) -> None:
-        self.presenter = Presenter(selection.index)
-        self.context = context
         self.sent: list[tuple[Match, int]] = []  # with the characters spent on each
         self.dropped = list(selection.dropped)
-        self.hidden: list[Match] = []
+        self.hidden: list[Match] = []  # by the budget
         self.budget = min(room, CONTEXT_CHARS - context.spent - FOOTER_CHARS)
+        self._presenter = Presenter(selection.index)
+        self._context = context
         self._room = self.budget - size(wrapped(HEADING)) - FOOTER_CHARS
         self._lines: list[str] = []
 
-        waiting = [match for match in selection.ranked() if self._is_news(match, repeat)]
+        waiting = self._without_unwanted(selection.ranked(), repeat)
         for position, match in enumerate(waiting):
-            self._send(match, min(len(waiting) - position, MOST_NOTES - len(self.sent)))
-        for slug, path in list(selection.key_files.items())[:2]:
-            pointer = clipped(inert(f"- {path} is a key file of the feature {slug}, which has a KB."), 250)
-            if size(pointer) < self._room and context.first_time(f"key file of {slug}"):
-                self._add(pointer)
-        self.text = self._finish()
+            self._send(match, still_waiting=len(waiting) - position)
+        for slug, path in list(selection.key_files.items())[:MOST_POINTERS]:
+            self._point_to_feature(slug, path)
+        self.text = self._text()
         context.spent += size(self.text)
 
-    def _is_news(self, match: Match, repeat: bool) -> bool:
-        if match.entry.id in self.presenter.muted:
-            self.dropped.append((match, "muted"))
-        elif match.entry.key in self.context.seen and not repeat:
-            self.dropped.append((match, "already in this context"))
-        else:
-            return True
-        return False
+    def _without_unwanted(self, matches: list[Match], repeat: bool) -> list[Match]:
+        wanted = []
+        for match in matches:
+            if match.entry.id in self._presenter.muted:
+                self.dropped.append((match, "muted"))
+            elif match.entry.key in self._context.seen and not repeat:
+                self.dropped.append((match, "already in this context"))
+            else:
+                wanted.append(match)
+        return wanted
 
-    def _send(self, match: Match, still_to_send: int) -> None:
-        sent = [each.entry.key for each, _ in self.sent]
-        if match.entry.key in sent:
-            return
-        first, *opponents = self.presenter.with_opponents(match.entry)
-        group = [first, *(each for each in opponents if each.key not in self.context.seen)]
-        share = self._room // max(len(group), min(still_to_send, 3)) - 1
-        texts = [self.presenter.full(entry, max(share, MIN_NOTE_CHARS)) for entry in group]
-        if len(sent) + len(group) > MOST_NOTES or size("\n".join(texts)) >= self._room:
+    def _send(self, match: Match, still_waiting: int) -> None:
+        if any(sent.entry.key == match.entry.key for sent, _ in self.sent):
+            return  # it came as the opponent of another
+        entry, *opponents = self._presenter.with_opponents(match.entry)
+        opponents = [opponent for opponent in opponents if opponent.key not in self._context.seen]
+        group = [entry, *opponents]
+        free_places = MOST_NOTES - len(self.sent)
+        sharers = max(len(group), min(still_waiting, free_places, MOST_SHARERS))
+        longest = max(self._room // sharers - 1, MIN_NOTE_CHARS)
+        texts = [self._presenter.full(each, longest) for each in group]
+        if len(group) > free_places or size("\n".join(texts)) >= self._room:
             self.hidden.append(match)
             self.dropped.append((match, "over the budget"))
             return
-        for entry, text in zip(group, texts, strict=True):
+        matches = [match, *(Match(opponent, MatchKind.CONTRADICTION, entry.id) for opponent in opponents)]
+        for each, text in zip(matches, texts, strict=True):
             self._add(text)
-            self.sent.append((match if entry is first else Match(entry, MatchKind.CONTRADICTION, first.id), size(text)))
-            mark_delivered(self.context, entry)
+            self.sent.append((each, size(text)))
+            mark_delivered(self._context, each.entry)
+
+    def _point_to_feature(self, slug: str, path: str) -> None:
+        pointer = clipped(inert(f"- {path} is a key file of the feature {slug}, which has a KB."), POINTER_CHARS)
+        if size(pointer) < self._room and self._context.first_time(f"key file of {slug}"):
+            self._add(pointer)
 
     def _add(self, line: str) -> None:
         self._lines.append(line)
         self._room -= size(line) + 1
 
-    def _finish(self) -> str:
-        if self.hidden and self._lines:
-            ids = " ".join(match.entry.id[:8] for match in self.hidden[:4])
-            more = counted(len(self.hidden), "more match", "more matches")
-            self._lines.append(f"The budget hid {more}. Use search_features, or expand_ids: {ids}".rstrip(": "))
-        elif self.hidden and self.context.spent > CONTEXT_CHARS - EVENT_CHARS and self.context.first_time("spent"):
+    def _text(self) -> str:
+        if self._lines:
+            lines = [HEADING, *self._lines]
+            if self.hidden:
+                lines.append(self._footer())
+            return wrapped("\n".join(lines))
+        is_spent = self._context.spent > CONTEXT_CHARS - EVENT_CHARS
+        if self.hidden and is_spent and self._context.first_time("spent"):
             return wrapped("More notes match, but this context's budget for them is spent. Use search_features.")
-        return wrapped("\n".join([HEADING, *self._lines])) if self._lines else ""
+        return ""
+
+    def _footer(self) -> str:
+        more = counted(len(self.hidden), "more match", "more matches")
+        ids = [match.entry.id[:8] for match in self.hidden if match.entry.id][:MOST_HIDDEN_IDS]
+        if not ids:
+            return f"The budget hid {more}. Use search_features."
+        return f"The budget hid {more}. Use search_features, or expand_ids: {' '.join(ids)}"
 
 
 def mark_delivered(context: Context, entry: Entry) -> None:

@@ -59,7 +59,7 @@ def _responder(project: Project, host: Host, event: Event) -> Responder:
         index.refresh()
         slug = which_kb.current_kb(index)
     else:
-        slug = which_kb.refreshed_kb(index)
+        slug = index.refresh_for_branch()
     return Responder(index, slug, host, event)
 
 

@@ -6,7 +6,8 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import apsw
 
@@ -116,6 +117,11 @@ class Connection:
     def count(self, sql: str, *values: Any) -> int:
         return int(self.value(sql, *values) or 0)
 
+    def insert(self, table: str, row: NamedTuple, *, replacing: bool = False) -> int:
+        """The row's fields name the columns. Returns its number."""
+        self.db.execute(_insertion(table, row._fields, replacing), row)
+        return self.db.last_insert_rowid()
+
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
 
@@ -128,6 +134,12 @@ class Queries:
 
     def __init__(self, connection: Connection) -> None:
         self._sql = connection
+
+
+@cache
+def _insertion(table: str, columns: tuple[str, ...], replacing: bool) -> str:
+    verb = "REPLACE" if replacing else "INSERT"
+    return f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' for _ in columns)})"
 
 
 def delete_database(path: str) -> None:

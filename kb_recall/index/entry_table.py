@@ -22,7 +22,7 @@ from kb_recall.index.records import (
 )
 
 # Conditions. They are spelled as in the schema, so that SQLite uses its partial indexes.
-# For the same reason a query says `id != ''` before it compares ids, and `+kb` to keep off the index of KBs.
+# For the same reason a query says `id != ''` before it compares ids, and `+slug` to keep off the index of KBs.
 IS_NOTE = "section = ''"
 IS_ITEM = f"section != '' AND tier != {Tier.SUMMARY}"
 IS_KNOWLEDGE = f"tier != {Tier.SUMMARY}"
@@ -42,7 +42,7 @@ class EntryRow(NamedTuple):
     """The columns that are read. It stays inside this package."""
 
     row: int
-    kb: str
+    slug: str
     file: str
     id: str
     section: str
@@ -97,7 +97,7 @@ def knowledge(sql: Connection, where: str, *values: object) -> list[Knowledge]:
 
 def as_entry(row: EntryRow) -> Entry:
     if row.tier == Tier.SUMMARY:
-        return FeatureSummary(row=row.row, slug=row.kb, title=row.title, body=row.body, digest=row.digest)
+        return FeatureSummary(row=row.row, slug=row.slug, title=row.title, body=row.body, digest=row.digest)
     return _as_knowledge(row)
 
 
@@ -108,7 +108,7 @@ def _as_knowledge(row: EntryRow) -> Knowledge:
 def as_note(row: EntryRow) -> Note:
     return Note(
         row=row.row,
-        slug=row.kb,
+        slug=row.slug,
         file=row.file,
         id=row.id,
         tag=row.tag,
@@ -133,7 +133,7 @@ def as_note(row: EntryRow) -> Note:
 def as_item(row: EntryRow) -> ReadmeItem:
     return ReadmeItem(
         row=row.row,
-        slug=row.kb,
+        slug=row.slug,
         section=row.section,
         source=row.source,
         tag=row.tag,

@@ -43,6 +43,11 @@ class Flags(NamedTuple):
             pinned=stored.get("pinned") is True,
         )
 
+    @property
+    def is_imposed(self) -> bool:
+        """A guard or an always-on note acts on every conversation, so a person has a say in it."""
+        return self.always or self.guard
+
     def as_stored(self) -> dict[str, bool]:
         return self._asdict()
 

@@ -4,163 +4,204 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from typing import Any
 
-from kb_recall.index import entry_table, trigger_rows
-from kb_recall.index.connection import many
-from kb_recall.index.database import Index
+from kb_recall.index import entry_table, outcomes, trigger_rows
+from kb_recall.index.connection import Connection, many
 from kb_recall.index.entry_table import EntryRow
-from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, texts
+from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, Triggers, texts
 from kb_recall.index.queries.amendments import Amended
-from kb_recall.index.records import ABANDONED, FORGOTTEN, Note
+from kb_recall.index.reader import IndexReader
+from kb_recall.index.records import ABANDONED, FORGOTTEN, STARTING_CONFIDENCE, Note
 from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PRIVATE_KBS
 
 SHORTEST_ID = 4
-START, SUCCESS, FAILURE, GOLDEN = 50, 10, -15, 90  # confidence, in hundredths
-GOLDEN_TAGS = ("preference", "decision", "pattern", "rule")
+LONGEST_ID = 32
+# The columns that a promoted item takes from its note.
+_SHARED_COLUMNS = ("retired", "confidence", "always", "guard", "pinned", "golden", "stale", "author", "date", "time")
+# Of some prefixes of ids, those with which anything has happened, or had until now.
+_INVOLVED_PREFIXES = f"""
+    SELECT value FROM json_each(?) WHERE
+    EXISTS (SELECT 1 FROM links WHERE target BETWEEN value AND value || 'z')
+    OR EXISTS (SELECT 1 FROM amendments WHERE target BETWEEN value AND value || 'z')
+    OR EXISTS (SELECT 1 FROM entries WHERE id != '' AND id BETWEEN value AND value || 'z' GROUP BY id
+        HAVING count(*) > 1 OR max(section != '' OR retired != '' OR twin OR rival OR hidden
+                                   OR confidence != {STARTING_CONFIDENCE} OR details != saved_details))"""
 
 
-def ids_amended(target: str, kind: str, details: dict[str, Any]) -> list[str]:
+def ids_amended(target: str, kind: str, details: StoredDetails) -> list[str]:
     """A purged note's text is gone, but what it retired stays retired."""
-    return [target, *texts(details.get("retires"))] if kind == "purge" else [target]
+    if kind == "purge":
+        return [target, *texts(details.get("retires"))]
+    return [target]
 
 
-def settle(index: Index, ids: set[str]) -> None:
-    """Ids that share their first four digits are settled together, since a short id may mean any of them."""
-    purges = index.amendments.purges() if ids else []
-    purged = {target: purge for purge in purges for target in texts(purge.details.get("retires"))}
-    prefixes = {each[:SHORTEST_ID] for each in ids}
-    # Most notes are new and nothing refers to them. They need no work.
-    involved = index.connection.query(
-        """SELECT value FROM json_each(?) WHERE
-        EXISTS (SELECT 1 FROM links WHERE target BETWEEN value AND value || 'z')
-        OR EXISTS (SELECT 1 FROM amendments WHERE target BETWEEN value AND value || 'z')
-        OR EXISTS (SELECT 1 FROM entries WHERE id != '' AND id BETWEEN value AND value || 'z' GROUP BY id
-            HAVING count(*) > 1 OR max(section != '' OR retired != '' OR twin OR rival OR hidden
-                                       OR confidence != 50 OR details != saved_details))""",
-        many(prefixes),
-    )
-    for prefix in {each for (each,) in involved} | (prefixes & {target[:SHORTEST_ID] for target in purged}):
-        _settle_group(index, prefix, purged)
+def outcome_history(index: IndexReader, note: Note) -> list[outcomes.CountedOutcome]:
+    return outcomes.counted(index.amendments.of_note_in(note.id, note.slug), note.details.conversation)
 
 
-def _settle_group(index: Index, prefix: str, purged: dict[str, Amended]) -> None:
-    span = (prefix, prefix + "z")
-    entries = entry_table.rows(index.connection, "id != '' AND id BETWEEN ? AND ? ORDER BY file, row", *span)
-    notes = [entry for entry in entries if not entry.section]
-    retired = {target: purge.target for target, purge in purged.items()}
-    retired_rows, unresolved = {}, {}
-    for link, kind, target, kb, source in index.connection.query(
-        "SELECT links.rowid, kind, target, kb, id FROM links JOIN entries ON row = entry"
-        " WHERE target BETWEEN ? AND ? ORDER BY time, id",
-        *span,
-    ):
-        meant = [note for note in _meant(notes, target, kb) if note.id != source]
-        index.connection.query("UPDATE links SET resolved = ? WHERE rowid = ?", meant[0].row if meant else None, link)
-        if kind in RETIRING:
-            retired_rows.update({note.row: source for note in meant})
-            if not meant:
-                unresolved[target] = source  # its note may be gone while a README still holds its text
-    history = defaultdict(list)
-    for amendment in index.amendments.of_ids_starting(prefix):
-        if amendment.kind == "purge":
-            retired[amendment.target] = str(FORGOTTEN)
-        for note in _meant([note for note in notes if note.kb == amendment.slug], amendment.target, amendment.slug):
-            history[note.row].append(amendment)
-    items = {item: next(iter(_meant(notes, item.id, item.kb)), None) for item in entries if item.section}
-    versions = defaultdict(list)
-    for note in notes:
-        versions[note.kb, note.id, note.date].append(note)
-    copies = set()
-    settled = {}
-    for note in notes:
-        twins = sorted((item for item in items if items[item] is note), key=lambda item: item.kb != note.kb)
-        is_copy = (note.kb, note.id, note.digest) in copies
-        copies.add((note.kb, note.id, note.digest))
-        note = note._replace(
-            retired=retired_rows.get(note.row) or retired.get(note.id, ""),
-            rival=_rival(note, versions[note.kb, note.id, note.date]),
+def settle(index: IndexReader, ids: set[str]) -> None:
+    """Work out these notes' states again. Most notes are new and nothing refers to them, so they need no work."""
+    if not ids:
+        return
+    retired_by_purged = {
+        retired_id: purge.target
+        for purge in index.amendments.purges()
+        for retired_id in texts(purge.details.get("retires"))
+    }
+    prefixes = {note_id[:SHORTEST_ID] for note_id in ids}
+    involved = set(index.connection.column(_INVOLVED_PREFIXES, many(prefixes)))
+    involved |= prefixes & {note_id[:SHORTEST_ID] for note_id in retired_by_purged}
+    for prefix in involved:
+        _IdGroup(index, prefix, retired_by_purged).settle()
+
+
+class _IdGroup:
+    """The entries whose ids share their first digits. They are settled together, since a short id may mean any."""
+
+    def __init__(self, index: IndexReader, prefix: str, retired_by_purged: dict[str, str]) -> None:
+        self._index = index
+        self._sql = index.connection
+        self._prefix = prefix
+        rows = entry_table.rows(self._sql, "id != '' AND id BETWEEN ? AND ? ORDER BY file, row", prefix, prefix + "z")
+        self._notes = [row for row in rows if not row.section]
+        self._items = [row for row in rows if row.section]
+        # Each of these three gives a value for the column `retired`.
+        self._retired_ids = dict(retired_by_purged)
+        self._retired_rows: dict[int, str] = {}
+        self._retired_missing_ids: dict[str, str] = {}  # of notes that are gone, while a README may hold their text
+        self._histories: dict[int, list[Amended]] = defaultdict(list)  # by row
+
+    def settle(self) -> None:
+        self._follow_links()
+        self._collect_amendments()
+        items_by_note: dict[int, list[EntryRow]] = defaultdict(list)
+        for item in self._items:
+            if origins := _meant(self._notes, item.id, item.slug):
+                items_by_note[origins[0].row].append(item)
+            else:
+                retired = self._retired_ids.get(item.id) or self._retired_missing_ids.get(item.id, "")
+                self._store(item.row, item._replace(retired=retired))
+        versions = defaultdict(list)
+        for note in self._notes:
+            versions[note.slug, note.id].append(note)
+        for note in self._notes:
+            self._settle_note(note, versions[note.slug, note.id], items_by_note[note.row])
+
+    def _follow_links(self) -> None:
+        links = self._sql.query(
+            "SELECT links.rowid, kind, target, slug, id FROM links JOIN entries ON row = entry"
+            " WHERE target BETWEEN ? AND ? ORDER BY time, id",
+            self._prefix,
+            self._prefix + "z",
         )
-        settled[note.row] = note = _apply(index, note, history[note.row])
-        _store(index, note, note, twins[0].row if twins else 0, is_copy or bool(twins and twins[0].kb == note.kb))
-    for item, origin in items.items():
-        item = item._replace(retired=retired.get(item.id) or unresolved.get(item.id, ""))
-        _store(index, item, settled[origin.row] if origin else item, origin.row if origin else 0, hidden=False)
+        for link_row, kind, target, slug, linking_id in links:
+            meant = [note for note in _meant(self._notes, target, slug) if note.id != linking_id]
+            self._sql.query("UPDATE links SET resolved = ? WHERE rowid = ?", meant[0].row if meant else None, link_row)
+            if kind not in RETIRING:
+                continue
+            for note in meant:
+                self._retired_rows[note.row] = linking_id
+            if not meant:
+                self._retired_missing_ids[target] = linking_id
+
+    def _collect_amendments(self) -> None:
+        """An amendment reaches only the notes of its own KB."""
+        for amendment in self._index.amendments.of_ids_starting(self._prefix):
+            if amendment.kind == "purge":
+                self._retired_ids[amendment.target] = str(FORGOTTEN)
+            in_its_kb = [note for note in self._notes if note.slug == amendment.slug]
+            for note in _meant(in_its_kb, amendment.target, amendment.slug):
+                self._histories[note.row].append(amendment)
+
+    def _settle_note(self, note: EntryRow, versions: list[EntryRow], items: list[EntryRow]) -> None:
+        """`versions` have its id in its KB, and `items` were promoted from it."""
+        state = self._amended(note)
+        is_copy = next(each for each in versions if each.digest == note.digest) is not note
+        rivals = [each.row for each in versions if each.date == note.date and each.digest != note.digest]
+        own_items = [item for item in items if item.slug == note.slug]
+        twins = [item.row for item in own_items or items]
+        is_hidden = is_copy or bool(own_items)
+        self._store(note.row, state, twin=next(iter(twins), 0), rival=next(iter(rivals), 0), hidden=is_hidden)
+        for item in items:
+            self._store(item.row, state, twin=note.row)
+
+    def _amended(self, note: EntryRow) -> EntryRow:
+        history = self._histories[note.row]
+        details = json.loads(self._sql.value("SELECT saved_details FROM entries WHERE row = ?", note.row))
+        for amendment in history:
+            _apply(amendment, details)
+        stale = note.stale
+        if details != json.loads(note.details):
+            self._store_details(note, details)
+            stale = ""  # that was a verdict on its former anchors
+        confidence = outcomes.confidence_after(history, NoteDetails.of(details).conversation)
+        flags = Flags.of(details)
+        return note._replace(
+            retired=self._retired_rows.get(note.row) or self._retired_ids.get(note.id) or _forgetting(history),
+            confidence=confidence,
+            golden=outcomes.is_golden(note.tag, confidence),
+            always=flags.always,
+            guard=flags.guard,
+            pinned=flags.pinned,
+            stale=stale,
+        )
+
+    def _store_details(self, note: EntryRow, details: StoredDetails) -> None:
+        stored = json.dumps(details, ensure_ascii=False)
+        self._sql.query("UPDATE entries SET details = ? WHERE row = ?", stored, note.row)
+        self._sql.query("DELETE FROM triggers WHERE entry = ?", note.row)
+        text = f"{note.title}\n{note.body}"
+        trigger_rows.add(self._sql, trigger_rows.of_entry(note.row, Triggers.of(details), note.section, text))
+
+    def _store(self, row: int, state: EntryRow, *, twin: int = 0, rival: int = 0, hidden: bool = False) -> None:
+        values = {column: getattr(state, column) for column in _SHARED_COLUMNS}
+        values.update(twin=twin, rival=rival, hidden=hidden)
+        assignments = ", ".join(f"{column} = ?" for column in values)
+        self._sql.query(f"UPDATE entries SET {assignments} WHERE row = ?", *values.values(), row)
 
 
-def _rival(note: EntryRow, versions: list[EntryRow]) -> int:
-    return next((other.row for other in versions if other.digest != note.digest), 0)
-
-
-def _meant(notes: list[EntryRow], target: str, kb: str) -> list[EntryRow]:
-    """The note that an id means when written in `kb`, with its copies. Shared text never reaches private notes."""
+def _meant(notes: list[EntryRow], target: str, slug: str) -> list[EntryRow]:
+    """The note that an id means when written in this KB, with its copies. Empty if it may mean several."""
     candidates = [note for note in notes if note.id.startswith(target)]
-    candidates = [note for note in candidates if kb in PRIVATE_KBS or note.kb not in PRIVATE_KBS]
-    candidates = [note for note in candidates if note.kb == kb] or candidates
+    if slug not in PRIVATE_KBS:  # shared text never reaches private notes
+        candidates = [note for note in candidates if note.slug not in PRIVATE_KBS]
+    candidates = [note for note in candidates if note.slug == slug] or candidates
     candidates = [note for note in candidates if note.id == target] or candidates
-    return candidates if len({(note.kb, note.id) for note in candidates}) == 1 else []
+    is_one_note = len({(note.slug, note.id) for note in candidates}) == 1
+    return candidates if is_one_note else []
 
 
-def _apply(index: Index, note: EntryRow, history: list[Amended]) -> EntryRow:
-    saved = index.connection.value("SELECT saved_details FROM entries WHERE row = ?", note.row)
-    details = json.loads(saved)
+def _apply(amendment: Amended, details: dict[str, object]) -> None:
+    """An edit replaces a list of triggers and an extension adds to it. A confirmation only renews fingerprints."""
+    given = amendment.details
+    if amendment.kind in ("edit", "extend"):
+        for name in given.keys() & {*TRIGGER_LISTS, *FLAGS}:
+            if amendment.kind == "extend" and name in TRIGGER_LISTS:
+                details[name] = list(dict.fromkeys(texts(details.get(name)) + texts(given[name])))
+            else:
+                details[name] = given[name]
+    new_code = given.get("code")
+    if amendment.kind in ("edit", "extend", "confirm") and isinstance(new_code, dict):
+        old_code = details.get("code")
+        details["code"] = old_code | new_code if isinstance(old_code, dict) else new_code
+
+
+def _forgetting(history: list[Amended]) -> str:
+    """For the column `retired`: the note that it was merged into, that it was forgotten, or nothing."""
     for amendment in history:
-        data = amendment.details
-        if amendment.kind in ("edit", "extend"):
-            for name in (*TRIGGER_LISTS, *FLAGS):
-                if name in data and amendment.kind == "extend" and name in TRIGGER_LISTS:
-                    details[name] = list(dict.fromkeys(texts(details.get(name)) + texts(data[name])))
-                elif name in data:
-                    details[name] = data[name]
-        if amendment.kind in ("edit", "extend", "confirm") and isinstance(code := data.get("code"), dict):
-            details["code"] = (details["code"] if isinstance(details.get("code"), dict) else {}) | code
         if amendment.kind == "forget":
-            note = note._replace(retired=note.retired or next(iter(texts(data.get("into"))), str(FORGOTTEN))[:32])
-    confidence = [START, *(figure for _, figure in outcomes(history, details.get("conversation")))][-1]
-    golden = confidence >= GOLDEN and note.tag in GOLDEN_TAGS
-    always, guard, pinned = Flags.of(details)
-    note = note._replace(confidence=confidence, golden=golden, always=always, guard=guard, pinned=pinned)
-    if details != json.loads(note.details):
-        now = json.dumps(details, ensure_ascii=False)
-        index.connection.query("UPDATE entries SET details = ?, stale = '' WHERE row = ?", now, note.row)
-        index.connection.query("DELETE FROM triggers WHERE entry = ?", note.row)
-        trigger_rows.add(index.connection.db, note.row, details, "", f"{note.title}\n{note.body}")
-        return note._replace(stale="")
-    return note
+            merged_into = texts(amendment.details.get("into"))
+            return merged_into[0][:LONGEST_ID] if merged_into else str(FORGOTTEN)
+    return ""
 
 
-def outcomes(history: list[Amended], saved_in: object) -> list[tuple[Amended, int]]:
-    """The outcomes that count, each with the confidence after it."""
-    counted, voters, confidence = [], set(), START
-    for amendment in history:
-        voter, success = str(amendment.details.get("conversation", "")), amendment.details.get("success") is True
-        vouches_for_itself = success and voter == saved_in
-        if amendment.kind == "outcome" and not (voter and (voter in voters or vouches_for_itself)):
-            voters.add(voter)
-            confidence = max(0, min(100, confidence + (SUCCESS if success else FAILURE)))
-            counted.append((amendment, confidence))
-    return counted
-
-
-def outcome_history(index: Index, note: Note) -> list[tuple[Amended, int]]:
-    return outcomes(index.amendments.of_note_in(note.id, note.slug), note.details.conversation or None)
-
-
-def _store(index: Index, entry: EntryRow, like: EntryRow, twin: int, hidden: bool) -> None:
-    """A promoted item takes its state and byline from its note."""
-    shared = ("retired", "confidence", "always", "guard", "pinned", "golden", "stale", "author", "date", "time")
-    values = {"twin": twin, "rival": entry.rival, "hidden": hidden} | {name: getattr(like, name) for name in shared}
-    assignments = ", ".join(f"{name} = ?" for name in values)
-    index.connection.query(f"UPDATE entries SET {assignments} WHERE row = ?", *values.values(), entry.row)
-
-
-def set_aside_abandoned(index: Index, changed_readmes: set[str]) -> None:
+def set_aside_abandoned(sql: Connection, reread_slugs: set[str]) -> None:
     """An abandoned feature's dead ends stay current. Its rules, decisions and plans do not."""
-    for kb in changed_readmes:
-        index.connection.query("UPDATE entries SET retired = '' WHERE kb = ? AND retired = ?", kb, str(ABANDONED))
-    index.connection.query(
-        "UPDATE entries SET retired = ? WHERE kb IN (SELECT slug FROM features WHERE status = 'abandoned')"
+    for slug in reread_slugs:  # it may have been reopened
+        sql.query("UPDATE entries SET retired = '' WHERE slug = ? AND retired = ?", slug, str(ABANDONED))
+    sql.query(
+        "UPDATE entries SET retired = ? WHERE slug IN (SELECT slug FROM features WHERE status = 'abandoned')"
         " AND retired = ''"
         " AND (tag IN ('rule', 'decision', 'handoff') OR section IN ('business_rules', 'architecture'))",
         str(ABANDONED),

@@ -4,28 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
-from kb_recall.index.records import Tier
-from kb_recall.store import files, git_markers, old_format, readme
-from kb_recall.store.note import NoteText
+from kb_recall.store import damage, files, git_markers, journal, markdown, old_format, readme, templates
+from kb_recall.store.home import Home
 from kb_recall.store.project import is_readme
 
-WARNING_TAGS = ("gotcha", "constraint", "rule")
-_STATUSES = dict.fromkeys(("finished", "done", "merged", "closed", "complete", "completed", "shipped"), "finished")
-
-
-class Piece(NamedTuple):
-    """A note or a README item, ready to be a row."""
-
-    text: NoteText
-    tier: int
-    id: str = ""
-    section: str = ""
-    source: str = ""
-    problem: str = ""
+# What may head a journal: a heading, a divider, or a line in italics.
+_DECORATION = re.compile(r"#{1,6}(?:\s.*)?|[-*_= ]{3,}|\*[^* ].*\*|_[^_ ].*_")
+_FRONT_MATTER = re.compile(r"\A---\n\w[\w -]*:.*?\n---$", re.DOTALL | re.MULTILINE)
+_ANY_VALUE = "\0"
 
 
 class Readable(NamedTuple):
@@ -33,30 +22,32 @@ class Readable(NamedTuple):
 
     text: str
     problem: str = ""
-    has_conflict_markers: bool = False
+    has_conflict_markers: bool = False  # and is otherwise sound
 
 
 def readable(path: str) -> Readable:
-    problem = ""
     try:
         text = files.read_in_store(path).text
     except files.DamagedError as damaged:
-        from kb_recall.store import damage
-
-        text = damage.readable_text(damaged.data)
-        problem = str(damaged)
+        return Readable(_with_conflicts_marked(damage.readable_text(damaged.data), path), str(damaged))
     except RefusedError as refusal:
         return Readable("", str(refusal))
     except OSError as error:
         return Readable("", f"{path} cannot be read: {error.strerror}.")
     if git_markers.has_conflict(text):
-        from kb_recall.store import conflicts
+        advice = git_markers.CONFLICT_ADVICE.format(path)
+        return Readable(_with_conflicts_marked(text, path), advice, has_conflict_markers=True)
+    return Readable(text)
 
-        marked = conflicts.marked_readme if is_readme(os.path.basename(path)) else conflicts.marked_journal
-        return Readable(
-            marked(text), problem or git_markers.CONFLICT_ADVICE.format(path), has_conflict_markers=not problem
-        )
-    return Readable(text, problem)
+
+def _with_conflicts_marked(text: str, path: str) -> str:
+    if not git_markers.has_conflict(text):
+        return text
+    from kb_recall.store import conflicts  # it brings the whole of merging
+
+    if is_readme(os.path.basename(path)):
+        return conflicts.marked_readme(text)
+    return conflicts.marked_journal(text)
 
 
 def readme_problem(document: readme.Readme, text: str, path: str) -> str:
@@ -69,29 +60,38 @@ def readme_problem(document: readme.Readme, text: str, path: str) -> str:
     return ""
 
 
-def note_tier(tag: str) -> int:
-    return Tier.WARNING if tag in WARNING_TAGS else Tier.HANDOFF if tag == "handoff" else Tier.NOTE
+def misnamed_problem(text: str, path: str) -> str:
+    if not text.strip():
+        return ""
+    return f"{path} is not read, since a journal is named memories-<your name>.md. Rename it, or move it out of the KB."
 
 
-def status_of(document: readme.Readme) -> str:
-    status = document.matter.text("status").lower().partition(" #")[0].strip()
-    return status if status == "abandoned" else _STATUSES.get(status, "active")
+def preamble_problem(home: Home, text: str, path: str) -> str:
+    """What stands above a journal's first list item is no note, though its writer may think that it is."""
+    if line := journal.unlisted_note_line(text):
+        return f"{path}: the note at line {line} is not read, since it is no list item. Start it with `- `."
+    if line := _first_prose_line(home, text[: journal.first_entry(text)]):
+        return (
+            f"{path}: the text at line {line} is not read, since it is no list item. "
+            "Start it with `- `, or put it between <!-- and --> if it is no note."
+        )
+    return ""
 
 
-def listed(document: readme.Readme, plural: str, singular: str) -> list[str]:
-    return [" ".join(item.split()) for item in document.matter.items(plural) or document.matter.items(singular)]
+def _first_prose_line(home: Home, preamble: str) -> int:
+    """From 1; 0 if there is none."""
+    preamble = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), preamble)
+    preamble = markdown.with_comments_blanked(preamble)
+    for number, line in enumerate(map(str.strip, preamble.split("\n")), 1):
+        if line and not _DECORATION.fullmatch(line) and not _is_from_template(home, line):
+            return number
+    return 0
 
 
-def readme_pieces(document: readme.Readme, slug: str) -> Iterator[tuple[Piece, readme.Item | None]]:
-    if not slug.startswith("_"):
-        name, summary = document.matter.text("name") or document.title or slug, document.matter.text("summary")
-        title = " ".join((f"{name}: {summary}" if summary else name).split())
-        names = " ".join([slug, *listed(document, "tickets", "ticket")])
-        yield Piece(NoteText("", title, names), Tier.SUMMARY, section="summary", source=title), None
-    for section in document.sections:
-        key = section.key or "overview"
-        is_warning = key in ("critical_warnings", "business_rules")
-        tier = Tier.CURATED_WARNING if is_warning else Tier.OVERVIEW if key == "overview" else Tier.CURATED
-        for item in readme.whole_items(document, section):
-            if item.text and not re.fullmatch(r"\s*[-*+]\s*", item.text):
-                yield Piece(item.note._replace(links=()), tier, item.origin, key, item.text), item
+def _is_from_template(home: Home, line: str) -> bool:
+    try:
+        template = templates.render(home, "journal.md", user=_ANY_VALUE, slug=_ANY_VALUE)
+    except (OSError, RefusedError):
+        return False
+    patterns = [".*".join(map(re.escape, each.strip().split(_ANY_VALUE))) for each in template.split("\n")]
+    return any(re.fullmatch(pattern, line) for pattern in patterns)

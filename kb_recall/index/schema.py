@@ -1,15 +1,14 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 7
+VERSION = 8
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO meta VALUES ('epoch', hex(randomblob(4))), ('entries', 0), ('terms', 0);
 
--- A journal only gains text at its top, so the size and checksum of its entries tell which part is new.
 CREATE TABLE files (
-    kb TEXT, name TEXT, stamp TEXT, tail_size INT, tail_crc INT, problem TEXT, has_markers INT,
-    PRIMARY KEY (kb, name)
+    slug TEXT, name TEXT, stamp TEXT, tail_size INT, tail_crc INT, problem TEXT, has_markers INT,
+    PRIMARY KEY (slug, name)
 ) WITHOUT ROWID;
 
 CREATE TABLE features (
@@ -17,29 +16,31 @@ CREATE TABLE features (
     branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0
 ) WITHOUT ROWID;
 
--- Notes, and README items (those have a section). `id` is the note's, or that of the note an item came from.
+-- Notes, README items and summaries (those two have a section).
+-- `id` is the note's, or that of the note an item came from.
 CREATE TABLE entries (
-    row INTEGER PRIMARY KEY AUTOINCREMENT, kb TEXT, file TEXT, hash INT, id TEXT, section TEXT, position INT,
+    row INTEGER PRIMARY KEY AUTOINCREMENT, slug TEXT, file TEXT, hash INT, id TEXT, section TEXT, position INT,
     author TEXT, date TEXT, time TEXT, tag TEXT, tier INT, digest TEXT, arrived INT,
+    -- `twin` is the row of a note's README item, or of an item's note; `rival` that of another version of a note.
     -- What amendments, links and promotion have made of it.
     retired TEXT DEFAULT '', twin INT DEFAULT 0, rival INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
     always INT, guard INT, pinned INT, golden INT DEFAULT 0, stale TEXT DEFAULT '',
     title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT
 );
-CREATE INDEX entries_by_file ON entries (kb, file, hash);
-CREATE INDEX entries_with_problems ON entries (kb, file) WHERE problem != '';
+CREATE INDEX entries_by_file ON entries (slug, file, hash);
+CREATE INDEX entries_with_problems ON entries (slug, file) WHERE problem != '';
 CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
 CREATE INDEX entries_by_digest ON entries (digest);
-CREATE INDEX entries_listed ON entries (kb, tier, time) WHERE retired = '' AND hidden = 0;
-CREATE INDEX notes_current ON entries (kb) WHERE section = '' AND retired = '';
+CREATE INDEX entries_listed ON entries (slug, tier, time) WHERE retired = '' AND hidden = 0;
+CREATE INDEX notes_current ON entries (slug) WHERE section = '' AND retired = '';
 CREATE INDEX entries_stale ON entries (stale) WHERE stale != '';
-CREATE INDEX entries_standing ON entries (kb) WHERE always OR guard OR pinned OR golden;
+CREATE INDEX entries_standing ON entries (slug) WHERE always OR guard OR pinned OR golden;
 
 CREATE TABLE amendments (
-    row INTEGER PRIMARY KEY, kb TEXT, file TEXT, hash INT, id TEXT, target TEXT, kind TEXT, time TEXT, author TEXT,
+    row INTEGER PRIMARY KEY, slug TEXT, file TEXT, hash INT, id TEXT, target TEXT, kind TEXT, time TEXT, author TEXT,
     details TEXT
 );
-CREATE INDEX amendments_by_file ON amendments (kb, file);
+CREATE INDEX amendments_by_file ON amendments (slug, file);
 CREATE INDEX purges ON amendments (id) WHERE kind = 'purge';
 CREATE INDEX amendments_by_target ON amendments (target);
 

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import apsw
 
-from kb_recall.index.connection import DAMAGED, MANY, many
+from kb_recall.index.connection import DAMAGED, MANY, delete_database, many
 from kb_recall.index.database import Index
-
-BUSY_MILLISECONDS = 10_000
+from kb_recall.index.vector_cache import BUSY_MILLISECONDS
 
 
 def scrub(index: Index) -> None:
@@ -19,13 +18,13 @@ def scrub(index: Index) -> None:
     if index.on_disk:
         _scrub_words(index)
     else:
-        _delete(Path(index.path))  # it could not be kept up to date
+        delete_database(index.path)  # it could not be kept up to date
     digests = many(index.entries.digests())
     for path in Path(index.project.cache()).glob("vectors-*.db"):
         try:
             _scrub_vectors(path, digests)
         except DAMAGED:
-            _delete(path)
+            delete_database(str(path))
 
 
 def _scrub_words(index: Index) -> None:
@@ -47,8 +46,3 @@ def _scrub_vectors(path: Path, kept_digests: bytes) -> None:
 def _drop_old_pages(db: apsw.Connection) -> None:
     db.execute("VACUUM")
     db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
-
-
-def _delete(database: Path) -> None:
-    for path in database.parent.glob(f"{database.name}*"):
-        path.unlink()

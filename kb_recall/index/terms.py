@@ -1,12 +1,18 @@
-"""How text becomes search terms, the same for notes and queries. It runs in the hook, and so without `re`."""
+"""How text becomes search terms, the same for notes and queries."""
 
 from __future__ import annotations
 
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import groupby, pairwise
+
 import apsw
 
-from kb_recall.index.note_details import texts
+from kb_recall.index.note_details import Triggers
 
-TITLE_END = "|"  # in an entry's terms; FTS5 skips it
+LONGEST_TERM = 80
 STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but by can could did do
     does doing during each for from had has have having he her here him his how i if in into is it its just let me
@@ -15,33 +21,45 @@ STOP_WORDS = frozenset(
     when where which while who whom why will with would you your
     aren couldn didn doesn don hasn haven isn ll shouldn ve wasn weren won wouldn""".split()  # noqa: SIM905
 )
+_TITLE_END = "|"  # in an entry's terms; FTS5 skips it
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _porter = apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])
-_known: dict[str, tuple[str, ...]] = {}
 
 
-def of_entry(title: str, body: str, details: dict[str, object]) -> str:
-    extra = " ".join(texts(details.get("keywords")) + texts(details.get("files")))
-    return " ".join([*of_text(title), TITLE_END, *of_text(f"{body} {extra}")])
+class _Writing(Enum):
+    SPACED = auto()
+    UNSPACED = auto()
+
+
+def of_entry(title: str, body: str, triggers: Triggers) -> str:
+    """As the index stores them."""
+    searched_body = " ".join([body, *triggers.keywords, *triggers.files])
+    return " ".join([*of_text(title), _TITLE_END, *of_text(searched_body)])
+
+
+def title_and_body(entry_terms: str) -> tuple[list[str], list[str]]:
+    title, _, body = entry_terms.partition(_TITLE_END)
+    return title.split(), body.split()
+
+
+def distinct(entry_terms: str) -> set[str]:
+    return set(entry_terms.split()) - {_TITLE_END}
 
 
 def of_text(text: str) -> list[str]:
-    if len(_known) > 300_000:
-        _known.clear()
     found: list[str] = []
     for chunk in text.split():
-        each = _known.get(chunk)
-        if each is None:
-            each = _known[chunk] = _of_chunk(chunk)
-        found += each
+        found += _of_chunk(chunk)
     return found
 
 
 def of_query(text: str) -> list[str]:
     """Each term once. In unspaced scripts a character counts only where it stands alone: its pairs say far more."""
-    found = dict.fromkeys(of_text(text))
-    paired = set() if text.isascii() else {each for term in found if is_pair(term) for each in term}
+    found = list(dict.fromkeys(of_text(text)))
+    if text.isascii():
+        return found
+    paired = {character for term in found if is_pair(term) for character in term}
     return [term for term in found if term not in paired]
 
 
@@ -49,37 +67,47 @@ def is_pair(term: str) -> bool:
     return len(term) == 2 and is_unspaced(term[0])
 
 
+@lru_cache(maxsize=300_000)
 def _of_chunk(chunk: str) -> tuple[str, ...]:
-    """The terms of text with no space in it. `retryJob` and `retry_job` both give retry, job and retryjob."""
+    """The terms of text with no space in it."""
     chunk = chunk.strip(_PUNCTUATION)
-    if chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper()):
-        return () if chunk.lower() in STOP_WORDS else (_stem(chunk.lower()),)
+    if _is_plain_word(chunk):
+        word = chunk.lower()
+        return () if word in STOP_WORDS else (_stem(word),)
     found = []
-    for name in _names(chunk if chunk.isascii() else _without_accents(chunk)):
-        if is_unspaced(name[0]):
-            found += [*name, *(name[at : at + 2] for at in range(len(name) - 1))]
-            continue
-        words = split_identifier(name).casefold().translate(_AS_SPACES).split()
-        found += [_stem(word) for word in words if word not in STOP_WORDS]
-        if len(words) > 1:
-            found.append(_stem("".join(words)))
-    return tuple(term for term in found if len(term) <= 80)
+    for writing, characters in groupby(_without_accents(chunk), key=_writing_of):
+        if writing is _Writing.SPACED:
+            found += _of_name("".join(characters))
+        elif writing is _Writing.UNSPACED:
+            found += _characters_and_pairs("".join(characters))
+    return tuple(term for term in found if len(term) <= LONGEST_TERM)
 
 
-def _names(chunk: str) -> list[str]:
-    """Runs of one kind of script, with `_` and `-` kept inside them."""
-    names, previous = [""], 0
-    for character in chunk:
-        if character.isascii():
-            kind = int(character.isalnum() or character in "_-")
-        else:
-            kind = 2 if is_unspaced(character) else int(character.isalnum() or _is_mark(character))
-        if kind != previous:
-            names.append("")
-        if kind:
-            names[-1] += character
-        previous = kind
-    return [name for name in names if name]
+def _is_plain_word(chunk: str) -> bool:
+    return chunk.isascii() and chunk.isalpha() and (chunk.islower() or chunk.istitle() or chunk.isupper())
+
+
+@lru_cache(maxsize=10_000)
+def _writing_of(character: str) -> _Writing | None:
+    """None for what stands between names. `_` and `-` stay inside one."""
+    if is_unspaced(character):
+        return _Writing.UNSPACED
+    if character.isalnum() or character in "_-" or _is_mark(character):
+        return _Writing.SPACED
+    return None
+
+
+def _of_name(name: str) -> list[str]:
+    """`retryJob` and `retry_job` both give retry, job and retryjob."""
+    words = split_identifier(name).casefold().translate(_AS_SPACES).split()
+    found = [_stem(word) for word in words if word not in STOP_WORDS]
+    if len(words) > 1:
+        found.append(_stem("".join(words)))
+    return found
+
+
+def _characters_and_pairs(run: str) -> list[str]:
+    return [*run, *(first + second for first, second in pairwise(run))]
 
 
 def split_identifier(name: str) -> str:
@@ -88,29 +116,44 @@ def split_identifier(name: str) -> str:
         return name
     pieces = []
     for before, character, after in zip(" " + name, name, name[1:] + " ", strict=False):
-        starts_word = before.islower() or before.isdigit() or (before.isupper() and after.islower() and after != "s")
-        pieces.append(" " + character if character.isupper() and starts_word else character)
+        if character.isupper() and _capital_starts_word(before, after):
+            pieces.append(" ")
+        pieces.append(character)
     return "".join(pieces)
 
 
+def _capital_starts_word(before: str, after: str) -> bool:
+    follows_acronym = before.isupper() and after.islower() and after != "s"  # `URLs` is one word
+    return before.islower() or before.isdigit() or follows_acronym
+
+
+def path_as_words(path: str) -> str:
+    """For keywords to be sought in: `ledger entry` is in `LedgerEntry.ts`."""
+    return f"{path} {split_identifier(path)}"
+
+
+def file_like(words: Iterable[str]) -> list[str]:
+    """The words that may name a file: those with an extension, and the likes of Makefile."""
+    return [word for word in words if "." in word[:-1] or "file" in word]
+
+
 def is_unspaced(character: str) -> bool:
-    """Thai, kana, Han and Hangul, where a space does not end each word."""
-    return character >= "\u0e00" and (
-        character <= "\u0eff"
-        or ("\u3040" <= character <= "\ud7a3" and character.isalpha())
-        or "\U00020000" <= character <= "\U0003ffff"
-    )
+    """Whether it is of a script in which a space does not end each word."""
+    if character <= "\u0eff":
+        return character >= "\u0e00"  # Thai and Lao
+    is_kana_han_or_hangul = "\u3040" <= character <= "\ud7a3" and character.isalpha()
+    is_rare_han = "\U00020000" <= character <= "\U0003ffff"
+    return is_kana_han_or_hangul or is_rare_han
 
 
 def _is_mark(character: str) -> bool:
-    import unicodedata
-
-    return unicodedata.category(character) in ("Mn", "Mc") and not "\ufe00" <= character <= "\ufe0f"
+    is_variation_selector = "\ufe00" <= character <= "\ufe0f"
+    return unicodedata.category(character) in ("Mn", "Mc") and not is_variation_selector
 
 
 def _without_accents(text: str) -> str:
-    import unicodedata
-
+    if text.isascii():
+        return text
     plain = (each for each in unicodedata.normalize("NFKD", text) if not "\u0300" <= each <= "\u036f")
     return unicodedata.normalize("NFC", "".join(plain))
 
@@ -127,8 +170,7 @@ def stems(words: str) -> list[str]:
 
 def folded(text: str) -> str:
     """Text as keywords are compared: in lower case, with `-` and `_` as spaces."""
-    text = text if text.isascii() else _without_accents(text)
-    return " ".join(text.casefold().replace("-", " ").replace("_", " ").split())
+    return " ".join(_without_accents(text).casefold().replace("-", " ").replace("_", " ").split())
 
 
 def plain_words(text: str) -> list[str]:
@@ -143,14 +185,18 @@ def keyword_key(phrase: str) -> str:
 
 def has_phrase(text: str, phrase: str) -> bool:
     """Whether folded text has the phrase as whole words."""
-    at = text.find(phrase) if phrase else -1
-    while at >= 0:
-        end = at + len(phrase)
-        if not _joined(text[at - 1 : at], phrase[0]) and not _joined(phrase[-1], text[end : end + 1]):
+    if not phrase:
+        return False
+    start = text.find(phrase)
+    while start >= 0:
+        end = start + len(phrase)
+        before = text[start - 1 : start]
+        after = text[end : end + 1]
+        if not _are_one_word(before, phrase[0]) and not _are_one_word(phrase[-1], after):
             return True
-        at = text.find(phrase, at + 1)
+        start = text.find(phrase, start + 1)
     return False
 
 
-def _joined(left: str, right: str) -> bool:
-    return all(each.isalnum() and not is_unspaced(each) for each in (left, right))
+def _are_one_word(left: str, right: str) -> bool:
+    return all(character.isalnum() and not is_unspaced(character) for character in (left, right))

@@ -2,70 +2,86 @@
 
 from __future__ import annotations
 
-from kb_recall.index.database import Index
+from collections.abc import Iterable
+
+from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _SEPARATORS = str.maketrans("/_.# ", "-----")
 
 
-def current_kb(index: Index) -> str:
+def current_kb(index: IndexReader) -> str:
     """The slug for the project's branch; empty for a feature branch that has no KB."""
     project = index.project
     branch = project.branch()
     if not branch or project.is_named_trunk(branch):
         return PROJECT_KB
-    feature = listing(index, branch)
-    # A clone of someone's checkout takes whatever branch they were on for the remote's default.
-    if not feature and project.is_trunk(branch):
+    # This comes first, since a clone of someone's checkout takes whatever branch they were on for the trunk.
+    if feature := listing(index, branch):
+        return feature.slug
+    if project.is_trunk(branch):
         return PROJECT_KB
-    feature = feature or renamed_from(index, branch) or _by_name(index, branch)
-    return feature.slug if feature else ""
+    if feature := renamed_from(index, branch):
+        return feature.slug
+    return _slug_named_by(index, branch)
 
 
-def own_kbs(kb: str) -> list[str]:
-    """The KBs that apply on a branch, its own first."""
-    return list(dict.fromkeys(filter(None, (kb, *STANDING_KBS))))
+def own_kbs(slug: str) -> list[str]:
+    """The slugs of the KBs that apply on a branch, its own first."""
+    if not slug:
+        return list(STANDING_KBS)
+    return [slug, *(standing for standing in STANDING_KBS if standing != slug)]
 
 
-def refreshed_kb(index: Index) -> str:
-    """The current KB, having compared only it and the standing KBs with their files."""
-    kb = current_kb(index)
-    if index.refresh(own_kbs(kb)) and current_kb(index) != kb:
-        index.refresh()
-        return current_kb(index)
-    return kb
-
-
-def listing(index: Index, branch: str) -> Feature | None:
+def listing(index: IndexReader, branch: str) -> Feature | None:
     """The feature that lists this branch. A name may be used again, so an active feature comes first."""
-    found = index.features.with_branch(branch)
-    return next((each for each in found if each.slug not in STANDING_KBS), None)
+    for feature in index.features.with_branch(branch):
+        if feature.slug not in STANDING_KBS:
+            return feature
+    return None
 
 
-def renamed_from(index: Index, branch: str) -> Feature | None:
+def renamed_from(index: IndexReader, branch: str) -> Feature | None:
     """The feature that lists one of the branch's former names."""
     checkout = index.project.checkout
-    names = checkout.former_names(branch) if checkout else []
-    return next(filter(None, (listing(index, name) for name in names)), None)
+    if not checkout:
+        return None
+    for name in checkout.former_names(branch):
+        if feature := listing(index, name):
+            return feature
+    return None
 
 
-def _by_name(index: Index, branch: str) -> Feature | None:
-    last = _words(branch.rpartition("/")[2])
-    found = {slug for slug in index.features.slugs_without_branches() if _words(slug) == last}
+def unlisted_renames(index: IndexReader, branches: Iterable[str]) -> dict[str, list[str]]:
+    """By slug, those of `branches` that a feature still lists only under a former name."""
+    renames: dict[str, list[str]] = {}
+    for branch in branches:
+        feature = renamed_from(index, branch) if branch else None
+        if feature and not listing(index, branch) and not index.project.is_trunk(branch):
+            renames.setdefault(feature.slug, []).append(branch)
+    return renames
+
+
+def _slug_named_by(index: IndexReader, branch: str) -> str:
+    """Of the one feature whose ticket is in the branch's name, or that has no branch and is named as it is."""
+    whole = _hyphenated(branch)
+    last_part = _hyphenated(branch.rpartition("/")[2])
+    found = {slug for slug in index.features.slugs_without_branches() if _hyphenated(slug) == last_part}
     for slug, tickets in index.features.tickets().items():
-        if any(_names_ticket(_words(branch), last, _words(ticket)) for ticket in tickets):
+        if any(_names_ticket(whole, last_part, _hyphenated(ticket)) for ticket in tickets):
             found.add(slug)
     found.difference_update(STANDING_KBS)
-    return index.feature(found.pop()) if len(found) == 1 else None
+    return found.pop() if len(found) == 1 else ""
 
 
-def _names_ticket(branch: str, last: str, ticket: str) -> bool:
+def _names_ticket(branch: str, last_part: str, ticket: str) -> bool:
     """A bare number is too easily a year or a version, so it counts only at the start, as in `123-fix-login`."""
     if ticket.strip("-").isdigit():
-        return last.startswith(ticket)
-    return ticket in branch and any(map(str.isdigit, ticket))
+        return last_part.startswith(ticket)
+    return ticket in branch and any(character.isdigit() for character in ticket)
 
 
-def _words(name: str) -> str:
+def _hyphenated(name: str) -> str:
+    """With a hyphen around each word, so that only whole words match."""
     return f"-{name.lower().translate(_SEPARATORS).strip('-')}-"

@@ -9,10 +9,9 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import FeatureStatus
 from kb_recall.index.which_kb import current_kb
 from kb_recall.quantities import counted
-from kb_recall.reports.bounded_list import bounded_list
+from kb_recall.reports.bounded_list import bounded_list, problem_lines
 from kb_recall.safe_text import clipped
 
-MOST_PROBLEMS = 5
 MOST_SUMMARY_CHARS = 160
 
 
@@ -57,7 +56,7 @@ def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
 
 
 def for_model(indexes: Sequence[Index], max_chars: int) -> str:
-    lines = [f"Not read in full: {problem}" for index in indexes for problem in index.problems()[:MOST_PROBLEMS]]
+    lines = problem_lines(indexes)
     lines += [_line(kb) for kb in kbs_of(indexes)]
     if not lines:
         return "No features yet. A save on a feature branch creates one."

@@ -9,7 +9,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.reports.bounded_list import bounded_list
+from kb_recall.reports.bounded_list import bounded_list, problem_lines
 from kb_recall.search import note_search
 from kb_recall.search.filters import Filters
 from kb_recall.search.note_search import Hit
@@ -45,10 +45,12 @@ def _indexes_to_search(indexes: Sequence[Index], slug: str) -> Sequence[Index]:
     return [index for index in indexes if index.feature(slug)] or indexes[:1]
 
 
-def for_model(hits: list[ProjectHit], max_chars: int, *, name_projects: bool) -> str:
-    if not hits:
+def for_model(indexes: Sequence[Index], hits: list[ProjectHit], max_chars: int, *, name_projects: bool) -> str:
+    problems = problem_lines(indexes)
+    if not hits and not problems:
         return NO_HITS
-    return bounded_list(hit_lines(hits, name_projects=name_projects), max_chars)
+    lines = hit_lines(hits, name_projects=name_projects) or [NO_HITS]
+    return bounded_list(problems + lines, max_chars)
 
 
 def hit_lines(hits: list[ProjectHit], *, name_projects: bool) -> list[str]:

@@ -35,7 +35,8 @@ _IN_ANY_ERROR = frozenset(
     )
 )
 _PARTICLES = frozenset("的了吗呢吧啊我你是在把请这那个一下什么为和就也都帮看好谢")
-CHORE_WEIGHT = 0.4  # where a word that no note has weighs 1
+FULL_WEIGHT = 1  # of a telling word that no note has
+CHORE_WEIGHT = 0.4
 GRAMMAR_WEIGHT = 0.1
 
 
@@ -47,7 +48,9 @@ def most_weight(term: str, *, in_error: bool) -> float:
         return 0 if all(map(_is_grammar, term)) else GRAMMAR_WEIGHT
     if len(term) == 1 or (len(term) == 2 and term.isdigit()):  # in an error, a line number or a count
         return 0 if in_error else CHORE_WEIGHT
-    return CHORE_WEIGHT if term in _CHORES or (in_error and term in _IN_ANY_ERROR) else 1
+    if term in _CHORES or (in_error and term in _IN_ANY_ERROR):
+        return CHORE_WEIGHT
+    return FULL_WEIGHT
 
 
 def _is_grammar(character: str) -> bool:

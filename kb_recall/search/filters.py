@@ -13,8 +13,12 @@ from kb_recall.store import journal
 from kb_recall.store.dates import parse_date
 from kb_recall.store.note import TAGS
 
+_DAYS_IN = {"d": 1, "w": 7}
+
 
 class Filters(NamedTuple):
+    """As they were typed."""
+
     slug: str = ""
     tag: str = ""
     author: str = ""
@@ -48,8 +52,9 @@ def _authors(index: Index, typed: str) -> tuple[str, ...]:
 
 
 def _day(typed: str) -> str:
-    if ago := re.fullmatch(r"(\d{1,4}) ?([dw])\w*(?: ago)?", typed.strip()):
-        return (date.today() - timedelta(days=int(ago[1]) * (7 if ago[2] == "w" else 1))).isoformat()
+    if ago := re.fullmatch(r"(?P<number>\d{1,4}) ?(?P<unit>[dw])\w*(?: ago)?", typed.strip()):
+        days = int(ago["number"]) * _DAYS_IN[ago["unit"]]
+        return (date.today() - timedelta(days=days)).isoformat()
     try:
         day = parse_date(typed)
     except ValueError as ambiguous:

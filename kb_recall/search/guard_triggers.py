@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterable
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
@@ -12,11 +13,8 @@ from kb_recall.index.records import MatchKind
 from kb_recall.search import triggers
 from kb_recall.search.triggers import Match
 from kb_recall.shell import name_tests, patterns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kb_recall.shell.effects import Effects, Place
-    from kb_recall.shell.glance import Glance
+from kb_recall.shell.effects import Effects, Place
+from kb_recall.shell.glance import Glance
 
 MOST_SECONDS = 0.2  # for looking into folders
 # The setting that switches each kind of trigger off.
@@ -44,55 +42,55 @@ def may_match(trigger: Trigger, glance: Glance, cwd: str) -> bool:
 
 class Guards:
     def __init__(self, index: Index) -> None:
-        self.index = index
+        self._index = index
         is_on = index.project.home.setting
-        self.triggers = [
-            each for each in index.triggers.of_guards() if each.kind in _SETTINGS and is_on(_SETTINGS[each.kind])
+        self._triggers = [
+            trigger
+            for trigger in index.triggers.of_guards()
+            if trigger.kind in _SETTINGS and is_on(_SETTINGS[trigger.kind])
         ]
+        self._commands = self._of_kind(MatchKind.COMMAND)
+        self._keywords = self._of_kind(MatchKind.KEYWORD)
+        self._paths = self._of_kind(MatchKind.FILE, MatchKind.MOVED_FILE)
+        self._globs = self._of_kind(MatchKind.FILE_GLOB)
+
+    def _of_kind(self, *kinds: MatchKind) -> list[Trigger]:
+        return [trigger for trigger in self._triggers if trigger.kind in kinds]
 
     def may_match(self, glance: Glance, cwd: str) -> bool:
-        return any(may_match(trigger, glance, cwd) for trigger in self.triggers)
+        return any(may_match(trigger, glance, cwd) for trigger in self._triggers)
 
     def for_line(self, glance: Glance, effects: Effects, cwd: str) -> list[Match]:
         """A line that was too long to read is stopped by every guard that it may match."""
         paths = self._written_paths(effects.written) if effects.is_complete else None
         if paths is None:
-            return self._matches([trigger for trigger in self.triggers if may_match(trigger, glance, cwd)])
-        commands = [
-            trigger for trigger in self.triggers if trigger.kind == MatchKind.COMMAND and _is_run(trigger, effects)
-        ]
-        keywords = self._of_keywords("\n;\n".join(effects.spellings))
-        return self._matches(commands + keywords + self._of_files(paths))
+            stopping = [trigger for trigger in self._triggers if may_match(trigger, glance, cwd)]
+        else:
+            stopping = [trigger for trigger in self._commands if _is_run(trigger, effects)]
+            stopping += self._keywords_in(effects.spellings)
+            stopping += self._covering(paths)
+        return triggers.matches(self._index, stopping)
 
     def for_paths(self, paths: list[str]) -> list[Match]:
         """`paths` are from the project's root."""
-        if not self.triggers:
+        stopping = self._covering(paths) + self._keywords_in(map(terms.path_as_words, paths))
+        return triggers.matches(self._index, stopping)
+
+    def _keywords_in(self, texts: Iterable[str]) -> list[Trigger]:
+        if not self._keywords:
             return []
-        words = "\n;\n".join(f"{path} {terms.split_identifier(path)}" for path in paths)
-        return self._matches(self._of_files(paths) + self._of_keywords(words))
+        folded = terms.folded("\n;\n".join(texts))  # the `;` keeps a phrase from spanning two texts
+        return [trigger for trigger in self._keywords if terms.has_phrase(folded, trigger.pattern)]
 
-    def _of_keywords(self, text: str) -> list[Trigger]:
-        keywords = [trigger for trigger in self.triggers if trigger.kind == MatchKind.KEYWORD]
-        folded = terms.folded(text) if keywords else ""
-        return [trigger for trigger in keywords if terms.has_phrase(folded, trigger.pattern)]
-
-    def _of_files(self, paths: list[str]) -> list[Trigger]:
+    def _covering(self, paths: list[str]) -> list[Trigger]:
         paths = [path.lower() for path in paths]
-        listing = "".join(f"\n{path}/" for path in paths)
-        found = []
-        for trigger in self.triggers:
-            if trigger.kind == MatchKind.FILE_GLOB:
-                literal = _longest_literal(trigger.key)
-                likely = [path for path in paths if literal in path]
-                if likely and triggers.regex_matches(trigger.pattern, likely):
-                    found.append(trigger)
-            elif _SETTINGS[trigger.kind] == "match_files" and f"\n{trigger.key}/" in listing:
-                found.append(trigger)
-        return found
+        listing = "".join(f"\n{path}/" for path in paths)  # one search then tries every path, and every folder above
+        covering = [trigger for trigger in self._paths if f"\n{trigger.key}/" in listing]
+        return covering + [trigger for trigger in self._globs if _glob_covers_any(trigger, paths)]
 
     def _written_paths(self, written: list[Place]) -> list[str] | None:
         """From the project's root. For a folder, its files that a guard may be about. None if that takes too long."""
-        if not any(_SETTINGS[trigger.kind] == "match_files" for trigger in self.triggers):
+        if not self._paths and not self._globs:
             return []
         deadline = time.monotonic() + MOST_SECONDS
         paths = []
@@ -113,19 +111,21 @@ class Guards:
 
     def _prefix(self, folder: str) -> str | None:
         """What the paths of a folder's files begin with. None if it is outside the project."""
-        path = self.index.project.relative("file", folder)
+        path = self._index.project.relative("file", folder)
         return path.removesuffix("file") if path else None
 
     def _files_in(self, place: Place) -> list[str]:
-        folder, root = place.path, self.index.project.root
-        if os.path.join(root, "").startswith(os.path.join(os.path.realpath(folder), "")):
+        folder = place.path
+        root = self._index.project.root
+        holds_the_project = os.path.join(root, "").startswith(os.path.join(os.path.realpath(folder), ""))
+        if holds_the_project:
             folder = root
         prefix = self._prefix(folder)
         if prefix is None:
             return []
-        guarded = [trigger.key for trigger in self.triggers if trigger.kind in (MatchKind.FILE, MatchKind.MOVED_FILE)]
+        guarded = [trigger.key for trigger in self._paths]
         paths = [path for path in guarded if path.startswith(prefix.lower()) and "*" not in path]
-        if place.listing or any(trigger.kind == MatchKind.FILE_GLOB for trigger in self.triggers):
+        if place.listing or self._globs:
             paths += [prefix + name for name in _listing(folder)]
         if not place.listing:
             return paths
@@ -137,11 +137,14 @@ class Guards:
 
     def _likely(self, paths: list[str]) -> list[str]:
         """Those that hold the plain text of some guard's file."""
-        literals = {_longest_literal(each.key) for each in self.triggers if _SETTINGS[each.kind] == "match_files"}
+        literals = {_longest_literal(each.key) for each in self._paths + self._globs}
         return [path for path in paths if any(literal in path.lower() for literal in literals)]
 
-    def _matches(self, stopping: list[Trigger]) -> list[Match]:
-        return triggers.matches(self.index, stopping)
+
+def _glob_covers_any(trigger: Trigger, paths: list[str]) -> bool:
+    literal = _longest_literal(trigger.key)
+    likely = [path for path in paths if literal in path]
+    return bool(likely and triggers.regex_matches(trigger.pattern, likely))
 
 
 def _longest_literal(glob: str) -> str:
@@ -166,6 +169,7 @@ def _is_run(trigger: Trigger, effects: Effects) -> bool:
 
 def _listing(folder: str) -> list[str]:
     """Of a folder too large to walk, the files that git tracks."""
+    # Few lines get this far, and these imports would slow every hook.
     from kb_recall.shell.places import files_in
 
     names = files_in(folder)

@@ -9,21 +9,23 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import ABANDONED, Entry, Note, ReadmeItem
-from kb_recall.search import ranking, snippets, spelling
+from kb_recall.search import embedding, fusion, ranking, snippets, spelling
 from kb_recall.search.filters import Filters
 from kb_recall.store.note import ID
 
-MAX_QUERY_CHARS, MAX_LIMIT = 20_000, 1000
+MAX_QUERY_CHARS = 20_000
+MAX_LIMIT = 1000
 POSTINGS = 30_000
 RETIRED_WEIGHT = 0.7  # of two equal matches, the one in current words comes first
+ID_SCORE = ranking.SATURATION + 1  # the most that words could score
 SURE_ID_DIGITS = 6  # fewer may be a number or a word
 
 
 class Hit(NamedTuple):
     entry: Entry
     score: float  # about 1 for a match of every word, in any project
-    snippet: str  # one line of the text, with matches between `**`
-    replaces: str = ""  # the retired note whose words led here
+    snippet: str = ""  # one line of the text, with matches between `**`
+    replaces: str = ""  # the id of the retired note whose words led here
 
 
 def search(index: Index, text: str, filters: Filters, limit: int) -> list[Hit]:
@@ -36,94 +38,124 @@ def search(index: Index, text: str, filters: Filters, limit: int) -> list[Hit]:
 
 class _Search:
     def __init__(self, index: Index, text: str, filters: Filters, limit: int) -> None:
-        self.index, self.text, self.filters, self.limit = index, text, filters, limit
-        self.most = 2 * limit + 100  # candidates, of which standing and exact scores choose
-        self.wanted = filters.checked(index)
-        self.query = spelling.forgiving_query(index, text)
+        self._index = index
+        self._text = text
+        self._limit = limit
+        self._most_candidates = 2 * limit + 100  # of which standing and exact scores choose
+        self._filter = filters.checked(index)
+        self._with_retired = filters.retired
+        self._query = spelling.forgiving_query(index, text)
 
     def hits(self) -> list[Hit]:
-        scores = self._by_words() if self.query.weights else self._by_letters()
-        if self.query.weights and self.index.project.home.setting("semantic_model"):
-            scores = self._with_meaning(scores)
-        found = [self._hit(entry, scores[entry.row]) for entry in self.index.entries.at(scores)]
+        by_score = sorted(self._hits_for(self._scores()), key=lambda hit: -hit.score)
+        by_id = self._hits_for(dict.fromkeys(self._rows_by_id(), ID_SCORE))
         best: dict[str, Hit] = {}
-        for hit in [*self._by_id(), *sorted(filter(None, found), key=lambda hit: -hit.score)]:
+        for hit in by_id + by_score:
             best.setdefault(hit.entry.key, hit)
-        return [self._finished(hit) for hit in list(best.values())[: self.limit]]
+        return [self._with_snippet(hit) for hit in list(best.values())[: self._limit]]
 
-    def _by_words(self) -> dict[int, float]:
-        rows = self.query.candidates(POSTINGS)
-        chosen = self._choose(rows)
-        if len(chosen) < self.most and (every := sum(self.query.counts.values())) > POSTINGS:
-            chosen = self._choose(self.query.candidates(every))  # the filters left little of what the rare words found
-        whole = sum(self.query.weights.values())
-        return {each.row: each.score / whole for each in self.query.scored(chosen)}
+    def _scores(self) -> dict[int, float]:
+        """By row."""
+        if not self._query.weights:
+            return dict.fromkeys(self._rows_by_letters(), 1.0)
+        scores = self._word_scores(self._rows_by_words())
+        if model := embedding.configured_model(self._index.project.home):
+            return self._with_meaning(scores, model)
+        return scores
 
-    def _by_letters(self) -> dict[int, float]:
+    def _word_scores(self, rows: list[int]) -> dict[int, float]:
+        whole_weight = sum(self._query.weights.values())
+        return {scored.row: scored.score / whole_weight for scored in self._query.scored(rows)}
+
+    def _rows_by_words(self) -> list[int]:
+        rows = self._choose(self._query.candidates(POSTINGS))
+        all_postings = sum(self._query.counts.values())
+        if len(rows) < self._most_candidates and all_postings > POSTINGS:
+            return self._choose(self._query.candidates(all_postings))  # the filters left few of the rare words' rows
+        return rows
+
+    def _rows_by_letters(self) -> list[int]:
         """For a query of only stop words or signs, such as `NOT IN` or `??`."""
-        edges = [r"\b" * end.isalnum() for end in (self.text[:1], self.text[-1:])]
-        phrase = re.compile(re.escape(self.text).join(edges), re.IGNORECASE)
-        found = self.index.words.texts_containing(self.text, self.wanted, 20 * self.most) if self.text else {}
-        return dict.fromkeys(self._choose([row for row, text in found.items() if phrase.search(text)]), 1.0)
+        if not self._text:
+            return []
+        phrase = _as_whole_words(self._text)
+        texts = self._index.words.texts_containing(self._text, self._filter, 20 * self._most_candidates)
+        return self._choose([row for row, text in texts.items() if phrase.search(text)])
 
-    def _with_meaning(self, scores: dict[int, float]) -> dict[int, float]:
-        from kb_recall.search import embedding
+    def _rows_by_id(self) -> list[int]:
+        typed = re.fullmatch(rf"\[?(?P<label>id:)?(?P<id>{ID})\]?", self._text)
+        if not typed:
+            return []
+        is_surely_an_id = typed["label"] or len(typed["id"]) >= SURE_ID_DIGITS
+        if not is_surely_an_id and self._text.lower() in self._query.counts:
+            return []
+        return self._choose(self._index.words.rows_with_id_starting(typed["id"].lower()))
 
-        model = embedding.configured_model(self.index.project.home)
-        if not model:
-            return scores
-        from kb_recall.search import fusion, vectors
+    def _with_meaning(self, scores: dict[int, float], model: embedding.Model) -> dict[int, float]:
+        from kb_recall.search import vectors  # it needs numpy, which comes with the model's extra
 
-        kept = vectors.kept_for(self.index, model)
+        kept = vectors.kept_for(self._index, model)
         kept.catch_up()
-        cosines = kept.cosines(model.embed(self.text))
+        cosines = kept.cosines(model.embed(self._text))
         near = [row for row in self._choose(cosines.at_least(fusion.RELATED)) if row not in scores]
-        scores = scores | {each.row: each.score / sum(self.query.weights.values()) for each in self.query.scored(near)}
+        scores = scores | self._word_scores(near)
         return fusion.fused(scores, cosines.of(scores))
 
     def _choose(self, rows: list[int]) -> list[int]:
         """The first of these that may be shown. Retired ones are counted apart, so that they crowd nothing out."""
-        current = self._passing(rows, Among.IN_FORCE)
-        if self.filters.retired:
-            return current + self._passing(rows, Among.RETIRED)
-        # The filters are for their replacements.
-        return current + self.index.words.first_rows(rows[: self.most], self.most, Among.REPLACED)
+        first_rows = self._index.words.first_rows
+        most = self._most_candidates
+        in_force = first_rows(rows, most, Among.IN_FORCE, self._filter)
+        if self._with_retired:
+            return in_force + first_rows(rows, most, Among.RETIRED, self._filter)
+        return in_force + first_rows(rows[:most], most, Among.REPLACED)  # the filter is for their replacements
 
-    def _passing(self, rows: list[int], among: Among = Among.ALL) -> list[int]:
-        return self.index.words.first_rows(rows, self.most, among, self.wanted)
+    def _passes_filter(self, row: int) -> bool:
+        return bool(self._index.words.first_rows([row], 1, Among.ALL, self._filter))
 
-    def _by_id(self) -> list[Hit]:
-        typed = re.fullmatch(rf"\[?(id:)?({ID})\]?", self.text)
-        if not typed or (len(typed[2]) < SURE_ID_DIGITS and not typed[1] and self.text.lower() in self.query.counts):
-            return []
-        rows = self.index.words.rows_with_id_starting(typed[2].lower())
-        notes = self.index.entries.at(self._choose(rows))
-        return list(filter(None, (self._hit(note, ranking.SATURATION + 1) for note in notes)))
+    def _hits_for(self, scores: dict[int, float]) -> list[Hit]:
+        hits = []
+        for entry in self._index.entries.at(scores):
+            if ranking.is_heading(entry):
+                continue
+            shown = entry if self._with_retired else _in_force(self._index, entry)
+            if shown is entry:
+                hits.append(Hit(entry, _weighed(scores[entry.row], entry, found_as=entry)))
+            elif shown and self._passes_filter(shown.row):
+                hits.append(Hit(shown, _weighed(scores[entry.row], shown, found_as=entry), replaces=entry.id))
+        return hits
 
-    def _hit(self, entry: Entry, score: float) -> Hit | None:
-        if ranking.is_heading(entry):
-            return None
-        if entry.retired in (None, ABANDONED) or self.filters.retired:
-            return Hit(entry, score * ranking.standing(entry) * (RETIRED_WEIGHT if entry.retired else 1), "")
-        current = _replacement(self.index, entry)
-        if current and self._passing([current.row]):
-            return Hit(current, score * ranking.standing(current) * RETIRED_WEIGHT, "", entry.id)
-        return None
-
-    def _finished(self, hit: Hit) -> Hit:
-        """A promoted note is given as the note, unless only its README's wording has the words."""
+    def _with_snippet(self, hit: Hit) -> Hit:
         entry = hit.entry
-        if isinstance(entry, ReadmeItem) and entry.note_row and self._passing([entry.note_row]):
-            shared = {each.row: each.shared for each in self.query.scored([entry.row, entry.note_row])}
-            if shared[entry.note_row] or not shared[entry.row]:
-                (entry,) = self.index.notes.at([entry.note_row])
-        if isinstance(entry, Note) and (item := self.index.items.at(entry.item_row)):
+        if isinstance(entry, ReadmeItem):
+            entry = self._note_behind(entry) or entry
+        if isinstance(entry, Note) and (item := self._index.items.at(entry.item_row)):
             entry = entry._replace(title=item.title, body=item.body)  # people correct it there
-        return hit._replace(entry=entry, snippet=snippets.snippet(entry, self.query.weights))
+        return hit._replace(entry=entry, snippet=snippets.snippet(entry, self._query.weights))
+
+    def _note_behind(self, item: ReadmeItem) -> Note | None:
+        """A promoted note is given as the note, unless only its README's wording has the words."""
+        if not item.note_row or not self._passes_filter(item.note_row):
+            return None
+        shared = {scored.row: scored.shared for scored in self._query.scored([item.row, item.note_row])}
+        if shared[item.row] and not shared[item.note_row]:
+            return None
+        return self._index.notes.at([item.note_row])[0]
 
 
-def _replacement(index: Index, entry: Entry) -> Entry | None:
-    """The current note at the end of a chain of retirements. A forgotten note, or a circle, leads nowhere."""
+def _as_whole_words(text: str) -> re.Pattern[str]:
+    start = r"\b" if text[0].isalnum() else ""
+    end = r"\b" if text[-1].isalnum() else ""
+    return re.compile(start + re.escape(text) + end, re.IGNORECASE)
+
+
+def _weighed(score: float, shown: Entry, found_as: Entry) -> float:
+    score *= ranking.standing(shown)
+    return score * RETIRED_WEIGHT if found_as.retired else score
+
+
+def _in_force(index: Index, entry: Entry) -> Entry | None:
+    """The entry, or the note at the end of its chain of replacements. A forgotten note, or a circle, leads nowhere."""
     seen = set()
     while entry.retired and entry.retired != ABANDONED:
         successor = index.notes.successor(entry.retired.successor_id, entry.slug)

@@ -3,43 +3,51 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, ReadmeItem
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-SATURATION, LENGTH_EFFECT = 1.2, 0.75  # BM25's usual k1 and b
-TITLE_WEIGHT, USUAL_TITLE_TERMS = 2, 8
+SATURATION = 1.2  # BM25's usual k1
+LENGTH_EFFECT = 0.75  # and its b
+TITLE_WEIGHT = 2
+USUAL_TITLE_TERMS = 8
 # In a handful of notes every word looks either common or unheard of. Rarity is judged as if there were this many more.
 IMAGINED_ENTRIES = 200
 MOST_JOINED = 3
-NEARBY, SHORT_BODY = 2, 15  # in terms
+NEARBY_TERMS = 2
+SHORT_BODY_TERMS = 15
+STALE_WEIGHT = 0.7
 
 
-class Scored:
+class Scored(NamedTuple):
     """How well an entry matches some weighted terms."""
 
-    def __init__(self, row: int, strengths: dict[str, float], weights: dict[str, float]) -> None:
+    row: int
+    strengths: dict[str, float]  # of the terms that it has: 1 for one mention in a body of the usual length
+    shared: int  # how many of the weighted terms it has
+    score: float
+    coverage: float  # their share of all the weight
+
+    @classmethod
+    def of(cls, row: int, strengths: dict[str, float], weights: dict[str, float]) -> Scored:
         shared = [term for term in weights if term in strengths]
-        self.row = row
-        self.strengths = strengths  # of the terms that it has: 1 for one mention in a body of the usual length
-        self.shared = len(shared)
-        self.score = sum(weights[term] * strengths[term] for term in shared)
-        self.coverage = sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
+        score = sum(weights[term] * strengths[term] for term in shared)
+        coverage = sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
+        return cls(row, strengths, len(shared), score, coverage)
 
 
 class Query:
-    def __init__(self, index: Index, found: Iterable[str], *, wary: bool = False) -> None:
+    def __init__(self, index: Index, query_terms: Iterable[str], *, wary: bool = False) -> None:
         """A long body has many words by chance, but seldom side by side. A `wary` query discounts stray ones."""
-        wanted = dict.fromkeys(found)
-        self.index, self.wary = index, wary
+        self._words = index.words
+        self._wary = wary
+        wanted = list(dict.fromkeys(query_terms))
         self.total = max(index.words.entry_count(), 1)
-        self.counts = index.words.counts(wanted)
+        self.counts = index.words.counts(wanted)  # of the terms that some entry has
         self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in wanted}
 
     def _rarity(self, count: int) -> float:
@@ -49,55 +57,77 @@ class Query:
 
     def ranked(self, *, postings: int, candidates: int, among: Among = Among.ALL) -> list[Scored]:
         """Best first. About `postings` entries are looked at, however large the index is."""
-        rows = self.candidates(postings, 10 * candidates)  # the condition may rule many out
-        return self.scored(self.index.words.first_rows(rows, candidates, among))
+        rows = self.candidates(postings, 10 * candidates)  # `among` may rule many out
+        return self.scored(self._words.first_rows(rows, candidates, among))
 
     def candidates(self, postings: int, most: int = -1) -> list[int]:
         """Rows with any of the rarest terms, roughly best first. Terms too common for that are sought together."""
-        by_rarity = sorted(self.counts, key=self.counts.__getitem__)
-        affordable, left = 0, postings
-        for count in sorted(self.counts.values()):
-            left -= count
-            affordable += left >= 0
-        rows = []
-        if affordable < len(by_rarity):
-            rows += self.index.words.rows_with_all(by_rarity[:MOST_JOINED], most)
+        by_rarity = sorted(self.counts, key=lambda term: self.counts[term])
+        affordable = self._affordable(by_rarity, postings)
+        with_any = []
+        with_all = []
         if affordable:
-            ranked = self.index.words.rows_with_any(by_rarity[:affordable], most)
-            # Of those with only rare terms BM25 knows the best; of those with all, nothing. So they take turns.
-            rows = [row for pair in zip(ranked, rows, strict=False) for row in pair] + ranked + rows
-        return list(dict.fromkeys(rows))
+            with_any = self._words.rows_with_any(affordable, most)
+        if affordable != by_rarity:
+            with_all = self._words.rows_with_all(by_rarity[:MOST_JOINED], most)
+        # Of those with only rare terms BM25 knows the best; of those with all, nothing. So they take turns.
+        in_turns = [row for pair in zip(with_any, with_all, strict=False) for row in pair]
+        return list(dict.fromkeys(in_turns + with_any + with_all))
+
+    def _affordable(self, by_rarity: list[str], postings: int) -> list[str]:
+        """The rarest terms, as many as together are in no more than `postings` entries."""
+        affordable = []
+        for term in by_rarity:
+            postings -= self.counts[term]
+            if postings < 0:
+                break
+            affordable.append(term)
+        return affordable
 
     def scored(self, rows: Iterable[int]) -> list[Scored]:
         """Best first, and of equals the newest."""
-        usual_body = max(self.index.words.total_length() / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
-        found = self.index.words.of_rows(rows).items()
-        scores = (Scored(row, self._strengths(text, usual_body), self.weights) for row, text in found)
+        usual_body = max(self._words.total_length() / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
+        scores = [
+            Scored.of(row, self._strengths(entry_terms, usual_body), self.weights)
+            for row, entry_terms in self._words.of_rows(rows).items()
+        ]
         return sorted(scores, key=lambda each: (-each.score, -each.row))
 
-    def _strengths(self, found: str, usual_body: float) -> dict[str, float]:
-        title, body = map(str.split, found.split(terms.TITLE_END))
-        in_title = TITLE_WEIGHT / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(title) / USUAL_TITLE_TERMS)
-        in_body = 1 / (1 - LENGTH_EFFECT + LENGTH_EFFECT * len(body) / usual_body)
+    def _strengths(self, entry_terms: str, usual_body: float) -> dict[str, float]:
+        title, body = terms.title_and_body(entry_terms)
         counts = dict.fromkeys(self.weights.keys() & (title + body), 0.0)
-        for term in filter(counts.__contains__, title):
-            counts[term] += in_title
-        stray = min(SHORT_BODY / (len(body) or 1), 1) if self.wary else 1
-        for at in [at for at, term in enumerate(body) if term in counts]:
-            is_stray = stray < 1 and len(counts.keys() & body[max(at - NEARBY, 0) : at + NEARBY + 1]) == 1
-            counts[body[at]] += in_body * (stray if is_stray else 1)
+        in_title = TITLE_WEIGHT / _length_factor(len(title), USUAL_TITLE_TERMS)
+        for term in title:
+            if term in counts:
+                counts[term] += in_title
+        in_body = 1 / _length_factor(len(body), usual_body)
+        discounts_strays = self._wary and len(body) > SHORT_BODY_TERMS
+        for position, term in enumerate(body):
+            if term not in counts:
+                continue
+            if discounts_strays and len(counts.keys() & _around(body, position)) == 1:
+                counts[term] += in_body * (SHORT_BODY_TERMS / len(body))
+            else:
+                counts[term] += in_body
         return {term: count * (SATURATION + 1) / (count + SATURATION) for term, count in counts.items()}
+
+
+def _length_factor(length: int, usual: float) -> float:
+    return 1 - LENGTH_EFFECT + LENGTH_EFFECT * length / usual
+
+
+def _around(body: list[str], position: int) -> list[str]:
+    return body[max(position - NEARBY_TERMS, 0) : position + NEARBY_TERMS + 1]
 
 
 def standing(entry: Entry) -> float:
     """What a score is multiplied by: more for a note that has helped, less for one whose code has changed."""
-    return (0.75 + entry.confidence / 200) * (0.7 if entry.stale else 1)
+    trust = 0.75 + entry.confidence / 200
+    return trust * STALE_WEIGHT if entry.stale else trust
 
 
 def is_heading(entry: Entry) -> bool:
     """A README's subheading says nothing without the text under it."""
-    return (
-        isinstance(entry, ReadmeItem)
-        and not entry.body
-        and entry.source.lstrip().startswith(("### ", "#### ", "##### "))
-    )
+    if not isinstance(entry, ReadmeItem) or entry.body:
+        return False
+    return entry.source.lstrip().startswith(("### ", "#### ", "##### "))

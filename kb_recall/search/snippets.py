@@ -3,74 +3,106 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from kb_recall.index import terms
-from kb_recall.index.note_details import Triggers
 from kb_recall.index.records import Entry, Note
 
-CHARS, LEAD_CHARS = 180, 40
+CHARS = 180
+LEAD_CHARS = 40  # before the first match
+WORD_CHARS = 20  # how far back a cut may move to fall between words
 SHOWN_TITLE_CHARS = 140  # a hit's own line shows this much
 SCANNED_CHARS = 20_000
+MOST_WEIGHED_MARKS = 20
 _UNSPACED = "\u0e00-\u0eff\u3040-\ud7a3\U00020000-\U0003ffff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
-Mark = tuple[int, int, set[str]]  # where it starts and ends, and the terms that it has
+
+class _Mark(NamedTuple):
+    """A stretch of text that matches."""
+
+    start: int
+    end: int
+    terms: set[str]
 
 
 def snippet(entry: Entry, weights: dict[str, float]) -> str:
     """The stretch with the most telling matches, each between `**`. Empty if the title is all that there is."""
-    title, body = _one_line(entry.title), _one_line(entry.body)
-    is_cut = len(title) > SHOWN_TITLE_CHARS
-    text = f"{title} {body}".rstrip() if is_cut else body
-    triggers = entry.triggers if isinstance(entry, Note) else Triggers()
-    for candidate in (text, _one_line(", ".join(triggers.files + triggers.keywords))):
-        if marks := _marks(candidate, weights):
-            return _window(candidate, marks, _best_start(marks, weights))
+    title = _one_line(entry.title)
+    body = _one_line(entry.body)
+    unseen = f"{title} {body}".rstrip() if len(title) > SHOWN_TITLE_CHARS else body
+    if marked := _best_window(unseen, weights):
+        return marked
+    if marked := _best_window(_searched_triggers(entry), weights):
+        return marked
     if body and (marks := _marks(title, weights)):  # from the title's last match on, into the body
-        return _window(f"{title} · {body}", marks, marks[-1][0])
-    return _window(body, [], 0)
+        return _window(f"{title} · {body}", marks, first_match=marks[-1].start)
+    return _window(body, [], first_match=0)
+
+
+def _searched_triggers(entry: Entry) -> str:
+    if not isinstance(entry, Note):
+        return ""
+    triggers = entry.triggers
+    return _one_line(", ".join(triggers.files + triggers.keywords))
 
 
 def _one_line(text: str) -> str:
     return " ".join(text[:SCANNED_CHARS].replace("**", "").split())
 
 
-def _marks(text: str, weights: dict[str, float]) -> list[Mark]:
-    marks: list[Mark] = []
+def _best_window(text: str, weights: dict[str, float]) -> str:
+    """Empty if nothing matches."""
+    marks = _marks(text, weights)
+    if not marks:
+        return ""
+    best = max(range(len(marks)), key=lambda first: _worth(marks[first : first + MOST_WEIGHED_MARKS], weights))
+    return _window(text, marks, first_match=marks[best].start)
+
+
+def _worth(marks: list[_Mark], weights: dict[str, float]) -> float:
+    """Of a window that begins with the first of these marks."""
+    reach = marks[0].start + CHARS - LEAD_CHARS
+    shown = {term for mark in marks if mark.end <= reach for term in mark.terms}
+    return sum(weights[term] for term in sorted(shown))
+
+
+def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
+    marks: list[_Mark] = []
     for word in _WORD.finditer(text):
         start, end = word.span()
-        found = set(terms.of_text(word[0]))
+        word_terms = set(terms.of_text(word[0]))
         if terms.is_unspaced(word[0][0]):
-            found |= {text[max(start - 1, 0) : end], text[start : end + 1]}
-        if not (found := weights.keys() & found):
+            word_terms |= {text[max(start - 1, 0) : end], text[start : end + 1]}  # its pairs
+        matching = weights.keys() & word_terms
+        if not matching:
             continue
-        if marks and marks[-1][1] == start:
-            start, _, before = marks.pop()
-            found |= before
-        marks.append((start, end, found))
+        if marks and marks[-1].end == start:
+            marks[-1] = _Mark(marks[-1].start, end, marks[-1].terms | matching)
+        else:
+            marks.append(_Mark(start, end, matching))
     return marks
 
 
-def _best_start(marks: list[Mark], weights: dict[str, float]) -> int:
-    def worth(first: int) -> float:
-        reach = marks[first][0] + CHARS - LEAD_CHARS
-        near = [found for _, end, found in marks[first : first + 20] if end <= reach]
-        return sum(weights[term] for term in sorted(set().union(*near)))
+def _window(text: str, marks: list[_Mark], first_match: int) -> str:
+    start, end = _bounds(text, first_match)
+    shown = "…" if start else ""
+    position = start
+    for mark in marks:
+        if start <= mark.start < end:
+            end = max(end, min(mark.end, end + LEAD_CHARS))  # a match at the edge may run over a little
+            shown += f"{text[position : mark.start]}**{text[mark.start : min(mark.end, end)]}**"
+            position = mark.end
+    shown += text[position:end]
+    return shown + "…" if end < len(text) else shown
 
-    return marks[max(range(len(marks)), key=worth)][0]
 
-
-def _window(text: str, marks: list[Mark], first_match: int) -> str:
+def _bounds(text: str, first_match: int) -> tuple[int, int]:
+    """Between words, where there are any."""
     start = max(min(first_match - LEAD_CHARS, len(text) - CHARS), 0)
-    if start:
-        start = text.find(" ", start, first_match) + 1 or start
+    if start and (space := text.find(" ", start, first_match)) >= 0:
+        start = space + 1
     end = start + CHARS
-    if end < len(text):
-        end = space if (space := text.rfind(" ", end - 20, end + 1)) > 0 else end
-    pieces, at = ["…" * bool(start)], start
-    for left, right, _ in marks:
-        if start <= left < end:
-            end = max(end, min(right, end + LEAD_CHARS))
-            pieces += [text[at:left], f"**{text[left : min(right, end)]}**"]
-            at = right
-    return "".join([*pieces, text[at:end], "…" * (end < len(text))])
+    if end < len(text) and (space := text.rfind(" ", end - WORD_CHARS, end + 1)) >= 0:
+        end = space
+    return start, end

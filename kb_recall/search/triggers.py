@@ -52,24 +52,34 @@ def for_keywords(index: Index, text: str) -> list[Match]:
 
 def regex_error(pattern: str) -> str:
     """Why RE2 rejects the pattern; empty if it does not."""
-    compiled = _compiled(pattern)
-    return compiled if isinstance(compiled, str) else ""
+    try:
+        _compiled(pattern)
+    except ValueError as error:
+        return str(error)
+    return ""
 
 
 def regex_matches(pattern: str, texts: list[str]) -> list[str]:
     """The texts that the pattern is found in. A hand-edited one may be invalid; `recall audit` names it."""
-    compiled = _compiled(pattern)
-    return [] if isinstance(compiled, str) else list(filter(compiled.search, texts))
+    try:
+        regex = _compiled(pattern)
+    except ValueError:
+        return []
+    return [text for text in texts if regex.search(text)]
 
 
 def regex_start(pattern: str, text: str) -> int | None:
     """Where the pattern is first found."""
-    compiled = _compiled(pattern)
-    found = None if isinstance(compiled, str) else compiled.search(text)
+    try:
+        regex = _compiled(pattern)
+    except ValueError:
+        return None
+    found = regex.search(text)
     return found.start() if found else None
 
 
 def _compiled(pattern: str) -> Any:
+    """Raises ValueError."""
     import re2
 
     options = re2.Options()
@@ -77,7 +87,7 @@ def _compiled(pattern: str) -> Any:
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
-        return error.args[0].decode(errors="replace")
+        raise ValueError(error.args[0].decode(errors="replace")) from None
 
 
 def matches(index: Index, triggers: list[Trigger]) -> list[Match]:

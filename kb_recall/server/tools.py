@@ -47,7 +47,7 @@ def search_features(
     indexes = call.fresh_indexes(project)
     filters = Filters(slug, tag, author, since, min_confidence, retired)
     hits = search_results.search_projects(indexes, query, filters, limit)
-    return search_results.for_model(hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
+    return search_results.for_model(indexes, hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
 
 
 def load_feature_context(
@@ -67,8 +67,8 @@ def load_feature_context(
     kbs = load.named_kbs(index, [slug, *(slugs or [])])
     room = min(max(max_chars or call.result_chars, MIN_LOAD_CHARS), call.result_chars)
     if expand_ids:
-        return load.expand(index, expand_ids, kbs[0], room)
-    return load.load(index, kbs, room, sections or [])
+        return load.expand(index, expand_ids, kbs[0], room).text
+    return load.load(index, kbs, room, sections or []).text
 
 
 def save_memory(

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kb_recall.index.trigger_rows import required_literals
+from kb_recall.index.regex_literals import required_literals
 
 
 @pytest.fixture

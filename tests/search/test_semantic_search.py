@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from kb_recall.errors import RefusedError
-from kb_recall.search import embedding
+from kb_recall.search import embedding, model_install
 from kb_recall.store.home import Home
 
 REFUNDS = "[gotcha] Split refunds can lose a cent\nEach line is rounded alone."
@@ -21,14 +21,14 @@ def model(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HOME", home.path)
         try:
-            embedding.install_model(home)
+            model_install.install_model(home)
         except RefusedError as refusal:
             (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(refusal))
     return home.setting("semantic_model")
 
 
 def turn_on(person, folder):
-    return embedding.install_model(Home(str(person.store)), str(folder))
+    return model_install.install_model(Home(str(person.store)), str(folder))
 
 
 def ids(person, *arguments):

@@ -25,15 +25,15 @@ def run(
     chosen_slugs = load.named_kbs(index, slugs or [])
     sections = section or []
     if as_json:
-        terminal.print_json([_kb_json(index, slug, max_chars, sections) for slug in chosen_slugs])
+        terminal.print_json([_kb_json(index, slug, max_chars, sections).text for slug in chosen_slugs])
     else:
-        print(load.load(index, chosen_slugs, max_chars, sections))
+        print(load.load(index, chosen_slugs, max_chars, sections).text)
 
 
 def _kb_json(index: Index, slug: str, max_chars: int, sections: list[str]) -> dict[str, object]:
     return {
         "project": index.project.name,
         "feature": slug,
-        "text": load.load(index, [slug], max_chars, sections),
+        "text": load.load(index, [slug], max_chars, sections).text,
         "notes": [note_json(entry) for entry in index.entries.current_in(slug)],
     }

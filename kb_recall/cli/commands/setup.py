@@ -54,7 +54,7 @@ def run(
         terminal.agree("Upgrade now?", yes)
     lines = [] if found else ["No agent was found, so Claude Code is set up. `--host NAME` chooses another."]
     if semantic or model:
-        from kb_recall.search.embedding import install_model
+        from kb_recall.search.model_install import install_model
 
         lines.append(install_model(home, model))
     with files.locked(home.lock_path):

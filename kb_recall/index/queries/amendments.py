@@ -23,7 +23,7 @@ class AmendmentQueries(Queries):
     def _where(self, where: str, *values: object) -> list[Amended]:
         """In the order in which they apply."""
         rows = self._sql.query(
-            f"SELECT kb, target, kind, details, author, time FROM amendments WHERE {where}"
+            f"SELECT slug, target, kind, details, author, time FROM amendments WHERE {where}"
             " GROUP BY id ORDER BY time, id",
             *values,
         )
@@ -37,7 +37,7 @@ class AmendmentQueries(Queries):
         return self._where("target = ?", note_id)
 
     def of_note_in(self, note_id: str, slug: str) -> list[Amended]:
-        return self._where("target = ? AND +kb = ?", note_id, slug)
+        return self._where("target = ? AND +slug = ?", note_id, slug)
 
     def of_ids_starting(self, prefix: str) -> list[Amended]:
         return self._where("target BETWEEN ? AND ?", prefix, prefix + "z")
@@ -49,7 +49,7 @@ class AmendmentQueries(Queries):
         return set(self._sql.column("SELECT target FROM amendments WHERE kind = 'purge'"))
 
     def purging_slugs(self) -> list[str]:
-        return self._sql.column("SELECT DISTINCT kb FROM amendments WHERE kind = 'purge'")
+        return self._sql.column("SELECT DISTINCT slug FROM amendments WHERE kind = 'purge'")
 
     def ids_retriggered_outside(self, journal_name: str) -> set[str]:
         """Of the notes whose triggers were changed in a journal of another name."""
@@ -62,12 +62,13 @@ class AmendmentQueries(Queries):
         A note goes if its own journal purges it. Its amendments go once it has, whoever wrote them.
         """
         rows = self._sql.query(
-            """WITH purge AS (SELECT kb, file, target FROM amendments WHERE kind = 'purge'),
-            note AS NOT MATERIALIZED (SELECT kb, file, id AS target FROM entries WHERE id != '' AND section = '')
-            SELECT kb, file, target FROM purge JOIN note USING (kb, file, target)
-            UNION SELECT kb, amendments.file, target FROM purge JOIN amendments USING (kb, target)
+            """WITH purge AS (SELECT slug, file, target FROM amendments WHERE kind = 'purge'),
+            note AS NOT MATERIALIZED (SELECT slug, file, id AS target FROM entries WHERE id != '' AND section = '')
+            SELECT slug, file, target FROM purge JOIN note USING (slug, file, target)
+            UNION SELECT slug, amendments.file, target FROM purge JOIN amendments USING (slug, target)
             WHERE kind != 'purge' AND NOT EXISTS (
-                SELECT 1 FROM note WHERE note.kb = purge.kb AND note.target = purge.target AND note.file != purge.file
+                SELECT 1 FROM note WHERE note.slug = purge.slug AND note.target = purge.target
+                AND note.file != purge.file
             )"""
         )
         ids_by_journal = defaultdict(set)

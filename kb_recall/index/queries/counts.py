@@ -44,22 +44,24 @@ class CountQueries(Queries):
         return self._sql.count(f"SELECT count(*) FROM entries WHERE {CURRENT_NOTE}")
 
     def current_notes_in(self, slug: str) -> int:
-        return self._sql.count(f"SELECT count(*) FROM entries WHERE kb = ? AND {CURRENT_NOTE}", slug)
+        return self._sql.count(f"SELECT count(*) FROM entries WHERE slug = ? AND {CURRENT_NOTE}", slug)
 
     def current_notes_by_slug(self) -> dict[str, int]:
-        return dict(self._sql.query(f"SELECT kb, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY kb"))
+        return dict(self._sql.query(f"SELECT slug, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY slug"))
 
     def notes_by_journal(self) -> dict[str, int]:
         """By `slug/file name`, retired ones too."""
-        sql = f"SELECT kb || '/' || file, count(*) FROM entries WHERE {IS_NOTE} GROUP BY kb, file"
+        sql = f"SELECT slug || '/' || file, count(*) FROM entries WHERE {IS_NOTE} GROUP BY slug, file"
         return dict(self._sql.query(sql))
 
     def entries_by_slug(self, slugs: Iterable[str]) -> dict[str, int]:
-        return dict(self._sql.query(f"SELECT kb, count(*) FROM entries WHERE kb IN {MANY} GROUP BY kb", many(slugs)))
+        return dict(
+            self._sql.query(f"SELECT slug, count(*) FROM entries WHERE slug IN {MANY} GROUP BY slug", many(slugs))
+        )
 
     def listed_except(self, keys: Collection[str], slugs: Collection[str], last_tier: Tier) -> int:
         """The entries of these KBs, down to a tier, that have none of these keys."""
-        listed = f"kb IN {MANY} AND tier <= ? AND {LISTED}"
+        listed = f"slug IN {MANY} AND tier <= ? AND {LISTED}"
         total = self._sql.count(f"SELECT count(*) FROM entries WHERE {listed}", many(slugs), last_tier)
         with_keys = self._sql.count(
             f"SELECT count(*) FROM entries WHERE row IN (SELECT row FROM entries WHERE id != '' AND id IN {MANY}"
@@ -74,7 +76,7 @@ class CountQueries(Queries):
     def groups(self, byline_chars: int) -> list[EntryGroup]:
         """`byline_chars` is added to the length of each entry that would be shown."""
         rows = self._sql.query(
-            f"""SELECT kb, {IS_NOTE}, tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
+            f"""SELECT slug, {IS_NOTE}, tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
             WHEN golden THEN 'golden' WHEN twin THEN 'promoted' ELSE 'current' END,
             count(*), sum(iif(hidden, 0, length(title) + length(body) + ?)) FROM entries GROUP BY 1, 2, 3, 4""",
             byline_chars,
@@ -85,7 +87,7 @@ class CountQueries(Queries):
         """By the day, and by whether they are misses."""
         rows = self._sql.query(
             f"SELECT substr(time, 1, 10), tag = 'MISS', count(*) FROM entries WHERE {IS_NOTE} AND time >= ?"
-            f" AND +kb IN {MANY} GROUP BY 1, 2",
+            f" AND +slug IN {MANY} GROUP BY 1, 2",
             first_day,
             many(slugs),
         )
@@ -93,8 +95,8 @@ class CountQueries(Queries):
 
     def section_sizes(self) -> list[SectionSize]:
         rows = self._sql.query(
-            f"SELECT kb, section, sum(length(source)), sum(NOT {CURRENT_OR_ABANDONED}) FROM entries"
-            " WHERE section != '' GROUP BY kb, section"
+            f"SELECT slug, section, sum(length(source)), sum(NOT {CURRENT_OR_ABANDONED}) FROM entries"
+            " WHERE section != '' GROUP BY slug, section"
         )
         return list(map(SectionSize._make, rows))
 
@@ -104,10 +106,10 @@ class CountQueries(Queries):
 
     def standings_of_tried(self, slugs: Iterable[str], delivered_ids: Iterable[str]) -> list[NoteStanding]:
         """Of these KBs' current notes that were delivered, or whose confidence has moved."""
-        tried = f"+kb IN {MANY} AND (confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
+        tried = f"+slug IN {MANY} AND (confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
         return self._standings(tried, many(slugs), many(delivered_ids))
 
     def _standings(self, where: str, *values: object) -> list[NoteStanding]:
-        columns = "row, id, kb, tag, title, date, confidence, twin != 0"
+        columns = "row, id, slug, tag, title, date, confidence, twin != 0"
         rows = self._sql.query(f"SELECT {columns} FROM entries WHERE {CURRENT_NOTE} AND {where}", *values)
         return list(map(NoteStanding._make, rows))

@@ -26,23 +26,23 @@ class EntryQueries(Queries):
 
     def arrived_after(self, row: int, slugs: Iterable[str], most: int) -> list[Knowledge]:
         """The current ones that came by a pull or an edit by hand, newest first."""
-        where = f"row > ? AND arrived AND +kb IN {MANY} AND {CURRENT} ORDER BY row DESC LIMIT ?"
+        where = f"row > ? AND arrived AND +slug IN {MANY} AND {CURRENT} ORDER BY row DESC LIMIT ?"
         return self._where(where, row, many(slugs), most)
 
     def current_in(self, slug: str) -> list[Knowledge]:
         """The README in its order, then the notes, newest first. A promoted note is there in both forms."""
-        return self._where(f"kb = ? AND {CURRENT} {_README_THEN_NEWEST}", slug)
+        return self._where(f"slug = ? AND {CURRENT} {_README_THEN_NEWEST}", slug)
 
     def listed_in(self, slug: str) -> list[Knowledge]:
         """As `current_in`, with each thing once."""
-        return self._where(f"kb = ? AND {LISTED} {_README_THEN_NEWEST}", slug)
+        return self._where(f"slug = ? AND {LISTED} {_README_THEN_NEWEST}", slug)
 
     def listed_or_abandoned_in(self, slug: str) -> list[Knowledge]:
         """Oldest first."""
-        return self._where(f"kb = ? AND hidden = 0 AND {CURRENT_OR_ABANDONED} ORDER BY time, position", slug)
+        return self._where(f"slug = ? AND hidden = 0 AND {CURRENT_OR_ABANDONED} ORDER BY time, position", slug)
 
     def listed_with_ids(self, ids: Iterable[str], slugs: Iterable[str]) -> list[Knowledge]:
-        return self._where(f"id != '' AND id IN {MANY} AND +kb IN {MANY} AND {LISTED}", many(ids), many(slugs))
+        return self._where(f"id != '' AND id IN {MANY} AND +slug IN {MANY} AND {LISTED}", many(ids), many(slugs))
 
     def notes_worded(self, digest: str, slug: str, tag: str) -> list[int]:
         """The rows of a KB's current notes that have these words, in the journal or as the README has them.
@@ -51,7 +51,7 @@ class EntryQueries(Queries):
         """
         return self._sql.column(
             "SELECT iif(section = '', row, twin) FROM entries"
-            f" WHERE digest = ? AND +kb = ? AND id != '' AND {CURRENT} ORDER BY section, tag != ?",
+            f" WHERE digest = ? AND +slug = ? AND id != '' AND {CURRENT} ORDER BY section, tag != ?",
             digest,
             slug,
             tag,
@@ -60,26 +60,26 @@ class EntryQueries(Queries):
     def anchored_outside(self, slug: str) -> list[Knowledge]:
         """The current ones that name code, in every KB but this."""
         anchored = "SELECT entry FROM triggers WHERE kind IN ('file', 'key file')"
-        return self._where(f"row IN ({anchored}) AND {CURRENT} AND kb != ? ORDER BY kb, row", slug)
+        return self._where(f"row IN ({anchored}) AND {CURRENT} AND slug != ? ORDER BY slug, row", slug)
 
     def slugs_with_id(self, note_id: str) -> list[str]:
-        return self._sql.column("SELECT DISTINCT kb FROM entries WHERE id != '' AND id = ?", note_id)
+        return self._sql.column("SELECT DISTINCT slug FROM entries WHERE id != '' AND id = ?", note_id)
 
     def slugs_with_digest(self, digest: str) -> list[str]:
-        return self._sql.column("SELECT DISTINCT kb FROM entries WHERE digest = ?", digest)
+        return self._sql.column("SELECT DISTINCT slug FROM entries WHERE digest = ?", digest)
 
     def ids(self) -> set[str]:
         return set(self._sql.column("SELECT id FROM entries WHERE id != ''"))
 
     def retired_ids(self, slug: str) -> set[str]:
         """Without those that were only set aside with their feature."""
-        return set(self._sql.column(f"SELECT id FROM entries WHERE kb = ? AND NOT {CURRENT_OR_ABANDONED}", slug))
+        return set(self._sql.column(f"SELECT id FROM entries WHERE slug = ? AND NOT {CURRENT_OR_ABANDONED}", slug))
 
     def digests(self) -> list[str]:
         return self._sql.column("SELECT digest FROM entries")
 
     def digests_with_slugs(self) -> set[tuple[str, str]]:
-        return set(self._sql.query("SELECT digest, kb FROM entries"))
+        return set(self._sql.query("SELECT digest, slug FROM entries"))
 
     def digests_after(self, row: int) -> dict[int, str]:
         return dict(self._sql.query("SELECT row, digest FROM entries WHERE row > ?", row))

@@ -20,7 +20,7 @@ class EntryFilter(NamedTuple):
         """On `entries`, with its values."""
         conditions: dict[str, object] = {}
         if self.slug:
-            conditions["kb = ?"] = self.slug
+            conditions["slug = ?"] = self.slug
         if self.tag:
             conditions["tag = ?"] = self.tag
         if self.authors is not None:

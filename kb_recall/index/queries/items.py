@@ -27,7 +27,7 @@ class ItemQueries(Queries):
     def in_readme(self, slug: str, *, with_abandoned: bool) -> list[ReadmeItem]:
         """The current ones, in the README's order."""
         current = CURRENT_OR_ABANDONED if with_abandoned else LISTED
-        return self._where(f"kb = ? AND {current} AND {_CURATED_TIERS} ORDER BY position", slug)
+        return self._where(f"slug = ? AND {current} AND {_CURATED_TIERS} ORDER BY position", slug)
 
     def for_opening(self, slug: str, tier: Tier, most: int) -> list[ReadmeItem]:
         """What people wrote for this README, in its order; then what features left, newest first.
@@ -35,7 +35,7 @@ class ItemQueries(Queries):
         What a finished feature left with triggers is not among them: it is delivered when one of those matches.
         """
         return self._where(
-            f"kb = ? AND tier = ? AND {LISTED} AND NOT coalesce({_LEFT_WITH_TRIGGERS}, 0)"
+            f"slug = ? AND tier = ? AND {LISTED} AND NOT coalesce({_LEFT_WITH_TRIGGERS}, 0)"
             " ORDER BY iif(details = '{}', 'z', time) DESC, position LIMIT ?",
             slug,
             tier,
@@ -44,13 +44,13 @@ class ItemQueries(Queries):
 
     def typed_in(self, slug: str) -> list[ReadmeItem]:
         """Those that were not promoted from a note."""
-        return self._where("kb = ? AND id = ''", slug)
+        return self._where("slug = ? AND id = ''", slug)
 
     def typed_with_digests(self, digests: Iterable[str], slug: str) -> list[ReadmeItem]:
-        return self._where(f"digest IN {MANY} AND +kb = ? AND id = '' AND {CURRENT}", many(digests), slug)
+        return self._where(f"digest IN {MANY} AND +slug = ? AND id = '' AND {CURRENT}", many(digests), slug)
 
     def sources_in_section(self, slug: str, section: str) -> list[str]:
-        return self._sql.column("SELECT source FROM entries WHERE kb = ? AND section = ?", slug, section)
+        return self._sql.column("SELECT source FROM entries WHERE slug = ? AND section = ?", slug, section)
 
     def rows_promoted_from(self, note_id: str, note_row: int) -> list[int]:
         return self._sql.column("SELECT row FROM entries WHERE id != '' AND id = ? AND twin = ?", note_id, note_row)
@@ -58,8 +58,8 @@ class ItemQueries(Queries):
     def slugs_holding(self, ids: Iterable[str], digests: Iterable[str]) -> list[str]:
         """The KBs whose READMEs have one of these notes, or one of these texts."""
         return self._sql.column(
-            f"SELECT kb FROM entries WHERE id != '' AND id IN {MANY} AND {IS_ITEM}"
-            f" UNION SELECT kb FROM entries WHERE digest IN {MANY} AND {IS_ITEM}",
+            f"SELECT slug FROM entries WHERE id != '' AND id IN {MANY} AND {IS_ITEM}"
+            f" UNION SELECT slug FROM entries WHERE digest IN {MANY} AND {IS_ITEM}",
             many(ids),
             many(digests),
         )

@@ -47,19 +47,19 @@ class NoteQueries(Queries):
 
     def copies_of(self, note: Note) -> list[Note]:
         """The note, its other versions, and what an import has copied to other KBs."""
-        return self._where("id != '' AND id = ? AND (kb = ? OR digest = ?)", note.id, note.slug, note.digest)
+        return self._where("id != '' AND id = ? AND (slug = ? OR digest = ?)", note.id, note.slug, note.digest)
 
     def successor(self, note_id: str, slug: str) -> Note | None:
         """The note that an id means as the replacement of one in this KB."""
-        found = self._where("id != '' AND id = ? ORDER BY kb != ?, hidden LIMIT 1", note_id, slug)
+        found = self._where("id != '' AND id = ? ORDER BY slug != ?, hidden LIMIT 1", note_id, slug)
         return found[0] if found else None
 
     def handoffs(self, slug: str) -> list[Note]:
         """The current ones, newest first."""
-        return self._where(f"kb = ? AND tier = ? AND {LISTED} {NEWEST_FIRST}", slug, Tier.HANDOFF)
+        return self._where(f"slug = ? AND tier = ? AND {LISTED} {NEWEST_FIRST}", slug, Tier.HANDOFF)
 
     def newest_in_tier(self, slug: str, tier: Tier, most: int) -> list[Note]:
-        return self._where(f"kb = ? AND tier = ? AND {LISTED} {NEWEST_FIRST} LIMIT ?", slug, tier, most)
+        return self._where(f"slug = ? AND tier = ? AND {LISTED} {NEWEST_FIRST} LIMIT ?", slug, tier, most)
 
     def newest_listed(self, slug: str, most: int, *, with_abandoned: bool) -> list[Note]:
         return self._newest(_listed_in_kb(with_abandoned), [slug], most)
@@ -85,7 +85,7 @@ class NoteQueries(Queries):
     def standing(self, slugs: Iterable[str], most: int, *, with_always: bool) -> list[Note]:
         """The pinned and golden notes of these KBs, and the always-on notes of any. The most trusted come first."""
         return self._where(
-            f"{STANDING} AND (always AND ? OR (pinned OR golden) AND kb IN {MANY}) AND {CURRENT}"
+            f"{STANDING} AND (always AND ? OR (pinned OR golden) AND slug IN {MANY}) AND {CURRENT}"
             " ORDER BY confidence DESC, time DESC LIMIT ?",
             with_always,
             many(slugs),
@@ -94,6 +94,15 @@ class NoteQueries(Queries):
 
     def guards(self) -> list[Note]:
         return self._where(f"{STANDING} AND guard AND {CURRENT}")
+
+    def imposed(self) -> list[Note]:
+        """The current guards and always-on notes."""
+        return self._where(f"{STANDING} AND (guard OR always) AND {CURRENT}")
+
+    def has_any_imposed(self) -> bool:
+        """In force, or set aside with a feature that may be reopened."""
+        sql = f"SELECT 1 FROM entries WHERE {STANDING} AND (guard OR always) AND {CURRENT_OR_ABANDONED} LIMIT 1"
+        return bool(self._sql.value(sql))
 
     def guard_rows(self) -> dict[int, str]:
         """The id of each current guard, by its row. No text is read."""
@@ -111,32 +120,32 @@ class NoteQueries(Queries):
     def missing_from(self, slug: str, other_slug: str) -> list[Note]:
         """One KB's current notes of which another has neither the id nor the words. Newest first."""
         return self._where(
-            f"kb = ?1 AND {CURRENT} AND id NOT IN (SELECT id FROM entries WHERE kb = ?2)"
-            " AND digest NOT IN (SELECT digest FROM entries WHERE kb = ?2) ORDER BY time DESC",
+            f"slug = ?1 AND {CURRENT} AND id NOT IN (SELECT id FROM entries WHERE slug = ?2)"
+            " AND digest NOT IN (SELECT digest FROM entries WHERE slug = ?2) ORDER BY time DESC",
             slug,
             other_slug,
         )
 
     def record_ids(self, slug: str) -> set[str]:
         """Of a KB's notes and amendments."""
-        sql = f"SELECT id FROM entries WHERE kb = ?1 AND {IS_NOTE} UNION SELECT id FROM amendments WHERE kb = ?1"
+        sql = f"SELECT id FROM entries WHERE slug = ?1 AND {IS_NOTE} UNION SELECT id FROM amendments WHERE slug = ?1"
         return set(self._sql.column(sql, slug))
 
     def journals_naming(self, note_id: str, slug: str) -> list[str]:
         """The file names of a KB's journals that hold this note, or an amendment to it."""
         return self._sql.column(
-            f"SELECT file FROM entries WHERE id != '' AND id = ?1 AND kb = ?2 AND {IS_NOTE}"
-            " UNION SELECT file FROM amendments WHERE target = ?1 AND kb = ?2",
+            f"SELECT file FROM entries WHERE id != '' AND id = ?1 AND slug = ?2 AND {IS_NOTE}"
+            " UNION SELECT file FROM amendments WHERE target = ?1 AND slug = ?2",
             note_id,
             slug,
         )
 
     def authors_after(self, row: int) -> list[tuple[str, str]]:
         """The author and slug of each note indexed after this row."""
-        return self._sql.query(f"SELECT author, kb FROM entries WHERE row > ? AND {IS_NOTE}", row)
+        return self._sql.query(f"SELECT author, slug FROM entries WHERE row > ? AND {IS_NOTE}", row)
 
 
 def _listed_in_kb(with_abandoned: bool) -> str:
     if with_abandoned:
-        return f"kb = ? AND hidden = 0 AND {CURRENT_OR_ABANDONED} AND {_NOTE_TIERS}"
-    return f"kb = ? AND {LISTED} AND {_NOTE_TIERS}"
+        return f"slug = ? AND hidden = 0 AND {CURRENT_OR_ABANDONED} AND {_NOTE_TIERS}"
+    return f"slug = ? AND {LISTED} AND {_NOTE_TIERS}"

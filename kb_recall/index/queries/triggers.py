@@ -67,17 +67,17 @@ class TriggerQueries(Queries):
     def key_files(self, slug: str) -> list[str]:
         return self._sql.column(
             "SELECT spelling FROM entries JOIN triggers ON entry = row"
-            " WHERE kb = ? AND section = 'key_files' AND +kind = 'key file'",
+            " WHERE slug = ? AND section = 'key_files' AND +kind = 'key file'",
             slug,
         )
 
     def key_files_shared_with(self, slug: str, most: int) -> list[tuple[str, str]]:
         """The slug and anchor of each key file, in any README, that is one of this KB's too."""
         return self._sql.query(
-            "SELECT others.kb, theirs.spelling FROM entries own JOIN triggers ours ON ours.entry = own.row"
+            "SELECT others.slug, theirs.spelling FROM entries own JOIN triggers ours ON ours.entry = own.row"
             " JOIN triggers theirs ON theirs.kind = 'key file' AND theirs.key = ours.key"
             " JOIN entries others ON others.row = theirs.entry"
-            " WHERE own.kb = ? AND own.section = 'key_files' AND ours.kind = 'key file' LIMIT ?",
+            " WHERE own.slug = ? AND own.section = 'key_files' AND ours.kind = 'key file' LIMIT ?",
             slug,
             most,
         )

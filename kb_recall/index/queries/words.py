@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum
+from typing import NamedTuple
 
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.entry_table import CURRENT, CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_KNOWLEDGE, NOT_A_COPY
@@ -22,6 +23,12 @@ class Among(Enum):
     REPLACED = "retired NOT IN ('', 'abandoned', 'forgotten')"
     # These sections name things, and explain nothing.
     DELIVERABLE = f"{CURRENT} AND {IS_KNOWLEDGE} AND section NOT IN ('key_files', 'checklist', 'related_tickets')"
+
+
+class NoteTerms(NamedTuple):
+    row: int
+    slug: str
+    terms: str
 
 
 class WordQueries(Queries):
@@ -97,12 +104,12 @@ class WordQueries(Queries):
         """Each entry's terms, as `terms.of_entry` gave them."""
         return dict(self._sql.query(f"SELECT row, terms FROM entries WHERE row IN {MANY}", many(rows)))
 
-    def of_current_notes(self, *, misses: bool) -> list[tuple[int, str, str]]:
-        """The row, slug and terms of each, oldest first: of the misses, or else of all but misses and handoffs."""
+    def of_current_notes(self, *, misses: bool) -> list[NoteTerms]:
+        """Oldest first: of the misses, or else of all but misses and handoffs."""
         tagged = "tag = 'MISS'" if misses else "tag NOT IN ('MISS', 'handoff')"
-        return self._sql.query(
-            f"SELECT row, kb, terms FROM entries WHERE {CURRENT_NOTE} AND {NOT_A_COPY} AND {tagged} ORDER BY time, row"
-        )
+        where = f"{CURRENT_NOTE} AND {NOT_A_COPY} AND {tagged}"
+        rows = self._sql.query(f"SELECT row, slug, terms FROM entries WHERE {where} ORDER BY time, row")
+        return list(map(NoteTerms._make, rows))
 
 
 def _quoted(terms: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from kb_recall.index.records import FeatureStatus
 from kb_recall.quantities import counted
 from kb_recall.reports.audit.findings import AuditFinding, FindingKind
 from kb_recall.safe_text import clipped
-from kb_recall.search import similar_notes
+from kb_recall.search import agreement
 from kb_recall.store.project import STANDING_KBS
 
 MOST_NOTES_NAMED = 5
@@ -34,7 +34,7 @@ def disagreements_with_journals(index: Index) -> Iterator[AuditFinding]:
         if not item or item.digest == note.digest or item.slug in unsettled_slugs:
             continue
         as_in_readme = note._replace(title=item.title, body=item.body)
-        if similar_notes.may_disagree(note, as_in_readme):
+        if agreement.may_disagree(note, as_in_readme):
             quoted = clipped(" ".join(f"{item.title} {item.body}".split()), MOST_QUOTED_CHARS)
             text = (
                 f"{note.file} and the README of {item.slug} may disagree. "

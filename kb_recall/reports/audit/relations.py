@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.reports.audit.findings import AuditFinding, FindingKind
-from kb_recall.search import similar_notes
+from kb_recall.search import agreement, similar_notes
 from kb_recall.store.project import GLOBAL_KB, PROJECT_KB
 
 ALIKE_MISSES = 0.3  # the share of their terms that two reports of one mistake have in common
@@ -15,7 +15,7 @@ ALIKE_MISSES = 0.3  # the share of their terms that two reports of one mistake h
 
 def near_duplicates(index: Index) -> Iterator[AuditFinding]:
     for older, newer in similar_notes.pairs(index, similar_notes.NEAR_DUPLICATE, misses=False):
-        if similar_notes.may_disagree(older, newer):
+        if agreement.may_disagree(older, newer):
             text = "They have nearly the same words but may disagree. Retire one, or keep both."
             yield AuditFinding(FindingKind.CONTRADICTION, newer.slug, text, (newer, older))
         elif similar_notes.titles_agree(older, newer):
@@ -24,6 +24,9 @@ def near_duplicates(index: Index) -> Iterator[AuditFinding]:
 
 def _duplicate(older: Note, newer: Note) -> AuditFinding:
     kept, spare = similar_notes.kept_and_spare(older, newer)
+    if not agreement.surely_agree(older, newer):
+        advice = f"Their words differ. If they say the same, run `recall merge {spare.id} {kept.id}`."
+        return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept))
     no_kb_would_lose_it = kept.slug in (spare.slug, PROJECT_KB, GLOBAL_KB)
     if no_kb_would_lose_it:
         advice = f"Run `recall merge {spare.id} {kept.id}`."

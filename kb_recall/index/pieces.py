@@ -1,0 +1,135 @@
+"""What the index takes from a journal's notes and from a README."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.index.note_details import StoredDetails
+from kb_recall.index.records import FeatureStatus, FeatureSummary, Tier
+from kb_recall.store import journal, readme
+from kb_recall.store.note import NoteText
+
+MAX_AUTHOR_CHARS = 80
+_TIERS_BY_TAG = {"gotcha": Tier.WARNING, "constraint": Tier.WARNING, "rule": Tier.WARNING, "handoff": Tier.HANDOFF}
+_TIERS_BY_SECTION = {
+    "critical_warnings": Tier.CURATED_WARNING,
+    "business_rules": Tier.CURATED_WARNING,
+    "overview": Tier.OVERVIEW,
+}
+_WORDS_FOR_FINISHED = ("finished", "done", "merged", "closed", "complete", "completed", "shipped")
+_BARE_BULLETS = ("-", "*", "+")
+
+
+class Piece(NamedTuple):
+    """A note, a README item or a feature's summary, ready to be a row."""
+
+    text: NoteText
+    tier: Tier
+    id: str = ""
+    # Of a README.
+    section: str = ""
+    source: str = ""
+    via: str = ""
+    # Of a note.
+    author: str = ""
+    date: str = ""
+    time: str = ""
+    note_details: StoredDetails | None = None
+    problem: str = ""
+
+    @property
+    def details(self) -> StoredDetails:
+        if self.via:
+            return {"via": self.via}
+        return self.note_details or {}
+
+
+class FeatureRow(NamedTuple):
+    slug: str
+    name: str
+    summary: str
+    status: FeatureStatus
+    branches: str  # one a line, as are tickets
+    tickets: str
+    conflicts: int
+
+
+def author_of(record: journal.Record, journal_name: str) -> str:
+    return str(record.details.get("by") or journal.author_of(journal_name))[:MAX_AUTHOR_CHARS]
+
+
+def of_note(note: journal.NoteRecord, author: str) -> Piece:
+    return Piece(
+        text=note.text,
+        tier=_TIERS_BY_TAG.get(note.text.tag, Tier.NOTE),
+        id=note.id,
+        author=author,
+        date=note.date,
+        time=note.time,
+        note_details=note.details,
+        problem=note.problem,
+    )
+
+
+def of_readme(document: readme.Readme, slug: str) -> list[Piece]:
+    """In the README's order. A feature's begin with its summary."""
+    found = []
+    if not slug.startswith("_"):
+        found.append(_summary(document, slug))
+    for section in document.sections:
+        for item in readme.whole_items(document, section):
+            if item.text and item.text.strip() not in _BARE_BULLETS:
+                found.append(_of_item(item, section.key or "overview"))
+    return found
+
+
+def _of_item(item: readme.Item, section: str) -> Piece:
+    return Piece(
+        text=item.note._replace(links=()),  # only a note can retire another
+        tier=_TIERS_BY_SECTION.get(section, Tier.CURATED),
+        id=item.origin,
+        section=section,
+        source=item.text,
+        via=item.via,
+    )
+
+
+def _summary(document: readme.Readme, slug: str) -> Piece:
+    title = _name(document, slug)
+    if summary := _one_line(document.matter.text("summary")):
+        title += f": {summary}"
+    body = " ".join([slug, *_listed(document, "tickets", "ticket")])
+    return Piece(NoteText("", title, body), Tier.SUMMARY, section=FeatureSummary.section, source=title)
+
+
+def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
+    return FeatureRow(
+        slug=slug,
+        name=_name(document, slug),
+        summary=_one_line(document.matter.text("summary")),
+        status=_status(document),
+        branches="\n".join(_listed(document, "branches", "branch")),
+        tickets="\n".join(_listed(document, "tickets", "ticket")),
+        conflicts=text.count(readme.CONFLICT_MARK),
+    )
+
+
+def _name(document: readme.Readme, slug: str) -> str:
+    return _one_line(document.matter.text("name") or document.title or slug)
+
+
+def _status(document: readme.Readme) -> FeatureStatus:
+    status = document.matter.text("status").lower().partition(" #")[0].strip()
+    if status == FeatureStatus.ABANDONED:
+        return FeatureStatus.ABANDONED
+    if status in _WORDS_FOR_FINISHED:
+        return FeatureStatus.FINISHED
+    return FeatureStatus.ACTIVE
+
+
+def _listed(document: readme.Readme, plural: str, singular: str) -> list[str]:
+    return [_one_line(item) for item in document.matter.items(plural) or document.matter.items(singular)]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,52 @@
+"""Turning semantic search on. It is the only time that search uses the network."""
+
+from __future__ import annotations
+
+import os
+
+from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
+from kb_recall.search.embedding import DEFAULT_MODEL, TOKENIZER, WEIGHTS, Model, load, require_extra
+from kb_recall.store import config
+from kb_recall.store.home import Home, real_path
+from kb_recall.store.project import all_projects
+
+
+def install_model(home: Home, folder: str = "") -> str:
+    """Turn semantic search on, with the model in `folder` or else a downloaded one. Returns a line to print."""
+    require_extra()
+    folder = real_path(folder) if folder else _downloaded(home)
+    model = load(folder)
+    config.change(home, "semantic_model", folder)
+    _embed_projects(home, model)
+    return f"Search now goes by meaning too, with the model in {folder}."
+
+
+def _downloaded(home: Home) -> str:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    folder = home.state("models", DEFAULT_MODEL.partition("/")[2])
+    for name in (TOKENIZER, WEIGHTS[0]):
+        try:
+            hf_hub_download(DEFAULT_MODEL, name, local_dir=folder)
+        except Exception as error:  # the hub's own, its HTTP client's or the disk's
+            raise RefusedError(
+                f"{DEFAULT_MODEL} could not be downloaded from Hugging Face: {str(error)[:300]}\n"
+                "Try again, or name a folder that holds it with `--model FOLDER`."
+            ) from None
+    return folder
+
+
+def _embed_projects(home: Home, model: Model) -> None:
+    from rich.console import Console
+    from rich.progress import track
+
+    from kb_recall.search.vectors import Vectors  # it needs numpy, which comes with the extra
+
+    for project in all_projects(home):
+        index = Index(project)
+        index.refresh()
+        vectors = Vectors(index, model)
+        if missing := vectors.missing():
+            vectors.embed(track(missing, f"Embedding {project.name}", console=Console(stderr=True)))
