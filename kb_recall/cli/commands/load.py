@@ -25,7 +25,7 @@ def run(
     chosen_slugs = load.named_kbs(index, slugs or [])
     sections = section or []
     if as_json:
-        terminal.print_json([_kb_json(index, slug, max_chars, sections).text for slug in chosen_slugs])
+        terminal.print_json([_kb_json(index, slug, max_chars, sections) for slug in chosen_slugs])
     else:
         print(load.load(index, chosen_slugs, max_chars, sections).text)
 
