@@ -20,7 +20,7 @@ LAYERS = [
         "index",
         "search",
     ),
-    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "setup", "doctor"),
+    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "tools", "hosts", "setup", "doctor"),
     *("hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {

@@ -1,1 +1,1 @@
-"""Changing what a KB says: saving, promotion, outcomes, staleness and audit."""
+"""Changing what a KB says. A `plan_...` function works a change out and writes nothing; `applying.apply` writes it."""

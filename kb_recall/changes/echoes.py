@@ -6,6 +6,7 @@ import re
 from difflib import SequenceMatcher
 from functools import cached_property
 
+from kb_recall.changes.already_saved import LEADING_ID, WRAPPER
 from kb_recall.delivery.packing import TITLES
 from kb_recall.delivery.presenter import WHOLE, Presenter
 from kb_recall.errors import RefusedError
@@ -16,8 +17,6 @@ from kb_recall.store.item_tracing import LOOSELY_REWORDED
 from kb_recall.store.note import ID
 
 _ANY_ID = re.compile(rf"\[id:({ID})\]")
-_LEADING_ID = re.compile(rf"\A([-*] )?\[id:({ID})\] ")
-_WRAPPER = re.compile(r'<recall(?: kb="[^"\n]*")?>\n')
 _OUR_LINES = re.compile(rf"^(?:{TITLES}:|Not shown in full: [\d,]+ more\..*)$", re.MULTILINE)
 # A cut in a title stands before the byline.
 _CUT = re.compile(rf"(?:… \([^…\n]*\))?{re.escape(CUT_MARK)}$", re.MULTILINE)
@@ -31,18 +30,18 @@ _SHORTEST_CUT = 60
 
 
 class Echo:
-    """`content` is for the KB `kb`. It may repeat that KB's README `items`, and any note that it names."""
+    """`content` is for the KB `slug`. It may repeat that KB's README `items`, and any note that it names."""
 
-    def __init__(self, index: Index, kb: str, items: list[ReadmeItem], content: str) -> None:
+    def __init__(self, index: Index, slug: str, items: list[ReadmeItem], content: str) -> None:
         self.presenter = Presenter(index)
-        self.kb = kb
+        self.slug = slug
         self.content = content
         notes = index.notes.with_ids(_ANY_ID.findall(content))
         self.entries: list[Knowledge] = [*items, *notes]
 
     def whole_text(self) -> str:
         """The content without our own lines, with its true tags, and with whatever was cut from it."""
-        if _WRAPPER.match(self.content):
+        if WRAPPER.match(self.content):
             raise RefusedError("That is a whole reply of recall's. Send only the section's items.")
         text = with_true_tags(_OUR_LINES.sub("", self.content))
         return _CUT.sub(self._what_was_cut, text)
@@ -55,13 +54,13 @@ class Echo:
         return forms
 
     def _full_forms(self, entry: Knowledge) -> list[str]:
-        return [with_true_tags(self.presenter.full(entry, WHOLE, shown_in=kb)) for kb in (self.kb, "")]
+        return [with_true_tags(self.presenter.full(entry, WHOLE, shown_in=slug)) for slug in (self.slug, "")]
 
     def true_item(self, shown: str) -> tuple[str, str]:
         """The id that an item was shown with, if any, and its text without our remarks."""
-        found = _LEADING_ID.match(shown)
+        found = LEADING_ID.match(shown)
         note_id = found[2].lower() if found else ""
-        head, newline, body = _LEADING_ID.sub(r"\1", shown).partition("\n")
+        head, newline, body = LEADING_ID.sub(r"\1", shown).partition("\n")
         text = self._without_remarks(head, note_id) + newline + body
         return note_id, self._with_invisible_characters(text)
 
@@ -92,11 +91,19 @@ class Echo:
             start = before.rfind(shown[:_RECOGNISABLE_CHARS])
             if start >= 0 and shown.startswith(before[start:]):
                 rests.append(shown[len(before) - start :])
+        if not rests:
+            rests = self._rests_after_clue(before)
+        return [rest for rest in rests if rest]
+
+    def _rests_after_clue(self, before: str) -> list[str]:
+        """For an item whose start was edited. Ever fewer of the last words are sought."""
+        if len(before) < _CLUE_CHARS[-1]:
+            return []
         for chars in _CLUE_CHARS:
             clue = before[-chars:]
-            if not rests and len(clue) >= _CLUE_CHARS[-1]:
-                rests = [shown.partition(clue)[2] for shown in self._shown_whole if shown.count(clue) == 1]
-        return [rest for rest in rests if rest]
+            if rests := [shown.partition(clue)[2] for shown in self._shown_whole if shown.count(clue) == 1]:
+                return rests
+        return []
 
     def _without_remarks(self, head: str, note_id: str) -> str:
         if "(" not in head:
@@ -117,9 +124,7 @@ class Echo:
 
     @cached_property
     def _with_hidden_text(self) -> list[str]:
-        texts = (
-            entry.source if isinstance(entry, ReadmeItem) else f"{entry.title}\n{entry.body}" for entry in self.entries
-        )
+        texts = map(_as_stored, self.entries)
         return [text for text in texts if _as_echoed(text) != with_true_tags(text)]
 
     def _with_invisible_characters(self, text: str) -> str:
@@ -139,6 +144,12 @@ class Echo:
             words[start : start + length] = true_words[old_start : old_start + length]
         parts[1::2] = words
         return "".join(parts)
+
+
+def _as_stored(entry: Knowledge) -> str:
+    if isinstance(entry, ReadmeItem):
+        return entry.source
+    return f"{entry.title}\n{entry.body}"
 
 
 def _as_echoed(text: str) -> str:

@@ -1,20 +1,24 @@
-"""What happens to a note after it is saved: new triggers, pins, mutes, confirmation and outcomes."""
+"""Changing a note's triggers and flags, muting it, and confirming it against today's code."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from kb_recall.changes import save_note, storable_text, writing
-from kb_recall.changes.trigger_checks import TriggerChecker, require_trigger_for_guard
+from kb_recall.changes import journal_records, target
+from kb_recall.changes.plans import Plan
+from kb_recall.changes.reach import NoteReach
+from kb_recall.changes.save_note import know_guard
+from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup, note_states
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import FLAGS
+from kb_recall.index.note_details import Fingerprint, Flags, Triggers
 from kb_recall.index.records import Note
 from kb_recall.store import marks
 
 
-class Changes(NamedTuple):
+class NoteChanges(NamedTuple):
     """None leaves a thing as it is. A list replaces the one before."""
 
     files: list[str] | None = None
@@ -27,67 +31,81 @@ class Changes(NamedTuple):
     still_true: bool = False
 
 
-def current_note(index: Index, note_id: str) -> Note:
-    index.refresh()
-    note = lookup.note(index, note_id)
-    if note.retired:
-        raise RefusedError(f"{note.id} is retired ({note.retired}). Use the note that replaced it, or save a new one.")
-    return note
+class NoteEdit(NamedTuple):
+    plan: Plan
+    note: Note  # as it was before
+    is_confirmation: bool
+    changes_anything: bool
+    remarks: Sequence[str]  # doubts about its triggers
 
 
-def edit(index: Index, note_id: str, changes: Changes, session: str = "") -> tuple[Note, str]:
-    if changes == Changes():
+def plan_edit(index: Index, note_id: str, changes: NoteChanges, session: str = "") -> NoteEdit:
+    if changes == NoteChanges():
         raise RefusedError("Nothing to change. Give files, commands, keywords, always, guard or still_true.")
     checker = TriggerChecker(index.project)
-    lists = checker.lists(files=changes.files, commands=changes.commands, keywords=changes.keywords)
-    flags = {flag: value for flag in FLAGS if (value := getattr(changes, flag)) is not None}
-    with writing.writing(index):
-        note = current_note(index, note_id)
-        had = note.triggers.named("files")
-        if changes.still_true and "files" not in lists:
-            from kb_recall.anchors import staleness
+    note = target.current_note(index, note_id)
+    reach = NoteReach(_triggers_after(index, note, changes, checker), _flags_after(note.flags, changes))
+    reach.check_guard_can_stop()
+    data = _differences(NoteReach.of(note), reach)
+    kind = "edit" if data else "confirm"
+    if code := _new_fingerprints(note, reach.triggers.files, checker, still_true=changes.still_true):
+        data["code"] = code
+    additions = []
+    if data or changes.still_true:
+        additions.append(journal_records.amending(index, note, kind, data, session))
+    was_muted = note.id in marks.read(index.project.home, "muted")
+    changes_mute = changes.muted not in (None, was_muted)
+    plan = Plan(additions=additions, bookkeeping=_bookkeeping(index, note, changes, reach))
+    return NoteEdit(plan, note, changes.still_true, bool(data) or changes_mute, checker.remarks)
 
-            lists["files"] = staleness.present_anchors(index, note)
-        data: dict[str, Any] = {name: value for name, value in lists.items() if value != note.triggers.named(name)}
-        data |= {flag: value for flag, value in flags.items() if value != getattr(note.flags, flag)}
-        require_trigger_for_guard(note.triggers_and_flags() | data)
-        # An anchor that stays keeps its fingerprint, unless the note is confirmed against today's code.
-        code = checker.fingerprints([each for each in lists.get("files", []) if changes.still_true or each not in had])
-        # It also keeps it if its code is not here to be read, as on another branch.
-        code = {anchor: taken for anchor, taken in code.items() if taken or anchor not in had}
-        if code:
-            data["code"] = code
-        if data or changes.still_true:
-            kind = "edit" if data.keys() - {"code"} else "confirm"
-            writing.add_records(index, note.slug, [writing.amendment(index, note, kind, data, session)])
-        if changes.still_true:
-            index.entries.clear_stale(note.id)
-        was_muted = note.id in marks.read(index.project.home, "muted")
-        if changes.muted is not None:
-            (marks.add if changes.muted else marks.remove)(index.project.home, "muted", note.id)
-        note = lookup.note(index, note.id, note.slug)
-        save_note.know_guard(index, note)
+
+def _triggers_after(index: Index, note: Note, changes: NoteChanges, checker: TriggerChecker) -> Triggers:
+    triggers = note.triggers
+    if changes.files is not None:
+        triggers = triggers._replace(files=checker.many("files", changes.files))
+    elif changes.still_true:
+        from kb_recall.anchors import staleness  # with its parsers, too slow to load for every edit
+
+        triggers = triggers._replace(files=tuple(staleness.present_anchors(index, note)))
+    if changes.commands is not None:
+        triggers = triggers._replace(commands=checker.many("commands", changes.commands))
+    if changes.keywords is not None:
+        triggers = triggers._replace(keywords=checker.many("keywords", changes.keywords))
+    return triggers
+
+
+def _flags_after(flags: Flags, changes: NoteChanges) -> Flags:
+    wanted = {"always": changes.always, "guard": changes.guard, "pinned": changes.pinned}
+    return flags._replace(**{name: value for name, value in wanted.items() if value is not None})
+
+
+def _differences(before: NoteReach, after: NoteReach) -> dict[str, object]:
+    """As a journal stores them."""
+    old: dict[str, object] = {**before.triggers.as_stored(), **before.flags.as_stored()}
+    new: dict[str, object] = {**after.triggers.as_stored(), **after.flags.as_stored()}
+    return {name: value for name, value in new.items() if value != old[name]}
+
+
+def _new_fingerprints(
+    note: Note, anchors: Sequence[str], checker: TriggerChecker, *, still_true: bool
+) -> dict[str, Fingerprint]:
+    """An anchor that stays keeps its fingerprint, unless the note is confirmed against today's code.
+
+    It also keeps it if its code is not here to be read, as on another branch.
+    """
+    had = note.triggers.files
+    taken = checker.fingerprints([anchor for anchor in anchors if still_true or anchor not in had])
+    return {anchor: fingerprint for anchor, fingerprint in taken.items() if fingerprint or anchor not in had}
+
+
+def _bookkeeping(index: Index, note: Note, changes: NoteChanges, reach: NoteReach) -> list[Callable[[], object]]:
+    steps: list[Callable[[], object]] = []
     if changes.still_true:
-        verb = "Confirmed"
-    elif data or changes.muted not in (None, was_muted):
-        verb = "Updated"
-    else:
-        verb = "Nothing to change in"
-    return note, " ".join([f"{verb} [id:{note.id}] in {index.project.name}/{note.slug}.", *checker.remarks])
-
-
-def record_outcome(index: Index, note_id: str, success: bool, detail: str = "", session: str = "") -> tuple[Note, str]:
-    storable_text.storable(index.project.home, detail=detail)
-    with writing.writing(index):
-        note = current_note(index, note_id)
-        if voter := writing.conversation_hash(session):
-            if success and voter == note.details.conversation:
-                raise RefusedError(f"Not counted: this conversation wrote {note.id}, so it cannot vouch for it.")
-            if any(each.details.get("conversation") == voter for each, _ in note_states.outcome_history(index, note)):
-                raise RefusedError(f"Not counted: this conversation has already given an outcome for {note.id}.")
-        data = {"success": success} | ({"detail": detail.strip()} if detail.strip() else {})
-        writing.add_records(index, note.slug, [writing.amendment(index, note, "outcome", data, session)])
-        after = lookup.note(index, note.id, note.slug)
-    golden = " It is now golden." if after.golden and not note.golden else ""
-    place = f"{index.project.name}/{note.slug}"
-    return after, f"Recorded. [id:{note.id}] in {place} has confidence {after.confidence / 100:.2f}.{golden}"
+        steps.append(partial(index.entries.clear_stale, note.id))
+    if changes.muted is True:
+        steps.append(partial(marks.add, index.project.home, "muted", note.id))
+    if changes.muted is False:
+        steps.append(partial(marks.remove, index.project.home, "muted", note.id))
+    if reach.flags.guard:
+        steps.append(partial(know_guard, index.project, note.id))
+    return steps

@@ -1,161 +1,119 @@
-"""Finishing a feature: what should last moves to the project's KB."""
+"""Finishing, abandoning or reopening a feature: what should last of it is copied to the project's KB, or taken back."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kb_recall.changes import features, promote_note, writing
+from kb_recall.changes import kb_files, lasting_items, target
+from kb_recall.changes.lasting_items import LastingItem
 from kb_recall.changes.plans import Edit, Plan
-from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Knowledge, Note, ReadmeItem
-from kb_recall.quantities import counted
+from kb_recall.index.records import FeatureStatus, Note
 from kb_recall.store import front_matter, readme
-from kb_recall.store.note import NoteText
-from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
+from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _COPIED = "copied"  # a key of the feature's front matter
 _LISTED_DIGITS = 8
 
 
-class _Lasting(NamedTuple):
-    section: str
-    key: str  # its note's id, or else its digest
-    digest: str
-    source: str  # as the project's README will have it
+class Finish(NamedTuple):
+    plan: Plan
+    slug: str
+    status: FeatureStatus
+    lasting_items: int
 
 
-def plan_finish(index: Index, slug: str, status: str, keep: Sequence[str] = (), drop: Sequence[str] = ()) -> Plan:
-    """`status` is finished, abandoned, or active to reopen. `keep` and `drop` are ids that overrule the default."""
+def plan_finish(
+    index: Index, typed_slug: str, typed_status: str, keep: Sequence[str] = (), drop: Sequence[str] = ()
+) -> Finish:
+    """The status `active` reopens it. `keep` and `drop` are ids that overrule the default."""
+    try:
+        status = FeatureStatus(typed_status)
+    except ValueError:
+        raise RefusedError(f"status must be one of: {', '.join(FeatureStatus)}.") from None
     index.refresh()
-    kb = features.target_kb(index, slug)
-    feature = index.feature(kb)
-    if kb in STANDING_KBS or not feature:
-        raise RefusedError(f"{kb} is never finished. Name the feature: `recall finish SLUG`.")
-    place = f"{index.project.name}/{kb}"
-    if feature.status == status == "active":
-        return Plan(f"{place} is already active.")
-    dropped = {lookup.note(index, each, kb).id for each in drop}
-    lasting = []
-    if status != "active":
-        lasting = [each for each in _lasting(index, kb, status, keep) if each.key not in dropped]
-    edits = [_project_edit(index, kb, status, lasting, dropped), _feature_edit(index, kb, status, lasting)]
-    kept = f" {counted(len(lasting), 'item')} now in {PROJECT_KB}." if lasting else ""
-    return Plan(f"{place} is {status}.{kept}", edits, needs_review=True)
+    slug = target.existing_slug(index, typed_slug)
+    feature = index.feature(slug)
+    if slug in STANDING_KBS or not feature:
+        raise RefusedError(f"{slug} is never finished. Name the feature by its slug.")
+    if status is FeatureStatus.ACTIVE and feature.is_active:
+        return Finish(Plan(), slug, status, 0)
+    finishing = _Finishing(index, slug, status, keep, drop)
+    copied_notes = index.notes.with_ids(item.note_id for item in finishing.lasting if item.note_id)
+    plan = Plan([finishing.project_edit(), finishing.feature_edit()], built_on=copied_notes, can_be_undone=True)
+    return Finish(plan, slug, status, len(finishing.lasting))
 
 
-def _feature_edit(index: Index, kb: str, status: str, lasting: list[_Lasting]) -> Edit:
-    """Text with no id is listed by its digest, or a copy of it that was reworded later would look missing."""
-    edit = features.field_edit(index, kb, "status", status)
-    if digests := [each.digest[:_LISTED_DIGITS] for each in lasting if each.key == each.digest]:
-        return edit._replace(after=front_matter.with_field(edit.after, _COPIED, digests))
-    return edit._replace(after=front_matter.without_field(edit.after, _COPIED))
-
-
-def left_behind(index: Index, kb: str) -> list[Note]:
+def left_behind(index: Index, slug: str) -> list[Note]:
     """A finished feature's notes that should last and are not in the project's KB, such as those saved since."""
-    notes = index.notes.missing_from(kb, PROJECT_KB)
-    return [note for note in notes if note.tag in readme.SECTION_FOR_TAG]
+    return [note for note in index.notes.missing_from(slug, PROJECT_KB) if note.tag in readme.SECTION_FOR_TAG]
 
 
-def _lasting_sections(status: str) -> set[str]:
-    """Of an abandoned feature only the dead ends last: its rules and decisions never came into force."""
-    if status == "abandoned":
-        return {"critical_warnings"}
-    return set(readme.SECTION_FOR_TAG.values())
+class _Finishing:
+    def __init__(
+        self, index: Index, slug: str, status: FeatureStatus, keep: Sequence[str], drop: Sequence[str]
+    ) -> None:
+        self.index = index
+        self.slug = slug
+        self.status = status
+        self.dropped_ids = {lookup.note(index, each, slug).id for each in drop}
+        self.lasting: list[LastingItem] = []
+        if status is not FeatureStatus.ACTIVE:
+            found = lasting_items.of(index, slug, status, keep)
+            self.lasting = [item for item in found if item.key not in self.dropped_ids]
+        matter = front_matter.parse(kb_files.readme_file(index.project, slug).text)
+        self.copied_before = set(matter.items(_COPIED))
 
+    def feature_edit(self) -> Edit:
+        """Text with no id is listed by its digest, or a copy of it that was reworded later would look missing."""
+        edit = kb_files.field_edit(self.index.project, self.slug, "status", self.status.value)
+        if digests := [item.digest[:_LISTED_DIGITS] for item in self.lasting if not item.note_id]:
+            return edit._replace(after=front_matter.with_field(edit.after, _COPIED, digests))
+        return edit._replace(after=front_matter.without_field(edit.after, _COPIED))
 
-def _lasting(index: Index, kb: str, status: str, keep: Sequence[str]) -> list[_Lasting]:
-    sections = _lasting_sections(status)
-    entries = index.entries.listed_or_abandoned_in(kb)
-    items = {(each.section, each.source): each for each in entries if isinstance(each, ReadmeItem)}
-    chosen: list[_Lasting] = []
-    for section in readme.parse(writing.readme_file(index.project, kb).text).sections:
-        for item, scope in _scoped(section) if section.key in sections else ():
-            if item.text == readme.CONFLICT_MARK:
-                raise RefusedError(f"{kb}/README.md has both versions of a rewrite in {section.key}. Keep one first.")
-            if entry := items.get((section.key, item.text)):
-                chosen += _carried(entry, kb, scope, is_block=item.text.lstrip().startswith(("|", "```", "~~~")))
-    notes = [each for each in entries if isinstance(each, Note) and readme.SECTION_FOR_TAG.get(each.tag) in sections]
-    for note in [*notes, *(_kept_note(index, each, kb) for each in keep)]:
-        chosen += _carried(note, kb)
-    return list({each.key: each for each in chosen}.values())
+    def project_edit(self) -> Edit:
+        """What people have made of earlier copies stays."""
+        file = kb_files.readme_file(self.index.project, PROJECT_KB)
+        text = readme.without_items(file.text, self._withdrawn(file.text))
+        for section, sources in self._missing_from(file.text).items():
+            before = file._replace(text=text)
+            text = readme.with_items_added(text, section, sources)
+            kb_files.check_sections_survive(before, text, section)
+        return Edit(PROJECT_KB, file, text)
 
+    def _missing_from(self, text: str) -> dict[str, list[str]]:
+        """The sources to add, by section."""
+        items = readme.items_of(text)
+        present = {item.origin for item in items} | {item.note.digest for item in items}
+        missing: dict[str, list[str]] = {}
+        for item in self.lasting:
+            if item.key not in present and item.digest not in present and not self._was_copied(item.digest):
+                missing.setdefault(item.section, []).append(item.source)
+        return missing
 
-def _kept_note(index: Index, note_id: str, kb: str) -> Knowledge:
-    note = lookup.note(index, note_id, kb)
-    if note.slug in PRIVATE_KBS:
-        raise RefusedError(f"{note.id} is a personal note. To publish it, run `recall promote {note.id} --to-project`.")
-    return Presenter(index).worded_note(note)
+    def _withdrawn(self, text: str) -> Iterator[readme.Item]:
+        """The feature's copies in the project's README that should no longer be there."""
+        wanted = {item.key for item in self.lasting}
+        unwanted_ids = self.dropped_ids | self.index.entries.retired_ids(self.slug)
+        for section in readme.parse(text).sections:
+            for item in section.items:
+                if item.via != lasting_items.via(self.slug) or (item.origin or item.note.digest) in wanted:
+                    continue
+                if not self._may_stay_in(section.key) or self._is_outdated(item, unwanted_ids):
+                    yield item
 
+    def _may_stay_in(self, section: str) -> bool:
+        if self.status is FeatureStatus.ABANDONED:
+            return section in lasting_items.sections_for(self.status)
+        return self.status is FeatureStatus.FINISHED
 
-def _scoped(section: readme.Section) -> Iterator[tuple[readme.Item, str]]:
-    """Each item with the subheadings and the lead-in above it, which say what it applies to."""
-    items, headings, lead_in = [item for item in section.items if item.text], dict[int, str](), ""
-    for at, item in enumerate(items):
-        lead_in = lead_in if item.is_listed else ""
-        if level := readme.heading_level(item.text):
-            headings = {above: text for above, text in headings.items() if above < level}
-            headings[level] = item.text.strip("#: \t")
-        elif item.text.endswith(":") and not item.is_listed and any(each.is_listed for each in items[at + 1 : at + 2]):
-            lead_in = " ".join(item.text.removesuffix(":").split())
-        else:
-            yield item, ": ".join(filter(None, [*headings.values(), lead_in]))
+    def _is_outdated(self, item: readme.Item, unwanted_ids: set[str]) -> bool:
+        if item.origin:
+            return item.origin in unwanted_ids
+        return self._was_copied(item.note.digest)  # it is as it was copied, and the feature no longer says it
 
-
-def _carried(entry: Knowledge, kb: str, scope: str = "", *, is_block: bool = False) -> Iterator[_Lasting]:
-    """Among other features' items, each has to state its own scope. A table or code block stays one, under a line."""
-    section = entry.section if isinstance(entry, ReadmeItem) else promote_note.section_for(entry)
-    via, text = _via(kb), promote_note.text_of(entry)
-    if is_block and isinstance(entry, ReadmeItem):
-        for block in [*[f"{scope}:"] * bool(scope), entry.source]:
-            digest, note_id = NoteText.parse(block).digest, entry.id if block is entry.source else ""
-            yield _Lasting(section, note_id or digest, digest, f"{block}\n\n{readme.marker(note_id, '', via)}")
-    else:
-        text = text._replace(title=f"{scope}: {text.title}") if scope else text
-        source = readme.promoted_item(text, entry.id, entry.date, via)
-        yield _Lasting(section, entry.id or text.digest, text.digest, source)
-
-
-def _via(kb: str) -> str:
-    return f"finished:{kb}"
-
-
-def _withdrawn(
-    index: Index, kb: str, status: str, text: str, lasting: list[_Lasting], dropped: set[str], copied: set[str]
-) -> Iterator[readme.Item]:
-    """The feature's copies in the project's README `text` that should no longer be there."""
-    wanted = {each.key for each in lasting}
-    retired = index.entries.retired_ids(kb)
-    for section in readme.parse(text).sections:
-        for item in section.items:
-            if item.via != _via(kb) or (item.origin or item.note.digest) in wanted:
-                continue
-            never_applied = status == "abandoned" and section.key not in _lasting_sections(status)
-            if item.origin:
-                is_outdated = item.origin in dropped or item.origin in retired
-            else:  # it is as it was copied, and the feature's README no longer says it
-                is_outdated = item.note.digest[:_LISTED_DIGITS] in copied
-            if status == "active" or never_applied or is_outdated:
-                yield item
-
-
-def _project_edit(index: Index, kb: str, status: str, lasting: list[_Lasting], dropped: set[str]) -> Edit:
-    """The project's README with these items from this feature. What people have made of earlier copies stays."""
-    file = writing.readme_file(index.project, PROJECT_KB)
-    copied = set(front_matter.parse(writing.readme_file(index.project, kb).text).items(_COPIED))
-    present = {key for item in readme.items_of(file.text) for key in (item.origin, item.note.digest)}
-    new: dict[str, list[str]] = {}
-    for each in lasting:
-        was_copied = each.digest[:_LISTED_DIGITS] in copied
-        if each.key not in present and each.digest not in present and not was_copied:
-            new.setdefault(each.section, []).append(each.source)
-    withdrawn = _withdrawn(index, kb, status, file.text, lasting, dropped, copied)
-    edit = Edit(PROJECT_KB, file, readme.without_items(file.text, withdrawn))
-    for section, sources in new.items():
-        step = Edit(PROJECT_KB, file._replace(text=edit.after), readme.with_items_added(edit.after, section, sources))
-        edit = edit._replace(after=promote_note.checked(step, section).after)
-    return edit
+    def _was_copied(self, digest: str) -> bool:
+        return digest[:_LISTED_DIGITS] in self.copied_before

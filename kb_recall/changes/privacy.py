@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import re
 
-from kb_recall.index.database import Index
-from kb_recall.store import readme
 from kb_recall.store.note import NoteText
-from kb_recall.store.project import PRIVATE_KBS
 
+_TAG = r"\[ ?preferences?(?:[ ,:(-]+(?:private|personal)\)?)? ?\\?\](?!\()"
 # The tag where it is not read as one: behind a bullet, another tag or a delivered note's id.
-_MISPLACED_TAG = re.compile(r"[^\w\[]*+(?:\[[^\]]*+\][^\w\[]*+)*?\[ ?preferences? ?\\?\](?!\()", re.IGNORECASE)
+_AT_THE_START = re.compile(rf"[^\w\[`]*+(?:\[[^\]]*+\][^\w\[`]*+)*?{_TAG}", re.IGNORECASE)
+_AT_THE_END = re.compile(rf"(?<![^\s*_\\]){_TAG}[\s*_.]*\Z", re.IGNORECASE)
+_FENCED_CODE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)", re.DOTALL | re.MULTILINE)
 
 
 def is_preference(text: NoteText) -> bool:
-    return text.tag == "preference" or bool(_MISPLACED_TAG.match(text.title))
+    """A sentence may speak of the tag, and code may hold it. At either end of a line it is meant as a tag."""
+    if text.tag == "preference":
+        return True
+    if "preference" not in f"{text.title} {text.body}".lower():
+        return False
+    lines = [text.title, *_lines_of_prose(text.body)]
+    return any(_AT_THE_START.match(line) or _AT_THE_END.search(line) for line in lines)
 
 
-def adds_personal_text(index: Index, before: str, after: str) -> bool:
-    """Whether a README gains a preference, or the words of a personal note."""
-    present = {item.text for item in readme.items_of(before)}
-    added = [item.note for item in readme.items_of(after) if item.text not in present]
-    return any(is_preference(text) or _is_saved_privately(index, text) for text in added)
-
-
-def _is_saved_privately(index: Index, text: NoteText) -> bool:
-    return any(slug in PRIVATE_KBS for slug in index.entries.slugs_with_digest(text.digest))
+def _lines_of_prose(body: str) -> list[str]:
+    lines = _FENCED_CODE.sub("", body).split("\n")
+    return [line for line in lines if not line.startswith(("    ", "\t"))]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import apsw
 
-from kb_recall.changes import undo
+from kb_recall.changes import undo_history
 from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index import scrubbing
@@ -26,8 +26,8 @@ def clear(index: Index, purged: Purged, texts: Iterable[NoteText] = ()) -> None:
     project = index.project
     phrases = _phrases(texts)
     try:
-        undo.rewrite_steps(project, purged.out_of_readme)
-        undo.drop_steps_holding(project, [phrase for phrase in phrases if len(phrase) >= TELLING_CHARS])
+        undo_history.rewrite_steps(project, purged.out_of_readme)
+        undo_history.drop_steps_holding(project, [phrase for phrase in phrases if len(phrase) >= TELLING_CHARS])
         _clear_backups(project, purged, phrases)
         for path in _logs(project):
             _drop_lines(path, phrases)
@@ -44,7 +44,7 @@ def clear(index: Index, purged: Purged, texts: Iterable[NoteText] = ()) -> None:
 
 
 def _phrases(texts: Iterable[NoteText]) -> set[str]:
-    lines = (line.strip() for text in texts for line in [text.title, *text.body.split("\n")])
+    lines = [line.strip() for text in texts for line in f"{text.title}\n{text.body}".split("\n")]
     return {line for line in lines if re.search(r"\w", line)}
 
 

@@ -30,10 +30,13 @@ class Purged(NamedTuple):
     def covers_item(self, item: readme.Item) -> bool:
         if item.origin:
             return item.origin in self.ids
-        text = item.note
         if item.via:
-            return any(each.digest in self.digests for each in _without_each_scope(text))
-        return text.digest in self.digests
+            return self.covers_text(item.note)
+        return item.note.digest in self.digests
+
+    def covers_text(self, text: NoteText) -> bool:
+        """Whatever headings have been put before its title."""
+        return any(each.digest in self.digests for each in _without_each_scope(text))
 
     def out_of_readme(self, text: str) -> str:
         text = readme.without_promoted(text, set(self.ids))

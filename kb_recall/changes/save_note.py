@@ -4,27 +4,26 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from kb_recall.changes import already_saved, features, privacy, storable_text, writing
-from kb_recall.changes.trigger_checks import TriggerChecker, require_trigger_for_guard
+from kb_recall.changes import already_saved, create_feature, destination, journal_records, link_branch, storable_text
+from kb_recall.changes.destination import Destination
+from kb_recall.changes.plans import JournalAddition, Plan, combined
+from kb_recall.changes.reach import NoteReach
+from kb_recall.changes.save_results import Save, SaveKind
+from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.delivery import reminders
 from kb_recall.errors import RefusedError
-from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS
-from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem
-from kb_recall.safe_text import clipped, inert, with_true_tags
-from kb_recall.store import files, journal, marks, readme
+from kb_recall.index.note_details import Flags, Triggers
+from kb_recall.index.records import Knowledge, Note, ReadmeItem
+from kb_recall.safe_text import with_true_tags
+from kb_recall.store import files, journal, marks
 from kb_recall.store.note import RETIRING, NoteText
-from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
+from kb_recall.store.project import Project
 
 _MALFORMED_LINK = re.compile(r"\[(supersedes|resolved|contradicts|relates)\s*:", re.IGNORECASE)
-_SIGNS_OF_SECTION = {
-    "business_rules": r"\b(rule|must|never|always|policy)\b",
-    "architecture": r"\b(design|architecture|decid|decision)",
-    "key_files": r"\b(wrong file|which file)\b",
-}
 
 
 class Draft(NamedTuple):
@@ -38,55 +37,157 @@ class Draft(NamedTuple):
     source: str = ""
 
 
-class Saved(NamedTuple):
-    entry: Knowledge  # a README item, if that already had the words
-    message: str
+def plan_save(index: Index, draft: Draft, session: str = "") -> Save:
+    return _Saving(index, draft, session).planned()
 
 
-def save(index: Index, draft: Draft, session: str = "") -> Saved:
-    project = index.project
-    content = with_true_tags(files.plain_newlines(draft.content).removeprefix(files.BOM).strip())
-    storable_text.storable(project.home, storable_text.MAX_NOTE_CHARS, content=content)
-    storable_text.storable(project.home, source=draft.source)
-    text, checker = _text_of(content), TriggerChecker(project)
-    lists = checker.lists(files=draft.files, commands=draft.commands, keywords=draft.keywords)
-    reach = {name: value for name, value in (lists | {"always": draft.always, "guard": draft.guard}).items() if value}
+def plan_miss(index: Index, description: str, slug: str, session: str = "") -> Save:
+    return plan_save(index, Draft("[MISS] " + description.strip().removeprefix("[MISS]"), slug), session)
 
-    with writing.writing(index):
-        kb, linked = _destination(index, draft.slug, text)
-        text = text._replace(links=tuple((kind, note.id) for kind, note in linked))
-        same = already_saved.same(index, content, kb, has_triggers=bool(reach))
-        if same and text.tag in ("", same.tag) and set(text.links) <= _links_of(index, same):
-            return _repeat(index, same, reach, checker, session)
-        replaced = [note for kind, note in linked if kind == "supersedes"]
-        replaced += [same] if isinstance(same, Note) and same.slug == kb and (text.links or not same.tag) else []
-        inherited = _inherited(replaced, reach)
-        reach |= inherited
-        require_trigger_for_guard(reach)
-        if text.tag == "handoff":
-            replaced += index.notes.handoffs(kb)
-        text = text._replace(links=tuple(dict.fromkeys([*text.links, *(("supersedes", old.id) for old in replaced)])))
-        near = None if text.links else already_saved.nearest(index, text, kb)
-        details = writing.details(project, session, source=draft.source, **reach, code=_code(checker, reach))
-        note = journal.NoteRecord(_unused_id(index), journal.today(), text, details)
-        is_new_kb, kb = not kb, kb or features.create(index).slug
-        writing.add_records(index, kb, [note])
-        features.record_rename(index)
-        entry = lookup.note(index, note.id, kb)
+
+def know_guard(project: Project, note_id: str) -> None:
+    """One's own guard is not announced as news."""
     with suppress(OSError):
-        know_guard(index, entry)
-        if not session:
-            marks.append(reminders.save_stamp_path(project), ".")
-    said = [f"Saved [id:{note.id}] to {project.name}/{kb}{' (new KB)' * is_new_kb}."]
-    if draft.slug and kb == PERSONAL_KB and not draft.slug.strip().endswith(PERSONAL_KB):
-        said.append("A [preference] is private. If the user wants the team to have it, save it as a [rule].")
-    if retired := [target for kind, target in text.links if kind in RETIRING]:
-        said.append(f"Retired {', '.join(retired[:5])}{', keeping its triggers' * bool(inherited)}.")
-    return Saved(entry, " ".join(filter(None, [*said, _advice(entry, near), *checker.remarks])))
+        marks.add(project, "guards", note_id)
 
 
-def report_miss(index: Index, description: str, slug: str, session: str = "") -> Saved:
-    return save(index, Draft("[MISS] " + description.strip().removeprefix("[MISS]"), slug), session)
+class _Saving:
+    def __init__(self, index: Index, draft: Draft, session: str) -> None:
+        """Refuses a draft that cannot be stored."""
+        self.index = index
+        self.project = index.project
+        self.draft = draft
+        self.session = session
+        self.content = with_true_tags(files.plain_newlines(draft.content).removeprefix(files.BOM).strip())
+        storable_text.check(self.project.home, storable_text.MAX_NOTE_CHARS, content=self.content)
+        storable_text.check(self.project.home, source=draft.source)
+        self.text = _text_of(self.content)
+        self.checker = TriggerChecker(self.project)
+        triggers = Triggers(
+            files=self.checker.many("files", draft.files or []),
+            commands=self.checker.many("commands", draft.commands or []),
+            keywords=self.checker.many("keywords", draft.keywords or []),
+        )
+        self.given = NoteReach(triggers, Flags(always=draft.always, guard=draft.guard))
+
+    def planned(self) -> Save:
+        place = destination.find(self.index, self.draft.slug, self.text)
+        text = self.text._replace(links=tuple((link.kind, link.note.id) for link in place.linked))
+        earlier = already_saved.same(self.index, self.content, place.slug, has_triggers=not self.given.is_empty)
+        if earlier and self._says_nothing_new(text, earlier):
+            return self._repeat(earlier)
+        if isinstance(earlier, Note) and earlier.slug == place.slug and _refines(text, earlier):
+            return self._new_note(text._replace(tag=text.tag or earlier.tag), place, refined=earlier)
+        return self._new_note(text, place, refined=None)
+
+    def _says_nothing_new(self, text: NoteText, earlier: Knowledge) -> bool:
+        if isinstance(earlier, Note) and already_saved.is_indented_otherwise(text, earlier):
+            return False
+        links = {(link.kind, link.target) for link in self.index.links.outgoing(earlier.row)}
+        return text.tag in ("", earlier.tag) and links.issuperset(text.links)
+
+    def _repeat(self, earlier: Knowledge) -> Save:
+        text = NoteText(earlier.tag, earlier.title, earlier.body)
+        if isinstance(earlier, ReadmeItem):
+            return Save(Plan(), SaveKind.IN_README, earlier.key, earlier.slug, text, readme_item=earlier)
+        gained = self.given.minus(NoteReach.of(earlier))
+        if not gained.is_empty:
+            return Save(
+                self._extension(earlier, gained),
+                SaveKind.MORE_TRIGGERS,
+                earlier.id,
+                earlier.slug,
+                text,
+                remarks=self.checker.remarks,
+            )
+        if earlier.tag == "MISS":
+            plan = Plan(additions=[journal_records.amending(self.index, earlier, "repeat", {}, self.session)])
+            return Save(plan, SaveKind.MISSED_AGAIN, earlier.id, earlier.slug, text)
+        return Save(Plan(), SaveKind.ALREADY_SAVED, earlier.id, earlier.slug, text)
+
+    def _extension(self, note: Note, gained: NoteReach) -> Plan:
+        NoteReach.of(note).plus(gained).check_guard_can_stop()
+        data = gained.as_stored() | {"code": self._code(gained)}
+        addition = journal_records.amending(self.index, note, "extend", data, self.session)
+        if gained.flags.guard:
+            return Plan(additions=[addition], bookkeeping=[partial(know_guard, self.project, note.id)])
+        return Plan(additions=[addition])
+
+    def _new_note(self, text: NoteText, place: Destination, refined: Note | None) -> Save:
+        """`refined` is an earlier note with the same words, which this one replaces."""
+        replaced = [link.note for link in place.linked if link.kind == "supersedes"]
+        if refined:
+            replaced.append(refined)
+        old_reach = NoteReach.union(map(NoteReach.of, replaced))
+        reach = self._reach(old_reach, refined)
+        if text.tag == "handoff":
+            replaced += self.index.notes.handoffs(place.slug)
+        links = [*text.links, *(("supersedes", note.id) for note in replaced)]
+        text = text._replace(links=tuple(dict.fromkeys(links)))
+        record = self._record(text, reach)
+        slug, kb_plan = self._kb_for(place)
+        note_plan = Plan(
+            additions=[JournalAddition(slug, [record])],
+            bookkeeping=[partial(self._note_the_save, record.id, is_guard=reach.flags.guard)],
+        )
+        drops_triggers = old_reach.minus(reach).has_triggers
+        return Save(
+            combined([kb_plan, note_plan]),
+            SaveKind.NEW,
+            record.id,
+            slug,
+            text,
+            remarks=self.checker.remarks,
+            is_new_kb=not place.slug,
+            is_kept_private=place.is_private_unasked,
+            retired_ids=[note_id for kind, note_id in text.links if kind in RETIRING],
+            keeps_triggers=not (old_reach.is_empty or drops_triggers),
+            drops_triggers=drops_triggers,
+            resembles=None if text.links else already_saved.nearest(self.index, text, place.slug),
+        )
+
+    def _reach(self, old_reach: NoteReach, refined: Note | None) -> NoteReach:
+        """Rewording a note should not stop it from arriving.
+
+        Triggers that come with new words take the place of the old ones. Those that come with the same words are added.
+        """
+        if not self.given.has_triggers:
+            inherited = old_reach
+        elif refined:
+            inherited = old_reach._replace(triggers=refined.triggers)
+        else:
+            inherited = old_reach._replace(triggers=Triggers())
+        reach = inherited.plus(self.given)
+        reach.check_guard_can_stop()
+        return reach
+
+    def _record(self, text: NoteText, reach: NoteReach) -> journal.NoteRecord:
+        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(reach)}
+        details = journal_records.signature(self.project, self.session) | journal_records.without_empty(more)
+        return journal.NoteRecord(self._unused_id(), journal.today(), text, details)
+
+    def _code(self, reach: NoteReach) -> dict[str, object]:
+        return journal_records.without_empty(self.checker.fingerprints(reach.triggers.files))
+
+    def _unused_id(self) -> str:
+        note_id = journal.new_id()
+        while self.index.entries.slugs_with_id(note_id):
+            note_id = journal.new_id()
+        return note_id
+
+    def _kb_for(self, place: Destination) -> tuple[str, Plan]:
+        """The slug, and what has to change in READMEs for the branch to have its KB."""
+        if place.slug:
+            return place.slug, link_branch.plan_renames(self.index, [self.project.branch()])
+        feature = create_feature.plan_feature(self.index, create_feature.FeatureDraft())
+        return feature.slug, feature.plan
+
+    def _note_the_save(self, note_id: str, *, is_guard: bool) -> None:
+        if is_guard:
+            know_guard(self.project, note_id)
+        if not self.session:
+            with suppress(OSError):
+                marks.append(reminders.save_stamp_path(self.project), ".")
 
 
 def _text_of(content: str) -> NoteText:
@@ -100,104 +201,6 @@ def _text_of(content: str) -> NoteText:
     return text
 
 
-def _destination(index: Index, slug: str, text: NoteText) -> tuple[str, list[tuple[str, Note]]]:
-    """The KB, empty if the branch has none yet, and the notes that the text links to."""
-    is_preference = privacy.is_preference(text)
-    default_kb = PERSONAL_KB if is_preference else ""
-    kb = features.target_kb(index, slug or default_kb, create=True)
-    if text.links:
-        index.refresh()
-    linked = [(kind, lookup.note(index, target, kb)) for kind, target in text.links]
-    if not slug:
-        for kind, note in linked:
-            kb = _kb_to_follow(index, kind, note, kb)
-    if is_preference and kb not in PRIVATE_KBS:
-        kb = PERSONAL_KB
-    for kind, note in linked:
-        if is_preference and kind in RETIRING and note.slug not in PRIVATE_KBS:
-            raise RefusedError(
-                f"A [preference] is private, so it cannot retire a note in {note.slug}. "
-                "Use another tag, or leave out the link."
-            )
-        _check_link(kind, note, kb)
-    return kb, linked
-
-
-def _kb_to_follow(index: Index, kind: str, note: Note, kb: str) -> str:
-    """A link to a personal note is personal, and a replacement must reach everyone that the old note did."""
-    home = note.slug
-    if note.slug != kb and PROJECT_KB in index.entries.slugs_with_id(note.id):
-        home = PROJECT_KB
-    if home in PRIVATE_KBS or (home == PROJECT_KB and kind == "supersedes"):
-        return home
-    return kb
-
-
-def _check_link(kind: str, note: Note, kb: str) -> None:
-    if note.slug in PRIVATE_KBS and kb not in PRIVATE_KBS:
-        raise RefusedError(f"{note.id} is a personal note, which a shared one cannot refer to. Save to {note.slug}.")
-    if kind in RETIRING and note.slug != kb and (kb in PRIVATE_KBS or note.slug == GLOBAL_KB):
-        raise RefusedError(f"A note in {kb} cannot retire one in {note.slug}. Save it there, or leave out the link.")
-    if kind == "resolved" and note.golden:
-        raise RefusedError(f"{note.id} is golden. Supersede it, or ask the user to run `recall forget --force`.")
-
-
-def _inherited(replaced: list[Note], reach: dict[str, Any]) -> dict[str, Any]:
-    """Rewording a note should not stop it from arriving. Triggers that are given take the old ones' place."""
-    kept: dict[str, Any] = {flag: True for flag in FLAGS if any(getattr(old.flags, flag) for old in replaced)}
-    for name in TRIGGER_LISTS if reach.keys().isdisjoint(TRIGGER_LISTS) else ():
-        kept[name] = list(dict.fromkeys(each for old in replaced for each in old.triggers.named(name)))
-    return {name: value for name, value in kept.items() if value}
-
-
-def _code(checker: TriggerChecker, reach: dict[str, Any]) -> dict[str, Any]:
-    return {anchor: taken for anchor, taken in checker.fingerprints(reach.get("files", [])).items() if taken}
-
-
-def _unused_id(index: Index) -> str:
-    ids = iter(journal.new_id, "")
-    return next(each for each in ids if not index.entries.slugs_with_id(each))
-
-
-def _links_of(index: Index, entry: Knowledge) -> set[tuple[str, str]]:
-    return {(link.kind, link.target) for link in index.links.outgoing(entry.row)}
-
-
-def _repeat(index: Index, same: Knowledge, reach: dict[str, Any], checker: TriggerChecker, session: str) -> Saved:
-    place = f"{index.project.name}/{same.slug}"
-    if isinstance(same, ReadmeItem):
-        return Saved(same, f"Already in the README of {place}.")
-    said = f"Already saved as [id:{same.id}] in {place}."
-    if new := same.lacking(reach):
-        require_trigger_for_guard(same.triggers_and_flags() | new)
-        record = writing.amendment(index, same, "extend", new | {"code": _code(checker, new)}, session)
-        said += " Its new triggers were added."
-    elif same.tag == "MISS":
-        record = writing.amendment(index, same, "repeat", {}, session)
-        said += f" It has happened again. {_advice(same, None)}"
-    else:
-        return Saved(same, said)
-    writing.add_records(index, same.slug, [record])
-    entry = lookup.note(index, same.id, same.slug)
-    know_guard(index, entry)
-    return Saved(entry, " ".join([said, *checker.remarks]))
-
-
-def _advice(entry: Note, near: Entry | None) -> str:
-    if entry.tag == "MISS":
-        words = f"{entry.title} {entry.body}".lower()
-        section = next((key for key, sign in _SIGNS_OF_SECTION.items() if re.search(sign, words)), "critical_warnings")
-        alike = f"It resembles [id:{near.id}]. " if near else ""
-        return f"{alike}Now mend the KB: append what it should have said to {section} (update_readme)."
-    if near:
-        title = clipped(inert(near.title), 50)
-        return f'It resembles [id:{near.id}] "{title}"; to replace that, save again with [supersedes:{near.id}].'
-    if entry.tag in readme.SECTION_FOR_TAG and entry.slug not in PRIVATE_KBS:
-        return f"If it will last, promote it to {readme.SECTION_FOR_TAG[entry.tag]}."
-    return ""
-
-
-def know_guard(index: Index, entry: Note) -> None:
-    """One's own guard is not announced."""
-    if entry.flags.guard:
-        marks.add(index.project, "guards", entry.id)
+def _refines(text: NoteText, earlier: Note) -> bool:
+    """Whether the same words come with a link, a first tag or corrected indentation. Another tag is another note."""
+    return bool(text.links) or not earlier.tag or text.tag in ("", earlier.tag)

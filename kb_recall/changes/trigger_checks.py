@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 from kb_recall import git
 from kb_recall.changes import storable_text
 from kb_recall.errors import RefusedError
 from kb_recall.index import terms
-from kb_recall.index.note_details import TRIGGER_LISTS
+from kb_recall.index.note_details import Fingerprint
 from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
+from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.project import Project
 
+BROAD_FILES = 50
+MOST_REMARKS = 3
+_COMMIT_DIGITS = 12
 _ANY_FILES = ["a.py", "src/pay/b.ts", "docs/README.md", "x/y/z.q7"]
 _ANY_COMMANDS = (
     "ls", "git status", "npm test", "cat src/main.py", "python -m pytest -q", "make", "cd /tmp", "echo ok",
     "docker compose up", "rg -n TODO", "cargo build", "curl localhost:8080",
 )  # fmt: skip
-BROAD_FILES = 50
+_EVERYDAY_PROGRAMS = ("git", "cd", "ls")
+_OUTSIDE_ANY_PROJECT = re.compile(r"~/|[A-Za-z]:/")
+_MISREAD_ESCAPE = re.compile("[\b\f]")  # what JSON makes of a backslash that was not doubled
 
 
 class MatchesEverythingError(RefusedError):
@@ -30,7 +36,7 @@ class MatchesEverythingError(RefusedError):
 
 
 class TriggerChecker:
-    """Each method returns a trigger as it should be stored, or refuses it. Doubts gather in `remarks`."""
+    """Each method returns triggers as they should be stored, or refuses them. Doubts gather in `remarks`."""
 
     def __init__(self, project: Project, *, with_remarks: bool = True) -> None:
         self.project = project
@@ -40,51 +46,76 @@ class TriggerChecker:
 
     @property
     def remarks(self) -> list[str]:
-        return [*self.missing, *self.broad][:3]
+        return [*self.missing, *self.broad][:MOST_REMARKS]
 
-    def lists(self, **typed: list[str] | None) -> dict[str, list[str]]:
-        """`files`, `commands` and `keywords`, those that are given."""
-        storable_text.storable(self.project.home, storable_text.MAX_FIELD_CHARS, **typed)
-        return {
-            name: list(dict.fromkeys(self.one(name, each) for each in values))
-            for name, values in typed.items()
-            if values is not None
-        }
+    def many(self, name: str, typed: list[str]) -> tuple[str, ...]:
+        """`name` is files, commands or keywords."""
+        storable_text.check_list(self.project.home, name, typed)
+        return tuple(dict.fromkeys(self.one(name, each) for each in typed))
 
     def one(self, name: str, typed: str) -> str:
         if not typed.strip() or "\n" in typed.strip():
             raise RefusedError(f"Each of {name} must be one line, and not empty.")
-        return {"files": self._file, "commands": self._command, "keywords": self._keyword}[name](typed)
+        if _MISREAD_ESCAPE.search(typed):
+            raise RefusedError(rf"One of {name} holds a control character. In JSON, a pattern's \b is written \\b.")
+        if name == "files":
+            return self._file(typed)
+        if name == "commands":
+            return self._command(typed)
+        return self._keyword(typed)
+
+    def fingerprints(self, spellings: Sequence[str]) -> dict[str, Fingerprint]:
+        """Today's code for each anchor. A glob, or what is not there, has an empty fingerprint."""
+        if not spellings:
+            return {}
+        from kb_recall.anchors.fingerprints import fingerprint  # with its parsers, too slow to load for every save
+
+        commit = self.project.checkout.commit()[:_COMMIT_DIGITS] if self.project.checkout else ""
+        found: dict[str, Fingerprint] = {}
+        for spelling in spellings:
+            taken, remark = fingerprint(self.project.root, spelling)
+            if taken and commit:
+                taken = taken | {"commit": commit}
+            if remark:
+                self.missing.append(remark)
+            found[spelling] = taken
+        return found
 
     def _file(self, typed: str) -> str:
-        spelling, anchor, root = (
-            typed.strip().replace("\\", "/").removeprefix("./"),
-            Anchor.parse(typed),
-            self.project.root,
-        )
-        if os.path.isabs(anchor.path) and (path := self.project.relative(anchor.path, root)):
-            anchor = anchor._replace(path=path)
-            spelling = str(anchor)
-        file = None if re.match(r"~/|[A-Za-z]:/", anchor.path) else anchor.file_in(root)
-        if file is None:
+        anchor, spelling = self._from_root(typed)
+        path = anchor.file_in(self.project.root)
+        if path is None or _OUTSIDE_ANY_PROJECT.match(anchor.path):
             raise RefusedError(f"{spelling} is outside the project. Give a path from the project's root.")
         if anchor.lines and not 0 < anchor.lines[0] <= anchor.lines[1]:
             raise RefusedError(f"{spelling} is not a range of lines. Write it as path:10-20.")
-        if os.path.isfile(file):
+        if os.path.isfile(path):
             return spelling
+        if _looks_like_several(anchor.path) and not os.path.exists(path):
+            raise RefusedError(f"{spelling} looks like several paths. Give each as an item of its own.")
         regex = _glob_regex(anchor)
         if anchor.path == "." or triggers.regex_matches(regex, _ANY_FILES) == _ANY_FILES:
             raise MatchesEverythingError(f"{spelling} matches every file. Narrow it, or make the note always-on.")
         if self.with_remarks:
-            matched = len(triggers.regex_matches(regex, self.project_files))
-            if not matched and not os.path.exists(file):
-                self.missing.append(f"{spelling} matches no file yet.")
-            elif matched > max(BROAD_FILES, len(self.project_files) / 3):
-                self.broad.append(f"{spelling} is very broad: {matched:,} files.")
+            self._remark_on_matches(spelling, regex, exists=os.path.exists(path))
         return spelling
 
+    def _from_root(self, typed: str) -> tuple[Anchor, str]:
+        """The anchor, and how it is spelled in a journal."""
+        anchor = Anchor.parse(typed)
+        if os.path.isabs(anchor.path) and (path := self.project.relative(anchor.path, self.project.root)):
+            anchor = anchor._replace(path=path)
+            return anchor, str(anchor)
+        return anchor, typed.strip().replace("\\", "/").removeprefix("./")
+
+    def _remark_on_matches(self, spelling: str, regex: str, *, exists: bool) -> None:
+        matched = len(triggers.regex_matches(regex, self._project_files))
+        if not matched and not exists:
+            self.missing.append(f"{spelling} matches no file yet.")
+        elif matched > max(BROAD_FILES, len(self._project_files) / 3):
+            self.broad.append(f"{spelling} is very broad: {matched:,} files.")
+
     @cached_property
-    def project_files(self) -> list[str]:
+    def _project_files(self) -> list[str]:
         root = self.project.root
         if self.project.checkout:
             return git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
@@ -98,46 +129,32 @@ class TriggerChecker:
             raise MatchesEverythingError(
                 f"The pattern {pattern} matches every command. Narrow it, or make the note always-on."
             )
-        if len(matched) >= len(_ANY_COMMANDS) / 4 or pattern.strip("^ ") in ("git", "cd", "ls"):
+        if len(matched) >= len(_ANY_COMMANDS) / 4 or pattern.strip("^ ") in _EVERYDAY_PROGRAMS:
             self.broad.append(f"The pattern {pattern} is very broad.")
         return pattern
 
     def _keyword(self, typed: str) -> str:
-        keyword, words = typed.strip(), terms.folded(typed).split()
-        if not any(map(str.isalnum, keyword)) or (len(words) == 1 and words[0] in terms.STOP_WORDS):
+        keyword = typed.strip()
+        words = terms.folded(typed).split()
+        is_one_word = len(words) == 1
+        if not any(map(str.isalnum, keyword)) or (is_one_word and words[0] in terms.STOP_WORDS):
             raise MatchesEverythingError(
                 f"The keyword {keyword!r} would match almost anything. Use a more telling word."
             )
-        if len(words) == 1 and all(most_weight(term, in_error=False) < 1 for term in terms.of_text(words[0])):
+        if is_one_word and all(most_weight(term, in_error=False) < 1 for term in terms.of_text(words[0])):
             self.broad.append(f"The keyword {keyword!r} is very broad.")
         return keyword
 
-    def fingerprints(self, spellings: list[str]) -> dict[str, dict[str, Any]]:
-        """Today's code for each anchor. A glob, or what is not there, has an empty fingerprint."""
-        if not spellings:
-            return {}
-        from kb_recall.anchors.fingerprints import fingerprint
 
-        commit = self.project.checkout.commit()[:12] if self.project.checkout else ""
-        found: dict[str, dict[str, Any]] = {}
-        for spelling in spellings:
-            taken, remark = fingerprint(self.project.root, spelling)
-            found[spelling] = taken | {"commit": commit} if taken and commit else taken
-            self.missing += [remark] if remark else []
-        return found
-
-
-def require_trigger_for_guard(details: dict[str, Any]) -> None:
-    if details.get("guard") and not any(details.get(name) for name in TRIGGER_LISTS):
-        raise RefusedError("A guard needs a file, command or keyword to stop at. Add one.")
+def _looks_like_several(path: str) -> bool:
+    """A glob has commas of its own between braces or brackets."""
+    return "," in re.sub(r"\{.*\}|\[.*\]", "", path)
 
 
 def _glob_regex(anchor: Anchor) -> str:
     literal = f"^{re.escape(anchor.path)}(?:/|$)"
     if not anchor.may_be_glob:
         return literal
-    from kb_recall.store import globs
-
     try:
         regex = f"{literal}|{globs.to_regex(anchor.path)}"
         problem = triggers.regex_error(regex)

@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -19,9 +19,6 @@ from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project, chosen_projects, require_project
-
-if TYPE_CHECKING:
-    from kb_recall.changes.plans import Plan
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to this command's own action.")]
@@ -115,30 +112,6 @@ def agree(question: str, yes: bool) -> None:
 def accepts_offer(question: str) -> bool:
     """A side offer, which only a person at a terminal can accept."""
     return has_terminal() and typer.confirm(question)
-
-
-def carry_out(index: Index, make: Callable[[], Plan], *, yes: bool, as_json: bool = False) -> None:
-    """Show a plan's diff, get a yes if it removes anything, and write it unless its text changed meanwhile."""
-    from kb_recall.changes import plans, writing
-
-    shown = make()
-    if not shown.is_empty:
-        print_diff(shown.diff(), err=as_json)
-        if shown.needs_review:
-            agree("Make this change?", yes)
-    with writing.writing(index):
-        plan = make()
-        if plan.needs_review and plan.token() != shown.token():
-            raise RefusedError("The text changed meanwhile, so nothing was written. Run the command again.")
-        plans.apply(index, plan)
-    print_done(plan, as_json)
-
-
-def print_done(plan: Plan, as_json: bool) -> None:
-    if as_json:
-        print_json({"message": plan.done, "diff": plan.diff()})
-    else:
-        say(plan.done)
 
 
 @contextmanager

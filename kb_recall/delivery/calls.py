@@ -17,6 +17,7 @@ SAME_REPLY_SECONDS = 1
 class Caller(NamedTuple):
     cwd: str
     session: str = ""
+    agent: str = ""  # a subagent's id
     call: str = ""  # the call's id, if the host gives it to the server too
     will_ask: bool = False  # the host puts a confirming call to the person
     starts_server_elsewhere: bool = False  # so the server's own folder says nothing

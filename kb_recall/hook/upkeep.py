@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 
 from kb_recall.delivery import conversation
-from kb_recall.index import which_kb
 from kb_recall.index.connection import UNWRITABLE
 from kb_recall.index.database import Index
 from kb_recall.store import background
@@ -41,7 +40,6 @@ def after_start(index: Index) -> None:
             background.start(project, "sync")
         if project.home.setting("auto_check"):
             _check_anchors_if_code_changed(index)
-        _follow_renamed_branch(index)
         _sweep_once_a_day(project)
 
 
@@ -70,14 +68,6 @@ def _check_anchors_if_code_changed(index: Index) -> None:
     if chore.is_due():
         chore.record_as_done()  # first: where this fails, the job would be started every time
         background.start(project, "check")
-
-
-def _follow_renamed_branch(index: Index) -> None:
-    branch = index.project.branch()
-    if branch and not which_kb.listing(index, branch) and which_kb.renamed_from(index, branch):
-        from kb_recall.changes import features  # slow to import, and rarely needed
-
-        features.record_rename(index, wait=0.05)
 
 
 def _sweep_once_a_day(project: Project) -> None:

@@ -7,7 +7,13 @@ from kb_recall import changes, delivery, hook, hosts, index, shell, store
 from kb_recall.store import front_matter, markdown
 
 PACKAGES = (store, shell, index, delivery, changes, hosts, hook)
-OTHER_MODULES = ("kb_recall.search.wording", "kb_recall.sharing.branches", "filelock", "re2")
+OTHER_MODULES = (
+    "kb_recall.search.wording",
+    "kb_recall.reports.receipts",
+    "kb_recall.sharing.branches",
+    "filelock",
+    "re2",
+)
 
 
 def warm_up() -> None:

@@ -10,6 +10,7 @@ from kb_recall.hosts.protocol import USUAL_COMMAND_PREFIX, Host
 from kb_recall.hosts.reply import Reply, Verdict
 from kb_recall.hosts.tool_calls import read_call, with_result
 from kb_recall.store.home import read_small
+from kb_recall.tools.table import TOOLS
 
 EVENTS = {
     "sessionStart": EventKind.START,
@@ -22,10 +23,7 @@ CHANGING = {"Shell": Action.COMMAND, "Write": Action.EDIT, "Delete": Action.EDIT
 ACTIONS = {"Read": Action.READ} | CHANGING
 MCP_PREFIX = "MCP:"
 # Its payloads give an MCP tool's name without the server's.
-OUR_TOOLS = (
-    "list_features", "search_features", "load_feature_context", "save_memory", "update_memory", "init_feature",
-    "update_readme", "update_feature_index", "report_miss", "promote_memory", "record_outcome",
-)  # fmt: skip
+OUR_TOOLS = tuple(TOOLS)
 
 
 class Cursor(Host):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 
-from kb_recall.changes import features, privacy, retire_note, writing
-from kb_recall.changes.plans import Edit, Plan, apply
+from kb_recall.changes import create_feature, kb_files, privacy, target
+from kb_recall.changes.plans import Edit, JournalAddition, Plan
 from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.importers import export_json, past_lines
 from kb_recall.importers.export_json import ExportedJournal, ExportedKb
-from kb_recall.importers.importing import A_PREFERENCE, Choices, Intake
+from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
 from kb_recall.importers.item import Skipped
 from kb_recall.index.database import Index
 from kb_recall.store import files, front_matter, journal, old_format, readme_merge
@@ -24,14 +25,14 @@ def export(index: Index, slugs: list[str]) -> JsonObject:
 
 def _exported_kb(index: Index, slug: str) -> ExportedKb:
     readme_path = index.project.readme_path(slug)
-    text = writing.rewritable(readme_path).text
+    text = kb_files.rewritable(readme_path).text
     if old_format.is_old_readme(text):
         raise RefusedError(old_format.ADVICE.format(readme_path))
     past_lines.remember(index.project, slug, text)
     folder = index.project.kb_folder(slug)
     journals = []
     for name in sorted(filter(is_journal, os.listdir(folder))):
-        preamble, entries = journal.split(writing.rewritable(os.path.join(folder, name)).text)
+        preamble, entries = journal.split(kb_files.rewritable(os.path.join(folder, name)).text)
         journals.append(ExportedJournal(journal.author_of(name), preamble, [journal.parse(each) for each in entries]))
     return ExportedKb(slug, text, journals)
 
@@ -44,7 +45,7 @@ class ExportIntake(Intake):
         self._source = os.path.basename(path)
         self._choices = choices
         self._purged = Purged.ever_in(index)
-        self._readmes: dict[str, tuple[str, str]] = {}  # by KB: the base of the merge, and the export's text
+        self._readmes: dict[str, str] = {}  # the export's text, by KB
         self._journals: dict[tuple[str, str], list[journal.Record]] = {}  # by KB and file name
         self._preambles: dict[tuple[str, str], str] = {}
         self._known_ids: dict[str, set[str]] = {}
@@ -60,14 +61,14 @@ class ExportIntake(Intake):
     def _destination(self, exported_slug: str) -> str:
         if not self._choices.slug:
             return exported_slug
-        chosen = features.target_kb(self.index, self._choices.slug)
+        chosen = target.existing_slug(self.index, self._choices.slug)
         if exported_slug in PRIVATE_KBS and chosen not in PRIVATE_KBS and not self._choices.share:
             self.kept_private["a personal KB"].add(self._source)
             return exported_slug
         return chosen
 
     def _take(self, slug: str, kb: ExportedKb) -> None:
-        if not (slug in STANDING_KBS or self.index.feature(slug) or features.is_slug(slug)):
+        if not (slug in STANDING_KBS or self.index.feature(slug) or create_feature.is_slug(slug)):
             self.skipped.append(Skipped(self._source, 1, f"{slug[:80]!r} is not a valid slug"))
             return
         self._take_readme(slug, kb)
@@ -101,7 +102,7 @@ class ExportIntake(Intake):
         text = self._purged.out_of_readme(kb.readme)
         if slug != kb.slug:  # its name, branches and status are not this KB's
             body = "\n".join(text.split("\n")[front_matter.parse(text).end :])
-            text = readme_merge.merge("", writing.readme_file(project, slug).text, body)
+            text = readme_merge.merge("", kb_files.readme_file(project, slug).text, body)
         if not self._is_storable(f"{slug}/README.md", text):
             return
         base = ""
@@ -115,7 +116,7 @@ class ExportIntake(Intake):
             if not lines_if_restored.issubset(edit.after.split("\n")):
                 self.newer_readmes.append(slug)
         if edit.after != edit.file.text:
-            self._readmes[slug] = base, text
+            self._readmes[slug] = text
             self.readmes[slug] = edit
 
     def _take_record(self, slug: str, name: str, record: journal.Record) -> None:
@@ -140,18 +141,14 @@ class ExportIntake(Intake):
         return True
 
     def _readme_edit(self, slug: str, base: str, text: str) -> Edit:
-        file = writing.rewritable(self.index.project.readme_path(slug))
+        file = kb_files.rewritable(self.index.project.readme_path(slug))
         return Edit(slug, file, readme_merge.merge(base, file.text, text))
 
-    def write(self) -> None:
+    def plan(self) -> Plan:
         project = self.index.project
-        with writing.writing(self.index):
-            edits = [self._readme_edit(slug, base, text) for slug, (base, text) in self._readmes.items()]
-            for (slug, name), records in self._journals.items():
-                file = writing.rewritable(os.path.join(project.kb_folder(slug), name))
-                start = file.text or self._preambles.get((slug, name), "")
-                edits.append(Edit(slug, file, journal.prepend(start, records)))
-            apply(self.index, Plan("", edits))
-            for slug, (_, text) in self._readmes.items():
-                past_lines.remember(project, slug, text)
-            retire_note.remove_purged_copies(self.index)  # the export may have brought a purge
+        additions = [
+            JournalAddition(slug, records, name, self._preambles.get((slug, name), ""))
+            for (slug, name), records in self._journals.items()
+        ]
+        remembering = [partial(past_lines.remember, project, slug, text) for slug, text in self._readmes.items()]
+        return Plan(list(self.readmes.values()), additions, bookkeeping=remembering, can_be_undone=True)

@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 
 from kb_recall import git
-from kb_recall.changes import undo
+from kb_recall.changes import undo_history
 from kb_recall.store import files, front_matter, marks, readme
 from kb_recall.store.project import PRIVATE_KBS, Project
 
@@ -40,7 +40,7 @@ def common_base(project: Project, slug: str, text: str) -> str:
 
 def _past_digests(project: Project, slug: str) -> set[str]:
     digests = marks.read(project, _marks_of(slug))
-    for version in [*undo.versions(project, slug), _committed_lines(project, slug)]:
+    for version in [*undo_history.versions(project, slug), _committed_lines(project, slug)]:
         digests |= _digests(version)
     return digests
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb_recall.index.database import Index
 from kb_recall.index.records import FeatureStatus
-from kb_recall.index.which_kb import current_kb
+from kb_recall.index.which_kb import current_kb, unlisted_renames
 from kb_recall.quantities import counted
 from kb_recall.reports.bounded_list import bounded_list, problem_lines
 from kb_recall.safe_text import clipped
@@ -39,6 +39,7 @@ def kbs_of(indexes: Sequence[Index]) -> list[ListedKb]:
 def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
     note_counts = index.counts.current_notes_by_slug()
     current_slug = current_kb(index)
+    new_names = unlisted_renames(index, [index.project.branch()])  # which the next save or sync will record
     for feature in index.features.by_activity():
         yield ListedKb(
             project=index.project.name,
@@ -46,7 +47,7 @@ def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
             name=feature.name,
             summary=feature.summary,
             status=feature.status,
-            branches=feature.branches,
+            branches=(*feature.branches, *new_names.get(feature.slug, ())),
             tickets=feature.tickets,
             notes=note_counts.get(feature.slug, 0),
             last_activity=feature.activity[:10],

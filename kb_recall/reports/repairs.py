@@ -2,44 +2,66 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections import defaultdict
+from typing import NamedTuple
 
-from kb_recall.changes import retire_note, writing
-from kb_recall.changes.plans import Plan
+from kb_recall.changes import journal_records, retire_note
+from kb_recall.changes.plans import Plan, combined
 from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.quantities import counted
-from kb_recall.reports.audit.findings import AuditFinding
+from kb_recall.reports.audit.findings import AuditFinding, TriggerRepair
 
 
-def plan_repairs(index: Index, findings: list[AuditFinding]) -> Plan:
+class Repairs(NamedTuple):
+    plan: Plan
+    made: int
+
+
+def plan_repairs(index: Index, findings: list[AuditFinding]) -> Repairs:
     """A note that is merged, or merged into, has no other repair. What that leaves is found by the next audit."""
     index.refresh()
-    plans, busy, retired = [], set[int](), set[int]()
-    by_note: dict[int, list[tuple[str, str, str]]] = {}
+    plans = _merges(index, findings)
+    merged_rows = {note.row for plan in plans for note in plan.built_on}
+    by_row = defaultdict(list)
     for finding in findings:
-        if finding.trigger:
-            by_note.setdefault(finding.notes[0].row, []).append(finding.trigger)
-    for finding in (each for each in findings if each.is_mergeable):
+        if finding.trigger and finding.notes[0].row not in merged_rows:
+            by_row[finding.notes[0].row].append(finding.trigger)
+    plans += [_retriggering(index, note, by_row[note.row]) for note in index.notes.at(by_row)]
+    return Repairs(combined(plans), len(plans))
+
+
+def _merges(index: Index, findings: list[AuditFinding]) -> list[Plan]:
+    plans = []
+    retired_rows = set()
+    kept_rows = set()
+    for finding in findings:
+        if not finding.is_mergeable:
+            continue
         notes = [note for note in index.notes.at(each.row for each in finding.notes) if not note.retired]
-        if len(notes) == 2 and notes[0].row not in busy and notes[1].row not in retired:
-            plans.append(retire_note.merged(index, *notes))
-            busy.update(note.row for note in notes)
-            retired.add(notes[0].row)
-    plans += [_retriggered(index, note, by_note[note.row]) for note in index.notes.at(by_note.keys() - busy)]
-    records, shown = [each for plan in plans for each in plan.records], [each for plan in plans for each in plan.shown]
-    return Plan(f"Made {counted(len(plans), 'repair')}.", records=records, shown=shown, needs_review=True)
+        if len(notes) != len(finding.notes):
+            continue
+        spare, kept = notes
+        if spare.row in retired_rows or spare.row in kept_rows or kept.row in retired_rows:
+            continue
+        plans.append(retire_note.merging(index, spare, kept))
+        retired_rows.add(spare.row)
+        kept_rows.add(kept.row)
+    return plans
 
 
-def _retriggered(index: Index, note: Note, changes: list[tuple[str, str, str]]) -> Plan:
-    data: dict[str, Any] = {}
-    shown = [f" [id:{note.id}] {note.title}"]
-    for name, old, new in dict.fromkeys(changes):
-        data[name] = [
-            new if each == old else each for each in data.get(name, note.triggers.named(name)) if new or each != old
-        ]
-        shown += [f"-  {name}: {old}", *[f"+  {name}: {new}"] * bool(new)]
-    if code := TriggerChecker(index.project).fingerprints([new for *_, new in changes if new]):
+def _retriggering(index: Index, note: Note, repairs: list[TriggerRepair]) -> Plan:
+    lists: dict[str, list[str]] = {}
+    diff = [f" [id:{note.id}] {note.title}"]
+    for name, old, new in dict.fromkeys(repairs):
+        triggers = lists.get(name, note.triggers.named(name))
+        diff.append(f"-  {name}: {old}")
+        if new:
+            lists[name] = [new if each == old else each for each in triggers]
+            diff.append(f"+  {name}: {new}")
+        else:
+            lists[name] = [each for each in triggers if each != old]
+    data: dict[str, object] = dict(lists)
+    if code := TriggerChecker(index.project).fingerprints([repair.new for repair in repairs if repair.new]):
         data["code"] = code
-    return Plan("", records=[(note.slug, writing.amendment(index, note, "edit", data))], shown=shown)
+    return Plan(additions=[journal_records.amending(index, note, "edit", data)], diff_of_notes=diff, built_on=[note])

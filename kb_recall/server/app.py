@@ -16,14 +16,16 @@ from fastmcp.server.dependencies import get_context
 from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
 from pydantic import ValidationError
 
-from kb_recall.delivery.tool_arguments import plain
 from kb_recall.errors import RefusedError
 from kb_recall.server import markup
 from kb_recall.server.call import Call
 from kb_recall.server.caller import find_caller
-from kb_recall.server.tools import READING, REWRITING, WRITING
+from kb_recall.server.schemas import signature_of
 from kb_recall.store import usage
 from kb_recall.store.home import Home
+from kb_recall.tools.arguments import as_meant
+from kb_recall.tools.table import TOOLS
+from kb_recall.tools.tool import Tool
 
 INSTRUCTIONS = "Memory for this project, kept per feature branch. Hooks deliver it; use these tools to save and search."
 
@@ -33,9 +35,9 @@ def build() -> FastMCP:
         "recall", INSTRUCTIONS, version=version("kb-recall"), mask_error_details=True, dereference_schemas=False
     )
     server.add_middleware(PlainArguments())
-    for tool in (*READING, *WRITING, *REWRITING):
-        hints = {"readOnlyHint": tool in READING, "destructiveHint": tool in REWRITING, "openWorldHint": False}
-        server.tool(_served(tool), description=inspect.getdoc(tool), annotations=hints, output_schema=None)
+    for tool in TOOLS.values():
+        hints = {"readOnlyHint": tool.only_reads, "destructiveHint": tool.previews, "openWorldHint": False}
+        server.tool(_served(tool), description=inspect.getdoc(tool.function), annotations=hints, output_schema=None)
     return server
 
 
@@ -43,7 +45,9 @@ class PlainArguments(Middleware):
     """Reads arguments as the hook does, and words errors: Pydantic's own are long, and may quote a secret."""
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, Any]) -> Any:
-        message = context.message.model_copy(update={"arguments": plain(context.message.arguments or {})})
+        message = context.message
+        if tool := TOOLS.get(message.name):
+            message = message.model_copy(update={"arguments": as_meant(tool, message.arguments or {})})
         try:
             return await call_next(context.copy(message=message))
         except Exception as error:
@@ -60,22 +64,24 @@ def _meta() -> dict[str, Any]:
     return dict(request.meta or {}) if request else {}
 
 
-def _served(tool: Callable[..., str]) -> Callable[..., Any]:
+def _served(tool: Tool) -> Callable[..., Any]:
     """`tool` without its first parameter. It runs on the event loop, so calls take turns with the open indexes."""
 
     async def served(**arguments: Any) -> str:
         if not gc.isenabled():
             gc.freeze()
             gc.enable()
+        from kb_recall.server import running  # the tools are listed sooner without the core
+
         home = Home.from_environment()
         started = time.perf_counter()
         status = "error"
         reply = ""
         call = None
         try:
-            call = Call(home, find_caller(home, tool.__name__, arguments, _meta()))
-            markup.refuse_leaked(arguments, [each.name for each in parameters])
-            reply = tool(call, **arguments)
+            call = Call(home, find_caller(home, tool.name, arguments, _meta()))
+            markup.refuse_leaked(arguments, tool.parameters)
+            reply = running.run(tool, call, arguments)
             status = "ok"
         except RefusedError as refusal:
             status = "refused"
@@ -85,12 +91,11 @@ def _served(tool: Callable[..., str]) -> Callable[..., Any]:
         finally:
             took = round((time.perf_counter() - started) * 1000)
             project = call.project_name if call else ""
-            usage.log(home, "tool", tool=tool.__name__, project=project, status=status, chars=len(reply), ms=took)
+            usage.log(home, "tool", tool=tool.name, project=project, status=status, chars=len(reply), ms=took)
         return reply
 
-    signature = inspect.signature(tool, eval_str=True)
-    parameters = list(signature.parameters.values())[1:]
-    served.__name__ = tool.__name__
-    served.__annotations__ = {each.name: each.annotation for each in parameters} | {"return": str}
-    served.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    signature = signature_of(tool)
+    served.__name__ = tool.name
+    served.__annotations__ = {name: each.annotation for name, each in signature.parameters.items()} | {"return": str}
+    served.__signature__ = signature  # type: ignore[attr-defined]
     return served

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import writing
+from kb_recall.changes import applying
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import recovery, rehashing, syncing, vetting
@@ -28,7 +28,7 @@ class Leaving(NamedTuple):
 
 def leaving(index: Index, url: str) -> Leaving:
     git.require_recent_version()
-    with writing.writing(index):
+    with applying.write_lock(index.project):
         repository.prepare(index.project)
         repository.create(index.project)
     clone = Clone(index.project)
@@ -54,7 +54,7 @@ def connect(index: Index, url: str, options: syncing.Options, *, force: bool) ->
                 vetting.holds_a_kb(clone, theirs)  # no flag overrules its refusal of code
             else:
                 vetting.check_is_this_projects_kb(remote, theirs)
-        with writing.writing(index):
+        with applying.write_lock(index.project):
             recovery.recover(WorkingCopy(clone), index)
             _make_origin(clone, url, listing)
     finally:

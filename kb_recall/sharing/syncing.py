@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import feature_list, features, retire_note, writing
+from kb_recall.changes import after_purge, applying, feature_list, link_branch
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import folding, losses, news, outgoing, published, recovery, rehashing, removals, vetting
@@ -110,13 +110,19 @@ class Sync:
         self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 
     def _make_ready(self) -> None:
-        with writing.writing(self.index):
+        with applying.write_lock(self.project):
             git_setup.complete(self.project)
             if recovery.recover(self.copy, self.index, unattended=self.options.is_in_background):
                 self.report.recovered = True
                 self.index.refresh()
             repository.prepare(self.project)
-            features.record_rename(self.index)
+            self._record_renames()
+
+    def _record_renames(self) -> None:
+        self.index.refresh()
+        refs = git.ask(self.project.root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+        with suppress(RefusedError):
+            applying.apply(self.index, link_branch.plan_renames(self.index, refs.splitlines()))
 
     def _exchange(self, upstream: Upstream, listing: Listing) -> None:
         theirs = upstream.fetch(listing)
@@ -137,7 +143,7 @@ class Sync:
 
     def _commit_and_merge(self, upstream: Upstream, theirs: str, *, may_ask: bool) -> str:
         """Returns the new HEAD."""
-        with writing.writing(self.index):
+        with applying.write_lock(self.project):
             head = self.clone.commit_of("HEAD")
             base = self.clone.merge_base(head, theirs)
             had_unsent_commits = head != base
@@ -170,7 +176,7 @@ class Sync:
 
     def _changed_paths(self) -> list[str]:
         # A purged note's text may have come back by a pull, an undo or a hand edit.
-        retire_note.remove_purged_copies(self.index)
+        after_purge.remove_purged_copies(self.index)
         repository.complete_ignore_rules(self.project)
         status = self.copy.status()
         self.report.withheld = status.withheld

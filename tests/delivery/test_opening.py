@@ -100,6 +100,7 @@ def test_a_note_that_the_model_saved_or_loaded_is_not_sent_back(ana, server):
         ("save_memory", {"content": "[gotcha] Saved", "slug": "other", "keywords": ["ledger"]}),
         ("load_feature_context", {"slug": "other"}),
     ):
+        ana.hook("PreToolUse", tool_name=f"mcp__recall__{tool}", tool_input=arguments)
         response = [{"type": "text", "text": server.call(tool, **arguments)}]
         ana.hook("PostToolUse", tool_name=f"mcp__recall__{tool}", tool_input=arguments, tool_response=response)
     assert ana.prompt("the ledger") == {}

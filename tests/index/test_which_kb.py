@@ -46,6 +46,17 @@ def test_a_rename_is_followed_and_recorded_for_teammates(ana):
     ana.git("branch", "-m", "feat/invoices")
     assert "About paying" in ana.opening()
     assert ana.json("list")[0]["branches"] == ["feat/pay", "feat/invoices"]
+    ana.save("[gotcha] About invoices")
+    assert "branches: [feat/pay, feat/invoices]" in (ana.kb / "pay/README.md").read_text()
+
+
+def test_a_sync_from_any_branch_records_a_rename(ana):
+    ana.save("[gotcha] About paying")
+    ana.git("init", "-q", "--bare", "-b", "main", ana.home / "kb.git")
+    ana.recall("share", ana.home / "kb.git", "--yes")
+    ana.git("branch", "-m", "feat/billing")
+    ana.switch("main").recall("sync")
+    assert "branches: [feat/pay, feat/billing]" in ana.git("show", "main:pay/README.md", cwd=ana.home / "kb.git")
 
 
 @pytest.mark.parametrize("trunk", ["main", "develop", "release/2.0", "production", None])

@@ -6,9 +6,12 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.edit_note import NoteChanges, plan_edit
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.note_changes import Commands, Files, Keywords, from_root, print_note
 from kb_recall.cli.terminal import Json, NoteId
+from kb_recall.index import lookup
+from kb_recall.reports import receipts
 
 
 def run(
@@ -27,9 +30,22 @@ def run(
 
     Each kind of trigger that is given replaces that list, and `''` empties it.
     """
-    from kb_recall.changes import edit_note
-
     index = terminal.open_index(fresh=False)
-    files, commands, keywords = (each and list(filter(None, each)) for each in (file, command, keyword))
-    changes = edit_note.Changes(from_root(index, files), commands, keywords, always, guard, pin, mute, still_true)
-    print_note(*edit_note.edit(index, note_id, changes, terminal.session()), as_json)
+    changes = NoteChanges(
+        files=from_root(index, _without_blanks(file)),
+        commands=_without_blanks(command),
+        keywords=_without_blanks(keyword),
+        always=always,
+        guard=guard,
+        pinned=pin,
+        muted=mute,
+        still_true=still_true,
+    )
+    edit = carrying_out.at_once(index, lambda: plan_edit(index, note_id, changes, terminal.session()))
+    print_note(lookup.note(index, edit.note.id, edit.note.slug), receipts.of_note_edit(index, edit), as_json)
+
+
+def _without_blanks(triggers: list[str] | None) -> list[str] | None:
+    if triggers is None:
+        return None
+    return [trigger for trigger in triggers if trigger]

@@ -6,8 +6,11 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.finish_feature import plan_finish
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, Yes
+from kb_recall.index.records import FeatureStatus
+from kb_recall.reports import receipts
 
 
 def run(
@@ -20,11 +23,19 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Finish a feature: its warnings, rules and decisions move to the project's KB."""
-    from kb_recall.changes import finish_feature
-
     if abandoned and reopen:
         raise typer.BadParameter("Give --abandoned or --reopen, not both.")
-    index, status = terminal.open_index(fresh=False), "active" if reopen else "abandoned" if abandoned else "finished"
-    terminal.carry_out(
-        index, lambda: finish_feature.plan_finish(index, slug, status, keep or [], drop or []), yes=yes, as_json=as_json
+    status = FeatureStatus.FINISHED
+    if abandoned:
+        status = FeatureStatus.ABANDONED
+    elif reopen:
+        status = FeatureStatus.ACTIVE
+    index = terminal.open_index(fresh=False)
+    finish = carrying_out.after_review(
+        index,
+        lambda: plan_finish(index, slug, status, keep or [], drop or []),
+        yes=yes,
+        as_json=as_json,
+        always_asks=True,
     )
+    carrying_out.print_receipt(receipts.of_finish(index, finish), finish.plan, as_json)

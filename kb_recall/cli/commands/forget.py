@@ -6,8 +6,14 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes import after_purge
+from kb_recall.changes.after_purge import InHistory, Leftovers
+from kb_recall.changes.purge_note import plan_purge
+from kb_recall.changes.retire_note import plan_forget
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, NoteId, Yes
+from kb_recall.index.database import Index
+from kb_recall.reports import receipts
 
 
 def run(
@@ -18,11 +24,35 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Retire a note, so that it is no longer delivered."""
-    from kb_recall.changes import retire_note
-    from kb_recall.index import lookup
+    index = terminal.open_index(fresh=False)
+    if purge:
+        _purge(index, note_id, force=force, yes=yes, as_json=as_json)
+        return
+    plan, note = carrying_out.at_once(index, lambda: plan_forget(index, note_id, force=force))
+    receipt = f"Retired [id:{note.id}] in {receipts.place(index, note.slug)}. Its text stays in the journal."
+    carrying_out.print_diff(plan, as_json)
+    carrying_out.print_receipt(receipt, plan, as_json)
 
-    index = terminal.open_index()
-    note, plan = lookup.note(index, note_id), retire_note.plan_purge if purge else retire_note.plan_forget
-    terminal.carry_out(index, lambda: plan(index, note_id, force=force), yes=yes, as_json=as_json)
-    for remark in retire_note.after_purge(index, note) if purge else []:
-        terminal.say(remark, err=as_json)
+
+def _purge(index: Index, note_id: str, *, force: bool, yes: bool, as_json: bool) -> None:
+    plan, note = carrying_out.after_review(
+        index, lambda: plan_purge(index, note_id, force=force), yes=yes, as_json=as_json
+    )
+    carrying_out.print_receipt(f"Purged {note.id} from {receipts.place(index, note.slug)}.", plan, as_json)
+    after_purge.clear_this_machine(index, note)
+    for line in _about_leftovers(index, after_purge.leftovers(index, note)):
+        terminal.say(line, err=as_json)
+
+
+def _about_leftovers(index: Index, left: Leftovers) -> list[str]:
+    lines = []
+    for note in left.same_words:
+        lines.append(f"The note {note.slug}/{note.id} has the same words, and stays until it is purged too.")
+    for note in left.heirs:
+        lines.append(f"The note {note.slug}/{note.id} replaced it and has its triggers, until it is purged too.")
+    history = f"The git history of {index.project.folder} still holds its text"
+    if left.history is InHistory.SENT:
+        lines.append(f"{history}, as does every clone that pulled it.")
+    elif left.history is InHistory.ONLY_HERE:
+        lines.append(f"{history}, on this machine alone. `recall sync` will not send it.")
+    return lines

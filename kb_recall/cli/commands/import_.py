@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from kb_recall.changes import after_purge, applying
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
+from kb_recall.importers import export_json, reading
+from kb_recall.importers.importing import ItemIntake
+from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
+from kb_recall.importers.origin import Audience
+from kb_recall.importers.own_export import ExportIntake
+from kb_recall.index.database import Index
+from kb_recall.index.note_details import Flags, Triggers
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
+from kb_recall.store.journal import NoteRecord
 from kb_recall.store.project import PRIVATE_KBS
-
-if TYPE_CHECKING:
-    from kb_recall.importers.importing import Intake
 
 PREVIEWED_NOTES = 5
 PREVIEWED_KBS = 20
@@ -30,48 +36,97 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Import another tool's memories, rules or lessons, or an export of ours."""
-    from kb_recall.importers import export_json, importing, origin, own_export, reading
-
-    index, path = terminal.open_index(), os.path.expanduser(path)
-    choices = importing.Choices(feature, share, restore)
-    with terminal.progress() as report_step:
-        report_step("Reading")
-        if export_json.is_export(path):
-            intake: Intake = own_export.ExportIntake(index, path, choices)
-        else:
-            found = reading.read(path, audience=origin.Audience(index.project, takes_outside_files=bool(feature)))
-            report_step(f"Checking {counted(len(found.items), 'item')}")
-            intake = importing.ItemIntake(index, found, choices)
+    index = terminal.open_index()
+    intake = _intake_of(index, os.path.expanduser(path), Choices(feature, share, restore))
+    plan = intake.plan()
     terminal.say("\n".join(_preview(intake)), err=as_json)
     for edit in intake.readmes.values():
         if edit.file.text:
             terminal.print_diff(inert("\n".join(edit.diff())), err=as_json)
-    added = {kb: len(intake.notes(kb)) for kb in intake.records}
-    if not intake.is_empty:
+    added = {slug: len(intake.notes(slug)) for slug in intake.records}
+    how_many = counted(sum(added.values()), "note")
+    if not plan.is_empty:
         terminal.agree("Import them?", yes)
         with terminal.progress() as report_step:
-            report_step(f"Saving and indexing {counted(sum(added.values()), 'note')}")
-            intake.write()
+            report_step(f"Saving and indexing {how_many}")
+            applying.apply(index, plan)
+            after_purge.remove_purged_copies(index)  # an export may have brought a purge
     if as_json:
-        problems = {name: [each._asdict() for each in getattr(intake, name)] for name in ("skipped", "warnings")}
-        terminal.print_json(
-            {"added": sum(added.values()), "features": added, "known": intake.known, "retired": intake.retired}
-            | problems
-        )
+        terminal.print_json(_as_json(intake, added))
+    elif plan.is_empty:
+        terminal.say("Nothing new to import.")
     else:
-        terminal.say(
-            "Nothing new to import." if intake.is_empty else f"Imported {counted(sum(added.values()), 'note')}."
-        )
+        terminal.say(f"Imported {how_many}.")
+
+
+def _intake_of(index: Index, path: str, choices: Choices) -> Intake:
+    with terminal.progress() as report_step:
+        report_step("Reading")
+        if export_json.is_export(path):
+            return ExportIntake(index, path, choices)
+        found = reading.read(path, audience=Audience(index.project, takes_outside_files=bool(choices.slug)))
+        report_step(f"Checking {counted(len(found.items), 'item')}")
+        return ItemIntake(index, found, choices)
+
+
+def _as_json(intake: Intake, added: dict[str, int]) -> dict[str, object]:
+    return {
+        "added": sum(added.values()),
+        "features": added,
+        "known": intake.known,
+        "retired": intake.retired,
+        "skipped": [each._asdict() for each in intake.skipped],
+        "warnings": [each._asdict() for each in intake.warnings],
+    }
 
 
 def _preview(intake: Intake) -> list[str]:
     lines = [f"Read as: {', '.join(intake.formats) or 'nothing known'}."]
-    kbs = [kb for kb in dict.fromkeys([*intake.records, *intake.readmes]) if intake.notes(kb) or kb in intake.readmes]
-    for kb in kbs[:PREVIEWED_KBS]:
-        lines += _preview_of_kb(intake, kb)
-    if len(kbs) > PREVIEWED_KBS:
-        lines.append(f"And to {len(kbs) - PREVIEWED_KBS:,} more KBs.")
-    lines += _what_stays_private(intake)
+    with_notes = [slug for slug in intake.records if intake.notes(slug)]
+    slugs = list(dict.fromkeys([*with_notes, *intake.readmes]))
+    for slug in slugs[:PREVIEWED_KBS]:
+        lines += _preview_of_kb(intake, slug)
+    if len(slugs) > PREVIEWED_KBS:
+        lines.append(f"And to {len(slugs) - PREVIEWED_KBS:,} more KBs.")
+    return [*lines, *_what_stays_private(intake), *_what_is_left_out(intake)]
+
+
+def _preview_of_kb(intake: Intake, slug: str) -> list[str]:
+    notes = intake.notes(slug)
+    facts = [counted(len(notes), "note"), *_reach_of(notes)]
+    if slug in intake.readmes:
+        facts.append("README")
+    audience = "only yours" if slug in PRIVATE_KBS else "the team's"
+    lines = [f"To {slug or 'a new KB for this branch'} ({audience}): {', '.join(facts)}"]
+    lines += [f"  {clipped(note.text.title, 100)}" for note in notes[:PREVIEWED_NOTES]]
+    if len(notes) > PREVIEWED_NOTES:
+        lines.append(f"  and {len(notes) - PREVIEWED_NOTES:,} more")
+    return lines
+
+
+def _reach_of(notes: list[NoteRecord]) -> list[str]:
+    flags = [Flags.of(note.details) for note in notes]
+    counts = {
+        "always-on": sum(each.always for each in flags),
+        "as guards": sum(each.guard for each in flags),
+        "pinned": sum(each.pinned for each in flags),
+        "with triggers": sum(any(Triggers.of(note.details)) for note in notes),
+    }
+    return [f"{count:,} {kind}" for kind, count in counts.items() if count]
+
+
+def _what_stays_private(intake: Intake) -> list[str]:
+    lines = [
+        f"Kept private ({reason}): {clipped(', '.join(sorted(sources)), 200)}"
+        for reason, sources in intake.kept_private.items()
+    ]
+    if intake.kept_private.keys() - {A_PREFERENCE}:
+        lines.append("If those files are meant for the team, add --share.")
+    return lines
+
+
+def _what_is_left_out(intake: Intake) -> list[str]:
+    lines = []
     if intake.known:
         lines.append(f"Already here: {intake.known:,}.")
     if intake.purged:
@@ -82,31 +137,5 @@ def _preview(intake: Intake) -> list[str]:
         names = clipped(", ".join(intake.newer_readmes), 200)
         lines.append(f"Left out: README text of {names} that was since removed or reworded. --restore brings it back.")
     lines += [f"Note: {source}, line {line}: {why}" for source, line, why in intake.warnings[:PREVIEWED_WARNINGS]]
-    return lines + [f"Skipped: {source}, line {line}: {why}" for source, line, why in intake.skipped]
-
-
-def _preview_of_kb(intake: Intake, kb: str) -> list[str]:
-    from kb_recall.importers.importing import tally
-
-    notes = intake.notes(kb)
-    facts = [counted(len(notes), "note"), *(f"{count:,} {kind}" for kind, count in tally(notes).items())]
-    if kb in intake.readmes:
-        facts.append("README")
-    reach = "only yours" if kb in PRIVATE_KBS else "the team's"
-    lines = [f"To {kb or 'a new KB for this branch'} ({reach}): {', '.join(facts)}"]
-    lines += [f"  {clipped(note.text.title, 100)}" for note in notes[:PREVIEWED_NOTES]]
-    if len(notes) > PREVIEWED_NOTES:
-        lines.append(f"  and {len(notes) - PREVIEWED_NOTES:,} more")
-    return lines
-
-
-def _what_stays_private(intake: Intake) -> list[str]:
-    from kb_recall.importers.importing import A_PREFERENCE
-
-    lines = [
-        f"Kept private ({reason}): {clipped(', '.join(sorted(sources)), 200)}"
-        for reason, sources in intake.kept_private.items()
-    ]
-    if intake.kept_private.keys() - {A_PREFERENCE}:
-        lines.append("If those files are meant for the team, add --share.")
+    lines += [f"Skipped: {source}, line {line}: {why}" for source, line, why in intake.skipped]
     return lines

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.create_feature import FeatureDraft, plan_feature
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json
+from kb_recall.reports import receipts
 
 
 def run(
@@ -19,10 +21,12 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Create a feature's KB."""
-    from kb_recall.changes import features
-
-    created = features.create(terminal.open_index(fresh=False), name, slug, summary, branch, ticket)
+    index = terminal.open_index(fresh=False)
+    draft = FeatureDraft(name, slug, summary, branch, ticket)
+    feature = carrying_out.at_once(index, lambda: plan_feature(index, draft))
+    receipt = receipts.of_new_feature(index, feature)
     if as_json:
-        terminal.print_json(created._asdict())
+        facts = {"slug": feature.slug, "branches": feature.branches, "tickets": feature.tickets}
+        terminal.print_json(facts | {"message": receipt})
     else:
-        terminal.say(created.message)
+        terminal.say(receipt)

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.retire_note import plan_merge
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, NoteId, Yes
 
 
@@ -17,7 +18,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Retire a duplicate, and give its triggers to the note that stays."""
-    from kb_recall.changes import retire_note
-
     index = terminal.open_index(fresh=False)
-    terminal.carry_out(index, lambda: retire_note.plan_merge(index, note_id, into), yes=yes, as_json=as_json)
+    merge = carrying_out.after_review(
+        index, lambda: plan_merge(index, note_id, into), yes=yes, as_json=as_json, always_asks=True
+    )
+    carrying_out.print_receipt(f"Merged {merge.retired.id} into [id:{merge.kept.id}].", merge.plan, as_json)

@@ -6,8 +6,10 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.promote_note import plan_promotion
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, NoteId, Yes
+from kb_recall.reports import receipts
 
 
 def run(
@@ -17,9 +19,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Put a lasting note in its KB's README."""
-    from kb_recall.changes import promote_note
-
     index = terminal.open_index(fresh=False)
-    terminal.carry_out(
-        index, lambda: promote_note.plan_promotion(index, note_id, to_project=to_project), yes=yes, as_json=as_json
+    promotion = carrying_out.after_review(
+        index, lambda: plan_promotion(index, note_id, to_project=to_project), yes=yes, as_json=as_json
     )
+    carrying_out.print_receipt(receipts.of_promotion(index, promotion), promotion.plan, as_json)

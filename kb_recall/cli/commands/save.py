@@ -7,9 +7,13 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.changes.save_note import Draft, plan_save
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.note_changes import Commands, Files, Keywords, from_root, print_note
 from kb_recall.cli.terminal import AllowSecret, Feature, Json
+from kb_recall.index import lookup
+from kb_recall.reports import receipts
+from kb_recall.store import secrets
 
 MAX_PIPED_CHARS = 1_000_000
 
@@ -27,15 +31,12 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Save a note to the branch's KB."""
-    from kb_recall.changes import save_note
-    from kb_recall.store import secrets
-
     index = terminal.open_index(fresh=False)
     content = sys.stdin.read(MAX_PIPED_CHARS) if text == "-" else text
     if allow_secret:
-        secrets.allow(
-            index.project.home, "\n".join([content, source, *(file or []), *(command or []), *(keyword or [])])
-        )
-    draft = save_note.Draft(content, feature, from_root(index, file), command, keyword, always, guard, source)
-    saved = save_note.save(index, draft, terminal.session())
-    print_note(saved.entry, saved.message, as_json)
+        texts = [content, source, *(file or []), *(command or []), *(keyword or [])]
+        secrets.allow(index.project.home, "\n".join(texts))
+    draft = Draft(content, feature, from_root(index, file), command, keyword, always, guard, source)
+    save = carrying_out.at_once(index, lambda: plan_save(index, draft, terminal.session()))
+    saved = save.readme_item or lookup.note(index, save.key, save.slug)
+    print_note(saved, receipts.of_save(index, save), as_json)

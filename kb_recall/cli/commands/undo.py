@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from kb_recall.cli import terminal
+from kb_recall.changes.undo import plan_undo
+from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json
 
 
 def run(as_json: Json = False) -> None:
     """Take back the newest README write."""
-    from kb_recall.changes import plans, undo
-
-    edits = [plans.Edit(*each) for each in undo.take_back(terminal.open_index())]
-    plan = plans.Plan(f"Undid the last write to the README of {', '.join(edit.kb for edit in edits)}.", edits)
-    terminal.print_diff(plan.diff(), err=as_json)
-    terminal.print_done(plan, as_json)
+    index = terminal.open_index()
+    undo = carrying_out.at_once(index, lambda: plan_undo(index))
+    carrying_out.print_diff(undo.plan, as_json)
+    carrying_out.print_receipt(f"Undid the last write to the README of {', '.join(undo.slugs)}.", undo.plan, as_json)

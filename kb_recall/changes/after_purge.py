@@ -1,0 +1,78 @@
+"""What follows a purge, whether it was made here or arrived from a teammate: its copies go, and so do its traces."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from enum import Enum, auto
+from typing import NamedTuple
+
+from kb_recall import git
+from kb_recall.changes import applying, promote_note, purge_note, purge_traces
+from kb_recall.changes.purged import DIGEST_MARKS, Purged
+from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
+from kb_recall.store import marks
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
+
+
+class InHistory(Enum):
+    """Whether the commits of the KB's repository hold a text."""
+
+    NO = auto()
+    ONLY_HERE = auto()
+    SENT = auto()
+
+
+class Leftovers(NamedTuple):
+    """What a purge leaves for the person to deal with."""
+
+    same_words: list[Note]
+    heirs: list[Note]  # they replaced the purged note, and have triggers that it had
+    history: InHistory
+
+
+def clear_this_machine(index: Index, note: Note) -> None:
+    indexes = [index]
+    if note.slug == GLOBAL_KB:  # every project has indexed it, and may have promoted it
+        others = [project for project in all_projects(index.project.home) if project.name != index.project.name]
+        indexes += map(Index, others)
+    with applying.write_lock(index.project):
+        for each in indexes:
+            each.refresh()
+            marks.add(each.project, DIGEST_MARKS, note.digest)
+            applying.apply(each, purge_note.plan_removal_of_copies(each, Purged({note.id})))
+            purge_traces.clear(each, Purged({note.id}, {note.digest}), [promote_note.text_of(note)])
+
+
+def remove_purged_copies(index: Index) -> None:
+    """After a pull or an import, which may have brought a purge, or a copy of what was purged."""
+    purged = Purged(index.amendments.purged_ids())
+    if not purged.ids:
+        return
+    with suppress(RefusedError), applying.write_lock(index.project):
+        plan = purge_note.plan_removal_of_copies(index, purged)
+        applying.apply(index, plan)
+        if plan.edits or purged.ids - marks.read(index.project, purge_traces.CLEARED_MARKS):
+            purge_traces.clear(index, purged)
+
+
+def leftovers(index: Index, note: Note) -> Leftovers:
+    return Leftovers(index.notes.with_digest(note.digest), _heirs(index, note), _in_history(index, note))
+
+
+def _heirs(index: Index, note: Note) -> list[Note]:
+    if not (note.retired and note.retired.successor_id):
+        return []
+    triggers = set().union(*note.triggers)
+    successors = index.notes.with_ids([note.retired.successor_id])
+    return [each for each in successors if triggers & set().union(*each.triggers)]
+
+
+def _in_history(index: Index, note: Note) -> InHistory:
+    def is_held_by(refs: str) -> bool:
+        return bool(git.ask(index.project.folder, "log", refs, "-1", "--format=%h", "-F", f"-S{note.title}"))
+
+    if note.slug in PRIVATE_KBS or not is_held_by("--all"):
+        return InHistory.NO
+    return InHistory.SENT if is_held_by("--remotes") else InHistory.ONLY_HERE

@@ -1,0 +1,70 @@
+"""Which KB a new note goes to, and whether it may have its links there."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.changes import privacy, target
+from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.index.records import Note
+from kb_recall.store.note import RETIRING, NoteText
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
+
+
+class LinkedNote(NamedTuple):
+    kind: str
+    note: Note
+
+
+class Destination(NamedTuple):
+    slug: str  # empty if it is the branch's KB, and the branch has none yet
+    linked: list[LinkedNote]
+    is_private_unasked: bool  # the caller named a shared KB, or did not give `preference` as the note's own tag
+
+
+def find(index: Index, typed_slug: str, text: NoteText) -> Destination:
+    is_preference = privacy.is_preference(text)
+    if is_preference and not typed_slug:
+        named = target.slug_if_any(index, PERSONAL_KB)
+    else:
+        named = target.slug_if_any(index, typed_slug)
+    if text.links:
+        index.refresh()
+    linked = [LinkedNote(kind, lookup.note(index, note_id, named)) for kind, note_id in text.links]
+    slug = named
+    if not typed_slug:
+        for link in linked:
+            slug = _following(index, link, slug)
+    if is_preference and slug not in PRIVATE_KBS:
+        slug = PERSONAL_KB
+    for link in linked:
+        _check_link(link, slug, is_preference=is_preference)
+    has_stray_tag = not typed_slug and text.tag != "preference"
+    return Destination(slug, linked, is_preference and (named not in PRIVATE_KBS or has_stray_tag))
+
+
+def _following(index: Index, link: LinkedNote, slug: str) -> str:
+    """A link to a personal note is personal, and a replacement must reach everyone that the old note did."""
+    home = link.note.slug
+    if home != slug and PROJECT_KB in index.entries.slugs_with_id(link.note.id):
+        home = PROJECT_KB
+    if home in PRIVATE_KBS or (home == PROJECT_KB and link.kind == "supersedes"):
+        return home
+    return slug
+
+
+def _check_link(link: LinkedNote, slug: str, *, is_preference: bool) -> None:
+    kind, note = link
+    if is_preference and kind in RETIRING and note.slug not in PRIVATE_KBS:
+        raise RefusedError(
+            f"A [preference] is private, so it cannot retire a note in {note.slug}. "
+            "Use another tag, or leave out the link."
+        )
+    if note.slug in PRIVATE_KBS and slug not in PRIVATE_KBS:
+        raise RefusedError(f"{note.id} is a personal note, which a shared one cannot refer to. Save to {note.slug}.")
+    if kind in RETIRING and note.slug != slug and (slug in PRIVATE_KBS or note.slug == GLOBAL_KB):
+        raise RefusedError(f"A note in {slug} cannot retire one in {note.slug}. Save it there, or leave out the link.")
+    if kind == "resolved" and note.golden:
+        raise RefusedError(f"{note.id} is golden. Supersede it, or ask the user to run `recall forget --force`.")

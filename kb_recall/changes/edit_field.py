@@ -1,0 +1,55 @@
+"""Changing a feature's tickets, branches or summary. Its status is `finish_feature`'s."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.changes import create_feature, kb_files, link_branch, storable_text, target
+from kb_recall.changes.plans import Plan
+from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
+from kb_recall.safe_text import with_true_tags
+from kb_recall.store import front_matter
+from kb_recall.store.project import STANDING_KBS
+
+_KEYS = {"ticket": "tickets", "branch": "branches", "summary": "summary"}  # of the front matter
+
+
+class FieldEdit(NamedTuple):
+    plan: Plan
+    slug: str
+    field: str
+    key: str
+
+
+def plan_field(index: Index, typed_slug: str, field: str, value: str, *, append: bool) -> FieldEdit:
+    storable_text.check(index.project.home, value=value)
+    index.refresh()
+    slug = target.existing_slug(index, typed_slug)
+    if slug in STANDING_KBS:
+        raise RefusedError(f"{slug} applies on every branch, and has no {field}. Name a feature by its slug.")
+    key = _KEYS[field]
+    matter = front_matter.parse(kb_files.readme_file(index.project, slug).text)
+    value = " ".join(with_true_tags(value).split())
+    old: str | list[str]
+    new: str | list[str]
+    if key == "summary":
+        old = matter.text(key)
+        new = _extended_summary(old, value) if append else value
+    else:
+        old = matter.items(key)
+        kept = old if append else []
+        new = list(dict.fromkeys([*kept, *create_feature.names_in(value)]))
+    if key == "branches":
+        for branch in set(new) - set(old):
+            link_branch.check_linkable(index, branch, slug)
+    if new == old:
+        return FieldEdit(Plan(), slug, field, key)
+    edit = kb_files.field_edit(index.project, slug, key, new)
+    return FieldEdit(Plan([edit], can_be_undone=True), slug, field, key)
+
+
+def _extended_summary(summary: str, more: str) -> str:
+    if f" {more} " in f" {summary} ":
+        return summary
+    return f"{summary} {more}".strip()

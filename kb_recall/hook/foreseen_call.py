@@ -1,0 +1,80 @@
+"""A call that our server is about to get. The tool runs here too, which gives its plan and writes nothing."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from kb_recall.delivery import calls
+from kb_recall.delivery.calls import Caller
+from kb_recall.errors import RefusedError
+from kb_recall.hook import open_indexes
+from kb_recall.hosts.event import Event
+from kb_recall.hosts.payload import text
+from kb_recall.hosts.protocol import Host
+from kb_recall.index.database import Index
+from kb_recall.store.home import Home
+from kb_recall.store.project import Project, chosen_projects, require_project
+from kb_recall.tools import arguments
+from kb_recall.tools.table import TOOLS
+from kb_recall.tools.tool import Proposal
+
+if TYPE_CHECKING:  # a call that only reads never loads the code of changes
+    from kb_recall.changes.confirmation import Review
+
+
+class ForeseenCall:
+    def __init__(self, home: Home, host: Host, event: Event) -> None:
+        self.home = home
+        self.tool = TOOLS[event.call.tool]
+        self.arguments = arguments.as_meant(self.tool, event.call.arguments)
+        self.caller = Caller(
+            event.cwd,
+            event.session,
+            agent=event.agent,
+            call=event.call.id if host.names_calls else "",
+            will_ask=host.can_ask and bool(home.setting("ask_before_rewrites")),
+            starts_server_elsewhere=host.starts_server_elsewhere,
+        )
+
+    @property
+    def named_project(self) -> str:
+        return text(self.arguments, "project")
+
+    @property
+    def is_confirmed(self) -> bool:
+        return bool(self.arguments.get("confirm"))
+
+    @property
+    def may_write_unasked(self) -> bool:
+        """A tool that previews writes nothing that needs a yes, until it is confirmed."""
+        if self.tool.only_reads:
+            return False
+        return self.is_confirmed or not self.tool.previews
+
+    def projects(self) -> list[Project]:
+        """Those that the call will read or change."""
+        if self.tool.spans_projects:
+            return chosen_projects(self.home, self.caller.cwd, self.named_project)
+        return [require_project(self.home, self.caller.cwd, self.named_project.strip())]
+
+    def index(self, project: str) -> Index:
+        return open_indexes.index_of(require_project(self.home, self.caller.cwd, project.strip()), hurried=True)
+
+    def announce(self) -> None:
+        with suppress(OSError):
+            calls.announce(self.home, self.tool.name, self.arguments, self.caller)
+
+    def review(self) -> Review | None:
+        """None if the tool refuses the call."""
+        from kb_recall.changes import confirmation
+
+        given = arguments.for_running(self.tool, self.arguments)
+        if given is None:
+            return None
+        try:
+            proposal = self.tool.function(self, **given)
+            assert isinstance(proposal, Proposal)
+            return confirmation.review_of(proposal.project_index, proposal.plan)
+        except RefusedError:
+            return None
