@@ -102,16 +102,21 @@ class Origins:
 
     def privacy(self, path: str, real: str) -> Privacy | None:
         """None for a file that the team may have. A link is as private as what it points to."""
-        for each in (path, real):
-            if AUTO_MEMORY.search(comparable(each)) or _LOCAL_NAME.search(comparable(each)):
-                return Privacy("personal", "a personal file")
-            is_at_home = os.path.dirname(each) in self._homes and _INSTRUCTIONS_NAME.search(comparable(each))
-            if is_at_home or any(is_inside(each, folder) for folder in self._user_folders):
-                return Privacy("global", "your own, for every project")
+        if privacy := self._privacy_by_place(path) or self._privacy_by_place(real):
+            return privacy
         if not self.holds(real):
             return Privacy("personal", "a link to a file elsewhere")
         if self._audience and (reason := self._why_not_for(self._audience, real)):
             return Privacy("personal", reason)
+        return None
+
+    def _privacy_by_place(self, path: str) -> Privacy | None:
+        name = comparable(path)
+        if AUTO_MEMORY.search(name) or _LOCAL_NAME.search(name):
+            return Privacy("personal", "a personal file")
+        is_at_home = os.path.dirname(path) in self._homes and _INSTRUCTIONS_NAME.search(name)
+        if is_at_home or any(is_inside(path, folder) for folder in self._user_folders):
+            return Privacy("global", "your own, for every project")
         return None
 
     def _why_not_for(self, audience: Audience, real: str) -> str:

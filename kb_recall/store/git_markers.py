@@ -134,16 +134,30 @@ def _likely_start(lines: list[str], conflict: _Unopened) -> int:
 
     A wrong guess marks too much or too little as conflicting. It never drops a line, since our side has them all.
     """
-    theirs = lines[conflict.divider + 1 : conflict.end - 1]
-    their_first = next((line for line in theirs if line.strip()), "")[:_COMPARED_CHARS]
+    theirs = [line for line in lines[conflict.divider + 1 : conflict.end - 1] if line.strip()]
+    if not theirs:
+        return conflict.ours_end
+    candidates = _lines_above(lines, conflict, past_headings=bool(_HEADING_OR_RULE.fullmatch(theirs[0])))
+    if not candidates:
+        return conflict.ours_end
+    likeness = {at: _likeness(lines[at], theirs[0]) for at in candidates}
+    most_alike = max(candidates, key=lambda at: likeness[at])
+    if likeness[most_alike] >= _ALIKE:
+        return most_alike
+    return candidates[: len(theirs)][-1]
+
+
+def _lines_above(lines: list[str], conflict: _Unopened, *, past_headings: bool) -> list[int]:
+    """Those with text that may belong to our side, the nearest first."""
     earliest = max(conflict.earliest_start, conflict.ours_end - _MOST_LINES_SEARCHED)
-    likeness = {}  # by line, the nearest first
+    found = []
     for at in reversed(range(earliest, conflict.ours_end)):
-        if _HEADING_OR_RULE.fullmatch(lines[at]) and not _HEADING_OR_RULE.fullmatch(their_first):
-            earliest = at + 1
+        if _HEADING_OR_RULE.fullmatch(lines[at]) and not past_headings:
             break
-        likeness[at] = SequenceMatcher(None, lines[at][:_COMPARED_CHARS], their_first).ratio()
-    alike = [at for at in likeness if likeness[at] >= _ALIKE]
-    if their_first and alike:
-        return max(alike, key=lambda at: likeness[at])
-    return max(earliest, conflict.ours_end - len(theirs))
+        if lines[at].strip():
+            found.append(at)
+    return found
+
+
+def _likeness(one: str, other: str) -> float:
+    return SequenceMatcher(None, one[:_COMPARED_CHARS], other[:_COMPARED_CHARS]).ratio()

@@ -89,20 +89,30 @@ def _lists(divisions: _Divisions) -> Lists:
 def _merge_division(old: _Division | None, sides: list[_Division], items: list[str]) -> str:
     """`items` are merged already."""
     old_heading = old.heading if old else ""
-    changed = [side.heading for side in sides if side.heading != old_heading]
+    new_headings = [side.heading for side in sides if side.heading != old_heading]
     heading = old_heading
-    if changed:
-        heading = changed[0] or changed[-1]  # a new title outlives the other side's removal of the old one
-    new_names = [each.partition("\n")[0].strip("# ") for each in changed if each]
-    if old_heading and len(set(new_names)) > 1:
-        items = _dispute_items("heading", new_names) + items
+    if new_headings:
+        heading = new_headings[0] or new_headings[-1]  # a new title outlives the other side's removal of the old one
+    if old_heading:
+        items = _heading_dispute(new_headings) + items
+    return _as_typed(heading, items, old, sides) or markdown.paragraphs(heading, readme.joined(items))
 
-    # If a side has just this, its writer's spacing is kept.
+
+def _heading_dispute(new_headings: list[str]) -> list[str]:
+    """The items that show both names, if each side chose its own."""
+    names = [heading.partition("\n")[0].strip("# ") for heading in new_headings if heading]
+    if len(set(names)) < 2:
+        return []
+    return _dispute_items("heading", names)
+
+
+def _as_typed(heading: str, items: list[str], old: _Division | None, sides: list[_Division]) -> str:
+    """The source of a side that has just this heading and these items, so that its writer's spacing is kept."""
     matching = [side for side in sides if side.heading == heading and side.items == items]
-    retyped = [side for side in matching if side != old]
-    if matching:
-        return (retyped or matching)[0].source
-    return markdown.paragraphs(heading, readme.joined(items))
+    if not matching:
+        return ""
+    respaced = [side for side in matching if side != old]
+    return (respaced or matching)[0].source
 
 
 def _divisions(document: Readme) -> _Divisions:
@@ -173,19 +183,25 @@ def _under_old_names(old: _Divisions, side: _Divisions) -> _Divisions:
     """A new heading over most of what stood under a vanished one is that heading, renamed."""
     old_names = {_TOP: _TOP}
     for place in side:
-        if place == _TOP:
-            continue
-        parent = old_names[place[:-1]]
-        old_names[place] = (*parent, place[-1])
-        if old_names[place] in old:
-            continue
-        old_siblings = [each for each in old if each != _TOP and each[:-1] == parent]
-        vanished = [each for each in old_siblings if (*place[:-1], each[-1]) not in side]
-        for candidate in vanished:
-            if _has_most_of(_content(side, place), _content(old, candidate)) and candidate not in old_names.values():
-                old_names[place] = candidate
-                break
+        if place != _TOP:
+            old_names[place] = _old_name(place, old, side, old_names)
     return {old_names[place]: division for place, division in side.items()}
+
+
+def _old_name(place: Place, old: _Divisions, side: _Divisions, old_names: dict[Place, Place]) -> Place:
+    """`old_names` are those of the side's places before this one."""
+    parent = old_names[place[:-1]]
+    same_name = (*parent, place[-1])
+    if same_name in old:
+        return same_name
+    old_siblings = [each for each in old if each != _TOP and each[:-1] == parent]
+    for sibling in old_siblings:
+        is_still_there = (*place[:-1], sibling[-1]) in side
+        if is_still_there or not _has_most_of(_content(side, place), _content(old, sibling)):
+            continue
+        if sibling not in old_names.values():
+            return sibling
+    return same_name
 
 
 def _content(divisions: _Divisions, top: Place) -> set[str]:
