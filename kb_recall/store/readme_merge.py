@@ -6,6 +6,7 @@ Nothing new is dropped, a removal stays removed, and where there is doubt both v
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from kb_recall.store import front_matter_merge, item_merge, markdown, readme
@@ -95,7 +96,9 @@ def _merge_division(old: _Division | None, sides: list[_Division], items: list[s
         heading = new_headings[0] or new_headings[-1]  # a new title outlives the other side's removal of the old one
     if old_heading:
         items = _heading_dispute(new_headings) + items
-    return _as_typed(heading, items, old, sides) or markdown.paragraphs(heading, readme.joined(items))
+    if side := _side_with(heading, items, old, sides):
+        return side.source  # with its writer's spacing
+    return markdown.paragraphs(heading, readme.joined(items))
 
 
 def _heading_dispute(new_headings: list[str]) -> list[str]:
@@ -106,28 +109,25 @@ def _heading_dispute(new_headings: list[str]) -> list[str]:
     return _dispute_items("heading", names)
 
 
-def _as_typed(heading: str, items: list[str], old: _Division | None, sides: list[_Division]) -> str:
-    """The source of a side that has just this heading and these items, so that its writer's spacing is kept."""
+def _side_with(heading: str, items: list[str], old: _Division | None, sides: list[_Division]) -> _Division | None:
+    """A side that has just this heading and these items. Of two, one that changed the spacing."""
     matching = [side for side in sides if side.heading == heading and side.items == items]
     if not matching:
-        return ""
+        return None
     respaced = [side for side in matching if side != old]
-    return (respaced or matching)[0].source
+    return (respaced or matching)[0]
 
 
 def _divisions(document: Readme) -> _Divisions:
     """By the headings that lead to each."""
     divider = _Divider(document)
-    heading_start = document.matter.end
-    for section in document.sections:
-        if section.key:
-            heading = "\n".join(document.lines[heading_start : section.start])
-            divider.open_section(section.key, heading, heading_start)
-        else:
-            divider.return_to_top()
+    for item in document.sections[0].items:
+        divider.add(item)
+    for above, section in pairwise(document.sections):
+        heading = "\n".join(document.lines[above.end : section.start])
+        divider.open_section(section.key, heading, above.end)
         for item in section.items:
             divider.add(item)
-        heading_start = section.end
     return divider.divisions()
 
 
@@ -140,9 +140,6 @@ class _Divider:
         self._headings = {_TOP: f"# {document.title}" if document.title else ""}
         self._items: dict[Place, list[str]] = {_TOP: []}
         self._open = {_SECTION_LEVEL: _TOP}  # the place at each level of heading that we are under
-
-    def return_to_top(self) -> None:
-        self._open = {_SECTION_LEVEL: _TOP}
 
     def open_section(self, key: str, heading: str, line: int) -> None:
         self._open = {_SECTION_LEVEL: self._begin(_TOP, key, heading, line)}

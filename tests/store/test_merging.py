@@ -91,3 +91,11 @@ def test_a_section_that_the_old_release_appends_is_converted_unless_it_is_an_exa
     after = migration.converted(start + block, "pay", migration.OldFeature())
     assert after == start.replace("## Check", "- **[gotcha] Late**\n  <!-- from:603170 2026-01-02 -->\n\n## Check")
     assert not old_format.is_old_readme(f"{start}```\n{block}```\n")
+
+
+def test_items_under_a_heading_with_no_words_survive_a_merge():
+    base = "## Rules\n\n- Never retry\n- Amounts are integers\n"
+    ours = base.replace("Never retry", "Never retry a refund")
+    theirs = base.replace("- Amounts", "\n##\n\n- Amounts")
+    merged = readme_merge.merge(base, ours, theirs)
+    assert merged == "## Rules\n\n- Never retry a refund\n\n##\n\n- Amounts are integers\n"
