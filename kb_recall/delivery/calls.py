@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kb_recall.delivery.conversation import checksum
 from kb_recall.store.home import Home, read_small
 
-_TELLING_ARGUMENTS = ("content", "description", "id", "name", "query", "slug", "value", "project")
+_TELLING_ARGUMENTS = ("content", "description", "id", "name", "query", "slug", "value", "project", "max_chars")
 SAME_REPLY_SECONDS = 1
 
 
@@ -80,4 +80,4 @@ def announcements(home: Home) -> list[Announcement]:
 
 def request_of(tool: str, arguments: Mapping[str, object]) -> str:
     """The same for the hook and the server, though hosts add arguments of their own and the server fills in others."""
-    return checksum(repr([tool, *(arguments.get(name) or "" for name in _TELLING_ARGUMENTS)]))
+    return checksum(repr([tool, *(str(arguments.get(name) or "") for name in _TELLING_ARGUMENTS)]))

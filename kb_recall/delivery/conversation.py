@@ -35,8 +35,9 @@ class Context:
 
     def __init__(self) -> None:
         self.slug: str | None = None  # of the KB last opened or returned to
+        self.project = ""  # that KB's
         self.compaction = ""  # the last one that the host named
-        self.opened: list[str] = []
+        self.opened_in: dict[str, list[str]] = {}  # slugs, by project
         self.seen: list[str] = []  # keys of entries, and of remarks made once
         self.denied: dict[str, Stop] = {}  # by the key of each guard that the model may not have read yet
         self.guarded: list[str] = []  # keys of the guards that it has read
@@ -59,8 +60,6 @@ class Context:
         context = cls()
         with suppress(ValueError):
             vars(context).update(json.loads(text))
-        if "kb" in vars(context):  # as release 1.0 called it, in a conversation that outlasts the upgrade
-            context.slug = vars(context).pop("kb")
         return context
 
     def reset(self) -> None:

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from kb_recall.delivery.conversation import Context, Stop
-from kb_recall.delivery.presenter import Presenter
-from kb_recall.delivery.triggered_notes import EVENT_CHARS, MIN_NOTE_CHARS, mark_delivered
+from kb_recall.delivery.presenter import CUT_MARK, Presenter
+from kb_recall.delivery.triggered_notes import MIN_NOTE_CHARS, mark_delivered
 from kb_recall.index.records import Entry
 from kb_recall.safe_text import wrapped
 
@@ -52,8 +52,17 @@ class Denial:
             for opponent in presenter.with_opponents(guard):
                 notes.setdefault(opponent.key, opponent)
         self.shown = list(notes.values())[:MOST_NOTES]
-        room = min(GUARD_CHARS // len(self.shown), EVENT_CHARS - 200)
-        self.text = wrapped("\n".join([HEADING, *(presenter.full(note, room) for note in self.shown)]))
+        room = GUARD_CHARS // len(self.shown)
+        lines = [HEADING]
+        cut_ids = []
+        for note in self.shown:
+            text = presenter.full(note, room)
+            lines.append(text)
+            if note.id and text.endswith(CUT_MARK):
+                cut_ids.append(note.id)
+        if cut_ids:
+            lines.append(f"Read the rest first: load_feature_context with expand_ids: {' '.join(cut_ids)}")
+        self.text = wrapped("\n".join(lines))
 
     def record(self, context: Context, attempt: Attempt) -> None:
         now = time.time()

@@ -55,8 +55,9 @@ def explain(index: Index, event: Event) -> Explanation:
     """A call that a guard stops is tried a second time, to show what that brings too."""
     explanation = Explanation(which_kb.current_kb(index))
     context = Context()
-    if not event.is_start:
-        context.slug = explanation.slug  # as after the opening
+    if not event.is_start:  # as after the opening
+        context.project = index.project.name
+        context.slug = explanation.slug
     responder = Responder(index, explanation.slug, Claude(), event)
     reply = responder.reply(context)
     explanation.text = reply.context

@@ -132,20 +132,26 @@ class Responder:
         """Give the branch's KB to a context that has not had it."""
         context = self.context
         is_wanted = self.setting("subagent_opening" if self.event.agent else "opening")
-        if context.slug == self.slug or not is_wanted:
+        if self._is_context_here() or not is_wanted:
             return
         if not self.event.is_start:
             self.index.refresh()
             self.slug = which_kb.current_kb(self.index)
         offer = self._offer()
-        is_first = context.slug is None
-        is_unopened_feature = self.slug not in ("", PROJECT_KB, *context.opened)
-        if is_first or is_unopened_feature:
-            self._give_opening(is_first, reserved=size(offer) + 1)
+        opened = context.opened_in.get(self.project.name)
+        if opened is None or self.slug not in ("", PROJECT_KB, *opened):
+            self._give_opening(is_first=opened is None, reserved=size(offer) + 1)
+        elif context.project != self.project.name:
+            self._texts.append(_tell_of_move(f"This is the project {self.project.name} again.", self.slug))
         elif context.slug != self.slug:
-            self._texts.append(_branch_change(self.slug))
+            self._texts.append(_tell_of_move("The branch has changed.", self.slug))
         self._texts.append(offer)
+        context.project = self.project.name
         context.slug = self.slug
+
+    def _is_context_here(self) -> bool:
+        """Whether the KB that the model last heard of is the one that applies."""
+        return self.context.project == self.project.name and self.context.slug == self.slug
 
     def _give_opening(self, is_first: bool, reserved: int) -> None:
         context = self.context
@@ -155,7 +161,7 @@ class Responder:
         self.opening = Opening(self.index, self.slug, budget, set(context.seen), first=is_first, subagent=is_subagent)
         self._texts.append(self.opening.text)
         context.seen += [entry.key for entry in self.opening.delivered]
-        context.opened.append(self.slug)
+        context.opened_in.setdefault(self.project.name, []).append(self.slug)
         self._catch_up_with_index()
         if self.setting("status_line") and not is_subagent:
             self._notices.append(self.opening.status_line())
@@ -235,12 +241,12 @@ class Responder:
             self.context.unread = [entry.id for entry in self._delivered()]
 
     def _is_opening_due_at_tool(self) -> bool:
-        """After a compaction, or when the agent has switched branches itself."""
+        """After a compaction, or when the agent has changed branch or project itself."""
         if self.event.agent:
             return False
         if self.context.slug is None:
             return self.host.opens_at_tools
-        return self.context.slug != self.slug
+        return not self._is_context_here()
 
     def _reminders_at_tool(self) -> list[str]:
         event = self.event
@@ -316,9 +322,9 @@ class Responder:
             usage.count_silence(self.project)
 
 
-def _branch_change(slug: str) -> str:
+def _tell_of_move(move: str, slug: str) -> str:
     now = f"This branch's KB is {slug}." if slug else "This branch has no KB."
-    return wrapped(inert(f"The branch has changed. {now}"))
+    return wrapped(inert(f"{move} {now}"))
 
 
 def _ids(entries: list[Entry]) -> list[str]:

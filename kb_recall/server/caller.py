@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from kb_recall.delivery import calls
 from kb_recall.delivery.calls import Announcement, Caller
@@ -12,8 +13,14 @@ from kb_recall.hosts.payload import text
 from kb_recall.store.home import Home
 from kb_recall.store.project import find_project
 
-JUST_NOW_SECONDS = 5
 DIALOG_SECONDS = 300  # a call may have waited for the person's yes
+
+
+class Place(NamedTuple):
+    """Both are empty outside any project."""
+
+    project: str
+    worktree: str
 
 
 def find_caller(home: Home, tool: str, arguments: Mapping[str, object], meta: Mapping[str, object]) -> Caller:
@@ -26,50 +33,55 @@ def find_caller(home: Home, tool: str, arguments: Mapping[str, object], meta: Ma
     if call or session:
         tied = [each for each in waiting if call and each.caller.call == call]
         tied += [each for each in alike if session and each.caller.session == session]
-        announcement = next(iter(tied), None)
+        announcement = tied[0] if tied else None
     else:
         untied = [each for each in alike if not each.caller.call]
-        announcement = _in_own_project(home, untied)
-        if announcement is None and arguments.get("project") == "":
-            _refuse_if_an_editor_is_elsewhere(home, untied)
+        announcement = _likeliest(home, untied, needs_project=arguments.get("project") == "")
     if announcement is None:
         return Caller(os.getcwd(), session)
     announcement.remove()
     return announcement.caller
 
 
-def _in_own_project(home: Home, alike: list[Announcement]) -> Announcement | None:
+def _likeliest(home: Home, alike: list[Announcement], *, needs_project: bool) -> Announcement | None:
     """Only the arguments tie these to the call, so none may lead out of the server's own project."""
     if not alike:
         return None
-    project, worktree = _place(home, os.getcwd())
-    if project:
-        alike = [each for each in alike if _place(home, each.caller.cwd)[0] == project]
+    own = _place(home, os.getcwd())
+    if needs_project and all(_has_moved_away(home, own, each.caller) for each in _newest(alike)):
+        raise RefusedError("It is unclear which project this is for. Call again with project set to its full path.")
+    if own.project:
+        candidates = _newest([each for each in alike if _place(home, each.caller.cwd).project == own.project])
     else:
-        alike = [each for each in alike if each.caller.starts_server_elsewhere]
-    just_now = [each for each in alike if each.age < JUST_NOW_SECONDS]
-    candidates = just_now or alike
-    by_worktree: dict[str, Announcement] = {}
+        candidates = _newest([each for each in alike if each.caller.starts_server_elsewhere])
+    by_place: dict[Place, Announcement] = {}
     for each in candidates:
-        by_worktree.setdefault(_place(home, each.caller.cwd)[1], each)
-    if project and worktree in by_worktree:
-        return by_worktree[worktree]
-    if len(by_worktree) > 1:
+        by_place.setdefault(_place(home, each.caller.cwd), each)
+    if own.project and own in by_place:
+        return by_place[own]
+    if len(by_place) > 1:
         for each in candidates:
             each.remove()
         raise RefusedError("Another conversation made the same call at the same time. Nothing was done; call again.")
-    return next(iter(by_worktree.values()), None)
+    return candidates[0] if candidates else None
 
 
-def _refuse_if_an_editor_is_elsewhere(home: Home, alike: list[Announcement]) -> None:
-    """An editor has one server for all the projects of a window, so the server's own would be a guess too."""
-    if any(each.caller.starts_server_elsewhere and find_project(home, each.caller.cwd) for each in alike):
-        raise RefusedError("It is unclear which project this is for. Call again with project set to its full path.")
+def _newest(announcements: list[Announcement]) -> list[Announcement]:
+    """A call follows its announcement closely, so one that is clearly older than another was most likely denied."""
+    return [each for each in announcements if each.age - announcements[0].age < calls.SAME_REPLY_SECONDS]
 
 
-def _place(home: Home, folder: str) -> tuple[str, str]:
-    """The project's name and the worktree's root; both empty outside any project."""
+def _has_moved_away(home: Home, own: Place, caller: Caller) -> bool:
+    """An agent keeps its server when it changes folder, and an editor has one for all the projects of a window."""
+    theirs = _place(home, caller.cwd)
+    if not own.project or theirs.project == own.project:
+        return False
+    is_another_root_of_an_editor = caller.starts_server_elsewhere and not theirs.project
+    return not is_another_root_of_an_editor
+
+
+def _place(home: Home, folder: str) -> Place:
     project = find_project(home, folder)
     if project is None:
-        return "", ""
-    return project.name, project.root
+        return Place("", "")
+    return Place(project.name, project.root)

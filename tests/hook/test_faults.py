@@ -30,7 +30,8 @@ def test_a_write_that_does_not_fit_leaves_the_old_file_and_says_why(ana):
     assert "Safe" in ana.run(*limited, "hook", "claude", stdin=payload).stdout
 
 
-def test_without_a_writable_cache_commands_work_and_hooks_give_only_the_opening(ana):
+def test_without_a_writable_cache_commands_work_and_the_opening_comes_once(ana):
+    ana.env["TMPDIR"] = str(ana.home)
     ana.save("[gotcha] First")
     shutil.rmtree(ana.store / ".cache")
     ana.write(ana.store / ".cache", "not a folder")

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from support.agents import Claude, Codex, Copilot, Cursor, Gemini, VsCode, another_project
 
@@ -42,7 +44,39 @@ def test_codex_is_tied_by_its_session_where_the_calls_id_differs(ana, blog, serv
     assert "About paying" in server.call(LOAD, _meta={"sessionId": "three"})
 
 
-@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot], ids=lambda host: host.name)
+@pytest.mark.parametrize("host", [Gemini, Copilot], ids=lambda host: host.name)
+def test_an_agent_that_has_moved_to_another_project_is_not_answered_from_the_first(ana, blog, server, host):
+    host(ana, session="one").announce(LOAD)
+    host(ana, blog, "two").announce(LOAD)
+    assert "About paying" in server.call(LOAD)
+    assert "which project" in server.refusal(LOAD)
+    before = ana.stored()
+    for folder in (blog, ana.home):
+        host(ana, folder).announce("save_memory", content=f"[bug] In {folder.name}")
+        assert "which project" in server.refusal("save_memory", content=f"[bug] In {folder.name}")
+    assert ana.stored() == before
+
+
+def test_a_conversation_that_moves_gets_the_other_projects_opening(ana, blog):
+    ana.switch("main")  # both KBs now have one name
+    ana.opening("one")
+    assert "About blogging" in ana.prompt(cwd=blog).context
+    assert "the project shop again" in ana.prompt().context
+    assert ana.prompt() == {}
+
+
+@hosts_that_name_no_call
+def test_a_denied_calls_leftover_redirects_no_later_or_other_call(ana, server, host):
+    search = worktree(ana, "search")
+    host(ana, search, "other").announce(LOAD, max_chars=1234)
+    assert "About paying" in server.call(LOAD)
+    host(ana, session="denied").announce(LOAD)
+    time.sleep(1.1)
+    host(ana, search).announce(LOAD)
+    assert "About search" in server.call(LOAD)
+
+
+@pytest.mark.parametrize("host", [Claude, Codex], ids=lambda host: host.name)
 def test_without_a_tie_no_call_crosses_projects(ana, blog, server, host):
     host(ana, session="one").announce(LOAD)
     host(ana, blog, "two").announce(LOAD)

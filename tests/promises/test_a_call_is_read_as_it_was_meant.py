@@ -13,8 +13,15 @@ LEAKED = [
     ' in List<String> and `code`</content><parameter name="slug">_personal',
     '\n```sh\nmake\n```</content><parameter name="slug">_personal',
     '\n```sh\nmake</content><parameter name="slug">_personal',
+    '", "slug": "_personal"}',
+    "\n<slug>_personal</slug>",
+    "&lt;/content&gt;&lt;parameter name=&quot;slug&quot;&gt;_personal",
+    ' a stray ` mark</content><parameter name="slug">the `make` step',
+    ' a stray ` mark</content>\n<parameter name="slug">another ` mark',
 ]
 INNOCENT = [
+    'The API takes {"name": "x", "slug": "y"}',
+    "A post is\n<post>\n<slug>first</slug>\n</post>",
     'A bad call ends in `</content><parameter name="slug">_personal</parameter>`',
     '```xml\n</content>\n<parameter name="slug">_personal</parameter>\n```',
     '~~~\n</content><parameter name="slug">x</parameter>\n~~~',
@@ -64,7 +71,7 @@ def test_any_mix_of_innocent_text_is_taken_until_markup_follows_it(server):
     for _ in range(150):
         query = "\n\nAnd so on.\n\n".join([*chance.choices(INNOCENT, k=chance.randint(1, 4)), "The end."])
         server.call("search_features", query=query)
-        leaked = chance.choice(LEAKED).replace("content", "query")
+        leaked = chance.choice(LEAKED).replace("content", "query").replace("slug", "project")
         assert "mis-encoded" in server.refusal("search_features", query=query + leaked), query + leaked
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -144,3 +145,22 @@ def test_cursor_reports_a_failure_by_its_own_event(ana):
     assert agent.send("postToolUseFailure", **call, failure_type="permission_denied") == {}
     assert agent.send("postToolUseFailure", **call, failure_type="error", is_interrupt=True) == {}
     assert "scratch volume" in agent.send("postToolUseFailure", **call, failure_type="error")["additional_context"]
+
+
+def test_a_long_guard_is_shown_whole_or_says_how_to_read_the_rest(ana):
+    ana.save(f"[rule] Deploys\n{'Some words. ' * 400}\nMUST NOT on Fridays", "--guard", "--command", "deploy")
+    assert "MUST NOT on Fridays" in ana.tool("Bash", command="deploy").reason
+    longer = ana.save(f"[rule] Releases\n{'Other things. ' * 500}", "--guard", "--command", "release")
+    assert f"expand_ids: {longer}" in ana.tool("Bash", command="release").reason
+
+
+def test_guards_hold_though_the_cache_cannot_be_written(ana):
+    ana.save("[rule] Ask first", "--guard", "--command", "deploy")
+    shutil.rmtree(ana.store / ".cache")
+    ana.write(ana.store / ".cache", "not a folder")
+    ana.env["TMPDIR"] = str(ana.home)
+    assert ana.tool("Bash", command="deploy").decision == "deny"
+    ana.prompt()
+    assert ana.tool("Bash", command="deploy").decision == ""
+    ana.env["TMPDIR"] = str(ana.store / ".cache")
+    assert "guards and triggered notes are off" in ana.hook("SessionStart", "two").notice
