@@ -3,27 +3,26 @@
 import html
 import math
 
-CHART_GROUPS = ("Hooks", "MCP, against")
+CHART_GROUPS = ("Hooks with a server", "MCP, against")
 COLOURS = ["#9ecae1", "#4292c6", "#08306b", "#e6550d"]
 
 
 def _number(value):
-    return (
-        f"{value:,.0f}"
-        if value >= 20
-        else f"{value:.1f}"
-        if value >= 3
-        else f"{value:.2f}"
-        if value >= 0.1
-        else f"{value:.3f}"
-    )
+    for least, decimals in ((20, 0), (3, 1), (0.1, 2)):
+        if value >= least:
+            return f"{value:,.{decimals}f}"
+    return f"{value:.3f}"
 
 
 def _cell(row):
     if row is None:
         return ""
     text = _number(row.figure) + row.unit
-    return (text if row.is_met else f"**{text}**") + (f" ({_number(row.seconds * 1000)} ms)" if row.seconds else "")
+    if not row.is_met:
+        text = f"**{text}**"
+    if row.seconds:
+        text += f" ({_number(row.seconds * 1000)} ms)"
+    return text
 
 
 def _grouped(rows, field):

@@ -16,6 +16,7 @@ import hook_times  # noqa: E402
 import report  # noqa: E402
 import server_times  # noqa: E402
 import stores  # noqa: E402
+import worker_memory  # noqa: E402
 from measuring import Row  # noqa: E402
 
 PARTS = ("hooks", "server", "commands", "bulk")
@@ -45,11 +46,14 @@ def measure(scratch, options):
         ours.save(words.note())
         if "hooks" in options.parts:
             yield from hook_times.measure(ours, theirs, size, samples, words, options.runs)
-            yield from hook_times.measure_hosts(ours, words, options.runs) if size.notes == 5_000 else ()
+            if size.notes == 5_000:
+                yield from hook_times.measure_hosts(ours, words, options.runs)
         if "server" in options.parts:
             yield from server_times.measure(ours, theirs, size, samples, words, options.runs)
         if "commands" in options.parts:
             yield from command_times.measure(ours, size, samples, words, options.runs)
+        if "memory" in options.parts:
+            yield from worker_memory.measure(ours, samples, words, options.events)
         for person in (ours, theirs):
             shutil.rmtree(person.home)
     if "bulk" in options.parts:
@@ -60,12 +64,14 @@ def measure(scratch, options):
 def growth(rows):
     """From 5,000 to 50,000 notes."""
     times = {(row.group, row.measure, row.size): row.seconds for row in rows if row.seconds}
-    ratios = {
-        measure if "`" not in measure else f"{measure} ({group.split()[0].rstrip(',')})": took
-        / times[group, measure, "5,000"]
-        for (group, measure, size), took in times.items()
-        if size == "50,000" and (group, measure, "5,000") in times
-    }
+    ratios = {}
+    for (group, measure, size), took in times.items():
+        if size != "50,000" or (group, measure, "5,000") not in times or group == hook_times.WITHOUT_SERVER:
+            continue
+        name = measure
+        if "`" in measure:  # a command and a tool may share a name
+            name = f"{measure} ({group.split()[0].rstrip(',')})"
+        ratios[name] = took / times[group, measure, "5,000"]
     named = [name for name in ratios if name.startswith(("An opening", "`save_memory`"))]
     for name in dict.fromkeys([*sorted(ratios, key=ratios.get, reverse=True)[:3], *named]):
         yield Row(
@@ -79,10 +85,11 @@ def growth(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--parts", nargs="+", choices=[*PARTS, "memory"], default=PARTS)
     parser.add_argument("--sizes", nargs="+", type=int, default=range(len(stores.SIZES)), help="numbers from 0")
     parser.add_argument("--runs", type=int, default=21)
     parser.add_argument("--bulk-notes", type=int, default=5_000, help="of a large job; ten times as many are timed too")
+    parser.add_argument("--events", type=int, default=100_000, help="for the part `memory`")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--write-docs", action="store_true", help="replace the tables and chart in docs/")
     options = parser.parse_args()

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from kb_recall.delivery.conversation import Context, Stop
-from kb_recall.delivery.presenter import CUT_MARK, Presenter
+from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.triggered_notes import MIN_NOTE_CHARS, mark_delivered
 from kb_recall.index.records import Entry
-from kb_recall.safe_text import wrapped
+from kb_recall.safe_text import CUT_MARK, wrapped
 
 GUARD_CHARS = 6000
 MOST_NOTES = GUARD_CHARS // MIN_NOTE_CHARS
