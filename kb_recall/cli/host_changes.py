@@ -10,7 +10,7 @@ import typer
 
 from kb_recall import hosts
 from kb_recall.cli import terminal
-from kb_recall.setup.host_files import COMMANDS, Changes
+from kb_recall.setup.host_files import COMMANDS, HostChanges
 from kb_recall.setup.site import Site, all_sites
 from kb_recall.store.home import Home
 from kb_recall.store.project import all_projects
@@ -30,14 +30,16 @@ Hosts = Annotated[
 
 
 def sites_set_up(home: Home, names: list[str] | None) -> list[Site]:
-    is_set_up = Changes(home).is_set_up
     sites = all_sites(home, os.environ, all_projects(home))
-    return [site for site in sites if (site.name in names if names else is_set_up(site))]
+    if names:
+        return [site for site in sites if site.name in names]
+    changes = HostChanges(home)
+    return [site for site in sites if changes.is_set_up(site)]
 
 
 def print_changes(
     sites: list[Site],
-    changes: Changes,
+    changes: HostChanges,
     as_json: bool,
     *,
     first: Sequence[str] = (),

@@ -19,8 +19,8 @@ from typing import IO
 from kb_recall import bundled, git, hosts
 from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
-from kb_recall.hosts.payload import at, parse_object, text
-from kb_recall.setup.host_files import COMMANDS, Changes
+from kb_recall.hosts.payload import at, items, parse_object, text
+from kb_recall.setup.host_files import COMMANDS, HostChange, HostChanges
 from kb_recall.setup.site import Site
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
@@ -35,7 +35,8 @@ EXCHANGE: list[dict[str, object]] = [
 
 
 def program(environment: Mapping[str, str]) -> Iterator[Finding]:
-    ours, found = bundled.executable("recall"), shutil.which("recall")
+    ours = bundled.executable("recall")
+    found = shutil.which("recall")
     if not found:
         yield Finding(WARNING, f"Some slash commands need `recall` on PATH. Add {os.path.dirname(ours)} to it.")
     elif not _is_same_program(found, ours):
@@ -68,19 +69,31 @@ def route(home: Home) -> Iterator[Finding]:
 
 
 def settings(site: Site) -> Iterator[Finding]:
-    changes = Changes(site.home)
-    changes.install(site)
-    for change in changes.planned:
-        if change.what != COMMANDS:
+    planned = _planned(site)
+    unrelayed = Site(site.name, site.home, site.environment, site.projects, relays=False)
+    differing_from_unrelayed = {change.path for change in _planned(unrelayed)}
+    for change in planned:
+        if change.what == COMMANDS:
+            continue
+        if change.path in differing_from_unrelayed:
             yield Finding(PROBLEM, f"In {change.path}, ours are missing or out of date: {change.what}. {_mend(site)}")
-    if any(change.what == COMMANDS for change in changes.planned):
+        else:
+            yield Finding(WARNING, f"The hooks in {change.path} work, but today's start faster. {_mend(site)}")
+    if any(change.what == COMMANDS for change in planned):
         yield Finding(WARNING, "Slash commands are missing or out of date. Run `recall sync-commands`.")
     if obstacle := site.host.obstacle(site):
         yield Finding(PROBLEM, obstacle)
 
 
+def _planned(site: Site) -> list[HostChange]:
+    changes = HostChanges(site.home)
+    changes.install(site)
+    return changes.planned
+
+
 def hook(site: Site, project: Project | None) -> Iterator[Finding]:
-    event, folder = site.host.opening_event, project.root if project else os.getcwd()
+    event = site.host.opening_event
+    folder = project.root if project else os.getcwd()
     commands = [installed.command for installed in site.installed_hooks() if installed.event == event]
     if not commands:
         return  # told by `settings`
@@ -101,9 +114,8 @@ def hook(site: Site, project: Project | None) -> Iterator[Finding]:
 def server(site: Site) -> Iterator[Finding]:
     entry = site.installed_server()
     if command := text(entry, "command"):
-        arguments, variables = at(entry, "args"), at(entry, "env")
-        words = (command, *map(str, arguments if isinstance(arguments, list) else ()))
-        count = _count_tools(words, text(variables, "RECALL_HOME"))
+        arguments = [str(argument) for argument in items(entry, "args")]
+        count = _count_tools((command, *arguments), text(entry, "env", "RECALL_HOME"))
         yield Finding(OK, f"The server offers {count} tools.")
     if at(entry, "enabled") is False or at(entry, "disabled") is True:
         yield Finding(PROBLEM, "The server `recall` is turned off. Turn it on in the agent's MCP settings.")
@@ -111,7 +123,8 @@ def server(site: Site) -> Iterator[Finding]:
 
 @cache  # the hosts share one server, which is slow to start
 def _count_tools(command: tuple[str, ...], home: str) -> int:
-    name, mend = f"The server {command[0]}", "Run `recall setup`, or install kb-recall again."
+    name = f"The server {command[0]}"
+    mend = "Run `recall setup`, or install kb-recall again."
     reply = None
     with (
         _running(list(command), {"RECALL_HOME": home}, SERVER_SECONDS, name, mend) as (stdin, stdout),
@@ -144,7 +157,8 @@ def _running(
         except OSError as error:
             raise RefusedError(f"{name} cannot be started: {error.strerror}. {mend}") from None
         limit = threading.Timer(seconds, git.stop, [process])
-        limit.daemon, started = True, time.monotonic()
+        limit.daemon = True
+        started = time.monotonic()
         limit.start()
         with process:
             assert process.stdin and process.stdout

@@ -19,6 +19,7 @@ from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
 from kb_recall.index.connection import DAMAGED
 from kb_recall.index.database import Index
+from kb_recall.index.records import Feature
 from kb_recall.store import files, repository
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.home import Home, read_small
@@ -29,7 +30,8 @@ KNOWN_KEYS = {*SETTINGS, *(key for key, _, _ in PROJECT_SETTINGS.values()), "pro
 OLD_KEYS = {"issue_tracker_autofetch"}  # kb-recall 0.3.0's
 LEAST_FREE_BYTES = 10_000_000
 WAIT_SECONDS = 3
-FAULT_SECONDS, MOST_FAULTS = 3 * 86400, 5
+FAULT_SECONDS = 3 * 86400
+MOST_FAULTS = 5
 CLOCK_SLACK_SECONDS = 600
 UNFINISHED = {"MERGE_HEAD": "merge", "rebase-merge": "rebase", "rebase-apply": "rebase"}
 
@@ -42,7 +44,9 @@ def config(home: Home) -> Iterator[Finding]:
         )
     projects = all_projects(home)
     readers = [partial(home.setting, name) for name in SETTINGS]
-    for read in readers + [partial(project.setting, name) for project in projects for name in PROJECT_SETTINGS]:
+    for project in projects:
+        readers += [partial(project.setting, name) for name in PROJECT_SETTINGS]
+    for read in readers:
         try:
             read()
         except RefusedError as refusal:
@@ -73,8 +77,10 @@ def _writable(*folders: str) -> Iterator[Finding]:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
                 probe.write(b"probe")
         except OSError as error:
-            unwritable = Finding(PROBLEM, f"{folder} cannot be written: {error.strerror}. Make it a writable folder.")
-            yield _disk_full(folder) if error.errno in (errno.ENOSPC, errno.EDQUOT) else unwritable
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                yield _disk_full(folder)
+            else:
+                yield Finding(PROBLEM, f"{folder} cannot be written: {error.strerror}. Make it a writable folder.")
 
 
 def lock(home: Home) -> Iterator[Finding]:
@@ -131,25 +137,32 @@ def _is_corrupt(path: str) -> bool:
 
 
 def _contents(index: Index) -> Iterator[Finding]:
-    project, features = index.project, index.features.all()
-    yield from (Finding(PROBLEM, problem) for problem in index.problems())
-    listing: dict[str, list[str]] = {}
+    project = index.project
+    features = index.features.all()
+    for problem in index.problems():
+        yield Finding(PROBLEM, problem)
     for feature in features:
         if feature.conflicts:
             mend = "Keep one version of each, or run /recall:tidy."
             yield Finding(PROBLEM, f"{project.readme_path(feature.slug)} has marked conflicts from a merge. {mend}")
-        for branch in set(feature.branches) if feature.is_active else ():
-            listing.setdefault(branch, []).append(feature.slug)
-    for branch, slugs in listing.items():
-        if len(slugs) > 1:
-            mend = "Take it out of `branches` in all but one README."
-            yield Finding(PROBLEM, f"The branch {branch} is listed by {' and '.join(slugs)}. {mend}")
+    yield from _branches_listed_twice([feature for feature in features if feature.is_active])
     newest = index.entries.newest_time()
     if newest > _utc(time.time() + CLOCK_SLACK_SECONDS):
         mend = "Correct this machine's clock or its author's, since changes to notes apply in order of time."
         yield Finding(WARNING, f"The clock is behind the newest note, from {newest}. {mend}")
     notes = index.counts.current_notes()
     yield Finding(OK, f"{project.folder} is readable. KBs: {len(features)}. Current notes: {notes}.")
+
+
+def _branches_listed_twice(features: list[Feature]) -> Iterator[Finding]:
+    slugs_by_branch: dict[str, list[str]] = {}
+    for feature in features:
+        for branch in set(feature.branches):
+            slugs_by_branch.setdefault(branch, []).append(feature.slug)
+    for branch, slugs in slugs_by_branch.items():
+        if len(slugs) > 1:
+            mend = "Take it out of `branches` in all but one README."
+            yield Finding(PROBLEM, f"The branch {branch} is listed by {' and '.join(slugs)}. {mend}")
 
 
 def _utc(seconds: float) -> str:

@@ -24,8 +24,11 @@ class Member(NamedTuple):
 def loads(text: str) -> Any:
     """Raises ValueError. A file with comments is JSONC, which also allows a comma after the last member."""
     bare = _blanked(_COMMENTS, text)
-    plain = bare if bare == text else _blanked(_LAST_COMMAS, bare)
-    return json.loads(plain) if plain.strip() else {}
+    if not bare.strip():
+        return {}
+    if bare == text:
+        return json.loads(text)
+    return json.loads(_blanked(_LAST_COMMAS, bare))
 
 
 def has_comments(text: str) -> bool:
@@ -34,7 +37,9 @@ def has_comments(text: str) -> bool:
 
 def changed(text: str, wanted: Any) -> str:
     if not _blanked(_COMMENTS, text).strip():
-        text += "\n" * (text[-1:] not in ("", "\n")) + "{}\n"
+        if text and not text.endswith("\n"):
+            text += "\n"
+        text += "{}\n"
     while True:
         splicer = Splicer(text)
         start = len(splicer.plain) - len(splicer.plain.lstrip())
@@ -46,13 +51,32 @@ def changed(text: str, wanted: Any) -> str:
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
     """The text with spaces for the pattern's group, so that positions and line numbers stay."""
-    return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text)
+
+    def blank(found: re.Match[str]) -> str:
+        if found[1] is None:
+            return found[0]  # a string, which may hold anything
+        return re.sub(r"[^\n]", " ", found[1])
+
+    return pattern.sub(blank, text)
+
+
+def _member_to_drop(members: list[Member], wanted: list[Any]) -> Member:
+    """Of a list that is too long: the first that is not wanted at all, or else the first that is out of place."""
+    for member in members:
+        if member.value not in wanted:
+            return member
+    for member, value in zip(members, wanted, strict=False):
+        if member.value != value:
+            return member
+    return members[len(wanted)]
 
 
 class Splicer:
     def __init__(self, text: str) -> None:
-        self.text, self.bare = text, _blanked(_COMMENTS, text)
-        self.plain = _blanked(_LAST_COMMAS, self.bare)
+        """The three texts have the same positions."""
+        self.text = text
+        self.bare = _blanked(_COMMENTS, text)
+        self.plain = _blanked(_LAST_COMMAS, self.bare)  # valid JSON
         self.newline = "\r\n" if "\r\n" in text else "\n"
         indented = re.search(r'^([ \t]+)"', self.plain, re.MULTILINE)
         self.step = indented[1] if indented else "  "
@@ -62,29 +86,42 @@ class Splicer:
         old = place.value
         if not (isinstance(old, dict | list) and type(old) is type(wanted)):
             return self._spliced(place.value_start, place.end, self._written(wanted, self._indent(place.start)))
+        if isinstance(old, dict):
+            return self._nearer_object(place, wanted)
+        return self._nearer_list(place, wanted)
+
+    def _nearer_object(self, place: Member, wanted: dict[str | int, Any]) -> str:
         members = self._members(place)
-        new = wanted if isinstance(wanted, dict) else dict(enumerate(wanted))
-        if isinstance(old, list) and len(old) > len(wanted):
-            differing = [each for each in members if each.key not in new or each.value != new[each.key]]
-            return self._without(members, next((each for each in differing if each.value not in wanted), differing[0]))
-        by_key = {each.key: each for each in members}  # of a repeated key, the last one counts
+        by_key = {member.key: member for member in members}  # of a repeated key, the last one counts
         for key, member in by_key.items():
-            if key not in new:
+            if key not in wanted:
                 return self._without(members, member)
-            if member.value != new[key]:
-                return self.nearer(member, new[key])
-        key = next(key for key in new if key not in by_key)
-        return self._with(place, members, f"{json.dumps(key)}: " if isinstance(old, dict) else "", new[key])
+            if member.value != wanted[key]:
+                return self.nearer(member, wanted[key])
+        missing = next(key for key in wanted if key not in by_key)
+        return self._with(place, members, f"{json.dumps(missing)}: ", wanted[missing])
+
+    def _nearer_list(self, place: Member, wanted: list[Any]) -> str:
+        members = self._members(place)
+        if len(members) > len(wanted):
+            return self._without(members, _member_to_drop(members, wanted))
+        for member, value in zip(members, wanted, strict=False):
+            if member.value != value:
+                return self.nearer(member, value)
+        return self._with(place, members, "", wanted[len(members)])
 
     def _members(self, place: Member) -> list[Member]:
         members: list[Member] = []
         end = place.value_start + 1
         while (start := self._next(end)) < place.end - 1:
-            key, after = (
-                _DECODER.raw_decode(self.plain, start) if isinstance(place.value, dict) else (len(members), start)
-            )
-            value, end = _DECODER.raw_decode(self.plain, self._next(after))
-            members.append(Member(key, start, self._next(after), end, value))
+            if isinstance(place.value, dict):
+                key, key_end = _DECODER.raw_decode(self.plain, start)
+                value_start = self._next(key_end)
+            else:
+                key = len(members)
+                value_start = start
+            value, end = _DECODER.raw_decode(self.plain, value_start)
+            members.append(Member(key, start, value_start, end, value))
         return members
 
     def _with(self, place: Member, members: list[Member], label: str, value: Any) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.setup import parts
-from kb_recall.setup.host_files import Changes
+from kb_recall.setup.host_files import HostChanges
 from kb_recall.setup.site import Site
 from kb_recall.store import files
 from kb_recall.store.home import read_small
@@ -36,7 +36,7 @@ class OldInstructions(NamedTuple):
             return None
         around = [self.file.text[: block.start()].rstrip("\n"), self.file.text[block.end() :].strip("\n")]
         theirs = "\n\n".join(part for part in around if part.strip())
-        return theirs and theirs + "\n"
+        return f"{theirs}\n" if theirs else ""
 
     def remove_block(self) -> None:
         """An empty CLAUDE.local.md would still keep AGENTS.md from loading, so it goes."""
@@ -54,11 +54,12 @@ def old_instructions(project: Project) -> list[OldInstructions]:
     for name in INSTRUCTION_FILES:
         with suppress(RefusedError, OSError):
             file = files.read(os.path.normpath(os.path.join(project.path, name)))
-            found += [OldInstructions(project, file)] * bool(_HEADING.search(file.text))
+            if _HEADING.search(file.text):
+                found.append(OldInstructions(project, file))
     return found
 
 
-def remove_copilot_entries(changes: Changes, site: Site, checkout: str) -> list[str]:
+def remove_copilot_entries(changes: HostChanges, site: Site, checkout: str) -> list[str]:
     """They would run a program that is gone, or the old server. Returns what to do about those that git tracks."""
     if "recall-copilot-hook" not in read_small(os.path.join(checkout, COPILOT_HOOKS)):
         return []

@@ -30,21 +30,28 @@ class SettingsFile(NamedTuple):
         return cls(path, data.decode())
 
     def value(self) -> JsonObject:
-        is_toml = self.path.endswith(".toml")
         try:
-            value = (toml if is_toml else jsonc).loads(self._body)
+            value = toml.loads(self._body) if self._is_toml else jsonc.loads(self._body)
         except (ValueError, RecursionError) as error:
-            kind = "TOML" if is_toml else "JSON"
+            kind = "TOML" if self._is_toml else "JSON"
             raise RefusedError(f"{self.path} is not valid {kind}: {error}. Correct it, then try again.") from None
         if not isinstance(value, dict):
             raise RefusedError(f"{self.path} must hold a JSON object. Correct it, then try again.")
         return value
+
+    def is_empty(self) -> bool:
+        """But for the version of its format."""
+        return self.value().keys() <= {"version"}
 
     def having(self, parts: Iterable[Part]) -> SettingsFile:
         return self._edited(part.add for part in parts)
 
     def lacking(self, parts: Iterable[Part]) -> SettingsFile:
         return self._edited(part.remove for part in parts)
+
+    @property
+    def _is_toml(self) -> bool:
+        return self.path.endswith(".toml")
 
     @property
     def _body(self) -> str:
@@ -58,7 +65,8 @@ class SettingsFile(NamedTuple):
                 edit(wanted)
             if wanted == before:
                 return self
-            body = (toml if self.path.endswith(".toml") else jsonc).changed(self._body, wanted)
+            body = toml.changed(self._body, wanted) if self._is_toml else jsonc.changed(self._body, wanted)
         except ValueError as error:
             raise RefusedError(f"{self.path} cannot be changed: {error}. Correct it, then try again.") from None
-        return SettingsFile(self.path, (self.text or "").removesuffix(self._body) + body)
+        byte_order_mark = (self.text or "").removesuffix(self._body)
+        return SettingsFile(self.path, byte_order_mark + body)

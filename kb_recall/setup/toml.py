@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 import tomllib
 from collections.abc import MutableMapping
 from contextlib import suppress
@@ -17,10 +18,12 @@ def changed(text: str, wanted: dict[str, Any]) -> str:
     """Raises ValueError if the file's layout has no room for the change."""
     old = loads(text)
     # A new table goes at the end: tomlkit would put it between a comment and its table, or among dotted keys.
-    appended = text + "\n" * bool(text) + tomlkit.dumps(_additions(old, wanted))
+    addition = tomlkit.dumps(_additions(old, wanted))
+    if text:
+        addition = "\n" + addition
     with suppress(ValueError):
-        if loads(appended) == wanted:
-            return text + appended.removeprefix(text).replace("\n", _newline(text))
+        if loads(text + addition) == wanted:
+            return text + addition.replace("\n", _newline(text))
     document = tomlkit.parse(text)
     _update(document, old, wanted)
     result = _mended(text, tomlkit.dumps(document))
@@ -30,11 +33,15 @@ def changed(text: str, wanted: dict[str, Any]) -> str:
 
 
 def _additions(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _additions(old[key], value) if isinstance(old.get(key), dict) else value
-        for key, value in new.items()
-        if old.get(key) != value
-    }
+    additions = {}
+    for key, value in new.items():
+        if old.get(key) == value:
+            continue
+        if isinstance(old.get(key), dict):
+            additions[key] = _additions(old[key], value)
+        else:
+            additions[key] = value
+    return additions
 
 
 def _newline(text: str) -> str:
@@ -53,13 +60,16 @@ def _update(table: MutableMapping[str, Any], old: dict[str, Any], new: dict[str,
 
 def _mended(before: str, after: str) -> str:
     """tomlkit ends new lines with LF, and drops the comments under a removed table, which are about the next one."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
-    newline, lines = _newline(before), []
-    for kind, old_start, old_end, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+    old = before.splitlines(keepends=True)
+    new = after.splitlines(keepends=True)
+    lines = []
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        written = new[new_start:new_end]
         if kind == "equal":
-            lines += new[start:end]
-        else:
-            lines += [line.rstrip("\r\n") + newline * line.endswith("\n") for line in new[start:end]]
-            comments = [line for line in old[old_start:old_end] if line.lstrip().startswith("#")]
-            lines += [line for line in comments if line.strip() not in map(str.strip, new[start:end])]
+            lines += written
+            continue
+        lines += [re.sub(r"\r?\n\Z", _newline(before), line) for line in written]
+        still_there = {line.strip() for line in written}
+        comments = [line for line in old[old_start:old_end] if line.lstrip().startswith("#")]
+        lines += [line for line in comments if line.strip() not in still_there]
     return "".join(lines)

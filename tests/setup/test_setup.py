@@ -240,3 +240,44 @@ def test_json_keeps_its_comments_through_adding_and_removing(text):
     assert jsonc.loads(grown)["list"][-1] == {"x": ["é"]}
     assert "".join(jsonc.changed(grown, value).split()) == "".join(text.split())
     assert jsonc.loads(jsonc.changed(grown, {"new": {}})) == {"new": {}}
+
+
+def installed_command(person):
+    return claude_settings(person)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+
+
+def test_the_hooks_of_release_1_0_work_until_setup_replaces_them(ana):
+    ana.recall("setup")
+    ana.save("[gotcha] Split refunds lose a cent")
+    path = ana.home / ".claude/settings.json"
+    todays = path.read_text()
+    of_1_0 = todays.replace(installed_command(ana), f"{SCRIPTS / 'recall'} hook claude")
+    path.write_text(of_1_0)
+    assert "today's start faster" in ana.recall("doctor")
+    ana.recall("setup")
+    assert path.read_text() == todays
+    assert " -IS " in installed_command(ana)
+    path.write_text(of_1_0)
+    ana.recall("uninstall", "--yes")
+    assert not path.exists()
+
+
+def test_the_hook_outlasts_an_upgrade_that_moves_the_package(ana):
+    ana.recall("setup")
+    ana.save("[gotcha] Split refunds lose a cent")
+    path = ana.home / ".claude/settings.json"
+    path.write_text(path.read_text().replace("/kb_recall/hook/", "/python3.10/kb_recall/hook/"))
+    assert "Split refunds" in installed_opening(ana)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["python -IS /opt/other/hook/launch.py claude", "total-recall hook claude", "recall hook claude | tee log"],
+)
+def test_another_tools_hook_is_never_taken_for_ours(ana, command):
+    theirs = json.dumps({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}})
+    path = ana.write(ana.home / ".claude/settings.json", theirs)
+    ana.recall("setup")
+    assert installed_command(ana) == command
+    ana.recall("uninstall", "--yes")
+    assert path.read_text() == theirs

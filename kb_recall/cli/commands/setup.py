@@ -5,27 +5,22 @@ from __future__ import annotations
 import difflib
 import os
 import shlex
-from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from kb_recall.changes import feature_list
 from kb_recall.cli import terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.errors import RefusedError
 from kb_recall.importers import discovery
-from kb_recall.index.database import Index
-from kb_recall.setup import migration, old_checkout_files
-from kb_recall.setup.host_files import COMMANDS, Changes
+from kb_recall.setup import agents, old_checkout_files, stores
 from kb_recall.setup.site import Site, all_sites
-from kb_recall.store import files, git_setup, registration, repository
-from kb_recall.store.checkout import Checkout, ancestors
-from kb_recall.store.home import Home, real_path
-from kb_recall.store.project import Project, all_projects, find_project, unused_name
+from kb_recall.store import files, registration
+from kb_recall.store.home import Home
+from kb_recall.store.project import Project, all_projects
 
 MOST_IMPORTS_NAMED = 5
+MOST_LOOK_ALIKES_NAMED = 3
 
 
 def run(
@@ -39,118 +34,115 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Register this project, and add recall to the agents that are installed. Safe to repeat."""
-    home, cwd = Home.from_environment(), os.getcwd()
-    expected = _expected_project(home, cwd)
-    known = [*all_projects(home), *filter(None, [expected])]
-    every = all_sites(home, os.environ, known)
-    found = [site for site in every if (site.name in host if host else site.is_found())]
-    sites = found or every[:1]
-    _plan(home, sites)  # refuses before anything is asked or changed
-    if shared := sorted({each.folder for each in known if _is_old(each) and repository.has_remote(each)}):
+    home = Home.from_environment()
+    expected = stores.expected_project(home, os.getcwd())
+    projects = all_projects(home)
+    if expected:
+        projects.append(expected)
+    lines = []
+    sites = _chosen_sites(home, projects, host)
+    if not sites:
+        sites = all_sites(home, os.environ, projects)[:1]
+        lines.append("No agent was found, so Claude Code is set up. `--host NAME` chooses another.")
+    agents.plan(home, sites)  # refuses before anything is asked or changed
+    _agree_to_convert_shared(projects, yes)
+    if semantic or model:
+        from kb_recall.search.model_install import install_model
+
+        lines.append(install_model(home, model))
+
+    with files.locked(home.lock_path):
+        project = registration.register(home, os.getcwd(), same_as) if expected else None
+        is_new = project is not None and not os.path.exists(project.folder)
+        prepared = stores.prepare(home, project)
+        changes, steps = agents.install(home, sites)
+
+    for store in prepared:
+        terminal.warn_of_problems(store.opened)
+    lines += _lines_about_stores(project, prepared)
+    if project and is_new:
+        steps += _steps_for_look_alikes(project)
+    steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
+    importable = _importable(project) if project else []
+    steps += _steps_to_import(importable)
+    facts = {
+        "project": project and project.name,
+        "store": project and project.folder,
+        "upgraded": {store.opened.project.name: store.converted for store in prepared if store.converted},
+        "importable": importable,
+    }
+    print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts)
+
+
+def _chosen_sites(home: Home, projects: list[Project], names: list[str] | None) -> list[Site]:
+    sites = all_sites(home, os.environ, projects)
+    if names:
+        return [site for site in sites if site.name in names]
+    return [site for site in sites if site.is_found()]
+
+
+def _agree_to_convert_shared(projects: list[Project], yes: bool) -> None:
+    if shared := stores.old_and_shared(projects):
         terminal.warn(
             f"{', '.join(shared)} is shared through git. Your teammates must upgrade too: "
             "kb-recall 0.3.0 cannot use a converted KB, and features.md will no longer be tracked."
         )
         terminal.agree("Upgrade now?", yes)
-    lines = [] if found else ["No agent was found, so Claude Code is set up. `--host NAME` chooses another."]
-    if semantic or model:
-        from kb_recall.search.model_install import install_model
-
-        lines.append(install_model(home, model))
-    with files.locked(home.lock_path):
-        project = registration.register(home, cwd, same_as) if expected else None
-        is_new = bool(project and not os.path.exists(project.folder))
-        upgraded = _prepare_stores(home, project, lines)
-        changes, steps = _plan(home, sites)
-        changes.make()
-    changed = {change.host for change in changes.planned if change.what != COMMANDS}
-    steps += [step for site in sites if site.name in changed for step in site.host.steps_left]
-    for site in sites:
-        with suppress(RefusedError):  # a file that we only read; `recall doctor` names it
-            steps += {site.host.obstacle(site)} - {"", *steps}
-    steps += ["Restart any agent that is running."] * bool(changed)
-    if project and is_new:
-        steps += [
-            f"If this is the project {name}, moved or renamed, keep its notes: recall setup --same-as {_typed(name)}"
-            for name in registration.look_alikes(project)[:3]
-        ]
-    steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
-    importable = _importable(project) if project else []
-    steps += [
-        f"To bring in what you already have: recall import {_typed(path)}" for path in importable[:MOST_IMPORTS_NAMED]
-    ]
-    if len(importable) > MOST_IMPORTS_NAMED:
-        steps.append(f"`recall import .` finds {len(importable) - MOST_IMPORTS_NAMED} more.")
-    facts = {"project": project and project.name, "store": project and project.folder, "upgraded": upgraded}
-    print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts | {"importable": importable})
 
 
-def _expected_project(home: Home, cwd: str) -> Project | None:
-    """What registering will most likely give. None for a folder so high that it would take in every other."""
-    folder = os.path.realpath(cwd)
-    checkout = Checkout.around(folder)
-    path = checkout.main_root if checkout else folder
-    if path in ancestors(real_path("~")) or real_path(home.path) in ancestors(folder):
-        return None
-    known = find_project(home, cwd)
-    if known and not (checkout and known.root != checkout.root):
-        known.manifest()  # refuses a format that we do not know
-        return known
-    return Project(home, unused_name(path, []), path)
-
-
-def _is_old(project: Project) -> bool:
-    try:
-        return repository.needs_upgrade(project)
-    except RefusedError:
-        return False  # another project's store in an unknown format is left alone
-
-
-def _plan(home: Home, sites: list[Site]) -> tuple[Changes, list[str]]:
-    changes, steps = Changes(home), []
-    for site in sites:
-        changes.install(site)
-        for checkout in site.projects if site.name == "copilot" else ():
-            steps += old_checkout_files.remove_copilot_entries(changes, site, checkout)
-    return changes, steps
-
-
-def _prepare_stores(home: Home, project: Project | None, lines: list[str]) -> dict[str, list[str]]:
-    """Make this project's store and upgrade every old one. Returns the features converted, by project."""
+def _lines_about_stores(project: Project | None, prepared: list[stores.PreparedStore]) -> list[str]:
     if project:
-        lines.append(f"Project {project.name}: its notes are kept in {short_path(project.folder)}")
+        lines = [f"Project {project.name}: its notes are kept in {short_path(project.folder)}"]
     else:
-        lines.append("This folder is not a project. Run `recall setup` in each repository that should have a KB.")
-    stores = {each.name: each for each in [*filter(_is_old, all_projects(home)), *filter(None, [project])]}
-    upgraded = {}
-    for each in all_projects(home):
-        git_setup.complete(each)
-    for name, each in stores.items():
-        if slugs := migration.convert_store(each):
-            upgraded[name] = slugs
-            backup = short_path(each.before_upgrade)
-            lines.append(f"Upgraded {len(slugs)} of {name}'s KBs from kb-recall 0.3.0. The old files are in {backup}")
-        index = Index(each)
-        index.refresh()  # now, since the first hook has no time for a large store
-        feature_list.rewrite(index)
-        terminal.warn_of_problems(index)
-    return upgraded
+        lines = ["This folder is not a project. Run `recall setup` in each repository that should have a KB."]
+    for store in prepared:
+        if store.converted:
+            upgraded = store.opened.project
+            lines.append(
+                f"Upgraded {len(store.converted)} of {upgraded.name}'s KBs from kb-recall 0.3.0. "
+                f"The old files are in {short_path(upgraded.before_upgrade)}"
+            )
+    return lines
+
+
+def _steps_for_look_alikes(project: Project) -> list[str]:
+    return [
+        f"If this is the project {name}, moved or renamed, keep its notes: recall setup --same-as {_typed(name)}"
+        for name in registration.look_alikes(project)[:MOST_LOOK_ALIKES_NAMED]
+    ]
+
+
+def _steps_to_import(paths: list[str]) -> list[str]:
+    steps = [f"To bring in what you already have: recall import {_typed(path)}" for path in paths[:MOST_IMPORTS_NAMED]]
+    if len(paths) > MOST_IMPORTS_NAMED:
+        steps.append(f"`recall import .` finds {len(paths) - MOST_IMPORTS_NAMED} more.")
+    return steps
 
 
 def _offer_to_remove_old_instructions(home: Home, *, may_ask: bool) -> list[str]:
     """Returns a step for each block that stays."""
     steps = []
-    for old in [old for project in all_projects(home) for old in old_checkout_files.old_instructions(project)]:
-        path, theirs = short_path(old.file.path), old.without_block()
-        if theirs is not None and may_ask and terminal.has_terminal():
-            diff = difflib.unified_diff(old.file.text.splitlines(), theirs.splitlines(), path, path, lineterm="")
-            terminal.print_diff("\n".join(diff))
-            if terminal.accepts_offer(f"Remove kb-recall 0.3.0's instructions from {path}? They are out of date."):
+    for project in all_projects(home):
+        for old in old_checkout_files.old_instructions(project):
+            if may_ask and _agrees_to_remove(old):
                 old.remove_block()
                 continue
-        offer = "" if theirs is None else ", or run `recall setup` in a terminal, which offers to"
-        steps.append(f"Remove kb-recall 0.3.0's outdated section, Feature Knowledge Bases, from {path}{offer}.")
+            path = short_path(old.file.path)
+            step = f"Remove kb-recall 0.3.0's outdated section, Feature Knowledge Bases, from {path}"
+            if old.without_block() is not None:
+                step += ", or run `recall setup` in a terminal, which offers to"
+            steps.append(f"{step}.")
     return steps
+
+
+def _agrees_to_remove(old: old_checkout_files.OldInstructions) -> bool:
+    theirs = old.without_block()
+    if theirs is None or not terminal.has_terminal():
+        return False
+    path = short_path(old.file.path)
+    diff = difflib.unified_diff(old.file.text.splitlines(), theirs.splitlines(), path, path, lineterm="")
+    terminal.print_diff("\n".join(diff))
+    return terminal.accepts_offer(f"Remove kb-recall 0.3.0's instructions from {path}? They are out of date.")
 
 
 def _importable(project: Project) -> list[str]:

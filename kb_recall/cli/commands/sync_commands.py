@@ -5,7 +5,7 @@ from __future__ import annotations
 from kb_recall.cli.host_changes import Hosts, print_changes, sites_set_up
 from kb_recall.cli.terminal import Json
 from kb_recall.errors import RefusedError
-from kb_recall.setup.host_files import Changes
+from kb_recall.setup.host_files import HostChanges
 from kb_recall.store import files
 from kb_recall.store.home import Home
 
@@ -16,7 +16,7 @@ def run(host: Hosts = None, as_json: Json = False) -> None:
     if not (sites := sites_set_up(home, host)):
         raise RefusedError("recall is set up in no agent. Run `recall setup` first.")
     with files.locked(home.lock_path):
-        changes = Changes(home)
+        changes = HostChanges(home)
         for site in sites:
             changes.install_commands(site)
         changes.make()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from kb_recall.cli import terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path, sites_set_up
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.setup.host_files import Changes
+from kb_recall.setup.host_files import HostChanges
 from kb_recall.store import files
 from kb_recall.store.home import Home
 
@@ -17,7 +17,7 @@ def run(host: Hosts = None, yes: Yes = False, as_json: Json = False) -> None:
     if sites:
         terminal.agree(f"Take recall out of {', '.join(site.host.title for site in sites)}?", yes)
     with files.locked(home.lock_path):
-        changes = Changes(home)
+        changes = HostChanges(home)
         for site in sites:
             changes.uninstall(site)
         changes.make()
