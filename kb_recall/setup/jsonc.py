@@ -83,12 +83,11 @@ class Splicer:
 
     def nearer(self, place: Member, wanted: Any) -> str:
         """The text after one edit towards `wanted`."""
-        old = place.value
-        if not (isinstance(old, dict | list) and type(old) is type(wanted)):
-            return self._spliced(place.value_start, place.end, self._written(wanted, self._indent(place.start)))
-        if isinstance(old, dict):
+        if isinstance(place.value, dict) and isinstance(wanted, dict):
             return self._nearer_object(place, wanted)
-        return self._nearer_list(place, wanted)
+        if isinstance(place.value, list) and isinstance(wanted, list):
+            return self._nearer_list(place, wanted)
+        return self._spliced(place.value_start, place.end, self._written(wanted, self._indent(place.start)))
 
     def _nearer_object(self, place: Member, wanted: dict[str | int, Any]) -> str:
         members = self._members(place)

@@ -78,9 +78,9 @@ def test_a_denied_calls_leftover_redirects_no_later_or_other_call(ana, server, h
 
 @pytest.mark.parametrize("host", [Claude, Codex], ids=lambda host: host.name)
 def test_without_a_tie_no_call_crosses_projects(ana, blog, server, host):
-    host(ana, session="one").announce(LOAD)
-    host(ana, blog, "two").announce(LOAD)
-    host(ana, blog, "two").announce("save_memory", content="[bug] Denied there")
+    host(ana, session="one").announce(LOAD, "a")
+    host(ana, blog, "two").announce(LOAD, "b")
+    host(ana, blog, "two").announce("save_memory", "c", content="[bug] Denied there")
     assert "About paying" in server.call(LOAD)
     assert "About paying" in server.call(LOAD)
     assert "shop/pay" in server.call("save_memory", content="[bug] Denied there")
