@@ -1,7 +1,5 @@
 """Reading the table `entries`, which holds notes, README items and summaries so that one search finds them all."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Adding and dropping the rows of entries and amendments, with their terms, links and triggers."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from typing import NamedTuple

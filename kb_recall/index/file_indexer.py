@@ -1,7 +1,5 @@
 """Turning changed files into rows. Entries that did not change are left alone."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import zlib

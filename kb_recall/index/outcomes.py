@@ -1,7 +1,5 @@
 """How reports of a note's successes and failures move its confidence."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index.queries.amendments import Amended

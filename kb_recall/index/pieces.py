@@ -1,7 +1,5 @@
 """What the index takes from a journal's notes and from a README."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index.note_details import StoredDetails

@@ -1,7 +1,5 @@
 """One file of a KB as the index takes it in. Whatever is wrong with the file is named, and the rest is read."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

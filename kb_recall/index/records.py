@@ -1,7 +1,5 @@
 """What the index gives out: notes, README items, features and their summaries."""
 
-from __future__ import annotations
-
 import json
 from enum import IntEnum, StrEnum
 from typing import Any, Final, NamedTuple

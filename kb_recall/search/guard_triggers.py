@@ -104,8 +104,7 @@ class Guards:
             is_folder = place.is_whole and os.path.isdir(place.path)
             if is_folder:
                 paths += self._files_in(place)
-            is_meant = not place.listing or (not is_folder and name_tests.chooser(place.listing)(""))
-            if prefixes[folder] is not None and is_meant:
+            if prefixes[folder] is not None and _is_itself_written(place, is_folder):
                 paths.append(f"{prefixes[folder]}{name}")
         return paths
 
@@ -130,15 +129,26 @@ class Guards:
         if not place.listing:
             return paths
         is_chosen = name_tests.chooser(place.listing)
-        lead = ""  # from a place above the project down to its root
-        if folder != place.path:
-            lead = os.path.join(os.path.relpath(root, os.path.realpath(place.path)), "").replace(os.sep, "/")
-        return [path for path in self._likely(paths) if is_chosen(lead.removeprefix("./") + path[len(prefix) :])]
+        lead = "" if folder == place.path else _way_down(place.path, root)
+        return [path for path in self._likely(paths) if is_chosen(lead + path[len(prefix) :])]
 
     def _likely(self, paths: list[str]) -> list[str]:
         """Those that hold the plain text of some guard's file."""
         literals = {_longest_literal(each.key) for each in self._paths + self._globs}
         return [path for path in paths if any(literal in path.lower() for literal in literals)]
+
+
+def _is_itself_written(place: Place, is_folder: bool) -> bool:
+    """A listing stands for the files in a folder. Where it starts at a file, that file is all that it can choose."""
+    if not place.listing:
+        return True
+    return not is_folder and name_tests.chooser(place.listing)("")
+
+
+def _way_down(above: str, root: str) -> str:
+    """What the project's paths begin with, as seen from a folder that holds the project."""
+    way = os.path.relpath(root, os.path.realpath(above)).replace(os.sep, "/")
+    return "" if way == "." else f"{way}/"
 
 
 def _glob_covers_any(trigger: Trigger, paths: list[str]) -> bool:
@@ -152,13 +162,21 @@ def _longest_literal(glob: str) -> str:
 
 
 def _is_run(trigger: Trigger, effects: Effects) -> bool:
+    return _matches_a_command(trigger, effects) or _matches_a_mentioning_program(trigger, effects)
+
+
+def _matches_a_command(trigger: Trigger, effects: Effects) -> bool:
     words = trigger.key.split()
     spellings = patterns.spellings_for(trigger.pattern, effects)
     likely = [spelling for spelling in spellings if all(word in spelling.lower() for word in words)]
-    for pattern in {trigger.pattern, patterns.with_any_gaps(trigger.pattern)}:
-        if likely and triggers.regex_matches(pattern, likely):
-            return True
-    # What `cat` is given is no mere mention to a pattern about `cat`.
+    if not likely:
+        return False
+    forms = {trigger.pattern, patterns.with_any_gaps(trigger.pattern)}
+    return any(triggers.regex_matches(form, likely) for form in forms)
+
+
+def _matches_a_mentioning_program(trigger: Trigger, effects: Effects) -> bool:
+    """What `cat` is given is no mere mention to a pattern about `cat`."""
     for mention in effects.mentions:
         if mention.head.split()[-1] in trigger.pattern.lower():
             start = triggers.regex_start(trigger.pattern, mention.whole)

@@ -1,7 +1,5 @@
 """Which entries a file, a command or a keyword triggers."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from kb_recall.index import terms

@@ -4,8 +4,6 @@ A match's strength is its score times the share of the passage that it covers. T
 passages, which share words with anything, and the share alone short ones.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index import terms

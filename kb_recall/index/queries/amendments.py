@@ -1,7 +1,5 @@
 """`index.amendments`: the records that change a note after it is saved."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from typing import NamedTuple

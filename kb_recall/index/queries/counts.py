@@ -1,7 +1,5 @@
 """`index.counts`: how much the KBs hold."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 

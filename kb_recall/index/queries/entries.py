@@ -1,7 +1,5 @@
 """`index.entries`: notes and README items together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 from kb_recall.index import entry_table

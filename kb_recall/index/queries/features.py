@@ -1,7 +1,5 @@
 """`index.features`: what each KB's front matter says."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from kb_recall.index.connection import MANY, Queries, many

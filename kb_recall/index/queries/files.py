@@ -1,7 +1,5 @@
 """`index.files`: the READMEs and journals that the index has read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a search or a log is narrowed to."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index.connection import MANY, many

@@ -1,7 +1,5 @@
 """`index.links`: what notes say of each other, as in `[supersedes:ID]`."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index.connection import Queries

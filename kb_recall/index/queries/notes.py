@@ -1,7 +1,5 @@
 """`index.notes`: the notes in journals."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from kb_recall.index import entry_table

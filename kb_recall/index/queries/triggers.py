@@ -1,7 +1,5 @@
 """`index.triggers`: those that may match. Their keys rule most input out; the caller tries their patterns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

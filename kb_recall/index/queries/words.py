@@ -1,7 +1,5 @@
 """`index.words`: search terms, and the rows of the entries that have them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from enum import Enum
 from typing import NamedTuple
