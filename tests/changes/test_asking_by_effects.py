@@ -1,6 +1,10 @@
 """Whether the person is asked depends on what a call would do, however it is spelled."""
 
+from contextlib import closing
+
+import apsw
 import pytest
+from support.hook_routes import WarmServer
 
 GUARD = "[rule] Careful with deploys"
 
@@ -145,3 +149,30 @@ def test_a_merge_waits_through_other_saves_but_not_through_the_loss_of_its_note(
     screen = ana.in_terminal("merge", second, third, answer=answering_after(lambda: ana.recall("forget", third)))
     assert "changed meanwhile" in screen
     assert ana.titles() == ["New", "Second"]
+
+
+def test_a_hook_that_cannot_work_out_the_plan_still_asks(ana, guard):
+    (path,) = (ana.store / ".cache").rglob("index.db")
+    with closing(apsw.Connection(str(path))) as other_process:
+        other_process.execute("BEGIN IMMEDIATE")
+        heard = ana.tool("mcp__recall__report_miss", description=f"[resolved:{guard}] It was wrong")
+    assert heard.decision == "ask"
+    assert "could not work out" in heard.reason
+
+
+def test_trying_a_plan_out_leaves_a_running_servers_guards_in_force(ana, guard):
+    with WarmServer(ana):
+        for _ in range(2):
+            assert "disarms" in question(ana, "update_memory", id=guard, guard=False)
+        assert is_stopped(ana, "deploy", "later")
+
+
+def test_what_a_subagent_saved_is_news_to_the_main_conversation_alone(ana, server):
+    ana.recall("init")
+    ana.opening("one")
+    ana.hook("SubagentStart", agent_id="helper")
+    arguments = {"content": "[gotcha] Saved by a helper", "files": ["src/pay.py"]}
+    ana.tool("mcp__recall__save_memory", agent_id="helper", **arguments)
+    server.call("save_memory", **arguments)
+    assert "by a helper" not in ana.tool("Read", agent_id="helper", file_path="src/pay.py").context
+    assert "by a helper" in ana.tool("Read", file_path="src/pay.py").context
