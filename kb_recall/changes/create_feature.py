@@ -48,9 +48,7 @@ def plan_feature(index: Index, draft: FeatureDraft) -> NewFeature:
     draft = draft._replace(name=with_true_tags(draft.name), summary=with_true_tags(draft.summary))
     storable_text.check(project.home, **draft._asdict())
     index.refresh()
-    named = names_in(draft.branch)
-    if not named and not which_kb.current_kb(index):
-        named = [project.branch()]
+    named = _named_branches(index, draft)
     trunks = [branch for branch in named if project.is_named_trunk(branch)]
     branches = [branch for branch in named if branch not in trunks]
     slug = _chosen_slug(index, draft, branches)
@@ -83,6 +81,14 @@ def slugify(text: str) -> str:
     if _NEVER_A_FOLDER.fullmatch(slug):
         return f"feature-{slug}"
     return slug
+
+
+def _named_branches(index: Index, draft: FeatureDraft) -> list[str]:
+    if named := names_in(draft.branch):
+        return named
+    if which_kb.current_kb(index):
+        return []
+    return [index.project.branch()]
 
 
 def _chosen_slug(index: Index, draft: FeatureDraft, branches: list[str]) -> str:

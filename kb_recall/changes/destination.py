@@ -30,9 +30,7 @@ def find(index: Index, typed_slug: str, text: NoteText) -> Destination:
         named = target.slug_if_any(index, PERSONAL_KB)
     else:
         named = target.slug_if_any(index, typed_slug)
-    if text.links:
-        index.refresh()
-    linked = [LinkedNote(kind, lookup.note(index, note_id, named)) for kind, note_id in text.links]
+    linked = _linked_notes(index, text, named)
     slug = named
     if not typed_slug:
         for link in linked:
@@ -43,6 +41,12 @@ def find(index: Index, typed_slug: str, text: NoteText) -> Destination:
         _check_link(link, slug, is_preference=is_preference)
     has_stray_tag = not typed_slug and text.tag != "preference"
     return Destination(slug, linked, is_preference and (named not in PRIVATE_KBS or has_stray_tag))
+
+
+def _linked_notes(index: Index, text: NoteText, slug: str) -> list[LinkedNote]:
+    if text.links:
+        index.refresh()  # they may be in any KB
+    return [LinkedNote(kind, lookup.note(index, note_id, slug)) for kind, note_id in text.links]
 
 
 def _following(index: Index, link: LinkedNote, slug: str) -> str:

@@ -90,9 +90,9 @@ def _begins_with(text: str, start: str) -> bool:
 
 
 def _changes_status(edit: Edit) -> bool:
-    before = front_matter.parse(edit.file.text)
-    after = front_matter.parse(edit.after)
-    return before.text("status") != after.text("status") and bool(edit.file.text)  # a new README changes none
+    if not edit.file.text:  # a new feature has none to change
+        return False
+    return front_matter.parse(edit.file.text).text("status") != front_matter.parse(edit.after).text("status")
 
 
 def _texts_for_the_team(plan: Plan) -> Iterator[tuple[NoteText, str]]:

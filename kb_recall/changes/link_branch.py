@@ -30,13 +30,13 @@ def plan_link(index: Index, typed_slug: str) -> BranchLink:
     if not branch or project.is_named_trunk(branch) or slug in STANDING_KBS:
         raise RefusedError("Only a feature branch can be linked, and only to a feature. Check one out first.")
     edits = []
-    for feature in index.features.all():
-        others = [each for each in feature.branches if each != branch]
-        lists_it = branch in feature.branches
-        if feature.slug == slug and not lists_it:
-            edits.append(kb_files.field_edit(project, slug, "branches", [*others, branch]))
-        elif feature.slug != slug and lists_it:
+    for feature in index.features.with_branch(branch):
+        if feature.slug != slug:
+            others = [each for each in feature.branches if each != branch]
             edits.append(kb_files.field_edit(project, feature.slug, "branches", others))
+    chosen = index.feature(slug)
+    if chosen and branch not in chosen.branches:
+        edits.append(kb_files.field_edit(project, slug, "branches", [*chosen.branches, branch]))
     return BranchLink(Plan(edits, can_be_undone=True), slug, branch)
 
 
