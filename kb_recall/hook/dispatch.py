@@ -14,6 +14,8 @@ from kb_recall.store.project import registered_around
 
 
 def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None:
+    if hosts.are_hooks_disabled(os.environ):
+        return
     if host_name not in hosts.NAMES:
         raise RefusedError(f"its command must name one of {', '.join(hosts.NAMES)}. Run `recall setup` again.")
     try:

@@ -15,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from kb_recall import hosts, relay, shell
+from kb_recall import relay, shell
 from kb_recall.hook import dispatch
 from kb_recall.hook.deadline import Deadline
 from kb_recall.hook.outlet import Outlet
@@ -64,8 +64,7 @@ def _serve_one(listener: socket.socket) -> None:
         signal.alarm(STUCK_SECONDS)
         outlet = Outlet(line.print)
         with Deadline(outlet, request.started_at, on_tick=line.say_still_working):
-            if not hosts.are_hooks_disabled(os.environ):
-                dispatch.answer(request.host_name, request.event_name, request.payload, outlet)
+            dispatch.answer(request.host_name, request.event_name, request.payload, outlet)
         signal.alarm(0)
     os.chdir("/")  # or the caller's disk could not be unmounted
 

@@ -20,6 +20,7 @@ from kb_recall import relay
 from kb_recall.server.hook_socket import HookSocket
 from kb_recall.server.installation import Installation
 
+GREETING_SECONDS = 0.2
 WORKER_EXIT_SECONDS = 1  # enough to finish an event
 KEEPER_EXIT_SECONDS = 2
 SOCKET_CHECK_SECONDS = 60  # systems clear old files out of /tmp
@@ -81,7 +82,7 @@ def _fork(run: Callable[[socket.socket], None]) -> Child:
 def _keep(server: socket.socket) -> None:
     _leave_the_servers_streams()
     installation = Installation()
-    if not server.recv(1):
+    if not _wait_for_turn(server):
         return
     # Imported only now, and only in this process.
     from kb_recall.hook import warming, worker
@@ -106,6 +107,14 @@ def _keep(server: socket.socket) -> None:
                 break
     finally:
         hook_socket.remove()
+
+
+def _wait_for_turn(server: socket.socket) -> bool:
+    """Until the server has had the processor to greet its client. Returns whether it still runs."""
+    if not server.recv(1):
+        return False
+    has_ended, _, _ = select.select([server], [], [], GREETING_SECONDS)
+    return not has_ended
 
 
 def _run_one_worker(worker: Child, server: socket.socket, hook_socket: HookSocket) -> bool:

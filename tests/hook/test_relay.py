@@ -4,6 +4,7 @@ import shutil
 import signal
 import socket
 import stat
+import subprocess
 
 import pytest
 from support.hook_routes import Hook, WarmServer, children, is_running, relayed, unrelayed, wait_until
@@ -251,3 +252,16 @@ def test_doctor_says_which_route_is_in_use(ana):
     assert "in its own process" in route()
     with WarmServer(ana):
         assert "by a running server" in route()
+
+
+def test_input_that_is_huge_or_late_is_answered_in_the_hooks_own_process(ana, warm):
+    assert "Amounts are cents" in ana.prompt("word " * 300_000, session="huge").context
+    start = json.dumps({"hook_event_name": "SessionStart", "session_id": "late"})
+    late = f"(printf %s '{start[:9]}'; sleep 0.3; printf %s '{start[9:]}') | recall hook claude"
+    assert "Amounts are cents" in ana.run("sh", "-c", late).stdout
+
+
+def test_a_hook_whose_input_never_ends_still_exits(ana, warm):
+    with subprocess.Popen([ana.scripts / "recall", "hook", "claude"], stdin=subprocess.PIPE, env=ana.env) as hook:
+        assert hook.wait(10) == 0
+    assert "ran out of time" in ana.faults()
