@@ -199,3 +199,14 @@ def test_an_empty_kb_adds_little_to_claudes_requests_and_agents_md_still_loads(p
     assert 0 < size(second) - bare <= 5000
     assert "Indent with three spaces" in first
     assert person.git("status", "--porcelain") == ""
+
+
+@each_agent
+def test_the_server_that_the_agent_starts_answers_its_hooks(kind, person, model):
+    agent = set_up(kind, person, model)
+    imports = person.home / "imports.log"
+    for path in [*person.home.glob(".*/*.json"), *person.home.glob(".*/hooks/*.json")]:
+        logging = path.read_text().replace(" -IS ", " -IS -X importtime ").replace(" || ", f" 2>>{imports} || ")
+        path.write_text(logging)
+    agent.chat("Go on.", *agent.warm_up, agent.shell("sleep 4"), agent.shell("echo one"), agent.shell("echo two"))
+    assert imports.read_text().count("kb_recall.relay") > imports.read_text().count("kb_recall.hook.process")
