@@ -1,5 +1,8 @@
 import ast
+import graphlib
 import json
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -86,3 +89,36 @@ def test_the_hook_loads_no_heavy_module(ana, fields):
     assert "kb_recall.index.database" in modules
     assert not modules & TOO_SLOW_FOR_A_HOOK
     assert ana.faults() == ""
+
+
+def modules():
+    for path in PACKAGE.rglob("*.py"):
+        name = ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+        yield name, ast.parse(path.read_text("utf-8"))
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions, and those for annotations, count too."""
+    trees = dict(modules())
+    imports = {name: set() for name in trees}
+    for name, tree in trees.items():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom):
+                submodules = (f"{node.module}.{alias.name}" for alias in node.names)
+                imports[name].update(each if each in trees else node.module for each in submodules)
+    assert "kb_recall.store.files" in imports["kb_recall.store.config"]
+    graphlib.TopologicalSorter(imports).prepare()
+
+
+def test_no_class_name_stands_for_two_things():
+    classes = (node for _, tree in modules() for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+    counts = Counter(node.name for node in classes)
+    assert counts["Project"] == 1
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_only_the_index_holds_sql():
+    sql = re.compile(r"\b(SELECT .* FROM|INSERT INTO|REPLACE INTO|DELETE FROM|UPDATE \w+ SET)\b")
+    with_sql = {name for name, tree in modules() if sql.search(ast.unparse(tree))}
+    assert with_sql
+    assert [name for name in with_sql if not name.startswith("kb_recall.index.")] == []

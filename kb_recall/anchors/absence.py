@@ -6,12 +6,12 @@ from kb_recall import git
 from kb_recall.anchors.fingerprints import Fingerprint
 from kb_recall.anchors.history import OTHER_BRANCHES, OUR_BRANCH, ProjectHistory
 from kb_recall.anchors.symbols import split_name
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.anchor import Anchor
 
 
 def doubt(
-    history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, verdict: Verdict, is_from_elsewhere: bool
+    history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, verdict: AnchorVerdict, is_from_elsewhere: bool
 ) -> str:
     """Why code that is not in its place may have been neither removed nor moved."""
     is_gone = verdict.state is AnchorState.GONE

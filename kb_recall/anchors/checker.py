@@ -11,7 +11,7 @@ from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.judging import Judge
 from kb_recall.anchors.source import Source
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.anchors.verdict_cache import CachedVerdict, VerdictCache
 from kb_recall.anchors.worktree import Worktree, any_under
 from kb_recall.git import GitError
@@ -34,7 +34,7 @@ class Checker:
 
     def check(
         self, spelling: str, saved: SavedFingerprint, branches: Sequence[str] = (), *, is_from_elsewhere: bool = False
-    ) -> Verdict:
+    ) -> AnchorVerdict:
         """`branches` are those of the note's own feature, where its code may be waiting to be merged.
 
         A note `is_from_elsewhere` if it may have been written beside code that this clone has never seen.
@@ -73,21 +73,21 @@ class Checker:
         if not verdict or (verdict.state is not AnchorState.CURRENT and branches):
             verdict = judge.widely(source, branches)
             if doubt := absence.doubt(self._history, anchor, fingerprint, verdict, is_from_elsewhere):
-                verdict = Verdict(AnchorState.UNKNOWN, detail=doubt)
+                verdict = AnchorVerdict(AnchorState.UNKNOWN, detail=doubt)
             # A verdict that needed more than the anchor's own file lasts only while nothing else changes.
             stamp = self._stamp()
         if _is_unreadable(saved, fingerprint):
             verdict = verdict.noting("its fingerprint cannot be read, so only existence was checked")
         return CachedVerdict(verdict, self._blob_of(anchor), stamp)
 
-    def _verdict_without_git(self, anchor: Anchor, fingerprint: Fingerprint) -> Verdict:
+    def _verdict_without_git(self, anchor: Anchor, fingerprint: Fingerprint) -> AnchorVerdict:
         source = Source.read(self._worktree.root, anchor.path)
         verdict = Judge(self._history, anchor, fingerprint).in_place(source)
         if verdict and verdict.state is not AnchorState.GONE:
             return verdict
-        return Verdict(AnchorState.UNKNOWN, detail="git failed, or this clone lacks what it takes to tell")
+        return AnchorVerdict(AnchorState.UNKNOWN, detail="git failed, or this clone lacks what it takes to tell")
 
-    def diff(self, spelling: str, saved: SavedFingerprint, verdict: Verdict) -> str:
+    def diff(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> str:
         """From the code as it was fingerprinted to the code now; empty if git does not have the old code."""
         anchor = Anchor.parse(spelling)
         fingerprint = Fingerprint.read(saved)

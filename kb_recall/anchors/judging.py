@@ -9,7 +9,7 @@ from kb_recall.anchors.fingerprints import Fingerprint, exists_in
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.anchor import Anchor, LineRange
 
 
@@ -20,34 +20,34 @@ class Judge:
         self._anchor = anchor
         self._fingerprint = fingerprint
 
-    def in_place(self, source: Source | None) -> Verdict | None:
+    def in_place(self, source: Source | None) -> AnchorVerdict | None:
         """The verdict, if this one file is enough to give it. Git is not asked."""
         if source is None:
             return None
         anchor = self._anchor
         caveat = self._caveat(source)
         if not source.blob:
-            return Verdict(AnchorState.CURRENT, detail=caveat)
+            return AnchorVerdict(AnchorState.CURRENT, detail=caveat)
         if self._names_lines_past_the_end(source):
-            return Verdict(AnchorState.GONE, detail="the file has no such lines")
+            return AnchorVerdict(AnchorState.GONE, detail="the file has no such lines")
         if self._fingerprint.is_in(source, anchor):
-            return Verdict(AnchorState.CURRENT, self._drifted_to(source), caveat)
+            return AnchorVerdict(AnchorState.CURRENT, self._drifted_to(source), caveat)
         if source.obstacle:
-            return Verdict(AnchorState.CHANGED, detail=caveat)
+            return AnchorVerdict(AnchorState.CHANGED, detail=caveat)
         needs_the_old_code = anchor.lines or (anchor.symbol and source.has_errors)
         if needs_the_old_code or not self._exists_in(source):
             return None
-        return Verdict(AnchorState.CHANGED, detail=caveat)
+        return AnchorVerdict(AnchorState.CHANGED, detail=caveat)
 
-    def widely(self, source: Source | None, branches: Sequence[str]) -> Verdict:
+    def widely(self, source: Source | None, branches: Sequence[str]) -> AnchorVerdict:
         """`source` is the file at the anchor's path, and the code may be waiting on one of `branches`."""
         anchor = self._anchor
         if not self._worktree.holds(anchor):
-            return Verdict(AnchorState.GONE, detail="outside the project, so not followed")
+            return AnchorVerdict(AnchorState.GONE, detail="outside the project, so not followed")
         if not source and not self._fingerprint.digest and self._worktree.has_folder_or_match(anchor):
-            return Verdict(AnchorState.CURRENT)
+            return AnchorVerdict(AnchorState.CURRENT)
         if branches and (branch := self._history.unmerged_branch_with(anchor, self._fingerprint, branches)):
-            return Verdict(AnchorState.CURRENT, detail=f"on the unmerged branch {branch}")
+            return AnchorVerdict(AnchorState.CURRENT, detail=f"on the unmerged branch {branch}")
 
         if source:
             return self._in_file(source) or self._beyond(source)
@@ -57,19 +57,19 @@ class Judge:
             return self._in_other_file(respelled, if_unchanged=AnchorState.CURRENT)  # triggers ignore case
         return self._beyond(None)
 
-    def _in_file(self, source: Source) -> Verdict | None:
+    def _in_file(self, source: Source) -> AnchorVerdict | None:
         """With history's help. None if the symbol is not in this file."""
         if verdict := self.in_place(source):
             return verdict
         if self._anchor.lines:
             if self._lines_remain(source, self._anchor.lines):
-                return Verdict(AnchorState.CHANGED, detail=self._caveat(source))
-            return Verdict(AnchorState.GONE, detail="its lines were deleted")
+                return AnchorVerdict(AnchorState.CHANGED, detail=self._caveat(source))
+            return AnchorVerdict(AnchorState.GONE, detail="its lines were deleted")
         if source.has_errors and source.mentions(split_name(self._anchor.symbol)[-1:]):
             return self._despite_syntax_errors(source)
         return None
 
-    def _in_other_file(self, source: Source, if_unchanged: AnchorState) -> Verdict:
+    def _in_other_file(self, source: Source, if_unchanged: AnchorState) -> AnchorVerdict:
         verdict = self._in_file(source)
         if verdict is None:
             return self._beyond(source)
@@ -77,37 +77,39 @@ class Judge:
             return verdict
         moved_to = Anchor.parse(verdict.moved_to or str(self._anchor))._replace(path=source.path)
         state = if_unchanged if verdict.state is AnchorState.CURRENT else AnchorState.CHANGED
-        return Verdict(state, str(moved_to), verdict.detail)
+        return AnchorVerdict(state, str(moved_to), verdict.detail)
 
-    def _beyond(self, home: Source | None) -> Verdict:
+    def _beyond(self, home: Source | None) -> AnchorVerdict:
         """For code that is not under its name in `home`, its own file, if that is still there."""
         if self._anchor.symbol and (symbol := moves.moved_symbol(self._history, self._anchor, self._fingerprint, home)):
             return self._of_moved_symbol(symbol)
         detail = f"no such symbol in {home.path}" if home else "no such file"
-        verdict = Verdict(AnchorState.GONE, detail=detail)
+        verdict = AnchorVerdict(AnchorState.GONE, detail=detail)
         if self._history.gap:
             return verdict.noting(f"{self._history.gap}, so a move may have been missed")
         return verdict
 
-    def _of_moved_symbol(self, symbol: moves.Symbol) -> Verdict:
+    def _of_moved_symbol(self, symbol: moves.Symbol) -> AnchorVerdict:
         moved_to = str(symbol.anchor)
         if not self._fingerprint.digest:
-            return Verdict(AnchorState.MOVED, moved_to, "no fingerprint, so its code was not compared")
+            return AnchorVerdict(AnchorState.MOVED, moved_to, "no fingerprint, so its code was not compared")
         if symbol.digest == self._fingerprint.digest:
-            return Verdict(AnchorState.MOVED, moved_to)
+            return AnchorVerdict(AnchorState.MOVED, moved_to)
         if self._original():
-            return Verdict(AnchorState.CHANGED, moved_to)
-        return Verdict(AnchorState.CHANGED, moved_to, "the old code is lost, so only the name matched")
+            return AnchorVerdict(AnchorState.CHANGED, moved_to)
+        return AnchorVerdict(AnchorState.CHANGED, moved_to, "the old code is lost, so only the name matched")
 
-    def _despite_syntax_errors(self, source: Source) -> Verdict | None:
+    def _despite_syntax_errors(self, source: Source) -> AnchorVerdict | None:
         """An error elsewhere can hide a definition from the parser, or stretch it."""
         old = self._original() if self._fingerprint.digest else None
         if old and _stands_in(self._fingerprint.code_in(old, self._anchor), source):
-            return Verdict(AnchorState.CURRENT, detail="the file has syntax errors, so the symbol was compared as text")
+            return AnchorVerdict(
+                AnchorState.CURRENT, detail="the file has syntax errors, so the symbol was compared as text"
+            )
         if not self._exists_in(source) and not source.has_unparsed(split_name(self._anchor.symbol)[-1]):
             return None
         state = AnchorState.CHANGED if self._fingerprint.digest else AnchorState.CURRENT
-        return Verdict(state, detail="the file has syntax errors, so this is uncertain")
+        return AnchorVerdict(state, detail="the file has syntax errors, so this is uncertain")
 
     def _original(self) -> Source | None:
         return self._history.original(self._anchor, self._fingerprint)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import SavedFingerprint
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.errors import RefusedError
 from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index
@@ -22,7 +22,7 @@ class Checked(NamedTuple):
     entry: Knowledge
     anchor: str  # as it was saved
     fingerprint: SavedFingerprint
-    verdict: Verdict
+    verdict: AnchorVerdict
 
     @property
     def is_stale(self) -> bool:

@@ -14,12 +14,12 @@ class AnchorState(StrEnum):
     UNKNOWN = "unknown"  # this checkout cannot tell
 
 
-class Verdict(NamedTuple):
+class AnchorVerdict(NamedTuple):
     state: AnchorState
     moved_to: str = ""  # an anchor's spelling
     detail: str = ""
 
-    def noting(self, remark: str) -> Verdict:
+    def noting(self, remark: str) -> AnchorVerdict:
         if self.detail:
             return self._replace(detail=f"{self.detail}; {remark}")
         return self._replace(detail=remark)

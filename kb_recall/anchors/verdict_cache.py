@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from typing import NamedTuple
 
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.files import write_bytes
 
 FORMAT = 3  # raise it when the same code would get another verdict
@@ -15,7 +15,7 @@ _STATES = {state.value: state for state in AnchorState}
 
 
 class CachedVerdict(NamedTuple):
-    verdict: Verdict
+    verdict: AnchorVerdict
     blob: str  # of the anchor's file when it was judged
     stamp: str  # of the whole project, if the verdict needed more than that file
 
@@ -29,7 +29,7 @@ class VerdictCache:
     def get(self, key: str) -> CachedVerdict | None:
         match self._entries.get(key):
             case [str(blob), str(stamp), str(state), str(moved_to), str(detail)] if state in _STATES:
-                return CachedVerdict(Verdict(_STATES[state], moved_to, detail), blob, stamp)
+                return CachedVerdict(AnchorVerdict(_STATES[state], moved_to, detail), blob, stamp)
         return None
 
     def put(self, key: str, cached: CachedVerdict) -> None:

@@ -13,7 +13,8 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.store import marks
-from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, all_projects
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS
+from kb_recall.store.registry import all_projects
 
 
 class InHistory(Enum):

@@ -13,7 +13,7 @@ from kb_recall.cli import terminal
 from kb_recall.setup.host_files import COMMANDS, HostChanges
 from kb_recall.setup.site import Site, all_sites
 from kb_recall.store.home import Home
-from kb_recall.store.project import all_projects
+from kb_recall.store.registry import all_projects
 
 
 def _known_hosts(names: list[str] | None) -> list[str]:

@@ -18,7 +18,8 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, chosen_projects, require_project
+from kb_recall.store.project import Project
+from kb_recall.store.registry import chosen_projects, require_project
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Agree to this command's own action.")]

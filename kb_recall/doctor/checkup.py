@@ -12,7 +12,8 @@ from kb_recall.errors import RefusedError
 from kb_recall.setup.host_files import HostChanges
 from kb_recall.setup.site import all_sites
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, all_projects, doubt_about, find_project, registered_around
+from kb_recall.store.project import Project
+from kb_recall.store.registry import all_projects, doubt_about, find_project, registered_around
 
 CHECK_SECONDS = 30
 

@@ -23,7 +23,8 @@ from kb_recall.index.records import Feature
 from kb_recall.store import files, repository
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.home import Home, read_small
-from kb_recall.store.project import Project, all_projects, doubt_about
+from kb_recall.store.project import Project
+from kb_recall.store.registry import all_projects, doubt_about
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 
 KNOWN_KEYS = {*SETTINGS, *(key for key, _, _ in PROJECT_SETTINGS.values()), "projects", "stores"}

@@ -15,7 +15,8 @@ from kb_recall.hosts.reply import Reply, Verdict
 from kb_recall.index import which_kb
 from kb_recall.safe_text import inert
 from kb_recall.store import marks, usage
-from kb_recall.store.project import Project, doubt_about
+from kb_recall.store.project import Project
+from kb_recall.store.registry import doubt_about
 
 ONLY_OPENINGS = "recall: nothing can be written, so guards and triggered notes are off. Run `recall doctor`."
 

@@ -10,7 +10,7 @@ from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
 from kb_recall.store import outside_json
 from kb_recall.store.home import Home
-from kb_recall.store.project import registered_around
+from kb_recall.store.registry import registered_around
 
 
 def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None:

@@ -14,7 +14,8 @@ from kb_recall.hosts.payload import text
 from kb_recall.hosts.protocol import Host
 from kb_recall.index.database import Index
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, chosen_projects, require_project
+from kb_recall.store.project import Project
+from kb_recall.store.registry import chosen_projects, require_project
 from kb_recall.tools import arguments
 from kb_recall.tools.table import TOOLS
 from kb_recall.tools.tool import Proposal

@@ -12,7 +12,7 @@ from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index.database import Index
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store.home import Home
-from kb_recall.store.project import find_project
+from kb_recall.store.registry import find_project
 from kb_recall.tools.table import TOOLS
 
 MAX_QUESTION_CHARS = 9000

@@ -5,7 +5,9 @@ import os
 from kb_recall import shell
 from kb_recall.hosts.event import Action, Event
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, find_project, store_names
+from kb_recall.store.project import Project
+from kb_recall.store.registry import find_project
+from kb_recall.store.store_names import store_names
 
 MOST_PLACES = 200
 

@@ -9,7 +9,8 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Feature, Note
 from kb_recall.index.which_kb import current_kb
 from kb_recall.store.note import ID
-from kb_recall.store.project import STANDING_KBS, store_names
+from kb_recall.store.project import STANDING_KBS
+from kb_recall.store.store_names import store_names
 
 # How alike two slugs must be, out of 100.
 TYPO_LIKENESS = 85

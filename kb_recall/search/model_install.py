@@ -9,7 +9,7 @@ from kb_recall.index.database import Index
 from kb_recall.search.embedding import DEFAULT_MODEL, TOKENIZER, WEIGHTS, Model, load, require_extra
 from kb_recall.store import config
 from kb_recall.store.home import Home, real_path
-from kb_recall.store.project import all_projects
+from kb_recall.store.registry import all_projects
 
 
 def install_model(home: Home, folder: str = "") -> str:

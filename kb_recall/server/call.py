@@ -8,7 +8,8 @@ from kb_recall.delivery.calls import Caller
 from kb_recall.hook import open_indexes
 from kb_recall.index.database import Index
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, chosen_projects, require_project
+from kb_recall.store.project import Project
+from kb_recall.store.registry import chosen_projects, require_project
 
 DEFAULT_RESULT_CHARS = 48_000
 

@@ -11,12 +11,12 @@ from kb_recall.delivery.calls import Announcement, Caller
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.payload import text
 from kb_recall.store.home import Home
-from kb_recall.store.project import find_project
+from kb_recall.store.registry import find_project
 
 DIALOG_SECONDS = 300  # a call may have waited for the person's yes
 
 
-class Place(NamedTuple):
+class CallerPlace(NamedTuple):
     """Both are empty outside any project."""
 
     project: str
@@ -54,7 +54,7 @@ def _likeliest(home: Home, alike: list[Announcement], *, needs_project: bool) ->
         candidates = _newest([each for each in alike if _place(home, each.caller.cwd).project == own.project])
     else:
         candidates = _newest([each for each in alike if each.caller.starts_server_elsewhere])
-    by_place: dict[Place, Announcement] = {}
+    by_place: dict[CallerPlace, Announcement] = {}
     for each in candidates:
         by_place.setdefault(_place(home, each.caller.cwd), each)
     if own.project and own in by_place:
@@ -71,7 +71,7 @@ def _newest(announcements: list[Announcement]) -> list[Announcement]:
     return [each for each in announcements if each.age - announcements[0].age < calls.SAME_REPLY_SECONDS]
 
 
-def _has_moved_away(home: Home, own: Place, caller: Caller) -> bool:
+def _has_moved_away(home: Home, own: CallerPlace, caller: Caller) -> bool:
     """An agent keeps its server when it changes folder, and an editor has one for all the projects of a window."""
     theirs = _place(home, caller.cwd)
     if not own.project or theirs.project == own.project:
@@ -80,8 +80,8 @@ def _has_moved_away(home: Home, own: Place, caller: Caller) -> bool:
     return not is_another_root_of_an_editor
 
 
-def _place(home: Home, folder: str) -> Place:
+def _place(home: Home, folder: str) -> CallerPlace:
     project = find_project(home, folder)
     if project is None:
-        return Place("", "")
-    return Place(project.name, project.root)
+        return CallerPlace("", "")
+    return CallerPlace(project.name, project.root)

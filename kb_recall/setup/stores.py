@@ -10,7 +10,9 @@ from kb_recall.setup import migration
 from kb_recall.store import git_setup, repository
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, real_path
-from kb_recall.store.project import Project, all_projects, find_project, unused_name
+from kb_recall.store.project import Project
+from kb_recall.store.registry import all_projects, find_project
+from kb_recall.store.store_names import unused_name
 
 
 class PreparedStore(NamedTuple):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.sharing import paths
-from kb_recall.store.project import HOOKS_FOLDER, Project
+from kb_recall.store.git_setup import HOOKS_FOLDER
+from kb_recall.store.project import Project
 
 LOCAL_SECONDS = 120
 ABSENT, EXECUTABLE, LINK, SUBMODULE = "000000", "100755", "120000", "160000"  # git's modes
@@ -23,12 +24,12 @@ class Version(NamedTuple):
     data: bytes | None  # None where there is no file
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     before: Version
     after: Version
 
 
-class Setting(NamedTuple):
+class GitSetting(NamedTuple):
     scope: str  # system, global, local or command
     name: str
     value: str
@@ -82,7 +83,7 @@ class Clone:
         return "core.hooksPath=" + (own[-1] if own else os.path.join(self.git_dir, "hooks"))
 
     @cached_property
-    def settings(self) -> list[Setting]:
+    def settings(self) -> list[GitSetting]:
         return read_settings(self.folder, self._only_this_repository)
 
     def setting(self, name: str) -> str:
@@ -91,7 +92,7 @@ class Clone:
     def configure(self, name: str, value: str) -> None:
         if self.setting(name) != value:
             self.git("config", name, value)
-            self.settings.append(Setting("local", name, value))
+            self.settings.append(GitSetting("local", name, value))
 
     def forget_settings(self) -> None:
         vars(self).pop("settings", None)
@@ -129,20 +130,20 @@ class Clone:
         names = [f"{commit}:{path}" for path in wanted if commit]
         return {name.partition(":")[2]: data for name, data in self.blobs(names).items()}
 
-    def changes(self, before: str, after: str) -> dict[str, Change]:
+    def changes(self, before: str, after: str) -> dict[str, PathChange]:
         """What happened to each path between two commits. An empty `before` stands for the very start."""
         listed = self.git("diff-tree", "-r", "-z", before or self.git("mktree"), after).split("\0")[:-1]
         changes = {}
         for line, path in zip(listed[::2], listed[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, _ = line.lstrip(":").split()
-            changes[path] = Change(Version(old_mode, old_id, None), Version(new_mode, new_id, None))
+            changes[path] = PathChange(Version(old_mode, old_id, None), Version(new_mode, new_id, None))
         versions = [version for change in changes.values() for version in change]
         blobs = self.blobs(each.object_id for each in versions if each.mode not in (ABSENT, SUBMODULE))
 
         def with_data(version: Version) -> Version:
             return version._replace(data=blobs.get(version.object_id))
 
-        return {path: Change(with_data(old), with_data(new)) for path, (old, new) in changes.items()}
+        return {path: PathChange(with_data(old), with_data(new)) for path, (old, new) in changes.items()}
 
     def read(self, path: str) -> bytes | None:
         """A file as it is now; None if there is none that we may read."""
@@ -160,11 +161,11 @@ class Clone:
         return os.path.realpath(full) == os.path.normpath(full)
 
 
-def read_settings(folder: str, env: dict[str, str] | None = None) -> list[Setting]:
+def read_settings(folder: str, env: dict[str, str] | None = None) -> list[GitSetting]:
     """Git's settings as they apply in a folder. Of two with one name, the later counts."""
     listed = os.fsdecode(git.run_bytes(folder, "config", "--list", "--show-scope", "-z", env=env)).split("\0")[:-1]
     settings = []
     for scope, entry in zip(listed[::2], listed[1::2], strict=True):
         name, has_value, value = entry.partition("\n")
-        settings.append(Setting(scope, name, value if has_value else "true"))
+        settings.append(GitSetting(scope, name, value if has_value else "true"))
     return settings

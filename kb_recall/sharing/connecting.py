@@ -10,7 +10,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import recovery, rehashing, syncing, vetting
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.remote import Listing, Remote
+from kb_recall.sharing.remote import Remote, RemoteRefs
 from kb_recall.sharing.report import Report
 from kb_recall.sharing.upstream import Upstream
 from kb_recall.sharing.working_copy import WorkingCopy
@@ -62,7 +62,7 @@ def connect(index: Index, url: str, options: syncing.Options, *, force: bool) ->
     return syncing.sync(index, options, listing)
 
 
-def _make_origin(clone: Clone, url: str, listing: Listing) -> None:
+def _make_origin(clone: Clone, url: str, listing: RemoteRefs) -> None:
     old_url = clone.setting("remote.origin.url")
     clone.git("remote", "set-url" if old_url else "add", "--", "origin", url)
     clone.forget_settings()

@@ -12,7 +12,8 @@ from kb_recall.sharing import losses, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.remote import HEADS
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, all_projects
+from kb_recall.store.project import Project
+from kb_recall.store.registry import all_projects
 
 
 def answer(event: str, git_dir: str, remote_name: str = "") -> int:

@@ -17,7 +17,7 @@ HEADS = "refs/heads/"
 _HASH_BY_LENGTH = {40: "sha1", 64: "sha256"}
 
 
-class Listing(NamedTuple):
+class RemoteRefs(NamedTuple):
     """What a remote has."""
 
     tips: dict[str, str]  # by branch; none if it is empty
@@ -33,7 +33,7 @@ class Remote:
         self.url = url
         self.reach = reach
 
-    def listing(self) -> Listing:
+    def listing(self) -> RemoteRefs:
         tips = {}
         named_default = ""
         for line in self._call("ls-remote", "--symref", "--", self.name, "HEAD", HEADS + "*").splitlines():
@@ -43,9 +43,9 @@ class Remote:
             elif ref.startswith(HEADS) and not target.startswith("ref: "):
                 tips[ref.removeprefix(HEADS)] = target
         if not tips:
-            return Listing({}, self._first_branch(), hash="")
+            return RemoteRefs({}, self._first_branch(), hash="")
         default = next(branch for branch in (named_default, "main", *tips) if branch in tips)
-        return Listing(tips, default, _HASH_BY_LENGTH[len(tips[default])])
+        return RemoteRefs(tips, default, _HASH_BY_LENGTH[len(tips[default])])
 
     def _first_branch(self) -> str:
         """Only a clone learns which branch an empty remote expects."""

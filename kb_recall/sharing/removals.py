@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses
-from kb_recall.sharing.clone import EXECUTABLE, LINK, Change, Clone
+from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone, PathChange
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.working_copy import Contents, WorkingCopy
 from kb_recall.store import journal, marks
@@ -52,7 +52,7 @@ def unagreed(project: Project, changed: Mapping[str, Contents], purged: Containe
     return found
 
 
-def between_commits(changes: Mapping[str, Change]) -> dict[str, Contents]:
+def between_commits(changes: Mapping[str, PathChange]) -> dict[str, Contents]:
     return {path: (before.data, after.data) for path, (before, after) in changes.items() if before.mode != LINK}
 
 

@@ -16,7 +16,7 @@ from kb_recall.sharing import folding, losses, news, outgoing, published, recove
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.failures import BeatenError, NeedsPersonError, OtherHashError
 from kb_recall.sharing.losses import Loss
-from kb_recall.sharing.remote import Listing
+from kb_recall.sharing.remote import RemoteRefs
 from kb_recall.sharing.report import Report
 from kb_recall.sharing.upstream import Upstream
 from kb_recall.sharing.working_copy import WorkingCopy
@@ -36,7 +36,7 @@ class Options(NamedTuple):
     restore_from: str = ""  # a commit whose notes are to come back
 
 
-def sync(index: Index, options: Options, listing: Listing | None = None) -> Report:
+def sync(index: Index, options: Options, listing: RemoteRefs | None = None) -> Report:
     """`listing` is the remote's, if it has only just been asked for."""
     project = index.project
     if not repository.has_remote(project):
@@ -75,7 +75,7 @@ class Sync:
         self.clone = Clone(index.project)
         self.copy = WorkingCopy(self.clone)
 
-    def run(self, listing: Listing | None) -> None:
+    def run(self, listing: RemoteRefs | None) -> None:
         self._make_ready()
         upstream = Upstream(self.clone, self.options.reach)
         tracked = upstream.branch
@@ -124,7 +124,7 @@ class Sync:
         with suppress(RefusedError):
             applying.apply(self.index, link_branch.plan_renames(self.index, refs.splitlines()))
 
-    def _exchange(self, upstream: Upstream, listing: Listing) -> None:
+    def _exchange(self, upstream: Upstream, listing: RemoteRefs) -> None:
         theirs = upstream.fetch(listing)
         try:
             head = self._commit_and_merge(upstream, theirs, may_ask=True)

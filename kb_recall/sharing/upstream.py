@@ -9,7 +9,7 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses, published, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.remote import HEADS, Listing, Remote
+from kb_recall.sharing.remote import HEADS, Remote, RemoteRefs
 
 # Settings of the clone.
 VETTED = "recall.vetted"  # the branch and URL last found to be this project's KB
@@ -32,9 +32,9 @@ class Upstream:
         if name == tracked_remote:
             self.branch = clone.setting(f"branch.{self.local_branch}.merge").removeprefix(HEADS)
         self.remote = Remote(clone, name, clone.setting(f"remote.{name}.url"), reach)
-        self.listing = Listing({}, "", "")  # as of the last fetch
+        self.listing = RemoteRefs({}, "", "")  # as of the last fetch
 
-    def fetch(self, listing: Listing) -> str:
+    def fetch(self, listing: RemoteRefs) -> str:
         """The commit of the team's branch, once that is known to be this project's KB. Empty if the remote is."""
         rehashing.match(self.clone, listing.hash)
         vetted_url = self.clone.setting(VETTED).partition(" ")[2]
@@ -50,7 +50,7 @@ class Upstream:
             self._vet(theirs)
         return theirs
 
-    def _tip(self, listing: Listing, branch: str) -> str:
+    def _tip(self, listing: RemoteRefs, branch: str) -> str:
         tip = listing.tips.get(branch, "")
         if tip and tip != self.clone.commit_of(self.tracking_ref(branch)):
             return self.remote.fetch(branch, self.tracking_ref(branch))
@@ -59,7 +59,7 @@ class Upstream:
     def tracking_ref(self, branch: str) -> str:
         return f"refs/remotes/{self.remote.name}/{branch}"
 
-    def _teams_branch(self, listing: Listing) -> str:
+    def _teams_branch(self, listing: RemoteRefs) -> str:
         """The branch that a teammate who joins today gets, unless the person has chosen another."""
         default = listing.default_branch
         if self.branch == default or self.branch not in listing.tips:

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall.sharing import driver, outgoing, paths
-from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Change, Clone
+from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Clone, PathChange
 from kb_recall.sharing.committer import Committer
 from kb_recall.store import files
 
@@ -125,7 +125,7 @@ class WorkingCopy:
         parents = [theirs] if base == head else [head, theirs]
         return self._commit_index(MERGE_MESSAGE, head, parents), written
 
-    def _stage_merge(self, changes: dict[str, Change], written: Iterable[str]) -> None:
+    def _stage_merge(self, changes: dict[str, PathChange], written: Iterable[str]) -> None:
         """Their versions go in as they are, bytes and modes, whatever this system makes of the files."""
         entries = []
         differing = [path for path in written if path not in changes]
@@ -139,7 +139,7 @@ class WorkingCopy:
         self.clone.git("update-index", "-z", "--index-info", stdin=_listed(entries))
         self._stage(differing)
 
-    def take(self, changes: dict[str, Change]) -> dict[str, Contents]:
+    def take(self, changes: dict[str, PathChange]) -> dict[str, Contents]:
         """Apply changes between two commits to the files here."""
         wanted = {path: change for path, change in changes.items() if not _is_link_in_a_kb(path, change.after.mode)}
         written = self.apply({path: (before.data, after.data) for path, (before, after) in wanted.items()})

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import shlex
+import sys
 from pathlib import Path
 
 from kb_recall import bundled, git
 from kb_recall.store import files
 from kb_recall.store.home import read_small
-from kb_recall.store.project import HOOKS_FOLDER, PERSONAL_KB, SETUP_STAMP, Project
+from kb_recall.store.project import PERSONAL_KB, Project
+
+HOOKS_FOLDER = "recall-hooks"  # in .git, as is the stamp
+_STAMP_FILE = "recall-driver"
 
 # The rule after `session-state` keeps a feature whose name ends so, since only files of that name are 0.3.0's.
 IGNORE_RULES = [
@@ -41,7 +45,7 @@ _HOOKS = (
 
 def complete(project: Project) -> None:
     """Git keeps drivers and hooks in a clone's own settings, so every clone needs this once."""
-    if not project.lacks_git_setup():
+    if not os.path.isdir(project.git_dir) or _is_complete(project):
         return
     recall = shlex.quote(_with_slashes(bundled.executable("recall")))
     with files.locked(project.home.lock_path):
@@ -56,8 +60,19 @@ def complete(project: Project) -> None:
             _point_worktrees_at_hooks(project)
         except git.GitError:
             return  # notes are kept even where git is missing
-        stamp = os.fsencode(project.git_setup_stamp)
-        files.write_bytes(os.path.join(project.git_dir, SETUP_STAMP), stamp, durable=False)
+        stamp = os.fsencode(_stamp(project))
+        files.write_bytes(os.path.join(project.git_dir, _STAMP_FILE), stamp, durable=False)
+
+
+def _is_complete(project: Project) -> bool:
+    """Not for a clone made by hand, nor after it or kb-recall has moved, or its hooks folder was replaced."""
+    is_stamped = read_small(os.path.join(project.git_dir, _STAMP_FILE)) == _stamp(project)
+    return is_stamped and HOOKS_FOLDER in read_small(os.path.join(project.git_dir, "config"))
+
+
+def _stamp(project: Project) -> str:
+    """The paths that the settings hold."""
+    return f"{sys.prefix}\n{project.git_dir}"
 
 
 def _configure(project: Project, *arguments: str) -> None:

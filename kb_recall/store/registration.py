@@ -13,8 +13,10 @@ from kb_recall.store import config, files, ownership
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.code_repository import CodeRepository
 from kb_recall.store.home import Home, read_json_object
-from kb_recall.store.project import Project, registered_around, store_names, unused_name
+from kb_recall.store.project import Project
+from kb_recall.store.registry import registered_around
 from kb_recall.store.settings import PROJECT_SETTINGS
+from kb_recall.store.store_names import store_names, unused_name
 
 
 def register(home: Home, cwd: str, same_as: str = "") -> Project:

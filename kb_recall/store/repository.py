@@ -11,7 +11,8 @@ from kb_recall.errors import RefusedError
 from kb_recall.store import config, files, git_setup, marks, old_format
 from kb_recall.store.code_repository import CodeRepository, Identity
 from kb_recall.store.home import read_small
-from kb_recall.store.project import FORMAT, Project, store_names
+from kb_recall.store.project import FORMAT, Project
+from kb_recall.store.store_names import store_names
 
 TRUNK_COMMIT = "trunk_commit"  # in kb.json: a fork has it, and another project from the same starter does not
 STARTED_AFRESH = "started-afresh"  # the mark of a shared file that was deleted here, and then made anew

@@ -10,7 +10,7 @@ import typer
 from kb_recall.anchors import staleness
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.staleness import Checked
-from kb_recall.anchors.verdict import AnchorState, Verdict
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.cli import terminal
 from kb_recall.cli.note_filters import chosen_slug
 from kb_recall.cli.note_json import note_id_of, section_of
@@ -29,7 +29,7 @@ class AnchorFate(NamedTuple):
     """Notes whose anchors have the same fate are printed together."""
 
     anchor: str
-    verdict: Verdict
+    verdict: AnchorVerdict
     diff: str
 
 

@@ -13,7 +13,7 @@ from kb_recall.cli.terminal import Json
 from kb_recall.errors import RefusedError
 from kb_recall.store import config
 from kb_recall.store.home import Home
-from kb_recall.store.project import find_project, require_project
+from kb_recall.store.registry import find_project, require_project
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 
 

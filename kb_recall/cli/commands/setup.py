@@ -17,7 +17,8 @@ from kb_recall.setup import agents, old_checkout_files, stores
 from kb_recall.setup.site import Site, all_sites
 from kb_recall.store import files, registration
 from kb_recall.store.home import Home
-from kb_recall.store.project import Project, all_projects
+from kb_recall.store.project import Project
+from kb_recall.store.registry import all_projects
 
 MOST_IMPORTS_NAMED = 5
 MOST_LOOK_ALIKES_NAMED = 3

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kb_recall.errors import RefusedError
 from kb_recall.store import marks
 from kb_recall.store.home import Home, read_small
-from kb_recall.store.secrets.scanning import Finding, findings
+from kb_recall.store.secrets.scanning import FoundValue, findings
 
 # How far a named value, one in a header, and a private key ran.
 _VALUES_IN_RELEASE_1 = (r"[^\s\"'`,;]+", r"[\w.~+/=-]+", r"\S+")
@@ -61,13 +61,13 @@ def allow_digest(home: Home, digest: str) -> None:
     marks.append(_allowed_path(home), digest + "\n")
 
 
-def _is_allowed(finding: Finding, allowed: set[str]) -> bool:
+def _is_allowed(finding: FoundValue, allowed: set[str]) -> bool:
     if _digest(finding.value) in allowed:
         return True
     return any(_digest(spelling) in allowed for spelling in _spellings_in_release_1(finding))
 
 
-def _spellings_in_release_1(finding: Finding) -> list[str]:
+def _spellings_in_release_1(finding: FoundValue) -> list[str]:
     """Release 1.0 ended a value elsewhere, so what was allowed then may have another hash."""
     start = finding.written_line.find(finding.value)
     if start < 0:
@@ -76,7 +76,7 @@ def _spellings_in_release_1(finding: Finding) -> list[str]:
     return [found[0] for pattern in _VALUES_IN_RELEASE_1 if (found := re.match(pattern, rest))]
 
 
-def _without_value(finding: Finding) -> Secret:
+def _without_value(finding: FoundValue) -> Secret:
     return Secret(finding.kind, finding.line_number, _digest(finding.value))
 
 

@@ -10,7 +10,7 @@ from kb_recall.store.secrets.candidate import Candidate, Role, Tie
 from kb_recall.store.secrets.reading import value_at_start
 
 
-class Place(NamedTuple):
+class LoginPlace(NamedTuple):
     cues: str  # texts in lower case, between bars; the pattern need run only where one of them is
     pattern: str  # it has the group `value`, or else ends where the value starts
     tie: Tie = Tie.LITERAL
@@ -20,9 +20,9 @@ class Place(NamedTuple):
         return any(cue in lowered for cue in self.cues.split("|"))
 
 
-def _option(programs: str, option: str) -> Place:
+def _option(programs: str, option: str) -> LoginPlace:
     """An option that means a password to these programs, and something else to others."""
-    return Place(programs, rf"\b(?:{programs})\w*(?: +[^\s|;&`]{{1,200}}){{0,16}}? +{option}")
+    return LoginPlace(programs, rf"\b(?:{programs})\w*(?: +[^\s|;&`]{{1,200}}){{0,16}}? +{option}")
 
 
 _USER = r"[\w.@\\+-]{1,64}"
@@ -49,38 +49,40 @@ _IN_COMMANDS = [
     _option("rabbitmqctl", f"(?:add_user|change_password) {_USER} "),
     _option("curl|http|wget", rf"(?:-u|--user|-a|--auth|--proxy-user)[ =]?['\"]?(?:{_USER})?:"),
     # curl -u KEY:
-    Place("curl", r"""\s(?:-u|--user) ?['"]?(?P<value>[\w-]{1,200}):['"]?(?!\S)""", role=Role.TOKEN),
+    LoginPlace("curl", r"""\s(?:-u|--user) ?['"]?(?P<value>[\w-]{1,200}):['"]?(?!\S)""", role=Role.TOKEN),
     # Any other program's -p, unless it is a port or a plain path.
-    Place("-p", r"(?<!\S)-p ?(?![a-z\d/:.-]+(?!\S))", Tie.NEARBY),
-    Place("vault login", r"\bvault login ", Tie.STATED, Role.TOKEN),
-    Place("securestring", "(?i)ConvertTo-SecureString (?:-String )?"),
-    Place("stdin|sudo -s", r"\b(?:echo|printf)(?: -n)? (?=[^|]{1,200}\|[^|]{0,200}(?:-stdin|sudo -S))"),
-    Place("chpasswd", rf"\becho ['\"]?{_USER}:"),
+    LoginPlace("-p", r"(?<!\S)-p ?(?![a-z\d/:.-]+(?!\S))", Tie.NEARBY),
+    LoginPlace("vault login", r"\bvault login ", Tie.STATED, Role.TOKEN),
+    LoginPlace("securestring", "(?i)ConvertTo-SecureString (?:-String )?"),
+    LoginPlace("stdin|sudo -s", r"\b(?:echo|printf)(?: -n)? (?=[^|]{1,200}\|[^|]{0,200}(?:-stdin|sudo -S))"),
+    LoginPlace("chpasswd", rf"\becho ['\"]?{_USER}:"),
 ]
 _IN_ADDRESSES = [
-    Place("://", r"://(?P<user>[^\s:/]{0,100}):(?!\d+[/?])(?P<value>\S{1,200})@(?P<host>[\w.\[${<-]+)"),
+    LoginPlace("://", r"://(?P<user>[^\s:/]{0,100}):(?!\d+[/?])(?P<value>\S{1,200})@(?P<host>[\w.\[${<-]+)"),
     # https://TOKEN@host
-    Place("://", r"https?://(?P<value>[\w-]{20,200})(?::[\w-]{0,20})?@", Tie.ADJACENT, Role.SECRET),
+    LoginPlace("://", r"https?://(?P<value>[\w-]{20,200})(?::[\w-]{0,20})?@", Tie.ADJACENT, Role.SECRET),
     # A signed link.
-    Place("signature=|code=", r"[?&](?:[\w-]{0,20}[Ss]ignature=|code=(?=[\w%/+-]{40}))", Tie.STATED, Role.KEY),
+    LoginPlace("signature=|code=", r"[?&](?:[\w-]{0,20}[Ss]ignature=|code=(?=[\w%/+-]{40}))", Tie.STATED, Role.KEY),
     # Go's MySQL driver, Oracle, .pgpass and .netrc.
-    Place("@tcp(", r"\b\w{1,64}:(?P<value>\S{1,200})@tcp\("),
-    Place("sqlplus|jdbc:oracle|expdp|impdp", r"(?:(?:sqlplus|expdp|impdp) |thin:)\w+/(?P<value>[^\s@]{1,200})"),
-    Place(":5432:|:5433:|:6432:|:*:", r"(?<!\S)[\w.*`-]{1,100}:(?:\d{4}|\*):[\w*-]+:[\w*.-]+:", Tie.STATED),
-    Place(" login ", r"\b(?:machine \S{1,200}|default) login \S{1,200} password "),
+    LoginPlace("@tcp(", r"\b\w{1,64}:(?P<value>\S{1,200})@tcp\("),
+    LoginPlace("sqlplus|jdbc:oracle|expdp|impdp", r"(?:(?:sqlplus|expdp|impdp) |thin:)\w+/(?P<value>[^\s@]{1,200})"),
+    LoginPlace(":5432:|:5433:|:6432:|:*:", r"(?<!\S)[\w.*`-]{1,100}:(?:\d{4}|\*):[\w*-]+:[\w*.-]+:", Tie.STATED),
+    LoginPlace(" login ", r"\b(?:machine \S{1,200}|default) login \S{1,200} password "),
 ]
 _IN_CODE = [
-    Place("identified", r"\bIDENTIFIED (?:WITH \w+ )?BY (?!PASSWORD\b)"),
-    Place("identified", r"(?i)\b(?:create user|alter user|grant) .{1,200}? identified (?:with \w+ )?by (?!password)"),
-    Place("set password", r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?"),
+    LoginPlace("identified", r"\bIDENTIFIED (?:WITH \w+ )?BY (?!PASSWORD\b)"),
+    LoginPlace(
+        "identified", r"(?i)\b(?:create user|alter user|grant) .{1,200}? identified (?:with \w+ )?by (?!password)"
+    ),
+    LoginPlace("set password", r"(?i)\bset password for \S{1,200} ?= ?(?:password\()?"),
     # jwt.sign(claims, "SECRET")
-    Place(
+    LoginPlace(
         "jwt|hmac|fernet",
         r"""(?i:jwt\.\w+|hmac[\w.]{0,9}|fernet)\((?:[^()]{1,200}?, ?)??(?=b?["'][^"']{16})""",
         role=Role.SECRET,
     ),
     # login("user", "PASSWORD"), auth=("user", "PASSWORD")
-    Place(
+    LoginPlace(
         "auth|login|credential|connect",
         r"(?i:auth|authentication|login|credentials?|connect|connection) ?[=:]? ?[(\[]"
         rf"""(?:{_ARGUMENT}){{1,2}}?(?=["'][^"']{{1,200}}["'][)\]])""",
@@ -89,21 +91,21 @@ _IN_CODE = [
 ]
 _IN_SENTENCES = [
     # The creds are user:PASSWORD
-    Place(
+    LoginPlace(
         "cred|basic auth",
         rf"(?i:\bcreds|\bcredentials|basic auth)\b[^.]{{0,60}}?[ `]{_USER}(?::|`? / )(?![\s/])",
         Tie.STATED,
     ),
     # The test account is user / PASSWORD
-    Place(
+    LoginPlace(
         f"{_LOGGING_IN}|cred|account|auth|user",
         rf"{_AN_ACCOUNT}[^.]{{0,60}}?[ `(]{_USER}{_AFTER_A_USER}",
         Tie.ADJACENT,
     ),
     # admin / PASSWORD
-    Place("admin|root", rf"(?<![^\s`(])(?:admin|root)(?:@[\w.-]{{1,60}})?{_AFTER_A_USER}", Tie.ADJACENT),
+    LoginPlace("admin|root", rf"(?<![^\s`(])(?:admin|root)(?:@[\w.-]{{1,60}})?{_AFTER_A_USER}", Tie.ADJACENT),
     # Log in to the router with PASSWORD
-    Place(_LOGGING_IN, rf"(?i:\b(?:{_LOGGING_IN}))\b.{{0,60}}? (?:with|using) (?:{_USER} and )?", Tie.NEARBY),
+    LoginPlace(_LOGGING_IN, rf"(?i:\b(?:{_LOGGING_IN}))\b.{{0,60}}? (?:with|using) (?:{_USER} and )?", Tie.NEARBY),
 ]
 _PLACES = [*_IN_COMMANDS, *_IN_ADDRESSES, *_IN_CODE, *_IN_SENTENCES]
 CUE = "|".join(dict.fromkeys(re.escape(cue) for place in _PLACES for cue in place.cues.split("|")))

@@ -19,14 +19,14 @@ _DETAILS = re.compile(r"\\*<!-- recall (\{.*\}) -->")
 _START_OF_ITEM = re.compile(r"(?:[-*+] +)*(?:\*\*[\d-]{10}\*\* )?(?:\[id:\w+\]: )?(?:[-*+] +)*")
 
 
-class Finding(NamedTuple):
+class FoundValue(NamedTuple):
     kind: str
     value: str
     line_number: int
     written_line: str
 
 
-def findings(text: str) -> Iterator[Finding]:
+def findings(text: str) -> Iterator[FoundValue]:
     visible = _INVISIBLE.sub("", text)
     lines = visible.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for place, written_line in enumerate(lines):
@@ -42,12 +42,12 @@ def findings(text: str) -> Iterator[Finding]:
                 yield finding._replace(line_number=place + 1, written_line=written_line)
 
 
-def _from_line(line: str, lines: list[str], place: int) -> Iterator[Finding]:
+def _from_line(line: str, lines: list[str], place: int) -> Iterator[FoundValue]:
     seen = set()
     for kind, value, lines_below in _credentials(line, lines, place):
         if value not in seen:
             seen.add(value)
-            yield Finding(kind, value, place + lines_below + 1, lines[place + lines_below])
+            yield FoundValue(kind, value, place + lines_below + 1, lines[place + lines_below])
 
 
 def _credentials(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str, int]]:
