@@ -109,10 +109,6 @@ class Note(NamedTuple):
     def triggers(self) -> Triggers:
         return self.details.triggers
 
-    def triggers_and_flags(self) -> dict[str, Any]:
-        """As a journal stores them."""
-        return {**self.triggers.as_stored(), **self.flags.as_stored()}
-
     def lacking(self, stored: StoredDetails) -> dict[str, Any]:
         """The triggers and flags among `stored` that this note does not have, as a journal stores them."""
         lacking: dict[str, Any] = {}

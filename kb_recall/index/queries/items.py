@@ -40,10 +40,6 @@ class ItemQueries(Queries):
             most,
         )
 
-    def typed_in(self, slug: str) -> list[ReadmeItem]:
-        """Those that were not promoted from a note."""
-        return self._where("slug = ? AND id = ''", slug)
-
     def typed_with_digests(self, digests: Iterable[str], slug: str) -> list[ReadmeItem]:
         return self._where(f"digest IN {MANY} AND +slug = ? AND id = '' AND {CURRENT}", many(digests), slug)
 
