@@ -19,15 +19,23 @@ def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Cont
     replaced = _unfit(committer, unsent, theirs, purged)
     if not replaced:
         return unsent[-1].id
-    for commit in unsent:
-        if replaced.intersection(commit.parents):
-            replaced.add(commit.id)
-    kept = [commit for commit in unsent if commit.id not in replaced]
-    built_on = {parent for commit in kept for parent in commit.parents}
-    parents = [each for each in (theirs, *(commit.id for commit in kept)) if each and each not in built_on]
+    parents = _parents_without(replaced, unsent, theirs)
     if committer.signs:
         return committer.signed_commit(unsent[-1].tree, SAVE_MESSAGE, parents, reach)
     return committer.commit(unsent[-1].tree, SAVE_MESSAGE, parents)
+
+
+def _parents_without(unfit: set[str], unsent: list[Commit], theirs: str) -> list[str]:
+    """The tips of the history that is left once the unfit commits, and all that were built on them, are taken out."""
+    gone = set(unfit)
+    tips = [theirs] if theirs else []
+    for commit in unsent:
+        if commit.id in gone or gone.intersection(commit.parents):
+            gone.add(commit.id)
+        else:
+            tips = [tip for tip in tips if tip not in commit.parents]
+            tips.append(commit.id)
+    return tips
 
 
 def _unfit(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str]) -> set[str]:

@@ -47,32 +47,48 @@ class Loss(NamedTuple):
 
 def find(changed: Mapping[str, Contents], purged: Container[str], started_afresh: Container[str] = ()) -> list[Loss]:
     """`started_afresh` are paths whose file was deleted, though a new one stands there now."""
-    suspects = {
-        path: before
-        for path, (before, after) in changed.items()
-        if before is not None
-        and not paths.stays_local(path)
-        and (path in started_afresh or _may_lose(path, before, after))
-    }
+    suspects = {}
+    for path, (before, after) in changed.items():
+        if before is None or paths.stays_local(path):
+            continue
+        if path in started_afresh or _may_lose(path, before, after):
+            suspects[path] = before
     if not suspects:
         return []
-    present = {path: after for path, (_, after) in changed.items() if after is not None}
-    present_ids = {record.id for path in filter(paths.is_kb_journal, present) for record in _records(present[path])}
-    new_files = {path: after for path, after in present.items() if changed[path][0] is None}
+
+    what_is_left = _WhatIsLeft.of(changed)
     losses = []
     for path, before in suspects.items():
-        is_whole_file = path in started_afresh or _is_gone(path, before, present.get(path))
+        is_whole_file = path in started_afresh or _is_gone(path, before, changed[path][1])
         if paths.is_kb_journal(path):
-            lost = [
-                record
-                for record in _records(before)
-                if record.id not in present_ids and journal.subject(record) not in purged
-            ]
-            if lost:
-                losses.append(Loss(path, before, is_whole_file, lost))
-        elif is_whole_file and not _has_moved(path, before, new_files):
-            losses.append(Loss(path, before, is_whole_file, []))
+            if records := what_is_left.lacks(_records(before), purged):
+                losses.append(Loss(path, before, is_whole_file, records))
+        elif is_whole_file and not _has_moved(path, before, what_is_left.new_files):
+            losses.append(Loss(path, before, is_whole_file, records=[]))
     return losses
+
+
+class _WhatIsLeft(NamedTuple):
+    """Where in the changed files something that seems lost may have moved to."""
+
+    record_ids: set[str]
+    new_files: dict[str, bytes]
+
+    @classmethod
+    def of(cls, changed: Mapping[str, Contents]) -> _WhatIsLeft:
+        left = cls(set(), {})
+        for path, (before, after) in changed.items():
+            if after is None:
+                continue
+            if paths.is_kb_journal(path):
+                left.record_ids.update(record.id for record in _records(after))
+            if before is None:
+                left.new_files[path] = after
+        return left
+
+    def lacks(self, records: list[journal.Record], purged: Container[str]) -> list[journal.Record]:
+        missing = [record for record in records if record.id not in self.record_ids]
+        return [record for record in missing if journal.subject(record) not in purged]
 
 
 def _may_lose(path: str, before: bytes, after: bytes | None) -> bool:

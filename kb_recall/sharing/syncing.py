@@ -78,13 +78,19 @@ class Sync:
     def run(self, listing: RemoteRefs | None) -> None:
         self._make_ready()
         upstream = Upstream(self.clone, self.options.reach)
-        tracked = upstream.branch
+        tracked_before = upstream.branch
+        self._exchange_until_done(upstream, listing)
+        self.index.refresh()  # or the next hook would pay for the new commits
+        feature_list.rewrite(self.index)
+        self._complete_report(upstream, tracked_before)
+
+    def _exchange_until_done(self, upstream: Upstream, listing: RemoteRefs | None) -> None:
         times_beaten = 0
         has_switched_hash = False
         while True:
             try:
                 self._exchange(upstream, listing or upstream.remote.listing())
-                break
+                return
             except outgoing.SecretError as alarm:
                 if not self.options.allow_secret:
                     raise
@@ -100,12 +106,12 @@ class Sync:
                     raise
                 time.sleep(random.uniform(0, 0.1 * times_beaten))
             listing = None
-        if tracked and tracked != upstream.branch:
+
+    def _complete_report(self, upstream: Upstream, tracked_before: str) -> None:
+        if tracked_before and tracked_before != upstream.branch:
             self.report.new_branch = upstream.branch
         if upstream.branch != upstream.listing.default_branch and not vetting.is_the_codes_address(upstream.remote):
             self.report.side_branch = upstream.branch
-        self.index.refresh()  # or the next hook would pay for the new commits
-        feature_list.rewrite(self.index)
         self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 

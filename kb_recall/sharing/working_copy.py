@@ -6,9 +6,11 @@ We merge the files ourselves: git rewrites them in place, and a kill would leave
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from kb_recall.sharing import driver, outgoing, paths
@@ -38,19 +40,24 @@ class WorkingCopy:
     def status(self) -> Status:
         """A stray file, such as an editor's backup, is not ours to publish."""
         options = ["--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames", "--ignore-submodules=all"]
-        listed = self.clone.git("status", *options).split("\0")[:-1]
-        tracked = [line[3:] for line in listed if line[:2] not in (UNTRACKED, IGNORED)]
-        untracked = [path for line in listed if line[:2] == UNTRACKED for path in self._files_at(line[3:])]
-        ignored = [line[3:] for line in listed if line[:2] == IGNORED]
-        ignored = [path for path in ignored if paths.is_ours(path) and self.clone.may_write(path)]
-        on_purpose = self._ignored_on_purpose(ignored)
-        changed = [
-            *filter(paths.is_safe, tracked),
-            *(path for path in untracked if paths.is_mergeable(path) and self.clone.may_write(path)),
-            *(path for path in ignored if path not in on_purpose),
-        ]
-        links = [path for path in untracked if self._is_link_to_notes(path)]
-        return Status(list(dict.fromkeys(changed)), on_purpose + links)
+        paths_by_state = defaultdict(list)
+        for line in self.clone.git("status", *options).split("\0")[:-1]:
+            paths_by_state[line[:2]].append(line[3:])
+        untracked = [file for path in paths_by_state.pop(UNTRACKED, []) for file in self._files_at(path)]
+        ignored = list(filter(self._is_ours_to_send, paths_by_state.pop(IGNORED, [])))
+        ignored_on_purpose = self._ignored_on_purpose(ignored)
+
+        changed = list(filter(paths.is_safe, chain(*paths_by_state.values())))
+        changed += filter(self._is_text_to_send, untracked)
+        changed += [path for path in ignored if path not in ignored_on_purpose]
+        links = list(filter(self._is_link_to_notes, untracked))
+        return Status(list(dict.fromkeys(changed)), withheld=ignored_on_purpose + links)
+
+    def _is_ours_to_send(self, path: str) -> bool:
+        return paths.is_ours(path) and self.clone.may_write(path)
+
+    def _is_text_to_send(self, path: str) -> bool:
+        return paths.is_mergeable(path) and self.clone.may_write(path)
 
     def _files_at(self, path: str) -> list[str]:
         """Git does not look into a folder that has a .git of its own, and lists only the folder."""

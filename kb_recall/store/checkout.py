@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from kb_recall import git
 from kb_recall.store.home import read_small
 
 HEADS = "refs/heads/"
@@ -101,6 +100,8 @@ class Checkout:
         return text[5:] if text.startswith("ref: ") else ""
 
     def _ask(self, *arguments: str) -> str:
+        from kb_recall import git  # with subprocess, a tenth of the time of a hook that no server answers
+
         return git.ask(self.root, *arguments, timeout=2)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from typing import NamedTuple
 
@@ -46,6 +45,8 @@ class NoteText(NamedTuple):
     def digest(self) -> str:
         """The same for the same words, however they are spaced, tagged or linked."""
         words = f"{self.title} {self.body}".split()
+        import hashlib  # it loads OpenSSL, which a hook rarely needs
+
         return hashlib.blake2b(" ".join(words).encode(), digest_size=8).hexdigest()
 
     @property

@@ -73,23 +73,41 @@ def _existing_store(home: Home, name: str) -> str:
 
 
 def _store_for(home: Home, names: dict[str, str], code: CodeRepository) -> str:
-    others = {path: store for path, store in names.items() if path != code.folder and os.path.isdir(path)}
+    other_checkouts = {path: store for path, store in names.items() if path != code.folder and os.path.isdir(path)}
     with suppress(git.GitError):
-        founders = {store: ownership.founder_of(home, store) for store in _stores(home)}
-        for store, founder in founders.items():
-            if founder and founder.is_the(code):
-                return store
-        in_use = {path: store for path, store in others.items() if not ownership.doubt(home, names, path)}
-        for store in in_use.values():
-            founder = ownership.founder_of(home, store)
-            if founder and code.address and ownership.belongs(code, founder, ownership.stated_identity(home, store)):
-                return store
-        for store in founders:
-            if store not in in_use.values() and _was_left_by(home, store, code, is_listed=store in names.values()):
-                return store
+        if store := _founded_by(home, code) or _of_another_clone(home, names, other_checkouts, code):
+            return store
     # A store of kb-recall 0.3.0 has no kb.json to say whose it is, so a moved checkout claims it by its name.
     taken = [store for store in _stores(home) if not _is_anyones(home, store)]
-    return unused_name(code.folder, [*taken, *others.values()])
+    return unused_name(code.folder, [*taken, *other_checkouts.values()])
+
+
+def _founded_by(home: Home, code: CodeRepository) -> str:
+    """The store that was made for this very checkout, wherever it stood then."""
+    for store in _stores(home):
+        founder = ownership.founder_of(home, store)
+        if founder and founder.is_the(code):
+            return store
+    return ""
+
+
+def _of_another_clone(home: Home, names: dict[str, str], other_checkouts: dict[str, str], code: CodeRepository) -> str:
+    """The store of a clone of the same project, whether that is still in use or has gone."""
+    in_use = [store for path, store in other_checkouts.items() if not ownership.doubt(home, names, path)]
+    for store in in_use:
+        if _has_its_founders_address(home, store, code):
+            return store
+    for store in _stores(home):
+        if store not in in_use and _was_left_by(home, store, code, is_listed=store in names.values()):
+            return store
+    return ""
+
+
+def _has_its_founders_address(home: Home, store: str, code: CodeRepository) -> bool:
+    founder = ownership.founder_of(home, store)
+    if not (founder and code.address):
+        return False
+    return ownership.belongs(code, founder, ownership.stated_identity(home, store))
 
 
 def _was_left_by(home: Home, store: str, code: CodeRepository, *, is_listed: bool) -> bool:

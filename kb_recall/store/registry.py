@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from kb_recall.errors import RefusedError
-from kb_recall.store import files, ownership
+from kb_recall.store import files
 from kb_recall.store.checkout import Checkout, ancestors, file_stamp
 from kb_recall.store.home import Home, read_small, real_path
 from kb_recall.store.project import Project
@@ -53,6 +53,8 @@ def doubt_about(project: Project) -> str:
     last_verified = project.cache(f"verified-{paths.index(project.path)}")
     if read_small(last_verified) == state:
         return ""
+    from kb_recall.store import ownership  # it brings git, which a hook rarely needs
+
     if doubt := ownership.doubt(project.home, names, project.path):
         return (
             f"{doubt} Run `recall setup` there to give it a KB of its own, "

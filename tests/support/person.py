@@ -78,6 +78,11 @@ class Person:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def write_script(self, path, commands):
+        path = self.write(path, f"#!/bin/sh\n{commands}\n")
+        path.chmod(0o755)
+        return path
+
     def run(self, *command, cwd=None, stdin="", env=None, code=0):
         """`code=None` accepts any exit code."""
         done = subprocess.run(

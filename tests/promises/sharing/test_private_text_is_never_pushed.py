@@ -10,12 +10,6 @@ def duo(tmp_path):
     return team(tmp_path, "Ana")
 
 
-def hook(person, path, text):
-    path = person.write(path, f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return path
-
-
 @pytest.mark.parametrize("committed", ["by a rejected sync", "by hand"])
 def test_a_note_purged_before_it_left_never_leaves(duo, committed):
     remote, ana = duo
@@ -27,7 +21,7 @@ def test_a_note_purged_before_it_left_never_leaves(duo, committed):
     if committed == "by hand":
         ana.commit("Add regrettable words", cwd=ana.kb)
     else:
-        refusing = hook(ana, remote / "hooks/pre-receive", "exit 1")
+        refusing = ana.write_script(remote / "hooks/pre-receive", "exit 1")
         ana.refusal("sync")
         refusing.unlink()
     ana.recall("forget", note, "--purge", "--yes")
@@ -43,7 +37,7 @@ def test_text_deleted_by_hand_after_a_rejected_push_never_leaves(duo):
     readme = ana.kb / "pay/README.md"
     before = readme.read_text()
     readme.write_text(before + "\nRegrettable words\n")
-    refusing = hook(ana, remote / "hooks/pre-receive", "exit 1")
+    refusing = ana.write_script(remote / "hooks/pre-receive", "exit 1")
     ana.refusal("sync")
     refusing.unlink()
     readme.write_text(before)
@@ -88,8 +82,8 @@ def test_the_users_own_hooks_still_run_beside_the_check(duo, place):
     if place.startswith("--"):
         ana.git("config", place, "core.hooksPath", "~/my hooks", cwd=ana.kb)
     log = ana.home / "ran"
-    hook(ana, folder / "pre-commit", f"echo commit >> {log}")
-    hook(ana, folder / "pre-push", f'echo "push $1 $(wc -l)" >> {log}')
+    ana.write_script(folder / "pre-commit", f"echo commit >> {log}")
+    ana.write_script(folder / "pre-push", f'echo "push $1 $(wc -l)" >> {log}')
     ana.save("[bug] One")
     ana.commit(cwd=ana.kb)
     ana.git("push", "-q", cwd=ana.kb)

@@ -16,12 +16,6 @@ def trio(tmp_path):
     return team(tmp_path, "Ana", "Bo")
 
 
-def script(person, path, text):
-    path = person.write(path, f"#!/bin/sh\n{text}\n")
-    path.chmod(0o755)
-    return path
-
-
 @pytest.mark.parametrize("how", ["sync", "plain git"])
 def test_no_ignore_rule_that_is_meant_for_code_hides_a_feature(trio, how):
     _, ana, bo = trio
@@ -158,7 +152,7 @@ def test_a_slow_pull_succeeds(trio):
     _, ana, bo = trio
     ana.save("[bug] One")
     ana.recall("sync")
-    slow = script(bo, bo.home / "slow-pack", 'sleep 16; exec "$@"')
+    slow = bo.write_script(bo.home / "slow-pack", 'sleep 16; exec "$@"')
     bo.git("config", "--global", "uploadpack.packObjectsHook", slow)
     assert "From Ana" in bo.recall("sync")
 
@@ -198,7 +192,7 @@ def behind_a_login(trio):
 
 def test_a_login_through_git_askpass_works(behind_a_login):
     ana = behind_a_login
-    askpass = script(ana, ana.home / "ask", 'case "$1" in User*) echo ana;; *) echo open-sesame;; esac')
+    askpass = ana.write_script(ana.home / "ask", 'case "$1" in User*) echo ana;; *) echo open-sesame;; esac')
     assert "Sent" in ana.recall("sync", env={"GIT_ASKPASS": str(askpass)})
 
 
@@ -218,7 +212,7 @@ def test_a_terminal_is_asked_for_the_login_while_others_can_save(behind_a_login)
 
 def test_the_background_opens_no_dialog_and_says_once_that_it_could_not_log_in(behind_a_login):
     ana = behind_a_login
-    dialog = script(ana, ana.home / "dialog", f"touch {ana.home}/opened")
+    dialog = ana.write_script(ana.home / "dialog", f"touch {ana.home}/opened")
     ana.git("config", "--global", "core.askPass", dialog)
     ana.opening("one")
     told = []
@@ -280,7 +274,9 @@ def test_gpg_signs_with_no_terminal_if_it_can_and_opens_no_dialog(trio, tmp_path
     start = on_remote(ana, remote, "rev-parse", "HEAD")
     keys = tmp_path_factory.mktemp("g")  # short, for its socket
     ana.env["GNUPGHOME"] = str(keys)
-    ana.write(keys / "gpg-agent.conf", f"pinentry-program {script(ana, keys / 'dialog', f'touch {keys}/opened')}\n")
+    ana.write(
+        keys / "gpg-agent.conf", f"pinentry-program {ana.write_script(keys / 'dialog', f'touch {keys}/opened')}\n"
+    )
     try:
         ana.run("gpg", "--batch", "--passphrase", passphrase, "--quick-gen-key", "Ana <dev@example.com>", "ed25519")
         ana.git("config", "--global", "commit.gpgSign", "true")
@@ -295,19 +291,21 @@ def test_gpg_signs_with_no_terminal_if_it_can_and_opens_no_dialog(trio, tmp_path
 def test_each_failure_is_named_for_its_cause(trio):
     _, ana, _ = trio
     ana.save("[bug] One")
-    hook = script(ana, ana.kb / ".git/hooks/pre-push", "echo 'Lint failed: could not resolve an import' >&2; exit 1")
+    hook = ana.write_script(
+        ana.kb / ".git/hooks/pre-push", "echo 'Lint failed: could not resolve an import' >&2; exit 1"
+    )
     refusal = ana.refusal("sync")
     assert refusal.startswith("Your pre-push hook refused")
     assert "Lint failed" in refusal
     hook.unlink()
-    ssh = script(ana, ana.home / "ssh", "echo 'Host key verification failed.' >&2; exit 255")
+    ssh = ana.write_script(ana.home / "ssh", "echo 'Host key verification failed.' >&2; exit 255")
     assert "host key is not known" in ana.refusal("join", "git@kb.invalid:a.git", "--yes", env={"GIT_SSH": str(ssh)})
 
 
 def test_a_git_that_is_too_old_is_named_by_sync_and_by_doctor(trio):
     _, ana, _ = trio
     shim = f'case "$*" in *version) echo git version 2.25.1;; *) exec {shutil.which("git")} "$@";; esac'
-    old = {"PATH": f"{script(ana, ana.home / 'old/git', shim).parent}{os.pathsep}{ana.env['PATH']}"}
+    old = {"PATH": f"{ana.write_script(ana.home / 'old/git', shim).parent}{os.pathsep}{ana.env['PATH']}"}
     assert "needs git 2.29" in ana.refusal("sync", env=old)
     assert "needs git 2.29" in ana.recall("doctor", env=old, code=1)
 
