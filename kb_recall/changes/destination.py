@@ -39,8 +39,11 @@ def find(index: Index, typed_slug: str, text: NoteText) -> Destination:
         slug = PERSONAL_KB
     for link in linked:
         _check_link(link, slug, is_preference=is_preference)
-    has_stray_tag = not typed_slug and text.tag != "preference"
-    return Destination(slug, linked, is_preference and (named not in PRIVATE_KBS or has_stray_tag))
+    if not is_preference:
+        return Destination(slug, linked, is_private_unasked=False)
+    named_a_shared_kb = named not in PRIVATE_KBS
+    has_stray_tag = not typed_slug and text.tag != "preference"  # it stands somewhere other than at the start
+    return Destination(slug, linked, is_private_unasked=named_a_shared_kb or has_stray_tag)
 
 
 def _linked_notes(index: Index, text: NoteText, slug: str) -> list[LinkedNote]:
@@ -51,11 +54,11 @@ def _linked_notes(index: Index, text: NoteText, slug: str) -> list[LinkedNote]:
 
 def _following(index: Index, link: LinkedNote, slug: str) -> str:
     """A link to a personal note is personal, and a replacement must reach everyone that the old note did."""
-    home = link.note.slug
-    if home != slug and PROJECT_KB in index.entries.slugs_with_id(link.note.id):
-        home = PROJECT_KB
-    if home in PRIVATE_KBS or (home == PROJECT_KB and link.kind == "supersedes"):
-        return home
+    linked_slug = link.note.slug
+    if linked_slug != slug and PROJECT_KB in index.entries.slugs_with_id(link.note.id):
+        linked_slug = PROJECT_KB
+    if linked_slug in PRIVATE_KBS or (linked_slug == PROJECT_KB and link.kind == "supersedes"):
+        return linked_slug
     return slug
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb_recall.changes import journal_records, target
 from kb_recall.changes.plans import Plan
 from kb_recall.changes.reach import NoteReach
-from kb_recall.changes.save_note import know_guard
+from kb_recall.changes.save_note import mark_guard_announced
 from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
@@ -107,5 +107,5 @@ def _bookkeeping(index: Index, note: Note, changes: NoteChanges, reach: NoteReac
     if changes.muted is False:
         steps.append(partial(marks.remove, index.project.home, "muted", note.id))
     if reach.flags.guard:
-        steps.append(partial(know_guard, index.project, note.id))
+        steps.append(partial(mark_guard_announced, index.project, note.id))
     return steps

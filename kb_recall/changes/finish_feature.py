@@ -49,7 +49,7 @@ def plan_finish(
 
 def left_behind(index: Index, slug: str) -> list[Note]:
     """A finished feature's notes that should last and are not in the project's KB, such as those saved since."""
-    return [note for note in index.notes.missing_from(slug, PROJECT_KB) if note.tag in readme.SECTION_FOR_TAG]
+    return [note for note in index.notes.missing_from(slug, PROJECT_KB) if note.tag in readme.SECTION_FOR_LASTING_TAG]
 
 
 class _Finishing:

@@ -37,7 +37,7 @@ def of(index: Index, slug: str, status: FeatureStatus, keep: Sequence[str]) -> l
     items = [entry for entry in entries if isinstance(entry, ReadmeItem)]
     notes = [entry for entry in entries if isinstance(entry, Note)]
     found = list(_from_readme(index, slug, sections, items))
-    found += [_as_item(note, slug) for note in notes if readme.SECTION_FOR_TAG.get(note.tag) in sections]
+    found += [_as_item(note, slug) for note in notes if readme.SECTION_FOR_LASTING_TAG.get(note.tag) in sections]
     found += [_as_item(_kept_note(index, note_id, slug), slug) for note_id in keep]
     return list({item.key: item for item in found}.values())
 
@@ -46,7 +46,7 @@ def sections_for(status: FeatureStatus) -> set[str]:
     """Of an abandoned feature only the dead ends last: its rules and decisions never came into force."""
     if status is FeatureStatus.ABANDONED:
         return {"critical_warnings"}
-    return set(readme.SECTION_FOR_TAG.values())
+    return set(readme.SECTION_FOR_LASTING_TAG.values())
 
 
 def via(slug: str) -> str:

@@ -16,7 +16,7 @@ from kb_recall.store.files import TextFile
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PROJECT_KB
 
-_SECTION_FOR_TAG = readme.SECTION_FOR_TAG | {
+_SECTION_FOR_TAG = readme.SECTION_FOR_LASTING_TAG | {
     "bug": "critical_warnings",
     "MISS": "critical_warnings",
     "preference": "business_rules",

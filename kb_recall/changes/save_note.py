@@ -45,7 +45,7 @@ def plan_miss(index: Index, description: str, slug: str, session: str = "") -> S
     return plan_save(index, Draft("[MISS] " + description.strip().removeprefix("[MISS]"), slug), session)
 
 
-def know_guard(project: Project, note_id: str) -> None:
+def mark_guard_announced(project: Project, note_id: str) -> None:
     """One's own guard is not announced as news."""
     with suppress(OSError):
         marks.add(project, "guards", note_id)
@@ -110,7 +110,7 @@ class _Saving:
         data = gained.as_stored() | {"code": self._code(gained)}
         addition = journal_records.amending(self.index, note, "extend", data, self.session)
         if gained.flags.guard:
-            return Plan(additions=[addition], bookkeeping=[partial(know_guard, self.project, note.id)])
+            return Plan(additions=[addition], bookkeeping=[partial(mark_guard_announced, self.project, note.id)])
         return Plan(additions=[addition])
 
     def _new_note(self, text: NoteText, place: Destination, refined: Note | None) -> Save:
@@ -128,7 +128,7 @@ class _Saving:
         slug, kb_plan = self._kb_for(place)
         note_plan = Plan(
             additions=[JournalAddition(slug, [record])],
-            bookkeeping=[partial(self._note_the_save, record.id, is_guard=reach.flags.guard)],
+            bookkeeping=[partial(self._after_saving, record.id, is_guard=reach.flags.guard)],
         )
         drops_triggers = old_reach.minus(reach).has_triggers
         return Save(
@@ -182,12 +182,11 @@ class _Saving:
         feature = create_feature.plan_feature(self.index, create_feature.FeatureDraft())
         return feature.slug, feature.plan
 
-    def _note_the_save(self, note_id: str, *, is_guard: bool) -> None:
+    def _after_saving(self, note_id: str, *, is_guard: bool) -> None:
         if is_guard:
-            know_guard(self.project, note_id)
+            mark_guard_announced(self.project, note_id)
         if not self.session:
-            with suppress(OSError):
-                marks.append(reminders.save_stamp_path(self.project), ".")
+            reminders.record_save_of_unknown_conversation(self.project)
 
 
 def _text_of(content: str) -> NoteText:

@@ -1,6 +1,9 @@
 """Nudging a model that has gone a long time without saving."""
 
+from contextlib import suppress
+
 from kb_recall.delivery.conversation import Context
+from kb_recall.store import marks
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.project import Project
 
@@ -9,7 +12,13 @@ COMMITTED = "If this commit rests on something the code cannot tell, call save_m
 MISS = "If the user had to correct something that the KB should have told you, call report_miss."
 
 
-def save_stamp_path(project: Project) -> str:
+def record_save_of_unknown_conversation(project: Project) -> None:
+    """Every conversation counts it as its own. They see that the file has changed; what it holds means nothing."""
+    with suppress(OSError):
+        marks.append(_save_stamp_path(project), ".")
+
+
+def _save_stamp_path(project: Project) -> str:
     """Touched by a save that came from no known conversation, such as one from the command line."""
     return project.cache("saved")
 
@@ -55,7 +64,7 @@ def _is_commit(command: list[str]) -> bool:
 
 
 def _notice_other_saves(project: Project, context: Context) -> None:
-    stamp = file_stamp(save_stamp_path(project)) or "never"
+    stamp = file_stamp(_save_stamp_path(project)) or "never"
     if context.last_save not in ("", stamp):
         note_save(context)
     context.last_save = stamp

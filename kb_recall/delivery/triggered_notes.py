@@ -39,7 +39,7 @@ class Delivery:
 
         waiting = self._without_unwanted(selection.ranked(), repeat)
         for position, match in enumerate(waiting):
-            self._send(match, still_waiting=len(waiting) - position)
+            self._add_if_it_fits(match, still_waiting=len(waiting) - position)
         for slug, path in list(selection.key_files.items())[:MOST_POINTERS]:
             self._point_to_feature(slug, path)
         self.text = self._text()
@@ -56,7 +56,7 @@ class Delivery:
                 wanted.append(match)
         return wanted
 
-    def _send(self, match: Match, still_waiting: int) -> None:
+    def _add_if_it_fits(self, match: Match, still_waiting: int) -> None:
         if any(sent.entry.key == match.entry.key for sent, _ in self.sent):
             return  # it came as the opponent of another
         entry, *opponents = self._presenter.with_opponents(match.entry)

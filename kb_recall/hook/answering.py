@@ -74,21 +74,29 @@ def _send(responder: Responder, outlet: Outlet, *, only_guards: bool = False) ->
         context = kept_context or Context()
         reply = responder.guard(context)
         if reply.verdict is not Verdict.DENY:
-            outlet.prepare("")
+            outlet.discard()
             if only_guards:
                 conversation.save()
                 return
             reply = responder.reply(context)
-        if conversation.draft():
-            _print_with_news(responder, reply, outlet, conversation.keep, responder.record_offer)
-        else:
-            fault = f"a hook could not write {conversation.path}, so only openings are delivered"
-            usage.log_fault(responder.project.home, fault)
-            if not event.is_start:
-                outlet.prepare("")  # with no record of what was sent, a note or a guard would come at every event
-                return
-            _print_with_news(responder, _with_notices(reply, [ONLY_OPENINGS]), outlet, responder.record_offer)
+        if not _print_and_record(responder, reply, outlet, conversation):
+            return
     responder.log(reply)
+
+
+def _print_and_record(responder: Responder, reply: Reply, outlet: Outlet, conversation: Conversation) -> bool:
+    """Returns whether the reply went out."""
+    can_be_recorded = conversation.draft()
+    if can_be_recorded:
+        _print_with_news(responder, reply, outlet, conversation.keep, responder.record_offer)
+        return True
+    fault = f"a hook could not write {conversation.path}, so only openings are delivered"
+    usage.log_fault(responder.project.home, fault)
+    if not responder.event.is_start:
+        outlet.discard()  # with no record of what was sent, a note or a guard would come at every event
+        return False
+    _print_with_news(responder, _with_notices(reply, [ONLY_OPENINGS]), outlet, responder.record_offer)
+    return True
 
 
 def _print_with_news(responder: Responder, reply: Reply, outlet: Outlet, *records: Callable[[], object]) -> None:

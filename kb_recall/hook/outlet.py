@@ -23,6 +23,10 @@ class Outlet:
             self._text = text
             self._records = records
 
+    def discard(self) -> None:
+        """Make silence the best reply so far."""
+        self.prepare("")
+
     def send(self) -> None:
         with self._lock:
             self._send()

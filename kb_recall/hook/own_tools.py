@@ -32,7 +32,9 @@ def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
 
 
 class _Dialog:
-    """Each question stands until a better one is prepared, so a hook that fails or runs late still asks."""
+    """A question is staged, and sent at the end. Each stands until a better one is known, so a hook that fails or
+    runs late still asks.
+    """
 
     def __init__(self, call: ForeseenCall, host: Host, event: Event, outlet: Outlet) -> None:
         self.call = call
@@ -42,51 +44,55 @@ class _Dialog:
         self.about_reach = ""
 
     def prepare(self) -> None:
-        self._ask_by_flags()
+        self._stage_by_flags()
         self.call.announce()
         try:
             self.about_reach = _question_about_reach(self.call)
         except RefusedError:
-            self._ask()  # the server refuses an unknown project too
+            self._stage_no_question()  # the server refuses an unknown project too
             return
         if self.call.may_write_unasked:
-            self._ask_by_effects()
+            self._stage_by_effects()
         else:
-            self._ask()
+            self._stage_no_question()
 
-    def _ask_by_effects(self) -> None:
+    def _stage_by_effects(self) -> None:
         index = self.call.index(self.call.named_project)
-        self._ask_by_stakes(index)
+        self._stage_by_stakes(index)  # in case the refresh runs late
         index.refresh()
-        self._ask_by_stakes(index)
+        self._stage_by_stakes(index)  # it may have found a new guard, and planning may run late too
         review = self.call.review()
         if review and review.needs_yes:
             question = f"recall: change the KB of {index.project.name} like this? {review.reasons()}"
-            self._ask(question, review.details())
+            self._stage(question, review.details())
         elif not index.complete:
-            self._ask_blindly()  # the server, which waits for the whole index, may come to another plan
+            self._stage_blind_question()  # the server, which waits for the whole index, may come to another plan
         elif review is None:
-            self._ask_by_flags()
+            self._stage_by_flags()
         else:
-            self._ask()
+            self._stage_no_question()
 
-    def _ask_by_stakes(self, index: Index) -> None:
+    def _stage_by_stakes(self, index: Index) -> None:
         """Until its plan is known, any change might disarm a guard."""
         if not index.complete or index.notes.has_any_imposed():
-            self._ask_blindly()
+            self._stage_blind_question()
         else:
-            self._ask_by_flags()
+            self._stage_by_flags()
 
-    def _ask_by_flags(self) -> None:
+    def _stage_by_flags(self) -> None:
         if any(self.call.arguments.get(flag) for flag in ("confirm", "guard", "always")):
-            self._ask_blindly()
+            self._stage_blind_question()
         else:
-            self._ask()
+            self._stage_no_question()
 
-    def _ask_blindly(self) -> None:
-        self._ask(f"recall could not work out what this {self.call.tool.name} call would change. Allow it?")
+    def _stage_blind_question(self) -> None:
+        self._stage(f"recall could not work out what this {self.call.tool.name} call would change. Allow it?")
 
-    def _ask(self, *paragraphs: str) -> None:
+    def _stage_no_question(self) -> None:
+        """None about the change, that is. Reaching another project is still asked about."""
+        self._stage()
+
+    def _stage(self, *paragraphs: str) -> None:
         """With nothing to ask, and no other project reached, the reply is silence."""
         question = inert("\n".join([self.about_reach, *paragraphs]).strip())
         question = clipped(question, MAX_QUESTION_CHARS, "\n… and more, too long to show here.")

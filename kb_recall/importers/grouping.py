@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb_recall.importers.item import TAGS
+from kb_recall.importers.item import IMPORTABLE_TAGS
 from kb_recall.importers.sections import SourceSection
 from kb_recall.importers.text_blocks import TextBlock, is_comment, is_leftover
 
@@ -77,7 +77,7 @@ def _is_one_lesson(section: SourceSection) -> bool:
         return True
     parts = {label for label in labels if _PART_OF_A_LESSON.fullmatch(label)}
     are_mostly_parts = len(parts) >= max(2, len(labels) / 2)
-    return are_mostly_parts and not parts.issubset(TAGS)  # `Rule:` and `Decision:` are two notes
+    return are_mostly_parts and not parts.issubset(IMPORTABLE_TAGS)  # `Rule:` and `Decision:` are two notes
 
 
 def _continues(group: list[TextBlock], block: TextBlock, lessons: bool, has_heading: bool) -> bool:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-TAGS = ("gotcha", "bug", "decision", "constraint", "rule", "idea", "pattern", "preference")
+from kb_recall.store.note import TAGS
+
+IMPORTABLE_TAGS = tuple(tag for tag in TAGS if tag not in ("handoff", "MISS"))  # those belong to one conversation
 
 # The team's KB for every branch, the current branch's KB, a private KB for this project, a private one for all.
 Scope = Literal["project", "branch", "personal", "global"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from kb_recall.importers.item import TAGS, SourceItem
+from kb_recall.importers.item import IMPORTABLE_TAGS, SourceItem
 from kb_recall.store.dates import parse_date
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -16,7 +16,7 @@ _DATE = (
     rf"|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?|{_DAY}(?: |-)(?:of )?{_MONTH},?(?: |-)\d\d(?:\d\d)?|{_MONTH} {_DAY},? \d{{4}})"
     r"(?:(?:T|,? (?:at )?)\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AP]M)?(?:Z| UTC| GMT| ?[+-]\d\d:?\d\d)?)?(?![\w/]|\.\d)"
 ).replace(" ", r"[ \xa0]")
-_TAG = "|".join(TAGS)
+_TAG = "|".join(IMPORTABLE_TAGS)
 _GAP = r"[ \xa0]*(?:(?:[:：|,·—–]|-+(?= )|\.(?= ))[ \xa0]*)?"
 _FIRST_DATE = re.compile(
     rf"(?P<bold>\*\*|__)?(?P<bracket>[\[(`*_（【]?)(?:date: )?(?P<date>{_DATE})[\])`*_）】]??:?"
@@ -60,7 +60,7 @@ def labelled(item: SourceItem, text: str) -> tuple[SourceItem, str]:
         tag, text = _without_tag(text)
     if not tag and (named := _NAMED_TAG.match(text)):
         tag = named[1].lower()
-    if tag in TAGS:
+    if tag in IMPORTABLE_TAGS:
         item = item._replace(tag=tag)
     return dated(item, date), text
 

@@ -65,7 +65,7 @@ def _section_of(entry: Knowledge) -> str:
         return entry.section
     if entry.tier is Tier.HANDOFF:
         return "handoff"
-    return readme.SECTION_FOR_TAG.get(entry.tag, "notes")
+    return readme.SECTION_FOR_LASTING_TAG.get(entry.tag, "notes")
 
 
 def _as_markdown(presenter: Presenter, entry: Knowledge) -> str:

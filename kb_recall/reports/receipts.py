@@ -11,7 +11,7 @@ from kb_recall.index.database import Index
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
-from kb_recall.store.readme import SECTION_FOR_TAG
+from kb_recall.store.readme import SECTION_FOR_LASTING_TAG
 
 if TYPE_CHECKING:  # one change should not load the code of all the others
     from kb_recall.changes.create_feature import NewFeature
@@ -79,8 +79,8 @@ def _advice(save: Save) -> list[str]:
     if near:
         title = clipped(inert(near.title), 50)
         return [f'It resembles [id:{near.id}] "{title}"; to replace that, save again with [supersedes:{near.id}].']
-    if save.text.tag in SECTION_FOR_TAG and save.slug not in PRIVATE_KBS:
-        return [f"If it will last, promote it to {SECTION_FOR_TAG[save.text.tag]}."]
+    if save.text.tag in SECTION_FOR_LASTING_TAG and save.slug not in PRIVATE_KBS:
+        return [f"If it will last, promote it to {SECTION_FOR_LASTING_TAG[save.text.tag]}."]
     return []
 
 

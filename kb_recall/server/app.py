@@ -27,6 +27,7 @@ from kb_recall.tools.arguments import as_meant
 from kb_recall.tools.table import TOOLS
 from kb_recall.tools.tool import Tool
 
+LONGEST_ARGUMENT_NAME = 20
 INSTRUCTIONS = "Memory for this project, kept per feature branch. Hooks deliver it; use these tools to save and search."
 
 
@@ -54,8 +55,16 @@ class PlainArguments(Middleware):
             cause = error if isinstance(error, ValidationError) else error.__cause__
             if not isinstance(cause, ValidationError):
                 raise
-            faults = {str(each["loc"][0])[:20]: each["msg"] for each in reversed(cause.errors()) if each["loc"]}
-            raise ToolError(" ".join(f"{name}: {fault}." for name, fault in faults.items())) from None
+            raise ToolError(_first_fault_of_each_argument(cause)) from None
+
+
+def _first_fault_of_each_argument(error: ValidationError) -> str:
+    faults: dict[str, str] = {}
+    for detail in error.errors():
+        if detail["loc"]:
+            name = str(detail["loc"][0])[:LONGEST_ARGUMENT_NAME]  # an unknown name may be a secret in the wrong place
+            faults.setdefault(name, detail["msg"])
+    return " ".join(f"{name}: {fault}." for name, fault in faults.items())
 
 
 def _meta() -> dict[str, Any]:

@@ -8,7 +8,7 @@ from kb_recall import git
 from kb_recall.sharing import published
 from kb_recall.sharing.committer import Committer
 from kb_recall.sharing.outgoing import Commit
-from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE
+from kb_recall.sharing.working_copy import OUR_MESSAGES, SAVE_MESSAGE
 
 
 def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str], reach: git.Reach) -> str:
@@ -40,11 +40,7 @@ def _parents_without(unfit: set[str], unsent: list[Commit], theirs: str) -> list
 
 def _unfit(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str]) -> set[str]:
     unfit = {commit.id for commit in unsent if purged and commit.holds_text_of(purged)}
-    own = {
-        commit.id
-        for commit in unsent
-        if commit.message in (SAVE_MESSAGE, MERGE_MESSAGE) and commit.committer == committer.name
-    }
+    own = {commit.id for commit in unsent if commit.message in OUR_MESSAGES and commit.committer == committer.name}
     own -= published.on_earlier_remote(committer.clone, theirs)
     # Ours are made unsigned. And one left by a failed push may hold what the person has since thought better of.
     own_saves = [commit for commit in unsent if commit.id in own and commit.message == SAVE_MESSAGE]

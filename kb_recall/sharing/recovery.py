@@ -10,7 +10,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import driver, paths
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.working_copy import MERGE_MESSAGE, SAVE_MESSAGE, Contents, WorkingCopy
+from kb_recall.sharing.working_copy import MERGE_MESSAGE, OUR_MESSAGES, Contents, WorkingCopy
 from kb_recall.store import files
 from kb_recall.store.home import read_small
 
@@ -142,7 +142,7 @@ def _redo_one_sided_merges(copy: WorkingCopy) -> bool:
     unsent_merges = ["--merges", "--no-show-signature", "--format=%H %P %s", "HEAD", "--not", "--remotes"]
     for line in copy.clone.ask("log", *unsent_merges).splitlines():
         merge, ours, theirs, subject = [*line.split(" ", 3), ""][:4]
-        if subject not in (SAVE_MESSAGE, MERGE_MESSAGE) and copy.apply(_dropped_by(copy, merge, ours, theirs)):
+        if subject not in OUR_MESSAGES and copy.apply(_dropped_by(copy, merge, ours, theirs)):
             was_mended = True
     return was_mended
 

@@ -18,7 +18,9 @@ from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Clone, 
 from kb_recall.sharing.committer import Committer
 from kb_recall.store import files
 
-SAVE_MESSAGE, MERGE_MESSAGE = "Save notes", "Merge notes"
+SAVE_MESSAGE = "Save notes"
+MERGE_MESSAGE = "Merge notes"
+OUR_MESSAGES = (SAVE_MESSAGE, MERGE_MESSAGE)  # they tell our commits from a person's, so an old wording must stay here
 UNTRACKED, IGNORED = "??", "!!"  # in git's status
 
 Contents = tuple[bytes | None, bytes | None]  # a file before and after; None where there is none

@@ -14,7 +14,8 @@ SECTIONS = (
     "overview", "key_files", "technical_stack", "business_rules", "architecture",
     "critical_warnings", "open_items", "checklist", "related_tickets",
 )  # fmt: skip
-SECTION_FOR_TAG = {
+# Notes with these tags are worth promoting, and outlast their feature.
+SECTION_FOR_LASTING_TAG = {
     "gotcha": "critical_warnings",
     "constraint": "critical_warnings",
     "rule": "business_rules",

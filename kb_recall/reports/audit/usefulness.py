@@ -12,7 +12,7 @@ from kb_recall.reports import usage_history
 from kb_recall.reports.audit.findings import AuditFinding, FindingKind
 from kb_recall.reports.usage_history import UsageHistory
 from kb_recall.store.project import GLOBAL_KB
-from kb_recall.store.readme import SECTION_FOR_TAG
+from kb_recall.store.readme import SECTION_FOR_LASTING_TAG
 
 LOW_CONFIDENCE = 20
 HIGH_CONFIDENCE = 80
@@ -50,7 +50,7 @@ def _failing(note: NoteStanding, history: UsageHistory) -> AuditFinding:
 
 
 def _is_worth_promoting(note: NoteStanding, history: UsageHistory) -> bool:
-    if note.is_promoted or note.tag not in SECTION_FOR_TAG:
+    if note.is_promoted or note.tag not in SECTION_FOR_LASTING_TAG:
         return False
     return history.matched[note.id] >= MANY_MATCHES or note.confidence >= HIGH_CONFIDENCE
 
