@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.changes import applying
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import recovery, rehashing, syncing, vetting
+from kb_recall.sharing import losses, published, recovery, rehashing, removals, syncing, vetting
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.remote import Remote, RemoteRefs
 from kb_recall.sharing.report import Report
@@ -54,15 +55,31 @@ def connect(index: Index, url: str, options: syncing.Options, *, force: bool) ->
                 vetting.holds_a_kb(clone, theirs)  # no flag overrules its refusal of code
             else:
                 vetting.check_is_this_projects_kb(remote, theirs)
+                _refuse_a_remote_that_lacks_history(index, clone, url, theirs)
         with applying.write_lock(index.project):
             recovery.recover(WorkingCopy(clone), index)
-            _make_origin(clone, url, listing)
+            _make_origin(clone, url, listing, force=force)
     finally:
         clone.git("update-ref", "-d", _CANDIDATE)
     return syncing.sync(index, options, listing)
 
 
-def _make_origin(clone: Clone, url: str, listing: RemoteRefs) -> None:
+def _refuse_a_remote_that_lacks_history(index: Index, clone: Clone, url: str, theirs: str) -> None:
+    """It may only be behind the old remote, or may have been cleaned of a secret. Only a person can tell which."""
+    if clone.setting("remote.origin.url") in ("", url):
+        return
+    once_had = [published.LAST_TIP, clone.commit_of("@{upstream}")]
+    if dropped := published.dropped_commit(clone, "HEAD", filter(None, once_had), still_has=[theirs]):
+        lost = losses.find(removals.between_commits(clone.changes(dropped, theirs)), index.amendments.purged_ids())
+        what = losses.described(lost) or "commits"
+        raise RefusedError(
+            f"That remote lacks {what} that the team had, so nothing was changed. If it is only behind, add --force, "
+            "and it gets what it lacks. If its history was cleaned on purpose, run "
+            f"`git remote set-url origin {shlex.quote(url)}` in {clone.folder}, then `recall sync`."
+        )
+
+
+def _make_origin(clone: Clone, url: str, listing: RemoteRefs, *, force: bool) -> None:
     old_url = clone.setting("remote.origin.url")
     clone.git("remote", "set-url" if old_url else "add", "--", "origin", url)
     clone.forget_settings()
@@ -72,5 +89,7 @@ def _make_origin(clone: Clone, url: str, listing: RemoteRefs) -> None:
     upstream.branch = listing.default_branch
     if listing.tips:
         clone.git("update-ref", upstream.tracking_ref(upstream.branch), _CANDIDATE)
+        if force and old_url != url:
+            published.remember(clone, _CANDIDATE)
     upstream.track()
     upstream.mark_vetted()

@@ -28,6 +28,7 @@ INNOCENT = [
     'Like this:\n\n    </content><parameter name="slug">x</parameter>',
     'Feeds need <entry><content type="html">text</content></entry>',
     'Axis needs <parameter name="timeout">30</parameter>',
+    "Maven needs\n<source>17</source>",
     '<service><parameter name="source">db</parameter></service>',
     'Set <parameter name="source">db</parameter> in axis2.xml.',
     'TestNG takes <parameter name="source" value="db"/>',

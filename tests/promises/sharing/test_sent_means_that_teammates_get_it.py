@@ -348,3 +348,14 @@ def test_a_feature_with_a_git_of_its_own_is_sent_and_a_linked_one_is_named(trio)
     (ana.kb / "linked").symlink_to(ana.project)
     assert "being links or ignored by your clone: linked" in ana.recall("sync")
     assert "nested/memories-ana.md" in files_on(ana, remote)
+
+
+def test_a_mirror_that_is_behind_is_taken_only_on_the_persons_word(trio, tmp_path):
+    remote, ana, _ = trio
+    ana.git("clone", "-q", "--bare", remote, mirror := tmp_path / "mirror.git")
+    ana.save("[bug] Since the mirror was made")
+    ana.recall("sync")
+    assert "If it is only behind, add --force" in ana.refusal("share", mirror, "--yes")
+    assert ana.recall("sync") == "Up to date.\n"
+    ana.recall("share", mirror, "--yes", "--force")
+    assert "Since the mirror was made" in history_on(ana, mirror)
