@@ -63,7 +63,11 @@ def moved_file(history: ProjectHistory, path: str, fingerprint: Fingerprint) -> 
         return copy
     if old and old.text:
         return _most_similar_file(old, new_files)
-    for namesake in _namesakes(path, new_files):
+    return _namesake_with_same_content(path, fingerprint, new_files)
+
+
+def _namesake_with_same_content(path: str, fingerprint: Fingerprint, files: list[Source]) -> Source | None:
+    for namesake in _namesakes(path, files):
         if namesake.text and fingerprint.digest in (namesake.text_digest, namesake.code_digest):
             return namesake
     return None

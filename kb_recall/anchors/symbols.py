@@ -83,9 +83,18 @@ def definitions(root: SgNode, language: Language) -> dict[SymbolName, list[SgNod
             for name in names:
                 found.setdefault(name, []).extend(_with_decorators(node))
         if node.kind() != "declaration":  # in C, `struct a {...} b;` defines `a`, not `b.a`
-            is_local = purpose is _Purpose.FUNCTION or (outer.is_local and purpose is not _Purpose.TYPE)
-            enclosures.append(_Enclosure(node.range().end.index, names[0] if names else outer.name, is_local))
+            scope = names[0] if names else outer.name
+            enclosures.append(_Enclosure(node.range().end.index, scope, _holds_locals(purpose, outer)))
     return found
+
+
+def _holds_locals(purpose: _Purpose, outer: _Enclosure) -> bool:
+    """A type's values are its members, even if the type is defined inside a function."""
+    if purpose is _Purpose.FUNCTION:
+        return True
+    if purpose is _Purpose.TYPE:
+        return False
+    return outer.is_local
 
 
 @cache
@@ -126,11 +135,23 @@ def _names(node: SgNode, kinds: dict[str, _NodeKind]) -> list[SymbolName]:
         return []
     if kind == "function_expression" and (parent := node.parent()) and parent.kind() in kinds:
         return []  # known by what it is assigned to
-    spellings = [_declared(each).text() for each in _name_nodes(node, kinds[kind].name_field) if each.is_named()]
-    if kind in ("variable_declaration", "property_declaration"):
-        spellings = [spelling.partition(":")[0] for spelling in spellings]  # without the type
-    names = [split_name(spelling) for spelling in spellings if not _SEVERAL_NAMES.search(spelling)]
-    return [_receiver_type(node) + name for name in names if name]
+    names = []
+    for name_node in _name_nodes(node, kinds[kind].name_field):
+        if name := _spelled_name(name_node, kind):
+            names.append(_receiver_type(node) + name)
+    return names
+
+
+def _spelled_name(name_node: SgNode, definition_kind: str) -> SymbolName:
+    """Empty unless it spells exactly one name."""
+    if not name_node.is_named():
+        return ()
+    spelling = _declared(name_node).text()
+    if definition_kind in ("variable_declaration", "property_declaration"):
+        spelling = spelling.partition(":")[0]  # without the type
+    if _SEVERAL_NAMES.search(spelling):
+        return ()
+    return split_name(spelling)
 
 
 def _name_nodes(node: SgNode, field: str) -> list[SgNode]:

@@ -47,27 +47,41 @@ def print_changes(
     facts: dict[str, Any] | None = None,
 ) -> None:
     if as_json:
-        changed = [{"host": each.host, "path": each.path, "what": each.what} for each in changes.planned]
-        report = {"hosts": [site.name for site in sites], "changed": changed, "kept": changes.kept}
-        terminal.print_json((facts or {}) | report | {"messages": first, "steps": steps})
+        report = dict(facts or {})
+        report["hosts"] = [site.name for site in sites]
+        report["changed"] = [{"host": each.host, "path": each.path, "what": each.what} for each in changes.planned]
+        report["kept"] = changes.kept
+        report["messages"] = first
+        report["steps"] = steps
+        terminal.print_json(report)
         return
     for line in first:
         terminal.say(line)
     for site in sites:
-        own = [change for change in changes.planned if change.host == site.name]
-        terminal.say(f"{site.host.title}{'' if own else ': nothing to change'}", bold=bool(own))
-        for change in own:
-            if change.what != COMMANDS:
-                terminal.say(f"  {short_path(change.path)}: {change.what}")
-        if commands := [change.path for change in own if change.what == COMMANDS]:
-            terminal.say(
-                f"  {short_path(os.path.commonpath(commands))}: commands, such as {site.host.command_prefix}save"
-            )
+        _print_site(site, changes)
     for path in changes.kept:
         terminal.say(f"Kept {short_path(path)}, which you have edited. Delete it to give up your version.")
     if steps:
         terminal.say("Next", bold=True)
         terminal.say("\n".join(f"  {step}" for step in steps))
+
+
+def _print_site(site: Site, changes: HostChanges) -> None:
+    """A line for each changed file, but one for all the slash commands."""
+    own = [change for change in changes.planned if change.host == site.name]
+    if not own:
+        terminal.say(f"{site.host.title}: nothing to change", bold=False)
+        return
+    terminal.say(site.host.title, bold=True)
+    command_files = []
+    for change in own:
+        if change.what == COMMANDS:
+            command_files.append(change.path)
+        else:
+            terminal.say(f"  {short_path(change.path)}: {change.what}")
+    if command_files:
+        folder = short_path(os.path.commonpath(command_files))
+        terminal.say(f"  {folder}: commands, such as {site.host.command_prefix}save")
 
 
 def short_path(path: str) -> str:

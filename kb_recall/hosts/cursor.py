@@ -45,8 +45,8 @@ class Cursor(Host):
         folder = _workspace(payload) or environment.get("CURSOR_PROJECT_DIR", "")
         if name not in EVENTS or not folder:  # our own working folder is ~/.cursor
             return None
-        if payload.get("is_interrupt") or text(payload, "failure_type") == "permission_denied":
-            return None  # the tool did not fail
+        if _was_stopped(payload):
+            return None
         event = Event(
             kind=EVENTS[name],
             name=name,
@@ -56,11 +56,7 @@ class Cursor(Host):
             origin=Origin.COMPACTING if name == "preCompact" else Origin.NEW,
             call=_tool_call(payload),
         )
-        output = text(payload, "tool_output") or text(payload, "error_message")
-        if event.call.command and (result := parse_object(output)):
-            streams = "".join(text(result, stream) for stream in ("output", "stdout", "stderr"))
-            return with_result(event, number(result, "exitCode"), streams)
-        return with_result(event, 0, output)
+        return _with_output(event, payload)
 
     def write(self, event: Event, reply: Reply) -> JsonObject:
         if reply.verdict is Verdict.DENY:
@@ -95,6 +91,20 @@ class CursorThroughClaude(Cursor):
 
     command_prefix = USUAL_COMMAND_PREFIX
     silent_events = (EventKind.PROMPT,)
+
+
+def _was_stopped(payload: JsonObject) -> bool:
+    """Cursor reports an interruption or a denial as a failure, though the tool did not fail."""
+    return bool(payload.get("is_interrupt")) or text(payload, "failure_type") == "permission_denied"
+
+
+def _with_output(event: Event, payload: JsonObject) -> Event:
+    """A command's output is JSON inside a string, with its exit code."""
+    output = text(payload, "tool_output") or text(payload, "error_message")
+    if event.call.command and (result := parse_object(output)):
+        streams = "".join(text(result, stream) for stream in ("output", "stdout", "stderr"))
+        return with_result(event, number(result, "exitCode"), streams)
+    return with_result(event, 0, output)
 
 
 def _tool_call(payload: JsonObject) -> ToolCall:

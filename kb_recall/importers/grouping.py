@@ -47,15 +47,22 @@ def groups(section: SourceSection, *, lessons: bool) -> Iterator[BlockGroup]:
         if group and _continues(group, block, lessons, has_heading=section.is_below_the_title):
             group.append(block)
             continue
-        next_lead_in = lead_in if block.is_item else ""
-        if block.is_item and group and group[-1].is_lead_in:
-            next_lead_in = " ".join(group.pop().text.replace("**", "").split())
+        if not block.is_item:
+            next_lead_in = ""
+        elif group and group[-1].is_lead_in:  # it belongs to the list that starts here
+            next_lead_in = _as_one_plain_line(group.pop().text)
+        else:
+            next_lead_in = lead_in
         if group:
             yield BlockGroup(group, lead_in)
         lead_in = next_lead_in
         group = [] if block.is_rule else [block]
     if group:
         yield BlockGroup(group, lead_in)
+
+
+def _as_one_plain_line(text: str) -> str:
+    return " ".join(text.replace("**", "").split())
 
 
 def _label(block: TextBlock) -> str:
@@ -67,17 +74,25 @@ def _label(block: TextBlock) -> str:
 
 def _is_one_lesson(section: SourceSection) -> bool:
     """A heading over the parts of one lesson (`Mistake:`, `Fix:`), as opposed to one over a list of lessons."""
-    if not (section.is_below_the_title or section.is_labelled) or len(section.blocks) > _MAX_BLOCKS_OF_ONE_LESSON:
+    if not section.is_below_the_title and not section.is_labelled:
+        return False
+    if len(section.blocks) > _MAX_BLOCKS_OF_ONE_LESSON:
         return False
     labels = [label for label in map(_label, section.blocks) if label]
     has_repeats = len(set(labels)) < len(labels)
     if len(labels) < 2 or has_repeats:
         return False
-    if section.is_labelled and section.heading and len(labels) == len(section.blocks):  # in any language
+    is_every_block_labelled = len(labels) == len(section.blocks)
+    if section.is_labelled and section.heading and is_every_block_labelled:  # in any language
         return True
+    return _are_parts_of_a_lesson(labels)
+
+
+def _are_parts_of_a_lesson(labels: list[str]) -> bool:
     parts = {label for label in labels if _PART_OF_A_LESSON.fullmatch(label)}
-    are_mostly_parts = len(parts) >= max(2, len(labels) / 2)
-    return are_mostly_parts and not parts.issubset(IMPORTABLE_TAGS)  # `Rule:` and `Decision:` are two notes
+    if parts.issubset(IMPORTABLE_TAGS):  # `Rule:` and `Decision:` are two notes
+        return False
+    return len(parts) >= 2 and len(parts) >= len(labels) / 2
 
 
 def _continues(group: list[TextBlock], block: TextBlock, lessons: bool, has_heading: bool) -> bool:
@@ -87,9 +102,10 @@ def _continues(group: list[TextBlock], block: TextBlock, lessons: bool, has_head
         return False
     if block.is_code or is_leftover(block.text):
         return True
-    if _label(first) in _FIRST_PARTS_OF_A_LESSON and _PART_OF_A_LESSON.fullmatch(_label(block)):
-        # Of lessons that have no headings, the next one starts with the same part as this one.
-        return _label(block) != _label(first)
+    group_is_a_lesson = _label(first) in _FIRST_PARTS_OF_A_LESSON
+    if group_is_a_lesson and _PART_OF_A_LESSON.fullmatch(_label(block)):
+        starts_the_next_lesson = _label(block) == _label(first)
+        return not starts_the_next_lesson
     if block.is_item:
         # In a list of lessons, numbers only count them, unless prose under a heading leads up to them.
         may_be_steps = not lessons or (has_heading and not first.is_item)

@@ -108,11 +108,13 @@ def _topic_notes(
     description = fields.text("description")
     body = document.body().lstrip("\n").rstrip()
     name_is_an_id = " " not in name and name.isascii() and bool(description)  # such as `feedback_ci`
-    item, opening = labels.labelled(item, description if name_is_an_id else name)
+    headline = description if name_is_an_id else name
+    item, opening = labels.labelled(item, headline)
     title, rest = split_title(opening or document.name)
 
     extras = [*_other_fields(fields, item, used_keys), *index_says]
-    extras = _with_new_words(extras, said=f"{name} {description} {body} {document.name} summary")
+    already_said = f"{name} {description} {body} {document.name} summary"
+    extras = _with_new_words(extras, said=already_said)
     if name_is_an_id:
         paragraphs = [rest, body, *extras]
         if name:
@@ -123,7 +125,12 @@ def _topic_notes(
 
     key = fields.text("id") or name or document.name.removesuffix(".md")
     item = item._replace(key=key, retired=fields.word("status") in _RETIRED)
-    first, *continuations = titled_notes(item, text, heading=title)
+    yield from _with_lines_of_file(titled_notes(item, text, heading=title), document)
+
+
+def _with_lines_of_file(notes: Iterator[SourceItem], document: SourceDocument) -> Iterator[SourceItem]:
+    """The first note stands for the whole file. The others were numbered from the start of its body."""
+    first, *continuations = notes
     yield first._replace(line=1)
     for note in continuations:
         yield note._replace(line=note.line + document.body_start)

@@ -68,10 +68,14 @@ class ExportIntake(Intake):
         return chosen
 
     def _take(self, slug: str, kb: ExportedKb) -> None:
-        if not (slug in STANDING_KBS or self.index.feature(slug) or create_feature.is_slug(slug)):
+        is_valid_slug = slug in STANDING_KBS or self.index.feature(slug) or create_feature.is_slug(slug)
+        if not is_valid_slug:
             self.skipped.append(Skipped(self._source, 1, f"{slug[:80]!r} is not a valid slug"))
             return
         self._take_readme(slug, kb)
+        self._take_journals(slug, kb)
+
+    def _take_journals(self, slug: str, kb: ExportedKb) -> None:
         preferences = {note.id for note in kb.notes if privacy.is_preference(note.text)}
         purged = self._purged_of(slug, kb)
         for author, preamble, records in kb.journals:

@@ -109,20 +109,34 @@ class _SectionSplitter:
 
     def _titled(self, group: BlockGroup, item: SourceItem, text: str) -> Iterator[SourceItem]:
         section = self._section
-        is_prose = not group.is_list_entry
-        opens_section = group.blocks[0] is section.blocks[0]
-        if is_prose and section.is_below_the_title and section.heading:
-            if opens_section and len(text) <= long_text.USUAL_CHARS:
+        is_prose_under_subheading = not group.is_list_entry and section.is_below_the_title and section.heading
+        if is_prose_under_subheading:
+            if self._opens_section(group) and len(text) <= long_text.USUAL_CHARS:
                 item = item._replace(line=section.item.line)
             return self._under_heading(item, text)
         if group.lead_in:
             return titled_notes(item, text, prefix=group.lead_in, footer=self._footer_with_heading)
-        if not self._lessons and section.is_below_the_title and len(section.heading) <= _MAX_PREFIX_CHARS:
+        if self._heading_is_a_prefix():
             return titled_notes(item, text, prefix=section.heading, footer=self._footer)
-        heading_is_its_title = group.is_whole_lesson or (is_prose and opens_section and section.is_labelled)
-        if section.heading and heading_is_its_title:
+        if self._heading_is_title_of(group):
             return self._under_heading(item, text)
         return titled_notes(item, text, footer=self._footer_with_heading)
+
+    def _opens_section(self, group: BlockGroup) -> bool:
+        return group.blocks[0] is self._section.blocks[0]
+
+    def _heading_is_a_prefix(self) -> bool:
+        """An instruction needs its heading to be understood, while a lesson stands alone."""
+        if self._lessons:
+            return False
+        return self._section.is_below_the_title and len(self._section.heading) <= _MAX_PREFIX_CHARS
+
+    def _heading_is_title_of(self, group: BlockGroup) -> bool:
+        if not self._section.heading:
+            return False
+        if group.is_whole_lesson:
+            return True
+        return self._section.is_labelled and self._opens_section(group) and not group.is_list_entry
 
     def _under_heading(self, item: SourceItem, text: str) -> Iterator[SourceItem]:
         return titled_notes(item, text, heading=self._section.heading, footer=self._footer)

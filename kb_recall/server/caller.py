@@ -31,9 +31,7 @@ def find_caller(home: Home, tool: str, arguments: Mapping[str, object], meta: Ma
     waiting = calls.announcements(home)
     alike = [each for each in waiting if each.request == request and each.age < DIALOG_SECONDS]
     if call or session:
-        tied = [each for each in waiting if call and each.caller.call == call]
-        tied += [each for each in alike if session and each.caller.session == session]
-        announcement = tied[0] if tied else None
+        announcement = _of_call(waiting, call) or _of_session(alike, session)
     else:
         untied = [each for each in alike if not each.caller.call]
         announcement = _likeliest(home, untied, needs_project=arguments.get("project") == "")
@@ -43,6 +41,18 @@ def find_caller(home: Home, tool: str, arguments: Mapping[str, object], meta: Ma
     return announcement.caller
 
 
+def _of_call(announcements: list[Announcement], call: str) -> Announcement | None:
+    if not call:
+        return None
+    return next((each for each in announcements if each.caller.call == call), None)
+
+
+def _of_session(announcements: list[Announcement], session: str) -> Announcement | None:
+    if not session:
+        return None
+    return next((each for each in announcements if each.caller.session == session), None)
+
+
 def _likeliest(home: Home, alike: list[Announcement], *, needs_project: bool) -> Announcement | None:
     """Only the arguments tie these to the call, so none may lead out of the server's own project."""
     if not alike:
@@ -50,20 +60,23 @@ def _likeliest(home: Home, alike: list[Announcement], *, needs_project: bool) ->
     own = _place(home, os.getcwd())
     if needs_project and all(_has_moved_away(home, own, each.caller) for each in _newest(alike)):
         raise RefusedError("It is unclear which project this is for. Call again with project set to its full path.")
-    if own.project:
-        candidates = _newest([each for each in alike if _place(home, each.caller.cwd).project == own.project])
-    else:
-        candidates = _newest([each for each in alike if each.caller.starts_server_elsewhere])
-    by_place: dict[CallerPlace, Announcement] = {}
+    candidates = _newest([each for each in alike if _may_use_this_server(home, own, each.caller)])
+    if not candidates:
+        return None
+    places = [_place(home, each.caller.cwd) for each in candidates]
+    if own.project and own in places:
+        return candidates[places.index(own)]
+    if len(set(places)) == 1:
+        return candidates[0]
     for each in candidates:
-        by_place.setdefault(_place(home, each.caller.cwd), each)
-    if own.project and own in by_place:
-        return by_place[own]
-    if len(by_place) > 1:
-        for each in candidates:
-            each.remove()
-        raise RefusedError("Another conversation made the same call at the same time. Nothing was done; call again.")
-    return candidates[0] if candidates else None
+        each.remove()
+    raise RefusedError("Another conversation made the same call at the same time. Nothing was done; call again.")
+
+
+def _may_use_this_server(home: Home, own: CallerPlace, caller: Caller) -> bool:
+    if own.project:
+        return _place(home, caller.cwd).project == own.project
+    return caller.starts_server_elsewhere
 
 
 def _newest(announcements: list[Announcement]) -> list[Announcement]:

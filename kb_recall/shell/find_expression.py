@@ -24,11 +24,21 @@ class Term(NamedTuple):
 def read(words: list[str]) -> tuple[list[str], list[Listing]]:
     """The folders that are searched, and a listing for each alternative of the expression."""
     words = [word for word in words if word not in ("-H", "-L", "-P", "-E")]
-    folders = list(takewhile(lambda word: not is_option(word) and word not in ("(", "!"), words))
-    alternatives = _alternatives(words[len(folders) :][::-1])
-    acting = [terms for terms in alternatives if any(term.name in _ACTIONS for term in terms)]
-    pruned = () if "-delete" in words or "-depth" in words else _pruned(alternatives[0])  # both switch pruning off
+    folders = list(takewhile(_is_folder, words))
+    expression = words[len(folders) :]
+    alternatives = _alternatives(expression[::-1])
+    acting = [terms for terms in alternatives if _has_action(terms)]
+    is_pruning_off = "-delete" in words or "-depth" in words
+    pruned = () if is_pruning_off else _pruned(alternatives[0])
     return folders, [_listing(terms, pruned) for terms in acting or alternatives]
+
+
+def _is_folder(word: str) -> bool:
+    return not is_option(word) and word not in ("(", "!")
+
+
+def _has_action(terms: list[Term]) -> bool:
+    return any(term.name in _ACTIONS for term in terms)
 
 
 def _pruned(first: list[Term]) -> tuple[NameTest, ...]:
@@ -59,20 +69,30 @@ def _alternatives(remaining: list[str]) -> list[list[Term]]:
 
 
 def _next_choices(remaining: list[str]) -> list[list[Term]]:
+    """Takes one term or one bracket from the end of `remaining`, and gives its alternatives."""
     word = remaining.pop()
     if word == "(":
         return _alternatives(remaining)
     if word in ("!", "-not") and remaining:
-        choices = _next_choices(remaining)
-        if any(len(terms) != 1 for terms in choices):
-            return [[]]
-        return [[term._replace(is_negated=not term.is_negated) for (term,) in choices]]
+        return [_none_of(_next_choices(remaining))]
     if word in _VALUED and remaining:
         return [[Term(word, remaining.pop())]]
     if word in FIND_ACTIONS:
-        while remaining and remaining.pop() not in (";", "+"):
-            pass
+        _drop_command(remaining)
     return [[Term(word)]]
+
+
+def _none_of(choices: list[list[Term]]) -> list[Term]:
+    """`! ( a -o b )` is `! a ! b`. Anything more involved is taken to let every path through."""
+    if any(len(terms) != 1 for terms in choices):
+        return []
+    return [term._replace(is_negated=not term.is_negated) for (term,) in choices]
+
+
+def _drop_command(remaining: list[str]) -> None:
+    while remaining:
+        if remaining.pop() in (";", "+"):
+            return
 
 
 def _listing(terms: list[Term], pruned: tuple[NameTest, ...]) -> Listing:

@@ -15,6 +15,7 @@ _SEARCHERS = ("grep", "egrep", "fgrep", "rg", "ag")
 _SEARCH_VALUED = "-e --regexp -f -m -A -B -C -g --glob --include --exclude --exclude-dir -t --type -T --type-not"
 _LISTS_FILES = ("-l", "-L", "--files-with-matches", "--files-without-match", "--name-only", "--files")
 _PLAIN_FILTER_OPTIONS = ("-E", "-F", "-P", "-e", "-i", "-v", "-z")
+_VARIABLE_OR_WORD_EDGE = r"\$[\w{(]|\\[<>]"  # we do not know the one, and RE2 does not know the other
 # Any other type of ripgrep's is taken to mean every file.
 _RIPGREP_TYPES = {
     "md": "md|markdown|mdx",
@@ -88,30 +89,47 @@ def _searched(arguments: Arguments) -> list[str]:
 
 def _tests_of_search(arguments: Arguments) -> tuple[NameTest, ...]:
     globs = arguments.values("-g", "--glob", "--include")
-    wanted = [glob for glob in globs if not glob.startswith("!")]
-    unwanted = [glob[1:] for glob in globs if glob.startswith("!")] + arguments.values("--exclude")
-    unwanted += [f"{folder}/**" for folder in arguments.values("--exclude-dir")]
-    types = arguments.values("-t", "--type")
     tests = []
-    if wanted:
+    if wanted := [glob for glob in globs if not glob.startswith("!")]:
         tests.append(name_tests.of_names(wanted))
-    elif types and all(each in _RIPGREP_TYPES for each in types):
-        tests.append(name_tests.of_endings("|".join(_RIPGREP_TYPES[each] for each in types)))
+    elif endings := _endings_of_types(arguments.values("-t", "--type")):
+        tests.append(name_tests.of_endings(endings))
+
+    unwanted = [glob.removeprefix("!") for glob in globs if glob.startswith("!")]
+    unwanted += arguments.values("--exclude")
+    unwanted += [f"{folder}/**" for folder in arguments.values("--exclude-dir")]
     if unwanted:
         tests.append(name_tests.of_names(unwanted).negated())
     return tuple(tests)
 
 
+def _endings_of_types(types: list[str]) -> str:
+    """Empty if they may mean any file."""
+    if any(each not in _RIPGREP_TYPES for each in types):
+        return ""
+    return "|".join(_RIPGREP_TYPES[each] for each in types)
+
+
 def _filter(program: str, arguments: Arguments) -> NameTest | None:
     """What `grep` asks of the paths on its input. None if that is not plain to see."""
     patterns = arguments.values("-e") or arguments.operands[:1]
-    is_plain = all(option in _PLAIN_FILTER_OPTIONS for option, _ in arguments.options)
-    if not is_plain or not patterns or _searched(arguments):
+    if not patterns or not _only_filters_its_input(arguments):
         return None
-    if any(re.search(r"\$[\w{(]|\\[<>]", pattern) for pattern in patterns):  # a variable, or an edge unknown to RE2
+    if any(re.search(_VARIABLE_OR_WORD_EDGE, pattern) for pattern in patterns):
         return None
+    extended = [_as_extended(pattern, program, arguments) for pattern in patterns]
+    return NameTest("|".join(extended), is_negated=arguments.has("-v"))
+
+
+def _only_filters_its_input(arguments: Arguments) -> bool:
+    if _searched(arguments):
+        return False
+    return all(option in _PLAIN_FILTER_OPTIONS for option, _ in arguments.options)
+
+
+def _as_extended(pattern: str, program: str, arguments: Arguments) -> str:
     if program == "fgrep" or arguments.has("-F"):
-        patterns = [re.escape(pattern) for pattern in patterns]
-    elif program == "grep" and not arguments.has("-E", "-P"):
-        patterns = [name_tests.extended(pattern) for pattern in patterns]
-    return NameTest("|".join(patterns), is_negated=arguments.has("-v"))
+        return re.escape(pattern)
+    if program == "grep" and not arguments.has("-E", "-P"):
+        return name_tests.extended(pattern)
+    return pattern

@@ -32,6 +32,8 @@ _ACTING = {
 }
 _SYSTEM_FOLDERS = ("/bin/", "/usr/", "/opt/homebrew/")
 _GIT_READERS = ("add", "blame", "commit", "diff", "grep", "log", "ls-files", "shortlog", "show", "status")
+_GIT_RUNS_A_PAGER = ("-O", "--open-files")
+_MESSAGE_FILE_OPTIONS = ("-F", "--file", "--body-file", "--notes-file")
 _READING_VERBS = ("recall save", "recall search", "recall explain", "recall miss", "gh search")
 _RECORDERS = {
     "git": ("-m", "-am", "--message"),
@@ -76,25 +78,34 @@ def _handling(program: str, words: list[str]) -> Reading:
 
 
 def _recording(program: str, words: list[str]) -> Reading | None:
-    rest = Arguments(words[1:], GIT_VALUED, leading=True).operands
-    if not rest:
+    """A program such as `git` or `gh`, which records a message and does not run it."""
+    from_verb = Arguments(words[1:], GIT_VALUED, leading=True).operands
+    if not from_verb:
         return None
-    head_words = len(words) - len(rest) + 1
+    head_words = len(words) - len(from_verb) + 1
     after_head = range(head_words, len(words))
-    options = _RECORDERS[program]
-    messages = [at for at in after_head if words[at - 1] in options or _is_option_with_message(words[at], options)]
-    if program == "git" and rest[0] in _GIT_READERS:
-        if any(word.startswith(("-O", "--open-files")) for word in rest):
+    messages = [at for at in after_head if _is_message(words, at, _RECORDERS[program])]
+    if program == "git" and from_verb[0] in _GIT_READERS:
+        if _has_option(from_verb, _GIT_RUNS_A_PAGER):
             return None
-        return Reading(head_words, [at for at in after_head if at in messages or not _is_flag(words[at])])
-    has_message_file = any(word.startswith(("-F", "--file", "--body-file", "--notes-file")) for word in rest)
+        texts = [at for at in after_head if at in messages or not _is_flag(words[at])]
+        return Reading(head_words, texts)
+    has_message_file = _has_option(from_verb, _MESSAGE_FILE_OPTIONS)
     if messages or has_message_file:
         return Reading(head_words, messages, reads_input_as_text=has_message_file)
     return None
 
 
-def _is_option_with_message(word: str, options: tuple[str, ...]) -> bool:
-    return word.partition("=")[0] in options and "=" in word
+def _is_message(words: list[str], at: int, message_options: tuple[str, ...]) -> bool:
+    """As in `--message TEXT` or `--message=TEXT`."""
+    if words[at - 1] in message_options:
+        return True
+    option, equals_sign, _ = words[at].partition("=")
+    return bool(equals_sign) and option in message_options
+
+
+def _has_option(words: list[str], options: tuple[str, ...]) -> bool:
+    return any(word.startswith(options) for word in words)
 
 
 def _is_flag(word: str) -> bool:

@@ -57,17 +57,27 @@ class Arguments:
         return next(iter(self.values(*names)), default)
 
     def _take_option(self, word: str, remaining: list[str]) -> None:
+        name = word.partition("=")[0]
+        is_long_with_one_dash = name in self._valued and len(name) > 2
+        if word.startswith("--") or is_long_with_one_dash:
+            self._take_long_option(word, remaining)
+        else:
+            self._take_letters(word, remaining)
+
+    def _take_long_option(self, word: str, remaining: list[str]) -> None:
         name, equals, value = word.partition("=")
-        if word.startswith("--") or (name in self._valued and len(name) > 2):
-            if name in self._valued and not equals and remaining:
-                value = remaining.pop()
-            self.options.append((name, value))
-            return
-        for position, letter in enumerate(word[1:40], start=2):  # as in `-Eni`
-            if f"-{letter}" in self._valued:
+        if name in self._valued and not equals and remaining:
+            value = remaining.pop()
+        self.options.append((name, value))
+
+    def _take_letters(self, word: str, remaining: list[str]) -> None:
+        """As in `-Eni`. A letter that takes a value takes the rest of the word, or else the next word."""
+        for position, letter in enumerate(word[1:40], start=2):
+            option = f"-{letter}"
+            if option in self._valued:
                 value = word[position:]
                 if not value and remaining:
                     value = remaining.pop()
-                self.options.append((f"-{letter}", value))
+                self.options.append((option, value))
                 return
-            self.options.append((f"-{letter}", ""))
+            self.options.append((option, ""))

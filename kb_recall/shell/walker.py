@@ -145,27 +145,27 @@ class Walker:
 
     def _redirected(self, node: SgNode, flow: Flow) -> None:
         """The grammar puts the rest of a here-document's first line inside its redirection."""
+        bodies = [child for child in node.named_children() if child.kind() not in _REDIRECTS]
         redirects = list(flow.redirects)
-        bodies = []
-        followers = []
-        for child in node.named_children():
-            if child.kind() not in _REDIRECTS:
-                bodies.append(child)
-                continue
-            redirects.append(child)
-            if child.kind() == "heredoc_redirect":
-                redirects += [inner for inner in child.children() if inner.kind() in _REDIRECTS]
-                followers += [inner for inner in child.children() if inner.kind() in _STATEMENTS]
-        inner_flow = flow._replace(redirects=tuple(redirects))
-        if followers and followers[0].text().startswith("|"):
-            (output,) = self._fates_of_input(followers[:1], flow._replace(redirects=()))
-            inner_flow = inner_flow._replace(output=output, is_captured=True)
+        followers = []  # such as the `| sh` of `cat <<EOF | sh`
+        for redirect in _children_of_kinds(node, _REDIRECTS):
+            redirects.append(redirect)
+            if redirect.kind() == "heredoc_redirect":
+                redirects += _children_of_kinds(redirect, _REDIRECTS)
+                followers += _children_of_kinds(redirect, _STATEMENTS)
+
+        body_flow = flow._replace(redirects=tuple(redirects))
+        follower_flow = flow._replace(redirects=())
+        is_piped = bool(followers) and followers[0].text().startswith("|")
+        if is_piped:
+            (output,) = self._fates_of_input(followers[:1], follower_flow)
+            body_flow = body_flow._replace(output=output, is_captured=True)
         if not bodies:
-            self._redirect(inner_flow)
+            self._redirect(body_flow)
         for body in bodies:
-            self._walk(body, inner_flow)
+            self._walk(body, body_flow)
         for follower in followers:
-            self._walk(follower, flow._replace(redirects=()))
+            self._walk(follower, follower_flow)
 
     def _loop(self, node: SgNode, flow: Flow) -> None:
         variable, body = node.field("variable"), node.field("body")
@@ -278,3 +278,7 @@ class Walker:
         flow = self._redirect(flow._replace(redirects=tuple(redirects)))
         if words:
             Invocation(self, words, flow).follow()
+
+
+def _children_of_kinds(node: SgNode, kinds: tuple[str, ...]) -> list[SgNode]:
+    return [child for child in node.children() if child.kind() in kinds]

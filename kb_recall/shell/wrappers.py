@@ -80,25 +80,44 @@ def wrapped_command(words: list[Word]) -> Wrapped | None:
     """The command that `sudo -u x rm y` runs."""
     texts = [word.text for word in words]
     program = program_name(texts[0])
-    if program.startswith("python") and texts[1:2] == ["-m"] and texts[2:]:
+    runs_a_module = program.startswith("python") and len(texts) > 2 and texts[1] == "-m"
+    if runs_a_module:
         return Wrapped(words[2:])
     name, rest = _wrapper_name(program, texts[1:])
     if not name:
         return None
     arguments = Arguments(rest, _WRAPPERS[name].valued, leading=True)
-    if name == "command" and arguments.has("-v", "-V"):
+    only_looks_it_up = name == "command" and arguments.has("-v", "-V")
+    if only_looks_it_up:
         return None
-    command = arguments.operands[_WRAPPERS[name].own_operands :]
-    if command and is_option(command[0]) and name != "flock":
-        command = Arguments(command, _WRAPPERS[name].valued, leading=True).operands
+    command = _command_among(arguments.operands, name)
+    if not command:
+        return None
+    inner = _last(words, len(command))
+    if name in ("xargs", "parallel"):
+        placeholder = arguments.value("-I", "-J", default="{}")
+        inner = _with_listed_paths(inner, placeholder)
+    folder = arguments.value(*_FOLDER_OPTIONS.get(name, ()), default=".")
+    return Wrapped(inner, folder)
+
+
+def _command_among(operands: list[str], wrapper_name: str) -> list[str]:
+    """What follows the wrapper's own operands, any more of its options, and any `NAME=value`. Empty if none does."""
+    wrapper = _WRAPPERS[wrapper_name]
+    command = operands[wrapper.own_operands :]
+    if wrapper_name != "flock":  # `flock FILE -c` takes a script, not a command
+        command = _after_options(command, wrapper)
     while command and _ASSIGNMENT.match(command[0]):
         command = command[1:]
-    if not command or is_option(command[0]):
-        return None
-    inner = words[-len(command) :]
-    if name in ("xargs", "parallel"):
-        inner = _with_listed_paths(inner, arguments.value("-I", "-J", default="{}"))
-    return Wrapped(inner, arguments.value(*_FOLDER_OPTIONS.get(name, ()), default="."))
+    if command and is_option(command[0]):
+        return []
+    return command
+
+
+def _after_options(words: list[str], wrapper: Wrapper) -> list[str]:
+    if words and is_option(words[0]):
+        return Arguments(words, wrapper.valued, leading=True).operands
+    return words
 
 
 def _wrapper_name(program: str, rest: list[str]) -> tuple[str, list[str]]:

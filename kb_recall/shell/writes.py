@@ -81,9 +81,12 @@ class Files:
         goes_inside = os.path.isdir(destination) and not means_contents and not arguments.has("-T")
         copies = []
         for origin in self.paths.of([source]) or [Place(source)]:
-            copy = os.path.join(destination, os.path.basename(origin.path)) if goes_inside else destination
+            copy = destination
+            if goes_inside:
+                copy = os.path.join(destination, os.path.basename(origin.path))
             names = files_in(origin.path)
-            copies.append(Place(copy, is_whole=names is None or arguments.has("--delete")))
+            may_write_anything_in_it = names is None or arguments.has("--delete")
+            copies.append(Place(copy, is_whole=may_write_anything_in_it))
             copies += [Place(os.path.join(copy, name)) for name in names or []]
         return copies
 

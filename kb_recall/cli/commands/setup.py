@@ -66,13 +66,19 @@ def run(
     steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
     importable = _importable(project) if project else []
     steps += _steps_to_import(importable)
-    facts = {
-        "project": project and project.name,
-        "store": project and project.folder,
+    facts = _facts_for_json(project, prepared, importable)
+    print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts)
+
+
+def _facts_for_json(
+    project: Project | None, prepared: list[stores.PreparedStore], importable: list[str]
+) -> dict[str, object]:
+    return {
+        "project": project.name if project else None,
+        "store": project.folder if project else None,
         "upgraded": {store.opened.project.name: store.converted for store in prepared if store.converted},
         "importable": importable,
     }
-    print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts)
 
 
 def _chosen_sites(home: Home, projects: list[Project], names: list[str] | None) -> list[Site]:

@@ -41,6 +41,13 @@ _MEASURE = r"""(?x)
     | [A-Z]{2,10}(?:-\d+)+ | \#\d+                                                       # a ticket
 """
 
+_SIGILS = "$@:&*!"
+_EXPRESSION = rf"""(?x)
+    [{_SIGILS}]?
+    (?P<name> [A-Za-z_]\w* (?: (?:\??\.|::|->) [A-Za-z_]\w* )* )
+    (?: ! | (?P<bracket>[(\[<]) .* )?
+"""
+
 
 def is_placeholder(value: str) -> bool:
     """Whether a value stands in for a credential that was left out."""
@@ -60,31 +67,57 @@ def has_another_form(value: str) -> bool:
 def is_path(value: str) -> bool:
     """Base64 has slashes too, but no words between them."""
     steps = re.split(r"[/:\\]", value)
-    words = [step for step in steps if re.fullmatch(r"[A-Z.]?[a-z_.-]{3,}", step) and not is_random(step)]
+    words = [step for step in steps if _is_a_word(step)]
     if len(steps) == 1 or not words:
         return False
-    is_base64 = bool(re.fullmatch(r"[A-Za-z\d+/]{32,}=*", value)) and is_random(value) and len(words) < 3
-    is_password = len(steps) == 2 and bool(re.search(r"[A-Z].*\d|\d.*[A-Z]", value)) and "." not in value
-    return not is_base64 and not is_password and not re.search(r"[!%^&]", value)
+    if len(words) < 3 and _is_random_base64(value):
+        return False
+    has_capital_and_digit = bool(re.search(r"[A-Z].*\d|\d.*[A-Z]", value))
+    is_password_with_a_slash = len(steps) == 2 and has_capital_and_digit and "." not in value
+    has_password_signs = bool(re.search(r"[!%^&]", value))
+    return not is_password_with_a_slash and not has_password_signs
+
+
+def _is_a_word(step: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z.]?[a-z_.-]{3,}", step)) and not is_random(step)
+
+
+def _is_random_base64(value: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z\d+/]{32,}=*", value)) and is_random(value)
 
 
 def is_code(value: str) -> bool:
     """A variable, an attribute, a call, a subscript, a type or a test's name."""
     if re.fullmatch(r"[Tt]est[A-Z_]\w+", value) and not is_random(value):
         return True
-    if re.fullmatch(r"\w+[a-z](?:Key|Token)\d?", value):
+    if re.fullmatch(r"\w+[a-z](?:Key|Token)\d?", value):  # a variable such as refreshToken
         return True
-    found = re.fullmatch(r"[$@:&*!]?([A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*)(?:!|([(\[<]).*)?", value)
-    if not found or is_random(vocabulary.without_jargon(found[1])):
+    expression = re.fullmatch(_EXPRESSION, value)
+    if not expression:
         return False
-    name, bracket = found.groups()
-    is_qualified = bool(re.search(r"\.|::|->", name)) and not re.search(r"\d\d$", name)
-    if bracket:
-        is_closed = value.endswith((")", "]", ">", bracket)) or not re.search(r"\d", value) or "=" in value
-        return is_qualified or (is_closed and not is_random(vocabulary.without_jargon(value)))
-    if value[0] in "$@:&*!" and not re.search(r"\d", name):
+    name = expression["name"]
+    if is_random(vocabulary.without_jargon(name)):
+        return False
+    if bracket := expression["bracket"]:
+        return _is_qualified(name) or _is_call_or_subscript(value, bracket)
+    if value[0] in _SIGILS and not re.search(r"\d", name):
         return True
-    return is_qualified and vocabulary.is_about_software(name)
+    return _is_qualified(name) and vocabulary.is_about_software(name)
+
+
+def _is_qualified(name: str) -> bool:
+    """As `settings.token` is. One that ends in a number is more likely a password, such as `Summer.Rain24`."""
+    return bool(re.search(r"\.|::|->", name)) and not re.search(r"\d\d$", name)
+
+
+def _is_call_or_subscript(value: str, bracket: str) -> bool:
+    """As opposed to a password with a bracket in it, which has digits and ends anywhere."""
+    if is_random(vocabulary.without_jargon(value)):
+        return False
+    ends_in_a_bracket = value.endswith((")", "]", ">", bracket))
+    has_digits = bool(re.search(r"\d", value))
+    has_named_argument = "=" in value
+    return ends_in_a_bracket or has_named_argument or not has_digits
 
 
 def is_a_measure(value: str) -> bool:

@@ -42,6 +42,7 @@ _IS_THE = r"(?<!\S)(\S{6,}+) (?:as|is) (?:the|your|our|my|its) (?:[\w-]+ ){0,3}$
 _GIVES_A_PASSWORD = r"^$|\($|(?:\bwith|\band|\busing|\buse|,) $"
 _PASSPHRASE = r"[a-z]{3,12}(?: [a-z]{3,12}){3,7}(?=$|[.,;)`]| [(—-])"
 _LONGEST_CLAUSE = 200
+_DIRECTIVES = ("requirepass", "masterauth", "bearer")
 
 
 def candidates(line: str) -> Iterator[Candidate]:
@@ -63,7 +64,7 @@ def _after(name: Name, line: str) -> Iterator[Candidate]:
         yield _assigned(name, syntax[0], rest[syntax.end() :])
     elif space := re.match(rf"{_END_OF_NAME}\s+(?:\|\s*)?", rest):
         yield _adjacent(name, line, space[0], rest[space.end() :])
-    if name.is_exact or name.text.isupper():
+    if _is_surely_a_credential(name):
         for statement in _statements(name.role, rest):
             yield from _stated(name.role, statement)
 
@@ -81,33 +82,54 @@ def _text_before(name: Name, line: str) -> str:
 
 def _assigned(name: Name, syntax: str, rest: str) -> Candidate:
     value = value_at_start(re.sub(rf"""^(["']){_SCHEME}""", r"\1", rest))
-    is_shell_or_markup = syntax.endswith(">") or (syntax == "=" and not name.text.islower())
-    is_flag = name.text.startswith("-")
-    is_setting = name.text.isupper() or (syntax == "=" and "." in name.text)
-    is_argument = syntax.rstrip().endswith(("(", ","))  # it may be the name of a field
-    is_literal = (value.is_quoted and not is_argument) or is_shell_or_markup or is_flag or is_setting
-    if name.is_exact and is_literal:
+    if name.is_exact and _assigns_a_literal(name, syntax, is_quoted=value.is_quoted):
         return Candidate(value.text, name.role, Tie.LITERAL)
-    if name.is_exact or name.text.isupper():
+    if _is_surely_a_credential(name):
         return Candidate(value.text, name.role, Tie.STATED)
     return Candidate(value.text, name.role, Tie.ADJACENT)
 
 
+def _assigns_a_literal(name: Name, syntax: str, *, is_quoted: bool) -> bool:
+    """Whether the value is the text itself, and cannot be a variable."""
+    is_argument = syntax.rstrip().endswith(("(", ","))  # it may be the name of a field
+    if is_quoted and not is_argument:
+        return True
+    is_markup = syntax.endswith(">")
+    is_shell = syntax == "=" and not name.text.islower()
+    is_property = syntax == "=" and "." in name.text
+    is_flag = name.text.startswith("-")
+    is_setting = name.text.isupper()
+    return is_markup or is_shell or is_property or is_flag or is_setting
+
+
+def _is_surely_a_credential(name: Name) -> bool:
+    """A setting such as API_TOKEN_STAGING is one, though its last word is not."""
+    return name.is_exact or name.text.isupper()
+
+
 def _adjacent(name: Name, line: str, space: str, rest: str) -> Candidate:
     value = value_at_start(rest)
-    is_flag = name.text.startswith("-")
-    is_sql = name.text == "PASSWORD" and value.is_quoted
-    is_directive = "_" in name.text or name.text.lower() in ("requirepass", "masterauth", "bearer")
-    is_given = name.role is Role.PASSWORD and bool(re.search(_GIVES_A_PASSWORD, _text_before(name, line)))
     if name.text.lower() == "pass":  # more often the verb
         return Candidate(value.text, name.role, Tie.NEARBY)
-    if name.is_exact and is_sql:
-        return Candidate(value.text, name.role, Tie.LITERAL)
-    if name.is_exact and (is_flag or is_directive or is_given or value.is_quoted or "|" in space):
-        return Candidate(value.text, name.role, Tie.STATED)
-    if name.is_exact or name.text.isupper():
+    if name.is_exact:
+        is_sql = name.text == "PASSWORD" and value.is_quoted
+        if is_sql:
+            return Candidate(value.text, name.role, Tie.LITERAL)
+        is_next_cell = "|" in space
+        if value.is_quoted or is_next_cell or _takes_the_next_word(name, line):
+            return Candidate(value.text, name.role, Tie.STATED)
+    if _is_surely_a_credential(name):
         return Candidate(value.text, name.role, Tie.ADJACENT)
     return Candidate(value.text, name.role, Tie.NEARBY)
+
+
+def _takes_the_next_word(name: Name, line: str) -> bool:
+    """As in `--token VALUE`, `auth_token VALUE` and "log in with password VALUE"."""
+    is_flag = name.text.startswith("-")
+    is_directive = "_" in name.text or name.text.lower() in _DIRECTIVES
+    if is_flag or is_directive:
+        return True
+    return name.role is Role.PASSWORD and bool(re.search(_GIVES_A_PASSWORD, _text_before(name, line)))
 
 
 def _statements(role: Role, rest: str) -> Iterator[str]:

@@ -90,16 +90,23 @@ def _is_attribute(words_after: list[str]) -> bool:
 
 def _qualified(role: Role, word: str, before: list[str], identifier: str) -> Role | None:
     """The role that a word has after the words before it."""
-    last = before[-1] if before else ""
-    if role is Role.PIN:
-        is_the_verb = identifier.lower() == "pin" and not identifier.isupper()
-        return None if is_the_verb else role
-    if identifier.lower() == "pass" and last and not vocabulary.is_about_software(last):
-        return None  # the second pass, the tests pass
-    if word == "secret" and last in _NAMES_A_KEPT_SECRET:
+    previous = before[-1] if before else ""
+    if _is_everyday_word(role, identifier, previous):
         return None
-    if word == "key" and last in _KEYS_FOR_ACCESS and "publishable" not in before:
-        return Role.SECRET if last == "secret" else Role.TOKEN
-    if role in (Role.KEY, Role.TOKEN) and (last in vocabulary.NOT_FOR_ACCESS or "public" in before):
+    if word == "secret" and previous in _NAMES_A_KEPT_SECRET:
+        return None
+    if word == "key" and previous in _KEYS_FOR_ACCESS and "publishable" not in before:
+        return Role.SECRET if previous == "secret" else Role.TOKEN
+    gives_no_access = previous in vocabulary.NOT_FOR_ACCESS or "public" in before
+    if role in (Role.KEY, Role.TOKEN) and gives_no_access:
         return None
     return role
+
+
+def _is_everyday_word(role: Role, identifier: str, previous: str) -> bool:
+    """As in "pin the version", "the second pass" and "the tests pass"."""
+    if role is Role.PIN:
+        return identifier.lower() == "pin" and not identifier.isupper()
+    if identifier.lower() == "pass" and previous:
+        return not vocabulary.is_about_software(previous)
+    return False

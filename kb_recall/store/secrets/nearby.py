@@ -28,17 +28,20 @@ def candidates(names: list[Name], line: str) -> Iterator[Candidate]:
         if not _can_stand_alone(value) or speaks_of_an_id(label):
             continue
         following = bisect_left(starts, word.start())
-        for name in names[max(0, following - 1) : following + 1]:
-            between = _between(name, word, line)
-            if between is not None and not re.search(SENTENCE_END, between) and not speaks_of_an_id(between):
+        names_on_either_side = names[max(0, following - 1) : following + 1]
+        for name in names_on_either_side:
+            if _may_refer_to(name, word, line):
                 yield Candidate(value, name.role, Tie.NEARBY)
 
 
-def _between(name: Name, word: re.Match[str], line: str) -> str | None:
-    """The text between the two, if they are apart and near."""
+def _may_refer_to(name: Name, word: re.Match[str], line: str) -> bool:
+    """The two are apart but near, in one sentence, and nothing between them speaks of an id."""
     start = min(name.end, word.end())
     end = max(name.start, word.start())
-    return line[start:end] if 0 < end - start <= _NEAR else None
+    if not 0 < end - start <= _NEAR:
+        return False
+    between = line[start:end]
+    return not re.search(SENTENCE_END, between) and not speaks_of_an_id(between)
 
 
 def _can_stand_alone(value: str) -> bool:

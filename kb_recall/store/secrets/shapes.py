@@ -68,10 +68,7 @@ _KEY_BODY_WITHIN_LINES = 8
 
 def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]]:
     """The kind and the value of each. `line` is `lines[place]` as it was typed."""
-    kinds = list(_PREFIXED)
-    for found in re.finditer(_ANY_PREFIXED, line):
-        if _is_real(found[0]):
-            yield kinds[(found.lastindex or 0) - 1], found[0]
+    yield from _with_vendor_prefix(line)
     for kind, pattern in (("a webhook's secret address", _WEBHOOK), ("a private key", _PRIVATE_PART_OF_A_JWK)):
         for found in re.finditer(pattern, line):
             if _is_real(found[1]):
@@ -80,8 +77,17 @@ def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]
         for found in re.finditer(_WORD_LIST, line):
             yield "a passphrase", found[1] or found[2]
     if "KEY" in line or "PuTTY" in line:
-        for start_of_key in _private_keys(line, lines[place + 1 : place + 1 + _KEY_BODY_WITHIN_LINES]):
+        lines_below = lines[place + 1 : place + 1 + _KEY_BODY_WITHIN_LINES]
+        for start_of_key in _private_keys(line, lines_below):
             yield "a private key", start_of_key
+
+
+def _with_vendor_prefix(line: str) -> Iterator[tuple[str, str]]:
+    kinds = list(_PREFIXED)  # in the order of the pattern's groups
+    for found in re.finditer(_ANY_PREFIXED, line):
+        if _is_real(found[0]):
+            group_number = found.lastindex or 0
+            yield kinds[group_number - 1], found[0]
 
 
 def _private_keys(line: str, lines_below: list[str]) -> Iterator[str]:

@@ -21,6 +21,8 @@ class Look(IntEnum):
 
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _NAME_WITH_A_HASH = r"(?:[a-zA-Z]+\d{0,2}[_-]){2,}[0-9a-f]{16,}"
+_HEX = r"(?i)(?:0x)?[0-9a-f]{12,}"
+_SHORTEST_HEX_KEY = 20
 _PASSWORD_SIGNS = r"[!@#$%^&*+?~]"
 
 
@@ -31,14 +33,20 @@ def look_of(value: str) -> Look:
         return Look.ID
     if value.isdigit():
         return _look_of_number(value)
-    if re.fullmatch(r"(?i)(?:0x)?[0-9a-f]{12,}", value):
-        return Look.HEX if len(value) >= 20 else Look.ID
+    if re.fullmatch(_HEX, value):
+        return Look.HEX if len(value) >= _SHORTEST_HEX_KEY else Look.ID
     if lookalikes.is_path(value) or lookalikes.is_code(value):
         return Look.HARMLESS
     if " " in value:
         return _look_of_words(value)
+    return _look_of_unspaced(value)
+
+
+def _look_of_unspaced(value: str) -> Look:
     plain = vocabulary.without_jargon(value)
-    if _has_a_random_part(plain) or (is_random(plain) and not lookalikes.is_a_name_with_an_id(value)):
+    if _has_a_random_part(plain):
+        return Look.RANDOM
+    if is_random(plain) and not lookalikes.is_a_name_with_an_id(value):
         return Look.RANDOM
     if lookalikes.is_a_measure(value) or lookalikes.is_a_credentials_name(value):
         return Look.HARMLESS
