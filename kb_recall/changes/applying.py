@@ -11,7 +11,7 @@ from kb_recall.changes.plans import Edit, JournalAddition, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.store import background, files, journal, repository, templates
+from kb_recall.store import background, files, journal, old_format, repository, templates
 from kb_recall.store.author import username
 from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, Project
 
@@ -28,6 +28,7 @@ def apply(index: Index, plan: Plan) -> None:
     with write_lock(index.project):
         _refuse_if_stale(index, plan)
         if edits := file_edits(index.project, plan):
+            _refuse_old_format_tags(edits)
             repository.prepare(index.project)
             if plan.can_be_undone:
                 undo_history.remember(index.project, [edit for edit in edits if edit.is_readme])
@@ -55,6 +56,16 @@ def _refuse_if_stale(index: Index, plan: Plan) -> None:
     files_hold = all(_is_as_it_was_read(index.project, edit) for edit in plan.edits)
     if not (files_hold and _are_as_they_were_read(index, plan.built_on)):
         raise RefusedError("The text changed meanwhile, so nothing was written. Run the command again.")
+
+
+def _refuse_old_format_tags(edits: list[Edit]) -> None:
+    """The README would pass for one of kb-recall 0.3.0's, and be converted."""
+    for edit in edits:
+        if edit.is_readme and (sections := old_format.tagged_sections(edit.after)):
+            raise RefusedError(
+                f"Nothing was written: <{sections[0].key}> on a line of its own would be read as a section. "
+                "Put it in a code block."
+            )
 
 
 def _is_as_it_was_read(project: Project, edit: Edit) -> bool:

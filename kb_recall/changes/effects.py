@@ -16,6 +16,8 @@ from kb_recall.store import front_matter, journal, readme
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS
 
+SHORTEST_QUOTATION = 25  # characters; anyone may happen to write a shorter phrase
+
 
 class EffectKind(Enum):
     REMOVES_TEXT = auto()
@@ -59,7 +61,7 @@ def of(index: Index, plan: Plan) -> list[Effect]:
         found.append(Effect(EffectKind.REMOVES_TEXT))
     if any(_changes_status(edit) for edit in edits):
         found.append(Effect(EffectKind.CHANGES_STATUS))
-    if any(_is_personal(index, text, origin) for text, origin in _texts_for_the_team(plan)):
+    if _publishes_personal_text(index, plan):
         found.append(Effect(EffectKind.PUBLISHES_PERSONAL_TEXT))
     return [*found, *_on_imposed_notes(index, plan)]
 
@@ -93,6 +95,29 @@ def _changes_status(edit: Edit) -> bool:
     if not edit.file.text:  # a new feature has none to change
         return False
     return front_matter.parse(edit.file.text).text("status") != front_matter.parse(edit.after).text("status")
+
+
+def _publishes_personal_text(index: Index, plan: Plan) -> bool:
+    texts = list(_texts_for_the_team(plan))
+    if any(_is_personal(index, text, origin) for text, origin in texts):
+        return True
+    said = [f"{text.title} {text.body}" for text, _ in texts]
+    for addition in plan.additions:
+        if addition.slug not in PRIVATE_KBS:
+            said += [str(value) for record in addition.records for value in record.details.values()]
+    return _quotes_a_personal_note(index, " ".join(said))
+
+
+def _quotes_a_personal_note(index: Index, said: str) -> bool:
+    """Its title stands in the text word for word, and the team does not have that note."""
+    words = " ".join(said.split())
+    for slug in PRIVATE_KBS:
+        for entry in index.entries.current_in(slug):
+            title = " ".join(entry.title.split())
+            is_quoted = len(title) >= SHORTEST_QUOTATION and title in words
+            if is_quoted and set(index.entries.slugs_with_digest(entry.digest)) <= set(PRIVATE_KBS):
+                return True
+    return False
 
 
 def _texts_for_the_team(plan: Plan) -> Iterator[tuple[NoteText, str]]:

@@ -72,6 +72,7 @@ class ExportIntake(Intake):
         if not is_valid_slug:
             self.skipped.append(Skipped(self._source, 1, f"{slug[:80]!r} is not a valid slug"))
             return
+        self.records.setdefault(slug, [])  # the report names it even if nothing in it is new
         self._take_readme(slug, kb)
         self._take_journals(slug, kb)
 

@@ -65,9 +65,9 @@ def _without_code(text: str) -> str:
 
 
 def _ends_in_an_element_named_as_one(prose: str, parameters: Collection[str]) -> bool:
-    """Only the slug's, which says who gets the text. `<source>` and `<project>` are everyday XML."""
+    """Only one that says who gets the text. Others, such as `<source>`, are everyday XML."""
     last = _LAST_ELEMENT.search(prose)
-    return bool(last and last[1] == "slug" and "slug" in parameters)
+    return bool(last and last[1] in ("slug", "project") and last[1] in parameters)
 
 
 def _goes_on_as_json(prose: str, parameters: Collection[str]) -> bool:

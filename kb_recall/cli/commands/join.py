@@ -26,5 +26,9 @@ def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = 
         index.refresh()
         feature_list.rewrite(index)
         report.problems = index.problems()
+        terminal.warn(
+            "The KB was converted from kb-recall 0.3.0's format, which the next sync sends. "
+            "Your teammates must upgrade first: 0.3.0 cannot use a converted KB."
+        )
     print_report(report, as_json, "Joined. The next sync sends your own notes." if own else "Joined.")
     offer_automatic_sync(index, auto_sync, as_json)
