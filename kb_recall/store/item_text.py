@@ -74,9 +74,9 @@ def pieces(item: str) -> list[str]:
 
 
 def can_merge_by_pieces(versions: list[str]) -> bool:
-    """Whether they are all tables, or all list items that have parts and no code block."""
+    """Whether they have pieces, and are all tables or all list items with no code block."""
+    if not any(_PIECE_END.search(version) for version in versions):
+        return False
     if all(is_table(version) for version in versions):
         return True
-    if any("```" in version or "~~~" in version or not is_listed(version) for version in versions):
-        return False
-    return any(_PIECE_END.search(version) for version in versions)
+    return not any("```" in version or "~~~" in version or not is_listed(version) for version in versions)

@@ -99,3 +99,8 @@ def test_items_under_a_heading_with_no_words_survive_a_merge():
     theirs = base.replace("- Amounts", "\n##\n\n- Amounts")
     merged = readme_merge.merge(base, ours, theirs)
     assert merged == "## Rules\n\n- Never retry a refund\n\n##\n\n- Amounts are integers\n"
+
+
+def test_a_table_with_no_pipes_before_its_rows_that_both_reworded_is_a_conflict():
+    base, ours, theirs = (overview(f"| Rule | Value\n--- | ---\nWindow | {days} days") for days in (7, 14, 30))
+    assert CONFLICT_MARK in merged(base, ours, theirs)
