@@ -14,7 +14,8 @@ from kb_recall.hook.outlet import Outlet
 from kb_recall.store import usage
 from kb_recall.store.home import Home
 
-DEADLINE_SECONDS = 0.85
+# Windows has no warm worker, and loading our modules there can alone take most of a second.
+DEADLINE_SECONDS = 3 if sys.platform == "win32" else 0.85
 TICK_SECONDS = 0.05
 
 
