@@ -56,7 +56,8 @@ def test_a_sync_from_any_branch_records_a_rename(ana):
     ana.recall("share", ana.home / "kb.git", "--yes")
     ana.git("branch", "-m", "feat/billing")
     ana.switch("main").recall("sync")
-    assert "branches: [feat/pay, feat/billing]" in ana.git("show", "main:pay/README.md", cwd=ana.home / "kb.git")
+    shared = ana.git("--git-dir", ana.home / "kb.git", "show", "main:pay/README.md")
+    assert "branches: [feat/pay, feat/billing]" in shared
 
 
 @pytest.mark.parametrize("trunk", ["main", "develop", "release/2.0", "production", None])
