@@ -130,6 +130,9 @@ class Clone:
         names = [f"{commit}:{path}" for path in wanted if commit]
         return {name.partition(":")[2]: data for name, data in self.blobs(names).items()}
 
+    def paths_changed(self, before: str, after: str) -> list[str]:
+        return self.git("diff-tree", "-r", "-z", "--name-only", before, after).split("\0")[:-1]
+
     def changes(self, before: str, after: str) -> dict[str, PathChange]:
         """What happened to each path between two commits. An empty `before` stands for the very start."""
         listed = self.git("diff-tree", "-r", "-z", before or self.git("mktree"), after).split("\0")[:-1]

@@ -70,7 +70,7 @@ def _refuse_a_remote_that_lacks_history(index: Index, clone: Clone, url: str, th
         return
     once_had = [published.LAST_TIP, clone.commit_of("@{upstream}")]
     if dropped := published.dropped_commit(clone, "HEAD", filter(None, once_had), still_has=[theirs]):
-        lost = losses.find(removals.between_commits(clone.changes(dropped, theirs)), index.amendments.purged_ids())
+        lost = removals.lost_between(clone, dropped, theirs, index.amendments.purged_ids())
         what = losses.described(lost) or "commits"
         raise RefusedError(
             f"That remote lacks {what} that the team had, so nothing was changed. If it is only behind, add --force, "

@@ -10,7 +10,7 @@ from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.sharing import losses, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.remote import HEADS
+from kb_recall.store.checkout import HEADS
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import all_projects
@@ -20,14 +20,16 @@ def answer(event: str, git_dir: str, remote_name: str = "") -> int:
     """A non-zero exit stops a push."""
     try:
         index = _index_of(os.path.dirname(os.path.abspath(git_dir)))
+        clone = Clone(index.project)
+        purged = index.amendments.purged_ids()
         if event == "pre-push":
             for update in sys.stdin.buffer.read().decode(errors="replace").splitlines():
                 _, ours, ref, theirs = update.split()
                 if not _is_null(ours):  # or a branch is being deleted
-                    _check_history(Clone(index.project), remote_name, ref, ours, theirs)
-                    _check_content(index, remote_name, ours, theirs)
+                    _check_history(clone, remote_name, ref, ours, theirs)
+                    _check_content(clone, remote_name, ours, theirs, purged)
         else:
-            _announce_removals(index)
+            _announce_removals(clone, purged)
     except RefusedError as refusal:
         _say(str(refusal))
         return 1
@@ -68,23 +70,20 @@ def _check_history(clone: Clone, remote_name: str, ref: str, ours: str, theirs: 
         )
 
 
-def _check_content(index: Index, remote_name: str, ours: str, theirs: str) -> None:
-    clone = Clone(index.project)
+def _check_content(clone: Clone, remote_name: str, ours: str, theirs: str, purged: set[str]) -> None:
     theirs = clone.commit_of(theirs)
-    purged = index.amendments.purged_ids()
     already_there = [f"--remotes={remote_name}", theirs] if theirs else [f"--remotes={remote_name}"]
     unsent = outgoing.read_commits(clone, ours, "--not", *already_there)
     if any(commit.holds_text_of(purged) for commit in unsent):
         raise RefusedError(
             "Nothing was sent: a commit holds the text of a purged note. `recall sync` sends the rest without it."
         )
-    outgoing.check_commits(index.project, unsent)
+    outgoing.check_commits(clone.project, unsent)
     if clone.git("cat-file", "-t", ours) == "tag":
-        outgoing.check_message(index.project, clone.git("cat-file", "tag", ours), "a tag's message. Make the tag anew.")
-    if (
-        theirs and clone.merge_base(ours, theirs) == theirs
-    ):  # anything else is a forced push, which nobody types by accident
-        missing = removals.unagreed(index.project, removals.between_commits(clone.changes(theirs, ours)), purged)
+        outgoing.check_message(clone.project, clone.git("cat-file", "tag", ours), "a tag's message. Make the tag anew.")
+    is_fast_forward = bool(theirs) and clone.merge_base(ours, theirs) == theirs
+    if is_fast_forward:  # anything else is a forced push, which nobody types by accident
+        missing = removals.unagreed(clone.project, removals.contents_between(clone, theirs, ours), purged)
         if missing:
             raise RefusedError(
                 f"Nothing was sent: this push would remove {losses.described(missing)} for everyone. "
@@ -92,10 +91,9 @@ def _check_content(index: Index, remote_name: str, ours: str, theirs: str) -> No
             )
 
 
-def _announce_removals(index: Index) -> None:
-    clone = Clone(index.project)
+def _announce_removals(clone: Clone, purged: set[str]) -> None:
     before = clone.commit_of("ORIG_HEAD")
-    removed = losses.find(removals.between_commits(clone.changes(before, "HEAD")), index.amendments.purged_ids())
+    removed = removals.lost_between(clone, before, "HEAD", purged)
     if removed:
         _say(removals.announcement(removed, before))
 

@@ -11,9 +11,9 @@ from kb_recall.errors import RefusedError
 from kb_recall.sharing import failures
 from kb_recall.sharing.clone import Clone
 from kb_recall.store import secrets
+from kb_recall.store.checkout import HEADS
 
 SILENT_SECONDS = 120  # a transfer that reports progress has no limit
-HEADS = "refs/heads/"
 _HASH_BY_LENGTH = {40: "sha1", 64: "sha256"}
 
 

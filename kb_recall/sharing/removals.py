@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses
-from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone, PathChange
+from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.working_copy import Contents, WorkingCopy
 from kb_recall.store import journal, marks
@@ -33,7 +33,7 @@ def in_working_copy(clone: Clone, base: str, head: str, changed: list[str], purg
     if not base:
         return []
     if head != base:
-        changed = [*changed, *clone.git("diff-tree", "-r", "-z", "--name-only", base, head).split("\0")[:-1]]
+        changed = [*changed, *clone.paths_changed(base, head)]
     shared = clone.files_at(base, changed)
     contents = {path: (shared.get(path), clone.read(path)) for path in changed if clone.may_write(path)}
     return unagreed(clone.project, contents, purged)
@@ -52,7 +52,13 @@ def unagreed(project: Project, changed: Mapping[str, Contents], purged: Containe
     return found
 
 
-def between_commits(changes: Mapping[str, PathChange]) -> dict[str, Contents]:
+def lost_between(clone: Clone, before: str, after: str, purged: Container[str]) -> list[Loss]:
+    """What one commit has and a later one lacks."""
+    return losses.find(contents_between(clone, before, after), purged)
+
+
+def contents_between(clone: Clone, earlier: str, later: str) -> dict[str, Contents]:
+    changes = clone.changes(earlier, later)
     return {path: (before.data, after.data) for path, (before, after) in changes.items() if before.mode != LINK}
 
 
@@ -85,7 +91,7 @@ def bring_back(copy: WorkingCopy, revision: str, purged: Container[str]) -> list
     commit = "" if revision.startswith("-") else clone.commit_of(revision)
     if not commit:
         raise RefusedError(f"The KB's repository has no commit {revision}. `git log` in {clone.folder} lists them.")
-    changed = clone.git("diff-tree", "-r", "-z", "--name-only", commit, "HEAD").split("\0")[:-1]
+    changed = clone.paths_changed(commit, "HEAD")
     changed += copy.status().changed
     earlier = clone.files_at(commit, changed)
     found = losses.find({path: (earlier.get(path), clone.read(path)) for path in changed}, purged)

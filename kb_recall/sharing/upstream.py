@@ -9,7 +9,8 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses, published, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.remote import HEADS, Remote, RemoteRefs
+from kb_recall.sharing.remote import Remote, RemoteRefs
+from kb_recall.store.checkout import HEADS
 
 # Settings of the clone.
 VETTED = "recall.vetted"  # the branch and URL last found to be this project's KB
@@ -122,7 +123,7 @@ class Upstream:
                 "To publish it again, run `recall share URL`."
             )
         self.track()  # for the commands below
-        lost = losses.find(removals.between_commits(self.clone.changes(dropped, theirs)), purged)
+        lost = removals.lost_between(self.clone, dropped, theirs, purged)
         lacks = f" The new one lacks {losses.described(lost)}, which you would lose too." if lost else ""
         raise RefusedError(
             "The shared KB's history has been rewritten, and a sync would bring the old one back, so nothing was "
