@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kb_recall.delivery.conversation import checksum
 from kb_recall.store.home import Home, read_small
+from kb_recall.store.project import Project
 
 _TELLING_ARGUMENTS = ("content", "description", "id", "name", "query", "slug", "value", "project", "max_chars")
 SAME_REPLY_SECONDS = 1
@@ -21,6 +22,14 @@ class Caller(NamedTuple):
     call: str = ""  # the call's id, if the host gives it to the server too
     will_ask: bool = False  # the host puts a confirming call to the person
     starts_server_elsewhere: bool = False  # so the server's own folder says nothing
+    ci_variables: dict[str, str] | None = None  # as the hook saw them; None if no hook announced the call
+
+    def view_of(self, project: Project) -> Project:
+        """Makes `project` answer as it does for this caller's hook."""
+        project.session = self.session
+        if self.ci_variables is not None:
+            project.ci_variables = self.ci_variables
+        return project
 
 
 class Announcement(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from kb_recall.hosts.event import Event
 from kb_recall.hosts.payload import text
 from kb_recall.hosts.protocol import Host
 from kb_recall.index.database import Index
+from kb_recall.store import ci
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import chosen_projects, require_project
@@ -36,6 +38,7 @@ class ForeseenCall:
             call=event.call.id if host.names_calls else "",
             will_ask=host.can_ask and bool(home.setting("ask_before_rewrites")),
             starts_server_elsewhere=host.starts_server_elsewhere,
+            ci_variables=ci.variables_in(os.environ),
         )
 
     @property
@@ -60,7 +63,8 @@ class ForeseenCall:
         return [require_project(self.home, self.caller.cwd, self.named_project.strip())]
 
     def index(self, project: str) -> Index:
-        return open_indexes.index_of(require_project(self.home, self.caller.cwd, project.strip()), hurried=True)
+        named = require_project(self.home, self.caller.cwd, project.strip())
+        return open_indexes.index_of(self.caller.view_of(named), hurried=True)
 
     def announce(self) -> None:
         with suppress(OSError):

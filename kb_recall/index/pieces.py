@@ -50,6 +50,7 @@ class FeatureRow(NamedTuple):
     branches: str  # one a line, as are tickets
     tickets: str
     conflicts: int
+    parent: str
 
 
 def author_of(record: journal.Record, journal_name: str) -> str:
@@ -109,6 +110,7 @@ def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
         branches="\n".join(_listed(document, "branches", "branch")),
         tickets="\n".join(_listed(document, "tickets", "ticket")),
         conflicts=text.count(readme.CONFLICT_MARK),
+        parent=_one_line(document.matter.text("parent")),
     )
 
 

@@ -198,6 +198,7 @@ class Feature(NamedTuple):
     tickets: tuple[str, ...]
     activity: str  # the time of its newest note
     conflicts: int  # rewrites of which its README holds both versions
+    parent: str  # the slug of the feature that it was cut from, if any
 
     @property
     def is_active(self) -> bool:

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 8
+VERSION = 9
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -13,7 +13,8 @@ CREATE TABLE files (
 
 CREATE TABLE features (
     slug TEXT PRIMARY KEY, name TEXT DEFAULT '', summary TEXT DEFAULT '', status TEXT DEFAULT 'active',
-    branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0
+    branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0,
+    parent TEXT DEFAULT ''
 ) WITHOUT ROWID;
 
 -- Notes, README items and summaries (those two have a section).

@@ -6,9 +6,29 @@ from collections.abc import Iterable
 
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
+from kb_recall.index.work import Basis, Reason, Work
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _SEPARATORS = str.maketrans("/_.# ", "-----")
+
+
+def current_work(index: IndexReader) -> Work:
+    slug = current_kb(index)
+    if slug == PROJECT_KB:
+        return Work(slug, "", Reason(Basis.TRUNK), is_trunk=True)
+    branch = index.project.branch()
+    if feature := index.feature(slug):
+        return Work(slug, branch, Reason(Basis.LISTED, branch), ancestors_of(index, feature))
+    return Work(slug, branch, Reason(Basis.NEW))
+
+
+def ancestors_of(index: IndexReader, feature: Feature) -> tuple[str, ...]:
+    """Slugs, the nearest first. READMEs are typed by hand, so a parent may be unknown or lead in a circle."""
+    line = [feature.slug]
+    while (parent := index.feature(feature.parent)) and parent.slug not in (*line, *STANDING_KBS):
+        line.append(parent.slug)
+        feature = parent
+    return tuple(line[1:])
 
 
 def current_kb(index: IndexReader) -> str:

@@ -34,4 +34,4 @@ class Call:
 
     def _index(self, project: Project) -> Index:
         self.project_name = self.project_name or project.name
-        return open_indexes.index_of(project)
+        return open_indexes.index_of(self.caller.view_of(project))

@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from kb_recall.errors import RefusedError
+from kb_recall.store import ci
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, read_json_object, read_small
 from kb_recall.store.settings import PROJECT_SETTINGS
@@ -26,6 +27,9 @@ class Project:
         self.root = root or path  # the worktree in use
         self.folder = os.path.join(home.path, name)
         self.checkout = Checkout.around(self.root)
+        # Who is asking. The server replaces both with what the hook saw, since a host may hide them from it.
+        self.session = ""
+        self.ci_variables = ci.variables_in(os.environ)
 
     def kb_folder(self, slug: str) -> str:
         return (self.home.path if slug == GLOBAL_KB else self.folder) + os.sep + slug

@@ -13,8 +13,8 @@ class FeatureQueries(Queries):
     def _where(self, where: str, *values: object) -> list[Feature]:
         rows = self._sql.query(f"SELECT {', '.join(Feature._fields)} FROM features WHERE {where}", *values)
         return [
-            Feature(slug, name, summary, FeatureStatus(status), _lines(branches), _lines(tickets), activity, conflicts)
-            for slug, name, summary, status, branches, tickets, activity, conflicts in rows
+            Feature(slug, name, summary, FeatureStatus(status), _lines(branches), _lines(tickets), *rest)
+            for slug, name, summary, status, branches, tickets, *rest in rows
         ]
 
     def get(self, slug: str) -> Feature | None:
