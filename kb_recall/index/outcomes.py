@@ -7,6 +7,7 @@ from kb_recall.index.records import STARTING_CONFIDENCE
 
 SUCCESS_STEP = 10
 FAILURE_STEP = -15
+HIGH_CONFIDENCE = 80  # a note that reaches it has earned a place in the README
 GOLDEN_CONFIDENCE = 90
 GOLDEN_TAGS = ("preference", "decision", "pattern", "rule")
 

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from kb_recall.changes.save_results import SaveKind
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
+from kb_recall.index.outcomes import HIGH_CONFIDENCE
+from kb_recall.index.records import Note
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
-from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
+from kb_recall.store.project import PROJECT_KB
 from kb_recall.store.readme import SECTION_FOR_LASTING_TAG
 
 if TYPE_CHECKING:  # one change should not load the code of all the others
@@ -79,8 +81,6 @@ def _advice(save: Save) -> list[str]:
     if near:
         title = clipped(inert(near.title), 50)
         return [f'It resembles [id:{near.id}] "{title}"; to replace that, save again with [supersedes:{near.id}].']
-    if save.text.tag in SECTION_FOR_LASTING_TAG and save.slug not in PRIVATE_KBS:
-        return [f"If it will last, promote it to {SECTION_FOR_LASTING_TAG[save.text.tag]}."]
     return []
 
 
@@ -108,7 +108,13 @@ def of_outcome(index: Index, outcome: Outcome) -> str:
     receipt = f"Recorded. [id:{after.id}] in {place(index, after.slug)} has confidence {after.confidence / 100:.2f}."
     if after.golden and not before.golden:
         receipt += " It is now golden."
+    if after.confidence >= before.confidence and _has_earned_promotion(after):
+        receipt += f" It has helped often: promote it to {SECTION_FOR_LASTING_TAG[after.tag]}."
     return receipt
+
+
+def _has_earned_promotion(note: Note) -> bool:
+    return note.confidence >= HIGH_CONFIDENCE and note.tag in SECTION_FOR_LASTING_TAG and note.item_row is None
 
 
 def of_new_feature(index: Index, feature: NewFeature) -> str:

@@ -28,7 +28,14 @@ from kb_recall.tools.table import TOOLS
 from kb_recall.tools.tool import Tool
 
 LONGEST_ARGUMENT_NAME = 20
-INSTRUCTIONS = "Memory for this project, kept per feature branch. Hooks deliver it; use these tools to save and search."
+# In code mode, Codex shows 250 characters of this and no tool's description. They must be enough for a save.
+INSTRUCTIONS = (
+    'Project memory. To save: save_memory({content: "[tag] Title\\nSymptom and reason", files, commands, keywords}); '
+    "those optional lists deliver it later. Tags: gotcha, bug, decision, rule, handoff. "
+    "To search: search_features, search_history."
+)
+# Claude Code otherwise shows only a tool's name until the model searches for it, and so hides how to write a note.
+HOST_HINTS = {"save_memory": {"anthropic/alwaysLoad": True}}
 
 
 def build() -> FastMCP:
@@ -38,7 +45,13 @@ def build() -> FastMCP:
     server.add_middleware(PlainArguments())
     for tool in TOOLS.values():
         hints = {"readOnlyHint": tool.only_reads, "destructiveHint": tool.previews, "openWorldHint": False}
-        server.tool(_served(tool), description=inspect.getdoc(tool.function), annotations=hints, output_schema=None)
+        server.tool(
+            _served(tool),
+            description=inspect.getdoc(tool.function),
+            annotations=hints,
+            meta=HOST_HINTS.get(tool.name),
+            output_schema=None,
+        )
     return server
 
 

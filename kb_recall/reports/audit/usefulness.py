@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 from kb_recall.index.database import Index
+from kb_recall.index.outcomes import HIGH_CONFIDENCE
 from kb_recall.index.queries.counts import NoteStanding
 from kb_recall.quantities import counted
 from kb_recall.reports import usage_history
@@ -15,7 +16,6 @@ from kb_recall.store.project import GLOBAL_KB
 from kb_recall.store.readme import SECTION_FOR_LASTING_TAG
 
 LOW_CONFIDENCE = 20
-HIGH_CONFIDENCE = 80
 MANY_MATCHES = 5
 SEVERAL_FAILURES = 2
 UNUSED_DAYS = 30
