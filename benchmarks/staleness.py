@@ -22,6 +22,7 @@ import ast_grep_py
 from kb_recall import git
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import fingerprint
+from kb_recall.anchors.worktree import Worktree
 
 RELEASES = (
     "pypi:click:8.1.7:8.2.0",
@@ -110,7 +111,7 @@ def timed(project: Path, cache: Path, anchors: dict[str, dict[str, str | int]]) 
     """The seconds that a check takes, and how often each text was parsed."""
     with mock.patch.object(ast_grep_py, "SgRoot", wraps=ast_grep_py.SgRoot) as parser:
         start = time.perf_counter()
-        with Checker(str(project), str(cache)) as checker:
+        with Checker(Worktree(str(project)), str(cache)) as checker:
             for spelling, saved in anchors.items():
                 checker.check(spelling, saved)
         return time.perf_counter() - start, Counter(call.args[0] for call in parser.call_args_list)
@@ -143,7 +144,7 @@ def measure(release: str, folder: Path) -> tuple[str, list[str]]:
     commit(project, new)
     speeds += [speed(f"{package}, a year later", project, anchors)] if large else []
 
-    with Checker(str(project), str(folder / "cache")) as checker:
+    with Checker(Worktree(str(project)), str(folder / "cache")) as checker:
         flagged = {spelling for spelling, saved in anchors.items() if checker.check(spelling, saved).state != "current"}
     changed = {spelling for spelling in before if before[spelling] != after.get(spelling)}
     for spelling in sorted(flagged ^ changed):

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from kb_recall.anchors import absence, moves
-from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists_in, fingerprint_in
+from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.judging import Judge
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.anchors.verdict_cache import CachedVerdict, VerdictCache
-from kb_recall.anchors.worktree import Worktree, any_under
+from kb_recall.anchors.worktree import Worktree
 from kb_recall.git import GitError
 from kb_recall.store.anchor import Anchor
 
@@ -21,9 +21,9 @@ from kb_recall.store.anchor import Anchor
 class Checker:
     """One run over the project. It reads each file once, so it does not see later edits."""
 
-    def __init__(self, root: str, cache_path: str) -> None:
-        self._worktree = Worktree(root)
-        self._history = ProjectHistory(self._worktree)
+    def __init__(self, worktree: Worktree, cache_path: str) -> None:
+        self._worktree = worktree
+        self.history = ProjectHistory(self._worktree)
         self._cache = VerdictCache(cache_path)
 
     def __enter__(self) -> Self:
@@ -60,19 +60,19 @@ class Checker:
         return source.blob if source else "missing"
 
     def _stamp(self) -> str:
-        return self._worktree.stamp + self._history.stamp
+        return self._worktree.stamp + self.history.stamp
 
     def _judged(
         self, anchor: Anchor, saved: SavedFingerprint, branches: Sequence[str], is_from_elsewhere: bool
     ) -> CachedVerdict:
         fingerprint = Fingerprint.read(saved)
         source = self._worktree.source(anchor.path)
-        judge = Judge(self._history, anchor, fingerprint)
+        judge = Judge(self.history, anchor, fingerprint)
         verdict = judge.in_place(source)
         stamp = ""
         if not verdict or (verdict.state is not AnchorState.CURRENT and branches):
             verdict = judge.widely(source, branches)
-            if doubt := absence.doubt(self._history, anchor, fingerprint, verdict, is_from_elsewhere):
+            if doubt := absence.doubt(self.history, anchor, fingerprint, verdict, is_from_elsewhere):
                 verdict = AnchorVerdict(AnchorState.UNKNOWN, detail=doubt)
             # A verdict that needed more than the anchor's own file lasts only while nothing else changes.
             stamp = self._stamp()
@@ -82,7 +82,7 @@ class Checker:
 
     def _verdict_without_git(self, anchor: Anchor, fingerprint: Fingerprint) -> AnchorVerdict:
         source = Source.read(self._worktree.root, anchor.path)
-        verdict = Judge(self._history, anchor, fingerprint).in_place(source)
+        verdict = Judge(self.history, anchor, fingerprint).in_place(source)
         if verdict and verdict.state is not AnchorState.GONE:
             return verdict
         return AnchorVerdict(AnchorState.UNKNOWN, detail="git failed, or this clone lacks what it takes to tell")
@@ -112,17 +112,14 @@ class Checker:
         if not fingerprint.digest or not self._worktree.holds(anchor):
             return None
         try:
-            return self._history.original(anchor, fingerprint)
+            return self.history.original(anchor, fingerprint)
         except GitError:
             return None
-
-    def changed_since(self, ref: str) -> BranchChanges:
-        return BranchChanges(self._history, ref)
 
     def is_surely_removed(self, spelling: str, is_trunk: Callable[[str], bool]) -> bool:
         """For an anchor that is gone here: whether it is for everyone, and not by unmerged or uncommitted work."""
         try:
-            return not self._history.is_committed(Anchor.parse(spelling), is_trunk)
+            return not self.history.is_committed(Anchor.parse(spelling), is_trunk)
         except GitError:
             return False
 
@@ -130,38 +127,3 @@ class Checker:
 def _is_unreadable(saved: SavedFingerprint, fingerprint: Fingerprint) -> bool:
     has_only_commit = isinstance(saved, Mapping) and list(saved) == ["commit"]
     return bool(saved) and not has_only_commit and not fingerprint.digest
-
-
-class BranchChanges:
-    """What this branch, working tree included, has done to the code since it left `ref`."""
-
-    def __init__(self, history: ProjectHistory, ref: str) -> None:
-        self._history = history
-        self._worktree = history.worktree
-        self._base = history.merge_base(ref)
-        self._changed_paths = history.changed_since(self._base)
-
-    def __call__(self, spelling: str, saved: SavedFingerprint | None = None) -> bool:
-        """Whether it changed, moved or removed an anchor's code. Code that it added is not counted.
-
-        Given a fingerprint, a range is followed to where it had drifted.
-        """
-        anchor = Anchor.parse(spelling)
-        new = self._worktree.source(anchor.path)
-        if anchor.path not in self._changed_paths:
-            return not new and self._has_emptied(anchor)
-        old = self._history.at(self._base, anchor.path)
-        if not old:
-            return True  # the file differs, and a partial clone lacks the old one to say where
-        if not exists_in(old, anchor):
-            return False
-        if not new:
-            return True
-        if anchor.lines:
-            anchor = anchor._replace(lines=Fingerprint.read(saved).lines_in(old, anchor.lines) or anchor.lines)
-        at_base = Fingerprint.read(fingerprint_in(old, anchor).fingerprint)
-        return not at_base.is_in(new, anchor)
-
-    def _has_emptied(self, folder_or_glob: Anchor) -> bool:
-        had_files = any_under(folder_or_glob, self._changed_paths)
-        return had_files and not self._worktree.has_folder_or_match(folder_or_glob)

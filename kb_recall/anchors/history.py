@@ -46,7 +46,7 @@ class ProjectHistory:
     def head(self) -> str:
         if not Checkout.around(self.worktree.root):
             return ""
-        return self._answer("rev-list", "-1", "--ignore-missing", "HEAD", "--")
+        return self._answer("rev-list", "-1", "--ignore-missing", self.worktree.revision, "--")
 
     @cached_property
     def stamp(self) -> str:
@@ -99,7 +99,7 @@ class ProjectHistory:
         return self._ask_if_known("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
 
     def contains(self, commit: str) -> bool:
-        return self._ask_if_known("merge-base", commit, "HEAD").startswith(commit)
+        return self._ask_if_known("merge-base", commit, self.head).startswith(commit)
 
     def has_held(self, revisions: Sequence[str], anchor: Anchor, fingerprint: Fingerprint) -> bool:
         """Whether one of these commits wrote the anchor's file, or the symbol or lines in it."""
@@ -130,7 +130,7 @@ class ProjectHistory:
 
     def merge_base(self, ref: str) -> str:
         may_be_a_ref = not ref.startswith("-") and "\0" not in ref
-        if may_be_a_ref and (base := self._ask_if_known("merge-base", ref, "HEAD")):
+        if may_be_a_ref and (base := self._ask_if_known("merge-base", ref, self.head)):
             return base
         why = f" ({self.gap})" if self.gap else ""
         raise RefusedError(
@@ -140,7 +140,8 @@ class ProjectHistory:
     def changed_since(self, commit: str) -> set[str]:
         """The files of `commit` that differ in the working tree. A failure must not pass for no change."""
         options = ("--name-only", "-z", "--no-renames", "--relative", "--diff-filter=a")
-        paths = git.run(self.worktree.root, "diff", *options, commit, "--", timeout=60, env=NO_FETCH)
+        ends = [commit] if self.worktree.is_on_disk else [commit, self.head]
+        paths = git.run(self.worktree.root, "diff", *options, *ends, "--", timeout=60, env=NO_FETCH)
         return set(paths.split("\0")[:-1])
 
     def unmerged_branch_with(self, anchor: Anchor, fingerprint: Fingerprint, branches: Sequence[str]) -> str:
@@ -153,7 +154,7 @@ class ProjectHistory:
 
     def _was_squashed_in(self, ref: str, anchor: Anchor, fingerprint: Fingerprint) -> bool:
         """A squash leaves no ancestry, but what the branch wrote turns up in our own commits."""
-        base = self._ask_if_known("merge-base", ref, "HEAD")
+        base = self._ask_if_known("merge-base", ref, self.head)
         ours = self._written("log", "--format=", *_RAW, f"{ref}..HEAD", "--")
         theirs = self._written("diff", *_RAW, base, ref, "--") if base else []
         if theirs and set(theirs) <= set(ours):

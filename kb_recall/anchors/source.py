@@ -6,6 +6,7 @@ import codecs
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -140,11 +141,20 @@ class Source:
         return digest(self.symbol_tokens(name))
 
     def symbol_lines(self, name: SymbolName) -> list[str]:
-        numbers: set[int] = set()
-        for node in self.symbols[name]:
-            lines = _lines_of(node)
-            numbers.update(range(lines.first, lines.last + 1))
-        return [self.lines[number - 1] for number in sorted(numbers)]
+        return [self.lines[number - 1] for number in self._line_numbers([name])]
+
+    def code_at(self, anchor: Anchor) -> dict[int, str]:
+        """The lines that an anchor names, by number."""
+        numbers: Iterable[int] = range(1, len(self.lines) + 1)
+        if anchor.lines:
+            numbers = range(max(anchor.lines.first, 1), min(anchor.lines.last, len(self.lines)) + 1)
+        elif anchor.symbol and self.language:
+            numbers = self._line_numbers(symbols.meanings(symbols.split_name(anchor.symbol), self.symbols))
+        return {number: self.lines[number - 1] for number in numbers}
+
+    def _line_numbers(self, names: list[SymbolName]) -> list[int]:
+        spans = [_lines_of(node) for name in names for node in self.symbols[name]]
+        return sorted({number for span in spans for number in range(span.first, span.last + 1)})
 
 
 def _is_member_of_another_object(words: list[str], at: int) -> bool:

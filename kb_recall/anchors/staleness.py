@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import SavedFingerprint
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
+from kb_recall.anchors.worktree import Worktree, commit_tree
 from kb_recall.errors import RefusedError
 from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index
@@ -26,23 +27,26 @@ class Checked(NamedTuple):
 
     @property
     def is_stale(self) -> bool:
-        return self.verdict.state in (AnchorState.CHANGED, AnchorState.GONE)
+        return self.verdict.is_stale
 
 
-def checker_for(index: Index) -> Checker:
-    return Checker(index.project.root, index.project.cache("anchors.json"))
+def checker_for(index: Index, ref: str = "") -> Checker:
+    """Of the code at `ref`, or else in the working tree."""
+    root = index.project.root
+    worktree = commit_tree(root, ref) if ref else Worktree(root)
+    return Checker(worktree, index.project.cache("anchors.json"))
 
 
 def check(index: Index, checker: Checker) -> list[Checked]:
     """Judge every anchor of a current note or README, and keep the results for delivery."""
     anchored = index.entries.anchored_outside(GLOBAL_KB)  # its paths belong to no one project
-    results = list(_judged(index, checker, anchored))
+    results = list(judged(index, checker, anchored))
     index.entries.set_stale(_remarks_by_row(index, results))
     index.triggers.set_moved_files(_moved_files(results))
     return results
 
 
-def _judged(index: Index, checker: Checker, entries: list[Knowledge]) -> Iterator[Checked]:
+def judged(index: Index, checker: Checker, entries: list[Knowledge]) -> Iterator[Checked]:
     branches = {feature.slug: list(feature.branches) for feature in index.features.all()}
     is_from_elsewhere = _test_for_elsewhere(index)
     for entry in entries:
@@ -106,7 +110,7 @@ def _moved_files(results: list[Checked]) -> Iterator[tuple[str, int, str]]:
 def present_anchors(index: Index, note: Note) -> list[str]:
     """The note's anchors, each where its code now is."""
     with checker_for(index) as checker:
-        results = list(_judged(index, checker, [note]))
+        results = list(judged(index, checker, [note]))
     if gone := [result.anchor for result in results if result.verdict.state is AnchorState.GONE]:
         raise RefusedError(f"{gone[0]} is gone, so the note cannot be confirmed against it. Give its new files too.")
     for result in results:

@@ -19,6 +19,10 @@ class AnchorVerdict(NamedTuple):
     moved_to: str = ""  # an anchor's spelling
     detail: str = ""
 
+    @property
+    def is_stale(self) -> bool:
+        return self.state in (AnchorState.CHANGED, AnchorState.GONE)
+
     def noting(self, remark: str) -> AnchorVerdict:
         if self.detail:
             return self._replace(detail=f"{self.detail}; {remark}")

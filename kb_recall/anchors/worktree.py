@@ -17,6 +17,7 @@ from kb_recall import git
 from kb_recall.anchors.languages import family_of
 from kb_recall.anchors.source import MAX_TEXT_BYTES, Source
 from kb_recall.anchors.tokens import digest
+from kb_recall.errors import RefusedError
 from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.checkout import Checkout
@@ -37,6 +38,9 @@ class _Listing(NamedTuple):
 
 
 class Worktree:
+    revision = "HEAD"  # the commit that its history leads up to
+    is_on_disk = True
+
     def __init__(self, root: str) -> None:
         self.root = root
         self._sources: dict[str, Source | None] = {}
@@ -163,6 +167,50 @@ class Worktree:
             folders[:] = sorted(name for name in folders if _is_own_folder(name))
             for name in sorted(names):
                 yield os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/")
+
+
+class CommitTree(Worktree):
+    """The project's files as a commit has them."""
+
+    is_on_disk = False
+
+    def __init__(self, root: str, revision: str) -> None:
+        super().__init__(root)
+        self.revision = revision
+
+    def source(self, path: str) -> Source | None:
+        if path not in self._sources:
+            blob = self._listing.skipped.get(path)
+            self._sources[path] = Source(path, read_blob(self.root, blob)) if blob else None
+        return self._sources[path]
+
+    def has_folder_or_match(self, anchor: Anchor) -> bool:
+        return any_under(anchor, self._listing.paths)
+
+    def left_out_file_with(self, word: str, like: str) -> str:
+        return ""
+
+    @cached_property
+    def files(self) -> dict[str, os.stat_result]:
+        return {}
+
+    def _list_into(self, listing: _Listing, prefix: str) -> None:
+        entries = git.run(self.root, "ls-tree", "-r", "-z", self.revision, timeout=LISTING_SECONDS, env=NO_FETCH)
+        for entry in entries.split("\0")[:-1]:
+            facts, _, path = entry.partition("\t")
+            mode, _, blob = facts.split()
+            if mode == _SUBMODULE_MODE:
+                listing.closed_submodules.append(path)
+            else:
+                listing.paths.append(path)
+                listing.skipped[path] = blob
+
+
+def commit_tree(root: str, ref: str) -> CommitTree:
+    may_be_a_ref = not ref.startswith("-") and "\0" not in ref
+    if may_be_a_ref and (commit := git.ask(root, "rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}")):
+        return CommitTree(root, commit)
+    raise RefusedError(f"{ref!r} is not in this clone. Name a branch or a commit, and fetch it.")
 
 
 def _is_own_folder(name: str) -> bool:

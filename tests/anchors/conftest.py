@@ -4,7 +4,9 @@ import subprocess
 import pytest
 
 from kb_recall.anchors.checker import Checker
+from kb_recall.anchors.code_changes import CodeChanges
 from kb_recall.anchors.fingerprints import fingerprint
+from kb_recall.anchors.worktree import Worktree
 
 
 class Code:
@@ -34,11 +36,15 @@ class Code:
         return remark
 
     def checker(self):
-        return Checker(str(self.root), str(self.cache))
+        return Checker(Worktree(str(self.root)), str(self.cache))
 
     def check(self, spelling, branches=()):
         with self.checker() as checker:
             return checker.check(spelling, self.saved.get(spelling, {}), branches)
+
+    def changes_since(self, ref, spelling):
+        changes = CodeChanges(self.checker().history, ref)
+        return changes.to(spelling, self.saved.get(spelling, {}), self.check(spelling))
 
     def diff(self, spelling):
         return self.checker().diff(spelling, self.saved[spelling], self.check(spelling))

@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 from unittest import mock
 
 import ast_grep_py
@@ -242,16 +243,17 @@ def test_what_a_branch_undermines(pay):
     pay.git("switch", "-qc", "work")
     pay.write(FILE, "import os\n\n\n\n" + EDITED + "def added(): pass\n")
     shutil.rmtree(pay.root / "docs")
-    touched = pay.checker().changed_since("main")
+    touched = partial(pay.changes_since, "main")
     assert all(map(touched, (SYMBOL, FILE, "docs", "docs/a.md", "*.md")))
     assert not any(map(touched, ("pay.py::charge", "pay.py::added", "pay.py:1", "*.py", "missing.py")))
-    assert touched(LINES, pay.saved[LINES])
+    assert touched(LINES)
+    assert [change[:3] for change in touched(SYMBOL)] == [(FILE, "refund", (7, 7))]
 
 
 @pytest.mark.parametrize("ref", ["nowhere", "--all", ""])
 def test_a_bad_ref_is_refused(pay, ref):
     with pytest.raises(RefusedError, match="Name a branch"):
-        pay.checker().changed_since(ref)
+        pay.changes_since(ref, SYMBOL)
 
 
 def test_a_project_below_the_top_of_its_repository(code):
@@ -263,7 +265,7 @@ def test_a_project_below_the_top_of_its_repository(code):
     code.write("billing.py", EDITED)
     code.git("commit", "-qam", "Rename")
     assert code.check(SYMBOL)[:2] == ("changed", "billing.py::refund")
-    assert code.checker().changed_since("HEAD^")(SYMBOL)
+    assert code.changes_since("HEAD^", SYMBOL)
 
 
 def test_a_file_is_parsed_once_and_not_at_all_on_a_repeat(pay):

@@ -62,8 +62,10 @@ def test_an_unknown_symbol_is_saved_with_suggestions(ana):
     assert ana.titles() == ["One"]
 
 
-def test_check_since_fails_a_branch_that_undermines_a_note(ana, note):
-    ana.save("[gotcha] Refunds are negative", "--file", "src/pay.py::refund")
+def test_check_since_fails_a_branch_that_undermines_a_note(ana):
+    note = ana.save("[gotcha] Charges are in cents", "--file", "src/pay.py::charge", "--feature", "_project")
+    ana.save("[gotcha] Refunds are negative", "--file", "src/pay.py::refund", "--feature", "_project")
+    ana.save("[decision] Charge in tenths of a cent", "--file", "src/pay.py::charge")
     assert states(ana, "--since", "main") == {}
     ana.write("src/pay.py", PAY.replace("100", "1000"))
     ana.commit()

@@ -10,11 +10,13 @@ import typer
 from kb_recall.anchors import staleness
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.staleness import Checked
+from kb_recall.anchors.undermining import undermined
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.cli import terminal
 from kb_recall.cli.note_filters import chosen_slug
 from kb_recall.cli.note_json import note_id_of, section_of
 from kb_recall.cli.terminal import Feature, Json
+from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, Note
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
@@ -43,26 +45,29 @@ def run(
     """Compare every anchor with today's code: current, moved, changed, gone, or unknown from here."""
     index = terminal.open_index()
     slug = chosen_slug(index, feature)
-    with staleness.checker_for(index) as checker:
-        results = staleness.check(index, checker)
-        if slug:
-            results = [checked for checked in results if checked.entry.slug == slug]
-        if since:
-            results = _undermined_since(since, checker, results)
-        fates = _with_fates(checker, results)
+    fates = _undermined_since(index, since, slug) if since else _of_every_anchor(index, slug)
     if as_json:
         terminal.print_json([_anchor_json(entry, fate) for entry, fate in fates])
     else:
         _print_fates(fates)
-        _print_tally(results)
-    if since and any(checked.is_stale for checked in results):
+        _print_tally([fate.verdict for _, fate in fates])
+    if since and any(fate.verdict.is_stale for _, fate in fates):
         raise typer.Exit(1)
 
 
-def _undermined_since(ref: str, checker: Checker, results: list[Checked]) -> list[Checked]:
-    is_touched = checker.changed_since(ref)
-    not_current = [checked for checked in results if checked.verdict.state != AnchorState.CURRENT]
-    return [checked for checked in not_current if is_touched(checked.anchor, checked.fingerprint)]
+def _of_every_anchor(index: Index, slug: str) -> list[tuple[Knowledge, AnchorFate]]:
+    with staleness.checker_for(index) as checker:
+        results = staleness.check(index, checker)
+        return _with_fates(checker, [checked for checked in results if slug in ("", checked.entry.slug)])
+
+
+def _undermined_since(index: Index, ref: str, slug: str) -> list[tuple[Knowledge, AnchorFate]]:
+    fates = []
+    for entry, anchor, verdict, changes in undermined(index, ref):
+        if slug in ("", entry.slug):
+            diff = "".join(change.diff for change in changes if verdict.state == AnchorState.CHANGED)
+            fates.append((entry, AnchorFate(anchor, verdict, diff)))
+    return fates
 
 
 def _with_fates(checker: Checker, results: list[Checked]) -> list[tuple[Knowledge, AnchorFate]]:
@@ -121,9 +126,9 @@ def _name(entry: Knowledge) -> str:
     return "README key file"
 
 
-def _print_tally(results: list[Checked]) -> None:
-    states = Counter(checked.verdict.state for checked in results)
-    counts = [counted(len(results), "anchor")]
+def _print_tally(verdicts: list[AnchorVerdict]) -> None:
+    states = Counter(verdict.state for verdict in verdicts)
+    counts = [counted(len(verdicts), "anchor")]
     counts += [f"{count:,} {state}" for state, count in states.most_common()]
     terminal.say(f"{', '.join(counts)}.")
     if states[AnchorState.CHANGED] or states[AnchorState.MOVED]:

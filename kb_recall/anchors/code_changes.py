@@ -1,0 +1,80 @@
+"""What has been done to anchored code since a base commit."""
+
+from __future__ import annotations
+
+import difflib
+from typing import NamedTuple
+
+from kb_recall.anchors import moves
+from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists_in, fingerprint_in
+from kb_recall.anchors.history import ProjectHistory
+from kb_recall.anchors.source import Source
+from kb_recall.anchors.verdict import AnchorVerdict
+from kb_recall.anchors.worktree import any_under
+from kb_recall.store.anchor import Anchor, LineRange
+
+
+class CodeChange(NamedTuple):
+    path: str  # where the code is now, or where it was if it is gone
+    symbol: str = ""
+    lines: LineRange | None = None  # those that changed, in the file as it is now
+    diff: str = ""
+
+
+class CodeChanges:
+    """From where the history's files left `ref` to those files."""
+
+    def __init__(self, history: ProjectHistory, ref: str) -> None:
+        self._history = history
+        self._worktree = history.worktree
+        self._base = history.merge_base(ref)
+        self._changed_paths = history.changed_since(self._base)
+
+    def to(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> list[CodeChange]:
+        """How an anchor's code was changed, moved or removed. Code that was added is not counted."""
+        anchor = Anchor.parse(spelling)
+        new = self._worktree.source(anchor.path)
+        if anchor.path not in self._changed_paths:
+            return [CodeChange(anchor.path)] if not new and self._has_emptied(anchor) else []
+        old = self._history.at(self._base, anchor.path)
+        if not old:  # the file differs, and a partial clone lacks the old one to say where
+            return [CodeChange(anchor.path, anchor.symbol)]
+        if not exists_in(old, anchor):
+            return []
+        if anchor.lines:
+            anchor = anchor._replace(lines=Fingerprint.read(saved).lines_in(old, anchor.lines) or anchor.lines)
+        at_base = Fingerprint.read(fingerprint_in(old, anchor).fingerprint)
+        if new and at_base.is_in(new, anchor):
+            return []
+        target = Anchor.parse(verdict.moved_to or spelling)
+        return [change_between(old, anchor, self._worktree.source(target.path), target)]
+
+    def _has_emptied(self, folder_or_glob: Anchor) -> bool:
+        had_files = any_under(folder_or_glob, self._changed_paths)
+        return had_files and not self._worktree.has_folder_or_match(folder_or_glob)
+
+
+def change_between(old: Source, anchor: Anchor, new: Source | None, target: Anchor) -> CodeChange:
+    """`anchor` names the code in `old`, and `target` names it in `new`."""
+    before = old.code_at(anchor)
+    after = {}
+    if new and anchor.lines:
+        if edited := moves.edited_lines(old, anchor.lines, new):
+            after = new.code_at(Anchor(new.path, lines=edited))
+    elif new:
+        after = new.code_at(target)
+    diff = difflib.unified_diff([*before.values()], [*after.values()], str(anchor), str(target), lineterm="")
+    text = "".join(f"{line}\n" for line in diff)
+    return CodeChange(target.path, target.symbol, _differing_lines([*before.values()], after), text)
+
+
+def _differing_lines(before: list[str], after: dict[int, str]) -> LineRange | None:
+    """From the first line that differs to the last. A deletion counts for the line that follows it."""
+    numbers = list(after)
+    opcodes = difflib.SequenceMatcher(None, before, list(after.values())).get_opcodes()
+    spans = [(start, end) for action, _, _, start, end in opcodes if action != "equal"]
+    if not spans or not numbers:
+        return None
+    first = min(spans[0][0], len(numbers) - 1)
+    last = max(first, spans[-1][1] - 1)
+    return LineRange(numbers[first], numbers[last])

@@ -1,0 +1,52 @@
+"""The notes that a change undermines, each with the code that changed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.anchors import staleness
+from kb_recall.anchors.code_changes import CodeChange, CodeChanges
+from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
+from kb_recall.index import which_kb
+from kb_recall.index.database import Index
+from kb_recall.index.records import Knowledge
+from kb_recall.store.project import GLOBAL_KB, STANDING_KBS
+
+
+class Undermined(NamedTuple):
+    entry: Knowledge
+    anchor: str  # as it was saved
+    verdict: AnchorVerdict
+    changes: list[CodeChange]
+
+    @property
+    def is_stale(self) -> bool:
+        return self.verdict.is_stale
+
+
+def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
+    """What `head`, or else the working tree, has done to anchored code since it left `base`.
+
+    A feature's own notes are left out, since its branch is where they are carried out.
+    """
+    own_slug = _slug_at(index, head)
+    entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != own_slug]
+    found = []
+    with staleness.checker_for(index, head) as checker:
+        code_changes = CodeChanges(checker.history, base)
+        for entry, anchor, saved, verdict in staleness.judged(index, checker, entries):
+            if verdict.state is AnchorState.CURRENT:
+                continue
+            if changes := code_changes.to(anchor, saved, verdict):
+                found.append(Undermined(entry, anchor, verdict, changes))
+    return found
+
+
+def _slug_at(index: Index, head: str) -> str:
+    """Empty if it is no feature's work."""
+    if head in ("", "HEAD"):
+        slug = which_kb.current_kb(index)
+        return "" if slug in STANDING_KBS else slug
+    without_remote = head.partition("/")[2]
+    feature = which_kb.listing(index, head) or which_kb.listing(index, without_remote)
+    return feature.slug if feature else ""
