@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from kb_recall.hosts import cursor
+from kb_recall.tools.table import TOOLS
+
 PACKAGE = Path(__file__).parents[1] / "kb_recall"
 # Each may import only what stands before it.
 LAYERS = [
@@ -23,8 +26,8 @@ LAYERS = [
         "index",
         "search",
     ),
-    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "tools", "hosts", "setup", "doctor"),
-    *("hook", "server", "cli", "__main__"),
+    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "history", "tools"),
+    *("setup", "doctor", "hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {
     *("ast_grep_py", "dataclasses", "dateutil", "fastmcp", "filelock", "markdown_it", "numpy", "pathspec", "rapidfuzz"),
@@ -122,3 +125,8 @@ def test_only_the_index_holds_sql():
     with_sql = {name for name, tree in modules() if sql.search(ast.unparse(tree))}
     assert with_sql
     assert [name for name in with_sql if not name.startswith("kb_recall.index.")] == []
+
+
+def test_cursor_knows_every_tool_of_ours_by_name():
+    """It cannot import the table of tools, which stands after the hosts."""
+    assert set(cursor.OUR_TOOLS) == set(TOOLS)

@@ -10,7 +10,6 @@ from kb_recall.hosts.protocol import USUAL_COMMAND_PREFIX, Host
 from kb_recall.hosts.reply import Reply, Verdict
 from kb_recall.hosts.tool_calls import read_call, with_result
 from kb_recall.store.home import read_small
-from kb_recall.tools.table import TOOLS
 
 EVENTS = {
     "sessionStart": EventKind.START,
@@ -23,7 +22,10 @@ CHANGING = {"Shell": Action.COMMAND, "Write": Action.EDIT, "Delete": Action.EDIT
 ACTIONS = {"Read": Action.READ} | CHANGING
 MCP_PREFIX = "MCP:"
 # Its payloads give an MCP tool's name without the server's.
-OUR_TOOLS = tuple(TOOLS)
+OUR_TOOLS = (
+    "list_features", "search_features", "load_feature_context", "save_memory", "update_memory", "init_feature",
+    "report_miss", "record_outcome", "update_readme", "update_feature_index", "promote_memory",
+)  # fmt: skip
 
 
 class Cursor(Host):

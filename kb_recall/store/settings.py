@@ -54,6 +54,7 @@ SETTINGS = {
     "warn_cold": UserSetting(True, "Tell you when a large conversation's prompt cache has expired."),
     "warn_tokens": UserSetting(250_000, "Tell you when a conversation passes this size. 0 is never."),
     "warn_step_tokens": UserSetting(50_000, "Tell you again after this much more."),
+    "history": UserSetting(True, "Index past conversations and commit messages. Turning it off deletes the index."),
     "semantic_model": UserSetting("", "The embedding model's folder, set by `recall setup --semantic`."),
 }
 

@@ -1,0 +1,1 @@
+"""Past conversations and commit messages: finding them, indexing them and searching them."""

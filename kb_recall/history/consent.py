@@ -1,0 +1,29 @@
+"""Whether conversations may be read. Hooks load this, so it stays light."""
+
+import os
+
+from kb_recall.store import marks
+from kb_recall.store.home import Home
+
+TOLD_MARKS = "told"
+NOTICE = (
+    "recall makes this project's past agent conversations searchable, in a private index on this machine. "
+    "`recall config history false` stops that."
+)
+
+
+def may_read_conversations(home: Home) -> bool:
+    return bool(home.setting("history")) and has_been_told(home)
+
+
+def has_been_told(home: Home) -> bool:
+    return "history" in marks.read(home, TOLD_MARKS)
+
+
+def mark_told(home: Home) -> None:
+    marks.add(home, TOLD_MARKS, "history")
+
+
+def folder_of(home: Home, project_name: str = "") -> str:
+    """Holds all that is kept of a project's conversations, or of every project's. Turning history off deletes it."""
+    return os.path.normpath(home.cache("history", project_name))
