@@ -133,4 +133,4 @@ def _catch_up(index: Index, edits: list[Edit]) -> None:
     if any(edit.is_readme for edit in edits):
         feature_list.rewrite(index)
     if index.project.setting("auto_sync") and any(slug not in PRIVATE_KBS for slug in slugs):
-        background.start(index.project, "sync")
+        background.sync_after_write(index.project)

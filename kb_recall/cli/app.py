@@ -17,6 +17,7 @@ import typer
 
 from kb_recall.errors import RefusedError
 from kb_recall.safe_text import inert
+from kb_recall.store import background
 
 # The panels of the help, and their commands. Each command is the function `run` of its module in `commands/`.
 COMMANDS = {
@@ -77,13 +78,25 @@ def main() -> None:
     command = sys.argv[1] if len(sys.argv) > 1 else ""
     try:
         app = build(only=command)
-        app(prog_name="recall", windows_expand_args=False)
+        try:
+            app(prog_name="recall", windows_expand_args=False)
+        finally:
+            _send_unattended_writes()
     except RefusedError as refusal:
         _fail(str(refusal))
     except apsw.Error as error:
         _fail(f"The cache could not be used: {error}. `recall doctor` looks for the cause.")
     except OSError as error:
         _fail(f"{error.filename or 'A file'} could not be used: {error.strerror}. `recall doctor` looks for the cause.")
+
+
+def _send_unattended_writes() -> None:
+    if projects := background.take_unsent():
+        from kb_recall.sharing import waiting
+
+        sys.stdout.flush()
+        if failure := waiting.send(projects):
+            typer.secho(failure, err=True, fg="yellow")
 
 
 def _use_utf8(stream: object, errors: str) -> None:

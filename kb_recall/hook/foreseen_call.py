@@ -14,7 +14,7 @@ from kb_recall.hosts.event import Event
 from kb_recall.hosts.payload import text
 from kb_recall.hosts.protocol import Host
 from kb_recall.index.database import Index
-from kb_recall.store import ci
+from kb_recall.store import ci, unattended
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import chosen_projects, require_project
@@ -38,7 +38,7 @@ class ForeseenCall:
             call=event.call.id if host.names_calls else "",
             will_ask=host.can_ask and bool(home.setting("ask_before_rewrites")),
             starts_server_elsewhere=host.starts_server_elsewhere,
-            ci_variables=ci.variables_in(os.environ),
+            ci_variables=_ci_variables(host, event),
         )
 
     @property
@@ -83,3 +83,10 @@ class ForeseenCall:
             return confirmation.review_of(proposal.project_index, proposal.plan)
         except RefusedError:
             return None
+
+
+def _ci_variables(host: Host, event: Event) -> dict[str, str]:
+    variables = ci.variables_in(os.environ)
+    if unattended.is_ci(variables) or host.is_unattended(event):
+        variables.setdefault(unattended.AGENT, host.title)
+    return variables

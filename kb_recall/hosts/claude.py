@@ -13,6 +13,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.tool_calls import read_call
 from kb_recall.hosts.transcript import last_records
+from kb_recall.store.unattended import is_claude_attended
 
 EVENTS = {
     "SessionStart": EventKind.START,
@@ -52,7 +53,7 @@ class Claude(Host):
         if event is None:
             return None
         prompt = event.prompt._replace(
-            is_attended=_is_attended(environment),
+            is_attended=is_claude_attended(environment),
             is_automatic=event.prompt.text.lstrip().startswith("<task-notification>"),
         )
         return event._replace(prompt=prompt, launch_folder=environment.get("CLAUDE_PROJECT_DIR", ""))
@@ -131,13 +132,6 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
         prompt=Prompt(text(payload, "prompt")),
         call=call._replace(id=text(payload, "tool_use_id"), output=output),
     )
-
-
-def _is_attended(environment: Mapping[str, str]) -> bool:
-    if "CLAUDE_CODE_SESSION_ATTENDED" in environment:
-        return environment["CLAUDE_CODE_SESSION_ATTENDED"] != "0"
-    is_headless = environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
-    return not is_headless
 
 
 def _cache_seconds(record: JsonObject) -> int:

@@ -1,6 +1,7 @@
 """Codex CLI. Its hooks follow Claude Code's, but cannot put a call to the person and do not report failures."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 
 from kb_recall.delivery.cost_guard import TokenUse
@@ -8,11 +9,11 @@ from kb_recall.delivery.guards import ModelReply
 from kb_recall.hosts.claude import OUR_PREFIX, read_claude_payload
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.installer import Installer, group, settings_folder
-from kb_recall.hosts.payload import JsonObject, at, fields, number, text
+from kb_recall.hosts.payload import JsonObject, at, fields, number, parse_object, text
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
 from kb_recall.hosts.tool_calls import with_result
-from kb_recall.hosts.transcript import last_records
+from kb_recall.hosts.transcript import MAX_LINE_BYTES, last_records
 
 ACTIONS = {"Bash": Action.COMMAND, "apply_patch": Action.EDIT}
 PARALLEL_COMMANDS = 16
@@ -65,6 +66,12 @@ class Codex(Host):
         ids = [text(call, "payload", "call_id") for call in calls]
         return ModelReply.begun_at(text(calls[-1], "timestamp"), ids)
 
+    def is_unattended(self, event: Event) -> bool:
+        with suppress(OSError), open(event.transcript, encoding="utf-8", errors="replace") as transcript:
+            about_the_session = parse_object(transcript.readline(MAX_LINE_BYTES))
+            return text(about_the_session, "payload", "originator") == "codex_exec"
+        return False
+
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("CODEX_HOME"), ".codex")
 
@@ -84,8 +91,9 @@ class Codex(Host):
             "PostToolUse": [group(handler, "Bash", our_tools)],
         }
         installer.hooks("hooks.json", hooks)
-        approval = {"default_tools_approval_mode": "approve"}
-        installer.server("config.toml", approval, table="mcp_servers", result_chars=12_000)
+        # It gives a server only the variables that are named, and a push may need the ssh agent.
+        entry = {"default_tools_approval_mode": "approve", "env_vars": ["SSH_AUTH_SOCK"]}
+        installer.server("config.toml", entry, table="mcp_servers", result_chars=12_000)
         # Not in ~/.agents/skills, which Gemini would list in every request.
         for command in installer.slash_commands:
             skill = f"skills/recall-{command.name}"

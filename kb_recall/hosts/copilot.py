@@ -86,6 +86,12 @@ class Copilot(Host):
                 return ModelReply.begun_at(text(record, "timestamp"), calls=[])
         return None
 
+    def is_unattended(self, event: Event) -> bool:
+        """Nothing tells of `copilot -p` but the opening words of its system prompt."""
+        record = next(last_records(event.transcript, b'"system.message"'), None)
+        first_line = text(record, "data", "content").partition("\n")[0]
+        return "non-interactive mode" in first_line
+
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("COPILOT_HOME"), ".copilot")
 

@@ -13,6 +13,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.tool_calls import read_call, split_exit_code, with_result
 from kb_recall.hosts.transcript import last_records
+from kb_recall.store import ci
 
 EVENTS = {
     "SessionStart": EventKind.START,
@@ -97,6 +98,8 @@ class Gemini(Host):
 
     def install(self, installer: Installer) -> None:
         handler = {"name": "recall", "type": "command", "command": installer.hook_command(), "timeout": 10_000}
+        # In GitHub Actions, a hook gets only the variables that its entry names.
+        handler["env"] = {name: f"${{{name}:-}}" for name in ci.VARIABLES}
         our_tools = f"{OUR_PREFIX}.*"
         hooks = {
             "SessionStart": [group(handler)],

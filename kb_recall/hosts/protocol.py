@@ -55,6 +55,10 @@ class Host:
         """The newest in the transcript, which may lag behind the event. `asked_since` is a monotonic time."""
         return None
 
+    def is_unattended(self, event: Event) -> bool:
+        """Whether its transcript says that no person is there. What its variables say is read without it."""
+        return False
+
     def folder(self, environment: Mapping[str, str]) -> str:
         """Where it keeps the person's settings."""
         raise NotImplementedError

@@ -105,6 +105,7 @@ def _served(tool: Tool) -> Callable[..., Any]:
             markup.refuse_leaked(arguments, tool.parameters)
             reply = running.run(tool, call, arguments)
             status = "ok"
+            reply = await running.once_sent(reply)
         except RefusedError as refusal:
             status = "refused"
             raise ToolError(str(refusal)) from None

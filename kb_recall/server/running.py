@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -13,7 +14,8 @@ from kb_recall.delivery import reminders
 from kb_recall.delivery.conversation import Conversation
 from kb_recall.safe_text import clipped
 from kb_recall.server.call import Call
-from kb_recall.store import files
+from kb_recall.sharing import waiting
+from kb_recall.store import background, files
 from kb_recall.tools.tool import Answer, Proposal, Tool
 
 
@@ -32,6 +34,14 @@ def run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> str:
         reply = proposal.receipt()
     if proposal.saved_key:
         _record_as_seen(call, [proposal.saved_key], is_save=True)
+    return reply
+
+
+async def once_sent(reply: str) -> str:
+    """The reply to the call that has just run, once an unattended write is on the remote. Other calls go on."""
+    projects = background.take_unsent()
+    if projects and (failure := await asyncio.to_thread(waiting.send, projects)):
+        return f"{reply}\n{failure}"
     return reply
 
 

@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping
 
+from kb_recall.store import unattended
+
 # They travel from the hook to the server in a file, so none may hold a secret.
-VARIABLES = ("CI",)
+VARIABLES = ("CI", *unattended.ACTORS)
 
 
 def variables_in(environment: Mapping[str, str]) -> dict[str, str]:
-    return {name: environment[name] for name in VARIABLES if environment.get(name)}
+    variables = {name: environment[name] for name in VARIABLES if environment.get(name)}
+    if agent := unattended.agent_in(environment):
+        variables[unattended.AGENT] = agent
+    return variables

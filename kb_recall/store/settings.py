@@ -21,7 +21,7 @@ class ProjectSetting(NamedTuple):
 TRUNKS = ["main", "master", "develop", "dev", "trunk", "release/*"]
 
 SETTINGS = {
-    "username": UserSetting("", "The name on your notes. Empty means git's `user.name`."),
+    "username": UserSetting("", "The name on your notes. Empty means git's `user.name`, or else the CI's actor."),
     "trunk_branches": UserSetting(
         TRUNKS, "Branches that use `_project`, besides the remote's default. `*` may end a name."
     ),

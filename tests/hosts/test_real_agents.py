@@ -9,6 +9,7 @@ import pytest
 from mock_model import Call, MockModel
 from real_agents import AGENTS, ALL, CHECKOUT, Claude, Codex, Copilot, Gemini
 from support.person import Person
+from support.team import on_remote, slow_down
 
 NOTE, BODY = "[gotcha] Split refunds lose a cent\nEach line is rounded alone.", "Each line is rounded alone"
 each_agent = pytest.mark.parametrize("kind", ALL, ids=lambda kind: kind.name)
@@ -210,3 +211,30 @@ def test_the_server_that_the_agent_starts_answers_its_hooks(kind, person, model)
         path.write_text(logging)
     agent.chat("Go on.", *agent.warm_up, agent.shell("sleep 4"), agent.shell("echo one"), agent.shell("echo two"))
     assert imports.read_text().count("kb_recall.relay") > imports.read_text().count("kb_recall.hook.process")
+
+
+def unattended_agent(kind, person, model, tmp_path):
+    """One that syncs with a slow remote, on a machine where git knows nobody. Returns it and the remote."""
+    agent = set_up(kind, person, model)
+    remote = tmp_path / "kb.git"
+    person.git("init", "-q", "--bare", remote)
+    person.recall("share", remote, "--yes", "--auto-sync")
+    person.write(person.home / ".gitconfig", "")
+    slow_down(person, remote, seconds=4)
+    return agent, remote
+
+
+@each_agent
+def test_what_an_agent_saves_in_github_actions_is_sent_before_it_exits(kind, person, model, tmp_path):
+    agent, remote = unattended_agent(kind, person, model, tmp_path)
+    agent.env |= {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_SHA": "1a2b3c", "GITHUB_ACTOR": "octo"}
+    agent.save(NOTE)
+    assert BODY in on_remote(person, remote, "show", "HEAD:pay/memories-octo.md")
+
+
+@pytest.mark.parametrize(("kind", "author"), [(Claude, "claude-code"), (Codex, "codex"), (Copilot, "copilot")])
+def test_an_agent_that_says_it_is_unattended_sends_under_its_own_name(kind, author, person, model, tmp_path):
+    agent, remote = unattended_agent(kind, person, model, tmp_path)
+    time_for_the_transcript = agent.shell("sleep 2")  # Copilot writes it late, and the mock answers at once
+    agent.chat("Remember that.", *agent.warm_up, time_for_the_transcript, agent.ours("save_memory", content=NOTE))
+    assert BODY in on_remote(person, remote, "show", f"HEAD:pay/memories-{author}.md")

@@ -41,3 +41,8 @@ def files_on(person, remote, branch="HEAD"):
 def history_on(person, remote):
     """Everything that anyone who clones the remote can read."""
     return on_remote(person, remote, "log", "--all", "-p", "-m")
+
+
+def slow_down(person, remote, seconds=1.5):
+    """Have a bare repository take this long over each push."""
+    person.write_script(remote / "hooks/pre-receive", f"sleep {seconds}")

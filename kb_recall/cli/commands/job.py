@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 
 from kb_recall.cli import terminal
@@ -14,6 +15,9 @@ def run(name: str) -> None:
     """Jobs of one name take turns, and only one waits: it will see all that the others were started for."""
     index = terminal.open_index(fresh=False)
     project = index.project
+    if name == "send":
+        _send(index)
+        return
     try:
         with files.queued(project.state(f"job-{name}")) as has_turn:
             if has_turn:
@@ -50,6 +54,21 @@ def _sync(index: Index) -> None:
     from kb_recall.sharing import syncing
 
     syncing.sync_in_background(index)
+
+
+def _send(index: Index) -> None:
+    """A write is waiting for this sync, so it never leaves the work to another job, and its failure is printed."""
+    from kb_recall.sharing import syncing, waiting
+    from kb_recall.sharing.failures import BeatenError
+
+    deadline = time.monotonic() + waiting.WAIT_SECONDS
+    while True:
+        try:
+            syncing.sync_in_background(index)
+            return
+        except BeatenError:  # a matrix of jobs may all push at once
+            if time.monotonic() > deadline:
+                raise
 
 
 _JOBS: dict[str, Callable[[Index], object]] = {
