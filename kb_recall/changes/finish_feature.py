@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from kb_recall.changes import kb_files, lasting_items, target
@@ -11,8 +11,9 @@ from kb_recall.changes.plans import Edit, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import FeatureStatus, Note
+from kb_recall.index.records import Feature, FeatureStatus, Note
 from kb_recall.store import front_matter, readme
+from kb_recall.store.landing import Landing
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _COPIED = "copied"  # a key of the feature's front matter
@@ -24,10 +25,16 @@ class Finish(NamedTuple):
     slug: str
     status: FeatureStatus
     lasting_items: int
+    landing: Landing = Landing()  # as it will be recorded
 
 
 def plan_finish(
-    index: Index, typed_slug: str, typed_status: str, keep: Sequence[str] = (), drop: Sequence[str] = ()
+    index: Index,
+    typed_slug: str,
+    typed_status: str,
+    find_landing: Callable[[Index, Feature], Landing],
+    keep: Sequence[str] = (),
+    drop: Sequence[str] = (),
 ) -> Finish:
     """The status `active` reopens it. `keep` and `drop` are ids that overrule the default."""
     try:
@@ -43,8 +50,12 @@ def plan_finish(
         return Finish(Plan(), slug, status, 0)
     finishing = _Finishing(index, slug, status, keep, drop)
     copied_notes = index.notes.with_ids(item.note_id for item in finishing.lasting if item.note_id)
-    plan = Plan([finishing.project_edit(), finishing.feature_edit()], built_on=copied_notes, can_be_undone=True)
-    return Finish(plan, slug, status, len(finishing.lasting))
+    feature_edit = finishing.feature_edit()
+    if status is FeatureStatus.FINISHED:
+        feature_edit = feature_edit._replace(after=find_landing(index, feature).added_to(feature_edit.after))
+    plan = Plan([finishing.project_edit(), feature_edit], built_on=copied_notes, can_be_undone=True)
+    landing = Landing.recorded_in(front_matter.parse(feature_edit.after))
+    return Finish(plan, slug, status, len(finishing.lasting), landing)
 
 
 def left_behind(index: Index, slug: str) -> list[Note]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from kb_recall.index.note_details import StoredDetails
 from kb_recall.index.records import FeatureStatus, FeatureSummary, Tier
 from kb_recall.store import journal, readme
+from kb_recall.store.landing import Landing
 from kb_recall.store.note import NoteText
 
 MAX_AUTHOR_CHARS = 80
@@ -51,6 +52,8 @@ class FeatureRow(NamedTuple):
     tickets: str
     conflicts: int
     parent: str
+    merged_as: str  # commits, one a line, as are pull requests
+    pull_requests: str
 
 
 def author_of(record: journal.Record, journal_name: str) -> str:
@@ -98,10 +101,13 @@ def _summary(document: readme.Readme, slug: str) -> Piece:
     if summary := _one_line(document.matter.text("summary")):
         title += f": {summary}"
     body = " ".join([slug, *_listed(document, "tickets", "ticket")])
+    if landing := Landing.recorded_in(document.matter).in_words():
+        body += f" ({landing})"
     return Piece(NoteText("", title, body), Tier.SUMMARY, section=FeatureSummary.section, source=title)
 
 
 def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
+    landing = Landing.recorded_in(document.matter)
     return FeatureRow(
         slug=slug,
         name=_name(document, slug),
@@ -111,6 +117,8 @@ def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
         tickets="\n".join(_listed(document, "tickets", "ticket")),
         conflicts=text.count(readme.CONFLICT_MARK),
         parent=_one_line(document.matter.text("parent")),
+        merged_as="\n".join(landing.commits),
+        pull_requests="\n".join(landing.pull_requests),
     )
 
 

@@ -168,4 +168,8 @@ def of_finish(index: Index, finish: Finish) -> str:
     receipt = f"{where} is {finish.status}."
     if finish.lasting_items:
         receipt += f" {counted(finish.lasting_items, 'item')} now in {PROJECT_KB}."
+    if finish.status == "finished" and finish.landing.in_words():
+        receipt += f" Merged as {finish.landing.in_words()}."
+    elif finish.status == "finished":
+        receipt += f" No merge was found: run `recall finish {finish.slug}` again after it, or add --pr NUMBER."
     return receipt

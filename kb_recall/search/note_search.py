@@ -19,6 +19,8 @@ POSTINGS = 30_000
 RETIRED_WEIGHT = 0.7  # of two equal matches, the one in current words comes first
 ID_SCORE = ranking.SATURATION + 1  # the most that words could score
 SURE_ID_DIGITS = 6  # fewer may be a number or a word
+_COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
+_PULL_REQUEST = re.compile(r"(?:^(?=\d+$)|[#!]|\b(?:pr|mr|pull|requests?)[ /-]?|_requests/)(\d+)\b")
 
 
 class Hit(NamedTuple):
@@ -48,7 +50,7 @@ class _Search:
 
     def hits(self) -> list[Hit]:
         by_score = sorted(self._hits_for(self._scores()), key=lambda hit: -hit.score)
-        by_id = self._hits_for(dict.fromkeys(self._rows_by_id(), ID_SCORE))
+        by_id = self._hits_for(dict.fromkeys(self._rows_by_id() + self._rows_by_landing(), ID_SCORE))
         best: dict[str, Hit] = {}
         for hit in by_id + by_score:
             best.setdefault(hit.entry.key, hit)
@@ -90,6 +92,15 @@ class _Search:
         if not is_surely_an_id and self._text.lower() in self._query.counts:
             return []
         return self._choose(self._index.words.rows_with_id_starting(typed["id"].lower()))
+
+    def _rows_by_landing(self) -> list[int]:
+        """The feature that was merged as a commit, or by a pull request, that the query names."""
+        commit = _COMMIT.search(self._text.lower())
+        number = _PULL_REQUEST.search(self._text.lower())
+        if not (commit or number):
+            return []
+        rows = self._index.features.summary_rows_landed_as(commit[0] if commit else "", number[1] if number else "")
+        return self._choose(rows)
 
     def _with_meaning(self, scores: dict[int, float], model: embedding.Model) -> dict[int, float]:
         from kb_recall.search import vectors  # it needs numpy, which comes with the model's extra

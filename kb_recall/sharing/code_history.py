@@ -15,7 +15,7 @@ RECENT_MOVES = 5000
 RECENT_TRUNK_COMMITS = 300
 _CHECKOUT = "checkout: moving from "
 _NEW_COMMIT = ("commit:", "commit (amend)", "cherry-pick")
-_PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index")
+PATCH = ("-p", "-U0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "--full-index")
 
 
 class OutOfTimeError(Exception):
@@ -149,9 +149,9 @@ class CodeHistory:
         return self._run("diff", "--name-only", "-z", "--no-renames", one, other).split("\0")[:-1]
 
     def _has_as_one_commit(self, trunk: str, base: str, tip: str, changed_path: str) -> bool:
-        whole_change = self._ask("diff", *_PATCH, base, tip)
+        whole_change = self._ask("diff", *PATCH, base, tip)
         touching_it = ["--full-diff", f"{base}..{trunk}", "--", f":(top,literal){changed_path}"]
-        candidates = self._ask("log", f"-{RECENT_TRUNK_COMMITS}", "--format=commit %H", *_PATCH, *touching_it)
+        candidates = self._ask("log", f"-{RECENT_TRUNK_COMMITS}", "--format=commit %H", *PATCH, *touching_it)
         return bool(self._patch_ids(whole_change) & self._patch_ids(candidates))
 
     def _patch_ids(self, patches: str) -> set[str]:

@@ -213,10 +213,11 @@ append it. Replacing returns a diff, which the same call with confirm=true then 
     from kb_recall.changes.edit_field import plan_field
     from kb_recall.changes.finish_feature import plan_finish
     from kb_recall.reports import receipts
+    from kb_recall.sharing.landings import landing_of
 
     index = call.index(project)
     if field == "status":
-        finish = plan_finish(index, slug, value.strip().lower())
+        finish = plan_finish(index, slug, value.strip().lower(), landing_of)
         return Proposal(index, finish.plan, partial(receipts.of_finish, index, finish))
     edit = plan_field(index, slug, field, value, append=append)
     return Proposal(index, edit.plan, partial(receipts.of_field_edit, index, edit))

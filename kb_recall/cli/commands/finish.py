@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,6 +12,7 @@ from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.index.records import FeatureStatus
 from kb_recall.reports import receipts
+from kb_recall.sharing.landings import landing_of
 
 
 def run(
@@ -19,21 +21,26 @@ def run(
     reopen: Annotated[bool, typer.Option("--reopen", help="Make it active again.")] = False,
     keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="Move this note too.")] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Leave this note behind.")] = None,
+    commit: Annotated[str, typer.Option(metavar="REV", help="The merge or squash commit, if it is not found.")] = "",
+    pr: Annotated[str, typer.Option(metavar="NUMBER", help="The pull request, if it is not found.")] = "",
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Finish a feature: its warnings, rules and decisions move to the project's KB."""
+    """Finish a feature: its warnings, rules and decisions move to the project's KB, and its merge is recorded."""
     if abandoned and reopen:
         raise typer.BadParameter("Give --abandoned or --reopen, not both.")
+    if (commit or pr) and (abandoned or reopen):
+        raise typer.BadParameter("--commit and --pr are for a feature that was merged.")
     status = FeatureStatus.FINISHED
     if abandoned:
         status = FeatureStatus.ABANDONED
     elif reopen:
         status = FeatureStatus.ACTIVE
     index = terminal.open_index(fresh=False)
+    find_landing = partial(landing_of, typed_commit=commit, typed_number=pr)
     finish = carrying_out.after_review(
         index,
-        lambda: plan_finish(index, slug, status, keep or [], drop or []),
+        lambda: plan_finish(index, slug, status, find_landing, keep or [], drop or []),
         yes=yes,
         as_json=as_json,
         always_asks=True,

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.records import Feature, FeatureStatus
+from kb_recall.store.landing import Landing
 
 _UNDER_WAY = "status = 'active' AND branches != ''"
 _ACTIVE_EXCEPT = f"status = 'active' AND slug NOT IN {MANY}"
@@ -63,6 +64,23 @@ class FeatureQueries(Queries):
     def tickets(self) -> dict[str, tuple[str, ...]]:
         """By slug, of every feature."""
         return {slug: _lines(tickets) for slug, tickets in self._sql.query("SELECT slug, tickets FROM features")}
+
+    def landings(self) -> dict[str, Landing]:
+        """By slug, of the features that record one."""
+        rows = self._sql.query(
+            "SELECT slug, merged_as, pull_requests FROM features WHERE merged_as || pull_requests != ''"
+        )
+        return {slug: Landing(_lines(commits), _lines(numbers)) for slug, commits, numbers in rows}
+
+    def summary_rows_landed_as(self, commit_start: str, pull_request: str) -> list[int]:
+        """The rows of the summaries of the features that record either. One that is empty matches none."""
+        return self._sql.column(
+            "SELECT row FROM features CROSS JOIN entries USING (slug) WHERE section = 'summary'"
+            " AND (?1 != '' AND instr(char(10) || merged_as, char(10) || ?1)"
+            " OR ?2 != '' AND instr(char(10) || pull_requests || char(10), char(10) || ?2 || char(10)))",
+            commit_start,
+            pull_request,
+        )
 
 
 def _lines(stored: str) -> tuple[str, ...]:

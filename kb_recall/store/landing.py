@@ -1,0 +1,44 @@
+"""How a feature's work reached a trunk. `finish` records it in the feature's front matter."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.store import front_matter
+
+COMMITS_KEY = "merged_as"
+PULL_REQUESTS_KEY = "pull_requests"
+
+
+class Landing(NamedTuple):
+    commits: tuple[str, ...] = ()  # the merge or squash commit; each commit, where they went in one by one
+    pull_requests: tuple[str, ...] = ()  # numbers, in digits
+
+    @classmethod
+    def recorded_in(cls, matter: front_matter.FrontMatter) -> Landing:
+        commits = [commit.lower() for commit in matter.items(COMMITS_KEY)]
+        numbers = [number.lstrip("#!") for number in matter.items(PULL_REQUESTS_KEY)]
+        return cls(tuple(commits), tuple(numbers))
+
+    def joined_with(self, other: Landing) -> Landing:
+        commits = dict.fromkeys(self.commits + other.commits)
+        numbers = dict.fromkeys(self.pull_requests + other.pull_requests)
+        return Landing(tuple(commits), tuple(numbers))
+
+    def added_to(self, readme_text: str) -> str:
+        """The README with this in its front matter, beside what that records already."""
+        recorded = Landing.recorded_in(front_matter.parse(readme_text))
+        joined = recorded.joined_with(self)
+        if joined.commits != recorded.commits:
+            readme_text = front_matter.with_field(readme_text, COMMITS_KEY, list(joined.commits))
+        if joined.pull_requests != recorded.pull_requests:
+            readme_text = front_matter.with_field(readme_text, PULL_REQUESTS_KEY, list(joined.pull_requests))
+        return readme_text
+
+    def in_words(self) -> str:
+        """Such as `1a2b3c4, PR #12`. Empty if nothing is known."""
+        parts = [commit[:7] for commit in self.commits[:1]]
+        if len(self.commits) > 1:
+            parts[0] += f" and {len(self.commits) - 1} more"
+        parts += [f"PR #{number}" for number in self.pull_requests]
+        return ", ".join(parts)
