@@ -1,7 +1,5 @@
 """Whether conversations may be read. Hooks load this, so it stays light."""
 
-import os
-
 from kb_recall.store import marks
 from kb_recall.store.home import Home
 
@@ -22,8 +20,3 @@ def has_been_told(home: Home) -> bool:
 
 def mark_told(home: Home) -> None:
     marks.add(home, TOLD_MARKS, "history")
-
-
-def folder_of(home: Home, project_name: str = "") -> str:
-    """Holds all that is kept of a project's conversations, or of every project's. Turning history off deletes it."""
-    return os.path.normpath(home.cache("history", project_name))

@@ -32,6 +32,9 @@ def many(values: Iterable[object]) -> bytes:
 
 
 class Connection:
+    tables = schema.TABLES
+    version = schema.VERSION
+
     def __init__(self, path: str, busy_milliseconds: int, rebuild: Callable[[], None]) -> None:
         """`rebuild` is called when a query meets damage, and the query is then tried again."""
         self.path = path
@@ -42,7 +45,7 @@ class Connection:
 
     def _connect(self) -> None:
         try:
-            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+            self._make_folder()
             try:
                 self._open(self.path)
             except DAMAGED:
@@ -51,6 +54,9 @@ class Connection:
         except (OSError, *UNWRITABLE):
             self.move_to_memory()
 
+    def _make_folder(self) -> None:
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+
     def _open(self, path: str) -> None:
         self.db = apsw.Connection(path)
         self.db.set_busy_timeout(self._busy_milliseconds)
@@ -58,14 +64,14 @@ class Connection:
         self.db.pragma("synchronous", "normal")
         if version == 0:
             self._create_tables()
-        elif version != schema.VERSION or self.db.readonly("main"):
+        elif version != self.version or self.db.readonly("main"):
             raise apsw.CorruptError("another release's cache, or one that we cannot write")
 
     def _create_tables(self) -> None:
         use_write_ahead_log(self.db)
         with self.transaction():
             if self.db.pragma("user_version") == 0:  # another process may have been first
-                self.db.execute(f"{schema.TABLES}; PRAGMA user_version = {schema.VERSION}")
+                self.db.execute(f"{self.tables}; PRAGMA user_version = {self.version}")
 
     def move_to_memory(self) -> None:
         """The cache cannot be written. Everything still works, from the files, only more slowly."""

@@ -33,7 +33,7 @@ class Filters(NamedTuple):
             slug=self.slug,
             tag=_tag(self.tag) if self.tag else "",
             authors=_authors(index, self.author) if self.author else None,
-            since=_day(self.since) if self.since else "",
+            since=first_day(self.since) if self.since else "",
             min_confidence=round(self.min_confidence * 100),
         )
 
@@ -51,7 +51,8 @@ def _authors(index: Index, typed: str) -> tuple[str, ...]:
     return tuple(author for author in index.entries.authors() if wanted in f"-{journal.author_key(author)}-")
 
 
-def _day(typed: str) -> str:
+def first_day(typed: str) -> str:
+    """The ISO date that a `since` stands for."""
     if ago := re.fullmatch(r"(?P<number>\d{1,4}) ?(?P<unit>[dw])\w*(?: ago)?", typed.strip()):
         days = int(ago["number"]) * _DAYS_IN[ago["unit"]]
         return (date.today() - timedelta(days=days)).isoformat()

@@ -15,7 +15,7 @@ SHOWN_TITLE_CHARS = 140  # a hit's own line shows this much
 SCANNED_CHARS = 20_000
 MOST_WEIGHED_MARKS = 20
 _UNSPACED = "\u0e00-\u0eff\u3040-\ud7a3\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 class _Mark(NamedTuple):
@@ -69,7 +69,7 @@ def _worth(marks: list[_Mark], weights: dict[str, float]) -> float:
 
 def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     marks: list[_Mark] = []
-    for word in _WORD.finditer(text):
+    for word in WORD.finditer(text):
         start, end = word.span()
         word_terms = set(terms.of_text(word[0]))
         if terms.is_unspaced(word[0][0]):

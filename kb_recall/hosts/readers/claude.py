@@ -21,7 +21,7 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
 _PROGRESS = re.compile(rb'\{[^{]*"type":"(?:progress|api-request[\w-]*|file-history-snapshot)"')
 _FIRST_RESULT = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]+)"')
 _NOT_SAID = re.compile(
-    r"\s*(?:<(?:local-command-|bash-std|task-notification|ide_|system-reminder|user-prompt-submit-hook)"
+    r"\s*(?:<(?:local-command-|bash-std|task-notification|agent-notification|ide_|system-reminder|user-prompt-submit-hook)"
     r"|\[Request interrupted by user|Operation stopped by hook|Caveat: The messages below)"
 )
 _SLASH_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>")
@@ -73,6 +73,7 @@ class ClaudeReader(TranscriptReader):
 
     def _from_queue(self, record: JsonObject) -> list[Turn]:
         """A prompt that is handed to the model in mid-turn is removed from the queue, and has no `user` record."""
+        self.set_time(text(record, "timestamp"))
         operation = text(record, "operation")
         if operation == "enqueue":
             self._queued += (text(record, "content"),)
@@ -83,7 +84,6 @@ class ClaudeReader(TranscriptReader):
         self._queued = self._queued[1:]
         if operation != "remove":
             return []
-        self.set_time(text(record, "timestamp"))
         return self._queued_prompt(typed)
 
     def _from_attachment(self, record: JsonObject) -> list[Turn]:

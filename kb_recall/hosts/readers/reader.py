@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import BinaryIO, NamedTuple
 
-from kb_recall.hosts.payload import JsonObject, parse_object
+from kb_recall.hosts.payload import JsonObject, fields, parse_object
 from kb_recall.hosts.readers.turns import Bookmark, Turn, TurnKind
 
 MAX_RECORD_BYTES = 16_000_000  # a prompt with screenshots fits
@@ -29,7 +30,7 @@ class TranscriptReader:
     def __init__(self, path: str, bookmark: Bookmark | None = None) -> None:
         self.path = path
         self._offset, self.scene = bookmark or Bookmark()
-        self._time = 0.0
+        self.time = 0.0
         self._waiting: dict[str, _Waiting] = {}
 
     @staticmethod
@@ -75,17 +76,17 @@ class TranscriptReader:
     def set_time(self, timestamp: str) -> float:
         """A record with no readable time has that of the one before it."""
         try:
-            self._time = datetime.fromisoformat(timestamp).timestamp()
+            self.time = datetime.fromisoformat(timestamp).timestamp()
         except (ValueError, OverflowError, OSError):
-            self._time = self._time or self._time_of_file()
-        return self._time
+            self.time = self.time or self._modified()
+        return self.time
 
-    def _time_of_file(self) -> float:
+    def _modified(self) -> float:
         return os.path.getmtime(self.path) if os.path.exists(self.path) else 0
 
     def turn(self, kind: TurnKind, key: str, text: str = "") -> Turn:
         """One in the present scene. Without a key from the host, its copies cannot be told."""
-        return Turn(kind, key or f"{self.path}:{self._offset}", self._time, self.scene, text)
+        return Turn(kind, key or f"{self.path}:{self._offset}", self.time, self.scene, text)
 
     def said(self, kind: TurnKind, key: str, text: str) -> list[Turn]:
         if not text.strip():
@@ -112,15 +113,17 @@ class TranscriptReader:
         return waiting.turns if waiting else []
 
 
-def _records_on(line: bytes) -> Iterator[JsonObject]:
+def _records_on(line: bytes) -> list[JsonObject]:
     """After a crash, the host's next record may follow on the same line: after a whole one, or after a cut one."""
-    source = line.decode(errors="replace")
-    if record := parse_object(source):
-        yield record
-        return
-    for piece in _BETWEEN_RECORDS.split(source, MOST_RECORDS_ON_A_LINE):
+    import orjson  # a hook, which reads only a transcript's end, does not need it
+
+    with suppress(orjson.JSONDecodeError):  # it is three times as quick, but refuses half an emoji
+        return [fields(orjson.loads(line))]
+    records = []
+    for piece in _BETWEEN_RECORDS.split(line.decode(errors="replace"), MOST_RECORDS_ON_A_LINE):
         opening = piece[: piece.find(":") + 1]  # a host starts most records alike
-        yield parse_object(piece) or parse_object(piece[piece.rfind(opening) :])
+        records.append(parse_object(piece) or parse_object(piece[piece.rfind(opening) :]))
+    return records
 
 
 def _skip_rest_of(line: bytes, file: BinaryIO) -> int:

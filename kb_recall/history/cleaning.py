@@ -1,0 +1,56 @@
+"""What may be kept of a text: no secret, no purged note, and nothing that recall itself delivered."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from kb_recall.safe_text import inert
+from kb_recall.store.history_files import PurgedPhrases
+from kb_recall.store.project import Project
+from kb_recall.store.secrets.masking import masked
+
+_DELIVERY = re.compile(r'<recall(?: kb="[^"\n]*")?>\n.*?(?:</recall>|\Z)', re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LAST_WORD = re.compile(r"\S{0,200}")
+_OUR_COMMAND = re.compile(
+    r"""(?x)
+    (?: ^ | [;&|(`] | \b(?:do|then|else|-l?c\ ["']) ) [ \t]*+
+    (?: (?:\w+=\S*+ | env|time|exec|command|uvx?|run|pipx|timeout|xargs | -\S++ | \d++s?) [ \t]++ )*+
+    ["']? (?:[^\s;&|]*[/\\])? (?:recall(?:\.exe)? | python[\d.]*\ -m\ kb_recall) ["']? [ \t]++ [a-z-]
+    """,
+    re.MULTILINE,
+)
+
+
+class Cleaner:
+    def __init__(self, project: Project) -> None:
+        self._purged = PurgedPhrases(project)
+        self.cleaned_path = cache(self.cleaned)  # the same few come again and again
+
+    def cleaned(self, text: str) -> str:
+        text = _DELIVERY.sub("", text)
+        text = inert(_COLOUR.sub("", text))
+        return self._purged.removed_from(masked(text)).strip()
+
+
+def runs_recall(command: str) -> bool:
+    return "recall" in command and bool(_OUR_COMMAND.search(command))
+
+
+def start_of_text(text: str, chars: int) -> str:
+    """Cut between words, so that a secret stays whole enough to be recognised."""
+    if len(text) <= chars:
+        return text
+    rest_of_word = _LAST_WORD.match(text, chars)
+    assert rest_of_word is not None  # it may be empty
+    return text[: rest_of_word.end()] + " […]"
+
+
+def both_ends(text: str, chars: int) -> str:
+    """Of a text that is longer than `chars`. The end starts with a whole line, or else with a whole word."""
+    if len(text) <= chars:
+        return text
+    end = text[-(chars // 2) :]
+    end = end.partition("\n")[2].strip() or end.partition(" ")[2]
+    return f"{start_of_text(text, chars // 2)}\n{end}"
