@@ -57,8 +57,11 @@ def new_readme(
     else:
         template = "README.md"
         fields |= {"summary": summary, "branches": list(branches), "tickets": list(tickets), "status": "active"}
-    overview = markdown.contained(summary) if summary else _NO_SUMMARY
-    text = templates.render(project.home, template, name=name, slug=slug, summary=overview)
+    paragraph = overview = _NO_SUMMARY
+    if summary:
+        paragraph = markdown.contained(summary)
+        overview = f"## Overview\n\n{paragraph}"
+    text = templates.render(project.home, template, name=name, slug=slug, summary=paragraph, overview=overview)
     text = text.replace(f"\n{_NO_SUMMARY}\n", "").replace(_NO_SUMMARY, "")
     if not text.startswith("---"):
         text = "\n" + text
@@ -77,6 +80,6 @@ def check_sections_survive(file: TextFile, after: str, section: str) -> None:
     """Refuses new text that would not land in its section, or would disturb another."""
     expected = [each.key for each in readme.parse(file.text).sections]
     if section not in expected:
-        expected.append(section)
+        expected.insert(readme.position_among(expected, section), section)
     if [each.key for each in readme.parse(after).sections] != expected:
         raise RefusedError(f"Nothing was written: {file.path} has an unclosed code fence or comment. Close it.")

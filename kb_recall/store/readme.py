@@ -288,7 +288,7 @@ def with_items_added(text: str, key: str, sources: list[str]) -> str:
     document = parse(text)
     section = next((section for section in document.sections if section.key == key), None)
     if section is None:
-        return f"{text.rstrip()}\n\n## {heading_for(key)}\n\n{joined(sources)}\n"
+        return _with_new_section(document, key, sources)
 
     lines = document.lines
     end = section.end
@@ -301,6 +301,32 @@ def with_items_added(text: str, key: str, sources: list[str]) -> str:
     if not _is_blank(lines, end):
         added.append("")
     return "\n".join(lines[:end] + added + lines[end:])
+
+
+def _with_new_section(document: Readme, key: str, sources: list[str]) -> str:
+    position = position_among([section.key for section in document.sections], key)
+    line = document.sections[position - 1].end
+    above = "\n".join(document.lines[:line]).rstrip()
+    below = "\n".join(document.lines[line:])
+    text = f"{above}\n\n## {heading_for(key)}\n\n{joined(sources)}\n"
+    if below:
+        return f"{text}\n{below}"
+    return text
+
+
+def position_among(keys: list[str], key: str) -> int:
+    """Where a new section goes among a README's own: before the first that usually follows it, or else last."""
+    for position, each in enumerate(keys):
+        if each and usual_position(each) > usual_position(key):
+            return position
+    return len(keys)
+
+
+def usual_position(key: str) -> int:
+    """A person's own sections come after ours."""
+    if key in SECTIONS:
+        return SECTIONS.index(key)
+    return len(SECTIONS)
 
 
 def _is_blank(lines: list[str], at: int) -> bool:

@@ -5,8 +5,9 @@ Nothing new is dropped, a removal stays removed, and where there is doubt both v
 
 from __future__ import annotations
 
+import heapq
 from collections import defaultdict
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from kb_recall.store import front_matter_merge, item_merge, markdown, readme
@@ -71,6 +72,20 @@ class _BodyMerge:
         for place in item_merge.union(list(self._old), list(self._ours), list(self._theirs)):
             if place != _TOP:
                 self._children[place[:-1]].append(place)
+        self._order_new_sections()
+
+    def _order_new_sections(self) -> None:
+        """Where each side added a section at one spot, neither says which is first, so the usual order does."""
+        added_by_one = (self._ours.keys() ^ self._theirs.keys()) - self._old.keys()
+        sections: list[Place] = []
+        for is_added, neighbours in groupby(self._children[_TOP], key=added_by_one.__contains__):
+            run = list(neighbours)
+            if is_added:
+                ours = [place for place in run if place in self._ours]
+                theirs = [place for place in run if place in self._theirs]
+                run = list(heapq.merge(ours, theirs, key=lambda place: readme.usual_position(place[0])))
+            sections += run
+        self._children[_TOP] = sections
 
     def text_of(self, place: Place) -> str:
         """The merged heading, its items, and the headings below it."""

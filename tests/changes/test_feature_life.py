@@ -50,7 +50,7 @@ def learned(ana):
     ana.save("[idea] Passing thought")
     ana.save(f"[resolved:{ana.save('[gotcha] Retired warning')}] Mended")
     path = ana.kb / "pay/README.md"
-    path.write_text(path.read_text().replace("## Business rules\n", "## Business rules\n\nTyped rule.\n"))
+    path.write_text(path.read_text().replace("# pay\n", "# pay\n\n## Business rules\n\nTyped rule.\n"))
 
 
 def test_finishing_moves_what_should_last_after_a_diff(ana, learned):

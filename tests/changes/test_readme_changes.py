@@ -73,7 +73,7 @@ def test_an_append_that_repeats_a_note_is_its_promotion(ana, server, readme):
 def test_prose_under_a_promoted_note_outlives_the_note(ana, server, readme):
     note = ana.save("[gotcha] Old warning")
     ana.recall("promote", note)
-    readme.write_text(readme.read_text().replace("-->\n\n## Open", "-->\nAsk finance first.\n\n## Open"))
+    readme.write_text(readme.read_text() + "Ask finance first.\n")
     newer = ana.save(f"[gotcha][supersedes:{note}] New warning")
     for shown in (ana.opening(), ana.recall("load")):
         assert "Ask finance first." in shown
@@ -85,6 +85,7 @@ def test_prose_under_a_promoted_note_outlives_the_note(ana, server, readme):
 
 
 def test_a_replacement_is_written_only_after_its_own_preview(ana, server, readme):
+    readme.write_text(readme.read_text() + "\n## Checklist\n")
     server.call("update_readme", section="overview", content="First text.")
     change = {"section": "overview", "content": "Second text."}
     before = readme.read_text()
@@ -102,6 +103,7 @@ def test_a_replacement_is_written_only_after_its_own_preview(ana, server, readme
 
 
 def test_a_rewritten_section_keeps_its_comments_and_its_notes_ids(ana, server, readme):
+    readme.write_text(readme.read_text() + "\n## Critical warnings\n\n<!-- What breaks silently. -->\n")
     note = ana.save("[gotcha] A wordy warning (really)\nWith a long tail.")
     ana.recall("promote", note)
     shown = server.call("load_feature_context", sections=["critical_warnings"]).split("## Critical warnings\n")[1]
@@ -149,6 +151,7 @@ def test_the_person_is_asked_about_rewrites_guards_and_other_projects_only(ana, 
 
 
 def test_undo_takes_back_writes_newest_first_and_keeps_later_hand_edits(ana, server, readme):
+    readme.write_text(readme.read_text() + "\n## Checklist\n")
     start = readme.read_text()
     server.call("update_readme", section="overview", content="One.", mode="append")
     ana.recall("promote", ana.save("[rule] Two"))

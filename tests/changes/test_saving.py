@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.person import Person
 
+from kb_recall.store.readme import parse as parse_readme
+
 AWKWARD_BODY = """## A heading
 - **2026-01-01** [id:abcdef12]: **[rule] Not a note**
 - **bold bullet**
@@ -93,7 +95,8 @@ def test_a_body_full_of_our_own_syntax_is_one_note_read_back_exactly(ana):
     note = ana.json("show", note_id)
     assert (note["title"], note["body"], note["guard"]) == ("Awkward", body, False)
     assert ana.titles() == ["After", "Awkward", "Stays current"]
-    assert "## Open items" in (ana.kb / "pay/README.md").read_text()
+    sections = parse_readme((ana.kb / "pay/README.md").read_text()).sections
+    assert [section.key for section in sections] == ["", "critical_warnings"]
     assert ana.recall("load").count("open_fence") == 1
 
 

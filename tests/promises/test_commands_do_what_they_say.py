@@ -92,7 +92,7 @@ def test_finishing_again_keeps_what_was_reworded_or_kept(ana):
     idea = ana.save("[idea] Worth keeping")
     source, copy = ana.kb / "pay/README.md", ana.kb / "_project/README.md"
     rules = "## Business rules\n\n- MUST refund in 14 days\n- MUST sign\n"
-    source.write_text(source.read_text().replace("## Business rules\n", rules))
+    source.write_text(source.read_text() + f"\n{rules}")
     ana.recall("finish", "--keep", idea, "--yes")
     copy.write_text(copy.read_text().replace("14 days", "30 days"))
     source.write_text(source.read_text().replace("MUST sign", "MUST seal"))

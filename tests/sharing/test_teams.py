@@ -102,7 +102,7 @@ def test_sync_recovers_from_a_failed_driver_and_from_markers(tmp_path, driver, h
 
 def test_both_rewrites_stay_marked_while_additions_and_removals_just_merge(pair):
     ana, bo = pair
-    replace(readme(ana), "## Overview\n", "## Overview\n\nWe poll.\n\n- keep\n- drop\n")
+    replace(readme(ana), "# pay\n", "# pay\n\n## Overview\n\nWe poll.\n\n- keep\n- drop\n")
     sync_all(ana, bo)
     replace(readme(ana), "We poll.", "We use webhooks.")
     replace(readme(ana), "- drop\n", "")
@@ -162,7 +162,7 @@ def test_a_purged_note_does_not_come_back(tmp_path):
 
 def test_a_secret_typed_by_hand_is_not_pushed_even_from_history(pair):
     ana, bo = pair
-    replace(readme(ana), "## Overview\n", f"## Overview\n\nUse {TOKEN}\n")
+    replace(readme(ana), "# pay\n", f"# pay\n\n## Overview\n\nUse {TOKEN}\n")
     message = ana.refusal("sync")
     assert "README.md holds what looks like a GitHub token" in message
     assert TOKEN not in message
@@ -277,15 +277,15 @@ def test_what_enters_in_a_merge_commit_is_checked_too(pair, what):
     if what == "personal file":
         bo.git("add", "-f", "_personal", cwd=bo.kb)
     else:
-        replace(readme(bo), "## Overview\n", f"## Overview\n\nUse {TOKEN}\n")
+        replace(readme(bo), "# pay\n", f"# pay\n\n## Overview\n\nUse {TOKEN}\n")
     bo.commit(cwd=bo.kb)
     assert what in bo.refusal("sync")
 
 
 def test_text_removed_after_a_clean_plain_pull_stays_removed(pair):
     ana, bo = pair
-    replace(readme(ana), "## Overview\n", "## Overview\n\n- Same\n")
-    replace(readme(bo), "## Overview\n", "## Overview\n\n- Same\n- More\n")
+    replace(readme(ana), "# pay\n", "# pay\n\n## Overview\n\n- Same\n")
+    replace(readme(bo), "# pay\n", "# pay\n\n## Overview\n\n- Same\n- More\n")
     ana.recall("sync")
     bo.commit(cwd=bo.kb)
     bo.git("pull", "--no-edit", cwd=bo.kb)
@@ -340,7 +340,7 @@ def test_a_file_that_is_not_utf8_is_not_sent_and_not_blamed_on_the_receiver(pair
     assert "README.md is not UTF-8" in ana.refusal("sync")
     ana.commit(cwd=ana.kb)
     ana.git("push", cwd=ana.kb)
-    replace(readme(bo), "## Overview\n", "## Overview\n\nMine\n")
+    replace(readme(bo), "# pay\n", "# pay\n\n## Overview\n\nMine\n")
     assert "that came in is not UTF-8" in bo.refusal("sync")
 
 

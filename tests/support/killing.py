@@ -28,6 +28,8 @@ class Killings:
     def __init__(self, folder, seed):
         self.chance = random.Random(seed)
         _, self.ana, self.bo = team(folder, "Ana", "Bo")
+        readme = self.ana.kb / "pay/README.md"
+        readme.write_text(readme.read_text() + "\n## Related tickets\n")  # it stays last, so a torn file lacks it
         self.acknowledged, self.promoted, self.killed = set(), set(), Counter()
         self.durations = dict.fromkeys(KINDS, 0.05)
 

@@ -17,7 +17,7 @@ def test_markers_with_no_ancestor_become_a_marked_conflict(tmp_path):
     _, ana = team(tmp_path, "Ana")
     readme = ana.kb / "pay/README.md"
     markers = "<<<<<<< HEAD\n- MUST be 14 days\n=======\n- MUST be 30 days\n>>>>>>> theirs\n"
-    readme.write_text(readme.read_text().replace("## Overview\n", f"## Overview\n\n{markers}"))
+    readme.write_text(readme.read_text() + f"\n## Overview\n\n{markers}")
     assert "Both versions of a rewrite are marked" in ana.recall("sync")
 
 
