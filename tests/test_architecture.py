@@ -26,7 +26,7 @@ LAYERS = [
         "index",
         "search",
     ),
-    *("anchors", "delivery", "changes", "reports", "sharing", "importers", "hosts", "history", "tools"),
+    *("anchors", "delivery", "changes", "reports", "review", "sharing", "importers", "hosts", "history", "tools"),
     *("setup", "doctor", "hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {

@@ -24,7 +24,7 @@ COMMANDS = {
     "Start here": ["setup", "save", "search", "list", "doctor"],
     "Writing": ["init", "edit", "link", "promote", "merge", "forget", "outcome", "undo"],
     "Reading": ["load", "log", "show", "explain"],
-    "Teams": ["share", "join", "sync", "finish"],
+    "Teams": ["share", "join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "stats", "import", "export"],
     "Installing": ["config", "block-idle", "sync-commands", "uninstall"],
     "Run by agents": ["hook", "prompt"],

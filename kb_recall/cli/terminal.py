@@ -78,9 +78,12 @@ def json_text(data: object, indent: int | None) -> str:
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def json_indent() -> int | None:
+    return 2 if sys.stdout.isatty() else None
+
+
 def print_json(data: object) -> None:
-    indent = 2 if sys.stdout.isatty() else None
-    print(json_text(data, indent))
+    print(json_text(data, json_indent()))
 
 
 def print_document(text: str) -> None:

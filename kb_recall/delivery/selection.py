@@ -9,7 +9,7 @@ from kb_recall import shell
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import MatchKind, Tier
-from kb_recall.search import triggers, wording
+from kb_recall.search import named_features, triggers, wording
 from kb_recall.search.guard_triggers import Guards
 from kb_recall.search.triggers import Match
 from kb_recall.shell.effects import Command, Effects
@@ -45,6 +45,7 @@ class Selection:
         self._match_keywords(prompt)
         self._match_named_files(prompt[: shell.MAX_CHARS].split(), cwd)
         if self._is_on("match_prompts"):
+            self.matches += named_features.warnings_for(self.index, prompt)
             confident, unsure = wording.for_prompt(self.index, prompt)
             self.matches += confident
             self.dropped += [(match, "too weak a match") for match in unsure]
@@ -105,6 +106,7 @@ class Selection:
         def drawbacks(match: Match) -> tuple[int, ...]:
             entry = match.entry
             return (
+                not entry.flags.guard,
                 bool(entry.stale),
                 entry.slug != self._slug,
                 -entry.confidence,

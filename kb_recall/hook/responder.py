@@ -19,6 +19,7 @@ from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
+from kb_recall.shell import diff_commands
 from kb_recall.store import marks, usage
 from kb_recall.store.project import PROJECT_KB
 
@@ -236,9 +237,19 @@ class Responder:
             return
         if self._is_opening_due_at_tool():
             self._open()
+        self._cover_diff()
         self._deliver(self.covering, self._reminders_at_tool())
         if self.event.kind is EventKind.BEFORE_TOOL:
             self.context.unread = [entry.id for entry in self._delivered()]
+
+    def _cover_diff(self) -> None:
+        """This comes after the guards have had their say, since reading a diff changes nothing."""
+        seeming = diff_commands.seemingly_in(self.event.call.command)
+        has_more_than_own_work = not all(command.is_of_uncommitted_work for command in seeming)
+        if seeming and (self.event.call.output or has_more_than_own_work):
+            from kb_recall.hook import diffs  # it runs git
+
+            diffs.add_notes(self.covering, self.host, self.event)
 
     def _is_opening_due_at_tool(self) -> bool:
         """After a compaction, or when the agent has changed branch or project itself."""

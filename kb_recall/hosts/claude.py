@@ -90,12 +90,13 @@ class Claude(Host):
     def install(self, installer: Installer) -> None:
         handler = {"type": "command", "command": installer.hook_command(), "timeout": 10}
         for_our_tools = group(handler, f"{OUR_PREFIX}.*")
+        after_commits_and_diffs = [group(handler | {"if": f"Bash({each} *)"}, "Bash") for each in ("git", "gh", "glab")]
         hooks = {
             "SessionStart": [group(handler)],
             "SubagentStart": [group(handler)],
             "UserPromptSubmit": [group(handler)],
             "PreToolUse": [group(handler, *ACTIONS), for_our_tools],
-            "PostToolUse": [group(handler | {"if": "Bash(git *)"}, "Bash"), for_our_tools],
+            "PostToolUse": [*after_commits_and_diffs, for_our_tools],
             "PostToolUseFailure": [group(handler, *CHANGING)],
         }
         installer.hooks("settings.json", hooks)
@@ -120,7 +121,7 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
     if call.action is Action.RECALL:
         output = str(payload.get("tool_response", ""))
     else:
-        output = text(payload, "error")
+        output = text(payload, "error") or text(payload, "tool_response", "stdout")
     return Event(
         kind=EVENTS[name],
         name=name,

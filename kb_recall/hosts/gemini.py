@@ -142,7 +142,7 @@ def _with_ids(event: Event, tool: str) -> Event:
 
 def _with_tool_result(event: Event, result: str) -> Event:
     exit_code, report = split_exit_code(result, "Exit Code: ")
-    if exit_code == 0:
+    if exit_code == 0 and event.call.action is not Action.COMMAND:
         return with_result(event, 0, result)
     output = report.partition("Output: ")[2].removeprefix("(empty)")
     return with_result(event, exit_code, output)

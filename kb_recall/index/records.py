@@ -38,7 +38,8 @@ class MatchKind(StrEnum):
     MENTION = "mention"  # a path in the entry's text
     COMMAND = "command"
     KEYWORD = "keyword"
-    # These three are no triggers.
+    # These are no triggers.
+    FEATURE = "feature"  # a prompt names its branch or ticket
     WORDING = "wording"
     ARRIVAL = "arrival"
     CONTRADICTION = "contradiction"

@@ -134,7 +134,7 @@ class Guards:
 
     def _likely(self, paths: list[str]) -> list[str]:
         """Those that hold the plain text of some guard's file."""
-        literals = {_longest_literal(each.key) for each in self._paths + self._globs}
+        literals = {triggers.longest_literal(each.key) for each in self._paths + self._globs}
         return [path for path in paths if any(literal in path.lower() for literal in literals)]
 
 
@@ -152,13 +152,9 @@ def _way_down(above: str, root: str) -> str:
 
 
 def _glob_covers_any(trigger: Trigger, paths: list[str]) -> bool:
-    literal = _longest_literal(trigger.key)
+    literal = triggers.longest_literal(trigger.key)
     likely = [path for path in paths if literal in path]
     return bool(likely and triggers.regex_matches(trigger.pattern, likely))
-
-
-def _longest_literal(glob: str) -> str:
-    return max(glob.replace("?", "*").split("*"), key=len)
 
 
 def _is_run(trigger: Trigger, effects: Effects) -> bool:

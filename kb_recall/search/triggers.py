@@ -18,15 +18,20 @@ class Match(NamedTuple):
 
 def for_file(index: Index, path: str) -> list[Match]:
     path = path.lower()
-    return matches(index, [trigger for trigger in index.triggers.for_path(path) if _covers(trigger, path)])
+    return matches(index, [trigger for trigger in index.triggers.for_path(path) if covers(trigger, path)])
 
 
-def _covers(trigger: Trigger, path: str) -> bool:
+def covers(trigger: Trigger, path: str) -> bool:
+    """For a trigger whose key fits `path`, which is in lower case."""
     if trigger.kind is MatchKind.MENTION:
         return f"^/{path}".endswith(trigger.pattern)
     if trigger.kind.is_glob:
         return bool(regex_matches(trigger.pattern, [path]))
     return True  # its key is the path, or a folder above it
+
+
+def longest_literal(glob: str) -> str:
+    return max(glob.replace("?", "*").split("*"), key=len)
 
 
 def may_match_command(index: Index, glance: Glance) -> bool:

@@ -238,3 +238,21 @@ def test_an_agent_that_says_it_is_unattended_sends_under_its_own_name(kind, auth
     time_for_the_transcript = agent.shell("sleep 2")  # Copilot writes it late, and the mock answers at once
     agent.chat("Remember that.", *agent.warm_up, time_for_the_transcript, agent.ours("save_memory", content=NOTE))
     assert BODY in on_remote(person, remote, "show", f"HEAD:pay/memories-{author}.md")
+
+
+@each_agent
+def test_a_diff_brings_the_notes_of_its_files(person, model, kind):
+    agent = set_up(kind, person, model)
+    person.save(NOTE, "--file", "src/pay.py")
+    person.save("[decision] Tax is added last\nThe law says so.", "--file", "src/tax.py")
+    person.write("src/pay.py", "CENTS = 100\n")
+    person.commit()
+    person.switch("feat/tax").write("src/tax.py", "RATE = 20\n")
+    person.commit()
+    person.switch("main")
+    person.write_script(person.home / "bin/gh", "git diff feat/pay feat/tax")
+    agent.env["PATH"] = f"{person.home / 'bin'}:{(person.env | agent.env)['PATH']}"
+    calls = [agent.shell("git diff main...feat/pay"), agent.shell("gh pr diff 7")]
+    first, *_, after_git, after_gh = agent.chat("Look at it.", *calls)
+    assert [request.count(BODY) for request in (first, after_git, after_gh)] == [0, 1, 1]
+    assert [request.count("The law says so") for request in (after_git, after_gh)] == [0, 1]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from kb_recall.index import entry_table
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.entry_table import CURRENT, CURRENT_OR_ABANDONED, LISTED
-from kb_recall.index.records import Entry, Knowledge
+from kb_recall.index.records import Entry, Knowledge, Tier
 
 _README_THEN_NEWEST = "ORDER BY section = '', position, time DESC, row DESC"
 
@@ -34,6 +34,11 @@ class EntryQueries(Queries):
     def listed_in(self, slug: str) -> list[Knowledge]:
         """As `current_in`, with each thing once."""
         return self._where(f"slug = ? AND {LISTED} {_README_THEN_NEWEST}", slug)
+
+    def warnings_in(self, slug: str, most: int) -> list[Knowledge]:
+        """A KB's guards, then its warnings and rules: the README's in their order, then the newest notes."""
+        where = f"slug = ? AND {LISTED} AND (guard OR tier <= {Tier.WARNING})"
+        return self._where(f"{where} ORDER BY guard DESC, tier, position, time DESC LIMIT ?", slug, most)
 
     def listed_or_abandoned_in(self, slug: str) -> list[Knowledge]:
         """Oldest first."""

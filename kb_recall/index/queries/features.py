@@ -58,6 +58,16 @@ class FeatureQueries(Queries):
         found = self._where("instr(branches, ?) ORDER BY status != 'active', slug", branch)
         return [feature for feature in found if branch in feature.branches]
 
+    def maybe_named_in(self, text: str) -> list[Feature]:
+        """Those with a branch or ticket that is in the lower-case text, and those with several. Active ones first."""
+        return self._where(
+            "branches != '' AND instr(?1, lower(branches))"
+            " OR tickets != '' AND instr(?1, lower(ltrim(tickets, '#')))"
+            " OR instr(branches || tickets, char(10))"
+            " ORDER BY status != 'active', activity DESC",
+            text,
+        )
+
     def slugs_without_branches(self) -> list[str]:
         return self._sql.column("SELECT slug FROM features WHERE branches = ''")
 

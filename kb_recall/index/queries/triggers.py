@@ -35,6 +35,16 @@ class TriggerQueries(Queries):
             path,
         )
 
+    def for_paths(self, paths_and_folders: Iterable[str], names: Iterable[str]) -> list[Trigger]:
+        """As `for_path`, for many at once, and with every glob. `names` are those of the files."""
+        return self._select(
+            f"""SELECT {_COLUMNS} FROM triggers WHERE kind IN ('file', 'moved file', 'key file') AND key IN {MANY}
+            UNION ALL SELECT {_COLUMNS} FROM triggers WHERE kind = 'mention' AND key IN {MANY}
+            UNION ALL SELECT {_COLUMNS} FROM triggers WHERE kind IN ('file glob', 'key file glob')""",
+            many(paths_and_folders),
+            many(names),
+        )
+
     def for_command(self, text: str) -> list[Trigger]:
         """`text` is in lower case."""
         return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE kind = 'command' AND instr(?, key)", text)

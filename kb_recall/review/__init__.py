@@ -1,0 +1,1 @@
+"""What the KB has to say about a branch's changes, for a pull request."""

@@ -1,0 +1,172 @@
+"""A review: what a branch learned, the notes that apply to its changes, and those that they undermine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from kb_recall.anchors import undermining
+from kb_recall.anchors.fingerprints import SavedFingerprint
+from kb_recall.anchors.undermining import Undermined
+from kb_recall.index import which_kb
+from kb_recall.index.database import Index
+from kb_recall.index.queries.triggers import Trigger
+from kb_recall.index.records import Knowledge, MatchKind, Note, ReadmeItem
+from kb_recall.review import team_view
+from kb_recall.review.base import Base
+from kb_recall.review.changed_code import ChangedCode, ChangedFile
+from kb_recall.search.file_sets import FileSet
+from kb_recall.store.anchor import Anchor
+from kb_recall.store.project import STANDING_KBS
+
+MOST_FILES = 20  # listed for one note
+# Why a note applies, the surest first. A README's key files are no notes.
+_CAUSES = (MatchKind.FILE, MatchKind.MOVED_FILE, MatchKind.FILE_GLOB, MatchKind.MENTION, MatchKind.KEYWORD)
+
+
+class LessonKind(StrEnum):
+    DECISION = "decision"
+    DEAD_END = "dead end"
+    WARNING = "warning"
+    OPEN_ITEM = "open item"
+    OTHER = "other"
+
+
+_KINDS_BY_TAG = {
+    "decision": LessonKind.DECISION,
+    "pattern": LessonKind.DECISION,
+    "bug": LessonKind.DEAD_END,
+    "MISS": LessonKind.DEAD_END,
+    "gotcha": LessonKind.WARNING,
+    "constraint": LessonKind.WARNING,
+    "rule": LessonKind.WARNING,
+    "handoff": LessonKind.OPEN_ITEM,
+    "idea": LessonKind.OPEN_ITEM,
+}
+_KINDS_BY_SECTION = {
+    "architecture": LessonKind.DECISION,
+    "critical_warnings": LessonKind.WARNING,
+    "business_rules": LessonKind.WARNING,
+    "open_items": LessonKind.OPEN_ITEM,
+}
+
+
+class Lesson(NamedTuple):
+    entry: Knowledge
+    kind: LessonKind
+
+
+class Applying(NamedTuple):
+    entry: Knowledge
+    kind: MatchKind
+    trigger: str  # as it was saved
+    files: list[ChangedFile]
+
+
+class BranchReview(NamedTuple):
+    slug: str  # of the branch's feature; empty if it has none
+    parent: str  # the slug of the feature under way that it is stacked on, if any
+    base: Base
+    code: ChangedCode
+    learned: list[Lesson]
+    applies: list[Applying]
+    undermined: list[Undermined]
+
+
+def review(index: Index, base: Base) -> BranchReview:
+    code = ChangedCode(index.project.root, base.commit)
+    work = which_kb.current_work(index)
+    slug = "" if work.slug in STANDING_KBS else work.slug
+    parent = index.feature(work.parent)
+    return BranchReview(
+        slug=slug,
+        parent=parent.slug if parent and parent.is_active else "",
+        base=base,
+        code=code,
+        learned=_learned(index, slug),
+        applies=_applies(index, code),
+        undermined=_undermined(index, base),
+    )
+
+
+def _learned(index: Index, slug: str) -> list[Lesson]:
+    """Guards and the handoff first, then what the README has, then the newest."""
+    lessons = {}
+    for stored in index.entries.listed_in(slug):
+        entry = team_view.of(index, stored)
+        if entry and (kind := _kind_of(stored)):
+            lessons[entry.key] = Lesson(entry, kind)
+    return sorted(lessons.values(), key=lambda lesson: not (lesson.entry.flags.guard or lesson.entry.tag == "handoff"))
+
+
+def _kind_of(entry: Knowledge) -> LessonKind | None:
+    """None for the parts of a README that only describe the feature."""
+    if entry.tag in _KINDS_BY_TAG:
+        return _KINDS_BY_TAG[entry.tag]
+    if isinstance(entry, Note):
+        return LessonKind.OTHER
+    if entry.section == "checklist" and entry.title.startswith("[ ]"):
+        return LessonKind.OPEN_ITEM
+    return _KINDS_BY_SECTION.get(entry.section)
+
+
+def _applies(index: Index, code: ChangedCode) -> list[Applying]:
+    """Guards first, then by how surely each applies, then the most trusted, warnings, and the newest."""
+    covered = FileSet(code.by_path).triggers_in(index)
+    triggers = [trigger for trigger in covered if trigger.kind in _CAUSES]
+    triggers.sort(key=lambda trigger: _CAUSES.index(trigger.kind))
+    entries = _shared_entries(index, {trigger.row for trigger in triggers})
+    found: dict[str, Applying] = {}
+    for trigger in triggers:
+        entry = entries.get(trigger.row)
+        if not entry or _is_said_better_by_an_anchor(entry, trigger, covered[trigger][0]):
+            continue
+        files = _touched(code, entry, trigger, covered[trigger])
+        if files:
+            first = found.get(entry.key, Applying(entry, trigger.kind, trigger.spelling, []))
+            found[entry.key] = first._replace(files=list(dict.fromkeys(first.files + files))[:MOST_FILES])
+
+    def drawbacks(applying: Applying) -> tuple[int, ...]:
+        entry = applying.entry
+        return (not entry.flags.guard, _CAUSES.index(applying.kind), -entry.confidence, entry.tier)
+
+    newest_first = sorted(found.values(), key=lambda applying: applying.entry.time, reverse=True)
+    return sorted(newest_first, key=drawbacks)
+
+
+def _shared_entries(index: Index, rows: Iterable[int]) -> dict[int, Knowledge]:
+    entries = {}
+    for stored in index.entries.at(rows):
+        if isinstance(stored, Note | ReadmeItem) and (entry := team_view.of(index, stored)):
+            entries[stored.row] = entry
+    return entries
+
+
+def _is_said_better_by_an_anchor(entry: Knowledge, trigger: Trigger, path: str) -> bool:
+    """A note on one function may name its file too, and is not about the file's other functions for that."""
+    if trigger.kind is not MatchKind.MENTION or not isinstance(entry, Note):
+        return False
+    return any(Anchor.parse(anchor).path.lower() == path.lower() for anchor in entry.triggers.files)
+
+
+def _touched(code: ChangedCode, entry: Knowledge, trigger: Trigger, paths: list[str]) -> list[ChangedFile]:
+    files = [code.by_path[path] for path in paths[:MOST_FILES]]
+    if trigger.kind not in (MatchKind.FILE, MatchKind.MOVED_FILE):
+        return files
+    saved: SavedFingerprint = {}
+    if isinstance(entry, Note):
+        saved = entry.details.fingerprints.get(trigger.spelling, {})
+    return [file for file in files if code.touches(Anchor.parse(trigger.spelling), saved, file)]
+
+
+def _undermined(index: Index, base: Base) -> list[Undermined]:
+    """Each note once, with all the code that changed under it. Guards come first."""
+    found: dict[str, Undermined] = {}
+    for each in undermining.undermined(index, base.commit):
+        entry = team_view.of(index, each.entry)
+        if not entry or not each.is_stale:
+            continue
+        first = found.get(entry.key, each._replace(entry=entry, changes=[]))
+        found[entry.key] = first._replace(changes=list(dict.fromkeys(first.changes + each.changes)))
+    return sorted(found.values(), key=lambda each: not each.entry.flags.guard)
