@@ -137,7 +137,7 @@ def measure(release: str, folder: Path) -> tuple[str, list[str]]:
     project = folder / "project"
     git.run(str(folder), "init", "--quiet", str(project))
     head = commit(project, old)
-    anchors = {spelling: fingerprint(str(project), spelling).fingerprint | {"commit": head} for spelling in before}
+    anchors = {spelling: fingerprint(str(project), spelling, "").fingerprint | {"commit": head} for spelling in before}
     large = len(anchors) >= TIMED_ANCHORS
     # Files that are byte for byte as they were saved need no parsing, so there the first run is nearly a repeat.
     speeds = [speed(f"{package}, as saved", project, anchors)] if large else []

@@ -70,7 +70,7 @@ def run_bytes(
                 start_new_session=not has_person,  # a new session has no terminal to ask on
             )
         except OSError as error:
-            raise GitError(f"git could not be started ({error.strerror}). Install git and put it on PATH.") from None
+            raise _not_started(error) from None
         with process:
             try:
                 output = _output_of(process, stdin, errors, None if has_person else timeout)
@@ -81,6 +81,24 @@ def run_bytes(
             errors.seek(0)
             raise GitFailedError(arguments[0], (errors.read() or output).decode(errors="replace").strip())
     return output
+
+
+def start(folder: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """A git that answers on its output what it is asked on its input. The caller ends it."""
+    try:
+        return subprocess.Popen(
+            ["git", "-C", folder, *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(Reach.NOTHING) | {"GIT_FLUSH": "1"},
+        )
+    except OSError as error:
+        raise _not_started(error) from None
+
+
+def _not_started(error: OSError) -> GitError:
+    return GitError(f"git could not be started ({error.strerror}). Install git and put it on PATH.")
 
 
 def _environment(reach: Reach) -> dict[str, str]:

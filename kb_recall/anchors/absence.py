@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from kb_recall import git
 from kb_recall.anchors.fingerprints import Fingerprint
-from kb_recall.anchors.history import OTHER_BRANCHES, OUR_BRANCH, ProjectHistory
+from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.symbols import split_name
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.anchor import Anchor
@@ -34,10 +33,10 @@ def _where_else(history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprin
     if not worktree.source(anchor.path):
         if submodule := worktree.closed_submodule_around(anchor):
             return f"the submodule {submodule} is not checked out"
-        if git.ask(worktree.root, "check-ignore", "--", f"./{anchor.path}", f"./{anchor.path}/"):
+        if worktree.ignores(anchor.path):
             return "git ignores it, so it may be in other checkouts"
-    another_branch_had_it = history.has_held(OTHER_BRANCHES, anchor, fingerprint)
-    if another_branch_had_it and not history.has_held(OUR_BRANCH, anchor, fingerprint):
+    another_branch_had_it = history.has_held(history.log_of_other_branches, anchor, fingerprint)
+    if another_branch_had_it and not history.has_held(history.log, anchor, fingerprint):
         return "it is only on another branch"
     return ""
 
@@ -56,7 +55,7 @@ def _yet_to_arrive(history: ProjectHistory, anchor: Anchor, fingerprint: Fingerp
         return ""
     is_unseen_commit = bool(fingerprint.commit) and not history.contains(fingerprint.commit)
     may_be_unseen = bool(history.gap) or is_from_elsewhere or is_unseen_commit
-    if not may_be_unseen or history.has_held(OUR_BRANCH, anchor, fingerprint):
+    if not may_be_unseen or history.has_held(history.log, anchor, fingerprint):
         return ""
     if history.gap:
         return f"{history.gap} cannot tell whether it was removed"

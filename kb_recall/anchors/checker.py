@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
-from kb_recall.anchors import absence, moves
+from kb_recall.anchors import absence
+from kb_recall.anchors.code_changes import changes_between
 from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.judging import Judge
+from kb_recall.anchors.narrowing import Wording, narrowed
+from kb_recall.anchors.recent_files import RecentFiles
 from kb_recall.anchors.source import Source
-from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
+from kb_recall.anchors.verdict import GIT_FAILED, AnchorState, AnchorVerdict
 from kb_recall.anchors.verdict_cache import CachedVerdict, VerdictCache
 from kb_recall.anchors.worktree import Worktree
 from kb_recall.git import GitError
@@ -24,6 +26,7 @@ class Checker:
     def __init__(self, worktree: Worktree, cache_path: str) -> None:
         self._worktree = worktree
         self.history = ProjectHistory(self._worktree)
+        self._recent = RecentFiles(self.history)
         self._cache = VerdictCache(cache_path)
 
     def __enter__(self) -> Self:
@@ -31,6 +34,17 @@ class Checker:
 
     def __exit__(self, *_: object) -> None:
         self._cache.save()
+
+    def narrowed(self, spelling: str, saved: SavedFingerprint, wording: Wording) -> SavedFingerprint:
+        """The fingerprint to judge by. One of a whole file must say which symbols its note names."""
+        anchor = Anchor.parse(spelling)
+        fingerprint = Fingerprint.read(saved)
+        if not fingerprint.is_too_wide_for(anchor) or not self._worktree.holds(anchor):
+            return saved
+        try:
+            return {**saved, **narrowed(self.history, self._cache, anchor.path, fingerprint, wording).as_json()}
+        except GitError:
+            return saved
 
     def check(
         self, spelling: str, saved: SavedFingerprint, branches: Sequence[str] = (), *, is_from_elsewhere: bool = False
@@ -67,7 +81,7 @@ class Checker:
     ) -> CachedVerdict:
         fingerprint = Fingerprint.read(saved)
         source = self._worktree.source(anchor.path)
-        judge = Judge(self.history, anchor, fingerprint)
+        judge = Judge(self.history, self._recent, anchor, fingerprint)
         verdict = judge.in_place(source)
         stamp = ""
         if not verdict or (verdict.state is not AnchorState.CURRENT and branches):
@@ -81,11 +95,11 @@ class Checker:
         return CachedVerdict(verdict, self._blob_of(anchor), stamp)
 
     def _verdict_without_git(self, anchor: Anchor, fingerprint: Fingerprint) -> AnchorVerdict:
-        source = Source.read(self._worktree.root, anchor.path)
-        verdict = Judge(self.history, anchor, fingerprint).in_place(source)
+        source = self._worktree.read(anchor.path) if self._worktree.is_on_disk else None
+        verdict = Judge(self.history, self._recent, anchor, fingerprint).in_place(source)
         if verdict and verdict.state is not AnchorState.GONE:
             return verdict
-        return AnchorVerdict(AnchorState.UNKNOWN, detail="git failed, or this clone lacks what it takes to tell")
+        return GIT_FAILED
 
     def diff(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> str:
         """From the code as it was fingerprinted to the code now; empty if git does not have the old code."""
@@ -96,17 +110,9 @@ class Checker:
         old = self._original(anchor, fingerprint)
         if not old:
             return ""
-        if anchor.lines:
-            anchor = anchor._replace(lines=fingerprint.lines_in(old, anchor.lines))
-
         target = Anchor.parse(verdict.moved_to or spelling)
-        after = []
-        if verdict.state is AnchorState.CHANGED and (new := self._worktree.source(target.path)):
-            if anchor.lines:
-                target = target._replace(lines=moves.edited_lines(old, anchor.lines, new) or target.lines)
-            after = fingerprint.code_in(new, target)
-        before = fingerprint.code_in(old, anchor)
-        return "".join(f"{line}\n" for line in difflib.unified_diff(before, after, spelling, str(target), lineterm=""))
+        new = self._worktree.source(target.path) if verdict.state is AnchorState.CHANGED else None
+        return "".join(change.diff for change in changes_between(old, anchor, new, target, fingerprint))
 
     def _original(self, anchor: Anchor, fingerprint: Fingerprint) -> Source | None:
         if not fingerprint.digest or not self._worktree.holds(anchor):

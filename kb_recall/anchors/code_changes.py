@@ -10,8 +10,8 @@ from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.verdict import AnchorVerdict
-from kb_recall.anchors.worktree import any_under
 from kb_recall.store.anchor import Anchor, LineRange
+from kb_recall.store.path_set import PathSet
 
 
 class CodeChange(NamedTuple):
@@ -29,6 +29,7 @@ class CodeChanges:
         self._worktree = history.worktree
         self._base = history.merge_base(ref)
         self._changed_paths = history.changed_since(self._base)
+        self._changed_path_set = PathSet(self._changed_paths)
 
     def to(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> list[CodeChange]:
         """How an anchor's code was changed, moved or removed. Code that was added is not counted."""
@@ -39,23 +40,55 @@ class CodeChanges:
         old = self._history.at(self._base, anchor.path)
         if not old:  # the file differs, and a partial clone lacks the old one to say where
             return [CodeChange(anchor.path, anchor.symbol)]
-        if not exists_in(old, anchor):
-            return []
-        if anchor.lines:
-            anchor = anchor._replace(lines=Fingerprint.read(saved).lines_in(old, anchor.lines) or anchor.lines)
-        at_base = Fingerprint.read(fingerprint_in(old, anchor).fingerprint)
-        if new and at_base.is_in(new, anchor):
+        fingerprint = Fingerprint.read(saved)
+        if not exists_in(old, anchor) or is_same_code(old, new, anchor, fingerprint):
             return []
         target = Anchor.parse(verdict.moved_to or spelling)
-        return [change_between(old, anchor, self._worktree.source(target.path), target)]
+        return changes_between(old, anchor, self._worktree.source(target.path), target, fingerprint)
 
     def _has_emptied(self, folder_or_glob: Anchor) -> bool:
-        had_files = any_under(folder_or_glob, self._changed_paths)
+        had_files = self._changed_path_set.has_any_under(folder_or_glob)
         return had_files and not self._worktree.has_folder_or_match(folder_or_glob)
 
 
-def change_between(old: Source, anchor: Anchor, new: Source | None, target: Anchor) -> CodeChange:
-    """`anchor` names the code in `old`, and `target` names it in `new`."""
+def is_same_code(old: Source | None, new: Source | None, anchor: Anchor, fingerprint: Fingerprint) -> bool:
+    """Whether two versions of a file agree on the code that counts. Neither need be the fingerprinted one."""
+    if not old or not new:
+        return old is new
+    if old.blob == new.blob:
+        return True
+    if anchor.is_whole:
+        return not _named_that_differ(old, new, fingerprint)
+    if not exists_in(old, anchor):
+        return not exists_in(new, anchor)
+    anchor = _followed_into(old, anchor, fingerprint)
+    return Fingerprint.read(fingerprint_in(old, anchor).fingerprint).is_in(new, anchor)
+
+
+def changes_between(
+    old: Source, anchor: Anchor, new: Source | None, target: Anchor, fingerprint: Fingerprint
+) -> list[CodeChange]:
+    """`anchor` names the code in `old`, and `target` names it in `new`. Each named symbol is one change."""
+    if not anchor.is_whole or not new:
+        return [_change(old, _followed_into(old, anchor, fingerprint), new, target)]
+    spellings = _named_that_differ(old, new, fingerprint)
+    changes = [_change(old, Anchor(old.path, each), new, Anchor(new.path, each)) for each in spellings]
+    return changes or [CodeChange(new.path)]  # it has only moved
+
+
+def _named_that_differ(old: Source, new: Source, fingerprint: Fingerprint) -> list[str]:
+    in_old = [each for each in fingerprint.names or () if each.name in old.symbols]
+    return [each.spelling for each in in_old if not each._replace(digest=old.symbol_digest(each.name)).is_in(new)]
+
+
+def _followed_into(source: Source, anchor: Anchor, fingerprint: Fingerprint) -> Anchor:
+    """A range of lines may have drifted."""
+    if not anchor.lines:
+        return anchor
+    return anchor._replace(lines=fingerprint.lines_in(source, anchor.lines) or anchor.lines)
+
+
+def _change(old: Source, anchor: Anchor, new: Source | None, target: Anchor) -> CodeChange:
     before = old.code_at(anchor)
     after = {}
     if new and anchor.lines:

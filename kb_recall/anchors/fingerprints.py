@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from kb_recall.anchors.naming import named_symbols
 from kb_recall.anchors.passages import Passage
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import SymbolName, meanings, split_name
@@ -22,6 +23,20 @@ _RESEMBLANCE = 65  # out of 100
 SavedFingerprint = Mapping[str, object]  # JSON from a journal, which anyone may have edited
 
 
+class NamedSymbol(NamedTuple):
+    """A symbol that a note names in a file that it is anchored to as a whole."""
+
+    name: SymbolName
+    digest: str
+
+    @property
+    def spelling(self) -> str:
+        return ".".join(self.name)
+
+    def is_in(self, source: Source) -> bool:
+        return self.name in source.symbols and source.symbol_digest(self.name) == self.digest
+
+
 class Fingerprint(NamedTuple):
     """Without a digest, only the anchor's existence can be judged. The letters are the keys in a journal."""
 
@@ -33,6 +48,7 @@ class Fingerprint(NamedTuple):
     length: int = 0  # n: the tokens in a range of lines
     checksum: int = 0  # s: of those tokens, to find them again in one pass
     copies: int = 0  # c: how often they stood in the file
+    names: tuple[NamedSymbol, ...] | None = None  # of a whole file, all that counts; None if it was not narrowed
 
     @classmethod
     def read(cls, saved: object) -> Fingerprint:
@@ -49,10 +65,11 @@ class Fingerprint(NamedTuple):
             length=_as_number(saved.get("n")),
             checksum=_as_number(saved.get("s")),
             copies=_as_number(saved.get("c")),
+            names=_as_names(saved.get("names")),
         )
 
-    def as_json(self) -> dict[str, str | int]:
-        saved: dict[str, str | int] = {"v": VERSION, "h": self.digest}
+    def as_json(self) -> dict[str, object]:
+        saved: dict[str, object] = {"v": VERSION, "h": self.digest}
         if self.unqualified:
             saved["u"] = 1
         if self.length:
@@ -63,7 +80,17 @@ class Fingerprint(NamedTuple):
         if self.copies > 1:
             saved["c"] = self.copies
         saved["b"] = self.blob
+        if self.names is not None:
+            # The digest comes first, or a name such as `apiKey` would make it look like a secret.
+            saved["names"] = [f"{symbol.digest} {symbol.spelling}" for symbol in self.names]
         return saved
+
+    def is_too_wide_for(self, anchor: Anchor) -> bool:
+        """Whether it covers a whole file, and does not say which symbols count."""
+        return anchor.is_whole and bool(self.digest) and self.names is None
+
+    def changed_in(self, source: Source) -> list[NamedSymbol]:
+        return [symbol for symbol in self.names or () if not symbol.is_in(source)]
 
     def names_in(self, source: Source, symbol: str) -> list[SymbolName]:
         """The definitions that the anchor may mean. A function is not replaced by a method of the same name."""
@@ -93,6 +120,8 @@ class Fingerprint(NamedTuple):
             return exists_in(source, anchor)
         if source.blob == self.blob:
             return True
+        if anchor.is_whole and self.names is not None:
+            return not self.changed_in(source)
         if anchor.lines and self.length:
             return self.lines_in(source, anchor.lines) is not None
         if self.as_text:
@@ -116,6 +145,13 @@ def _as_hash(value: object) -> str:
     return ""
 
 
+def _as_names(value: object) -> tuple[NamedSymbol, ...] | None:
+    if not isinstance(value, list):
+        return None
+    pairs = [each.partition(" ") for each in value if isinstance(each, str)]
+    return tuple(NamedSymbol(tuple(name.split(".")), digest) for digest, _, name in pairs if name and _as_hash(digest))
+
+
 def _as_number(value: object) -> int:
     if isinstance(value, int) and 0 <= value < 2**31:
         return value
@@ -133,33 +169,44 @@ def exists_in(source: Source, anchor: Anchor) -> bool:
 
 
 class Fingerprinted(NamedTuple):
-    fingerprint: dict[str, str | int]  # as a journal holds it; empty if none was taken
+    fingerprint: dict[str, object]  # as a journal holds it; empty if none was taken
     remark: str = ""  # for whoever saves the note
 
 
-def fingerprint(root: str, spelling: str) -> Fingerprinted:
-    """What to record for an anchor: nothing for a glob, a folder, or code that is not there."""
+def fingerprint(root: str, spelling: str, text: str) -> Fingerprinted:
+    """What to record for an anchor, given its note's text: nothing for a glob, a folder, or code that is not there."""
     anchor = Anchor.parse(spelling)
-    source = Source.read(root, anchor.path)
+    worktree = Worktree(root)
+    source = worktree.read(anchor.path)
     if not source and not anchor.may_be_glob:
-        worktree = Worktree(root)
         with suppress(GitError):  # a sparse checkout may have left it out
             source = worktree.source(anchor.path) or worktree.source_in_other_case(anchor.path)
     if not source or not source.blob:
         return Fingerprinted({})
-    return fingerprint_in(source, anchor)
+    return fingerprint_in(source, anchor, text)
 
 
-def fingerprint_in(source: Source, anchor: Anchor) -> Fingerprinted:
+def fingerprint_in(source: Source, anchor: Anchor, text: str = "") -> Fingerprinted:
+    if anchor.is_whole:
+        return _of_file(source, text)
     if anchor.symbol and source.language:
         return _of_symbol(source, anchor)
     if anchor.lines and not source.obstacle:
         return _of_lines(source, anchor.lines)
-    if source.language:
-        return Fingerprinted(Fingerprint(source.code_digest, source.blob).as_json())
     if exists_in(source, anchor):
         return Fingerprinted(Fingerprint(source.text_digest, source.blob, as_text=True).as_json())
     return Fingerprinted({}, f"{anchor.symbol} was not found in {anchor.path}.")
+
+
+def _of_file(source: Source, text: str) -> Fingerprinted:
+    """The digest of all of it finds the file after a move, and is what release 1.0 compares."""
+    digest = source.code_digest if source.language else source.text_digest
+    taken = Fingerprint(digest, source.blob, as_text=not source.language, names=named_in(source, text))
+    return Fingerprinted(taken.as_json())
+
+
+def named_in(source: Source, text: str) -> tuple[NamedSymbol, ...]:
+    return tuple(NamedSymbol(name, source.symbol_digest(name)) for name in named_symbols(text, source))
 
 
 def _of_symbol(source: Source, anchor: Anchor) -> Fingerprinted:

@@ -9,30 +9,24 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple
+from itertools import islice
 
 from kb_recall import git
+from kb_recall.anchors.commit_log import LOG, RAW, CommitLog, blobs_written
+from kb_recall.anchors.dialogue import Renames
 from kb_recall.anchors.fingerprints import Fingerprint, exists_in
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
 from kb_recall.anchors.tokens import digest
-from kb_recall.anchors.worktree import NO_FETCH, Worktree, any_under, fixed_part, read_blob
+from kb_recall.anchors.worktree import NO_FETCH, Worktree
 from kb_recall.errors import RefusedError
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.checkout import Checkout
+from kb_recall.store.path_set import PathSet
 
 MAX_VERSIONS = 30  # of one file, searched for the code that was fingerprinted
-OUR_BRANCH = ("HEAD",)
-OTHER_BRANCHES = ("--all", "--not", "HEAD")
-_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
-_RAW_ENTRY = re.compile(r":\d+ \d+ \w+ (\w+) \w+\0([^\0]+)\0")
-
-
-class _Written(NamedTuple):
-    """A version of a file that a commit wrote."""
-
-    blob: str
-    path: str
+_USUAL_SECONDS = 20
+_LOG_SECONDS = 120
 
 
 class ProjectHistory:
@@ -41,6 +35,10 @@ class ProjectHistory:
         self._answers: dict[tuple[str, ...], str | git.GitError] = {}
         self._objects: dict[tuple[str, str], Source | None] = {}
         self._versions: dict[tuple[str, str], Source] = {}
+        self._trunk_tips: list[str] | None = None
+        self._renames = Renames(worktree.root)
+        self._trees: dict[str, PathSet] = {}
+        self._refs_by_branches: dict[tuple[str, ...], list[str]] = {}
 
     @cached_property
     def head(self) -> str:
@@ -51,22 +49,31 @@ class ProjectHistory:
     @cached_property
     def stamp(self) -> str:
         """Differs after a commit, a switch of branch or a fetch."""
-        refs = self._ask("for-each-ref", "--format=%(objectname)%(HEAD)%(refname)")
+        refs = self.ask("for-each-ref", "--format=%(objectname)%(HEAD)%(refname)")
         return digest([self.head, refs, self.gap])
 
-    @property
+    @cached_property
     def gap(self) -> str:
         """Why history cannot be relied on, if it cannot."""
         if not self.head:
             return "no git history"
-        if self._ask("rev-parse", "--is-shallow-repository") == "true":
+        if self.ask("rev-parse", "--is-shallow-repository") == "true":
             return "a shallow clone"
         return ""
+
+    @cached_property
+    def log(self) -> CommitLog:
+        """Of our own branch."""
+        return CommitLog(self.ask(*LOG, self.head, "--"))
+
+    @cached_property
+    def log_of_other_branches(self) -> CommitLog:
+        return CommitLog(self.ask(*LOG, "--all", "--not", self.head, "--"))
 
     def at(self, revision: str, path: str) -> Source | None:
         if not revision:
             return None
-        return self._object(f"{revision}:./{path}", path)
+        return self.version(f"{revision}:./{path}", path)
 
     def original(self, anchor: Anchor, fingerprint: Fingerprint) -> Source | None:
         """A version of the file that holds the anchored code as it was fingerprinted."""
@@ -75,62 +82,82 @@ class ProjectHistory:
                 return old
         return None
 
+    def last_version(self, path: str) -> Source | None:
+        """The last that was committed, even if the file was then removed."""
+        writes = self.log.writes(path)
+        return self.version(writes[0].blob, path) if writes else None
+
+    def versions_around(self, path: str, commit: str, time: str) -> tuple[Source | None, Source | None]:
+        """The file at a commit, and the next version of it. If a squash or rebase has dropped it, the time decides."""
+        writes = self.log.writes(path)
+        age = self.log.age_of(commit)
+        if age is None:
+            later = [write for write in writes if self.log.commits[write.age].is_since(time)]
+        else:
+            later = [write for write in writes if write.age < age]
+        before = self.at(commit, path)
+        if not before and (earlier := writes[len(later) :]):
+            before = self.version(earlier[0].blob, path)
+        return before, self.version(later[-1].blob, path) if later else None
+
     def renamed(self, path: str) -> str:
         """The last name that commits gave to a file."""
         seen = set()
         while path not in seen and not self.worktree.source(path):
             seen.add(path)
-            removed_in = self._ask("log", "-1", "--format=%H", "--diff-filter=D", "--no-renames", "--", _literal(path))
-            if removed_in:
-                path = self._renames_in(removed_in).get(path, path)
+            if removal := self.log.removal(path):
+                path = self._renames.made_by(self.log.commits[removal.age].id).get(path, path)
         return path
 
-    def _renames_in(self, commit: str) -> dict[str, str]:
-        options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status", "--relative")
-        fields = self._ask("diff-tree", *options, f"{commit}^", commit).split("\0")
-        old_names = fields[1::3]  # each rename is a status and two names
-        new_names = fields[2::3]
-        return dict(zip(old_names, new_names, strict=True))
-
-    def paths_at(self, commit: str) -> list[str]:
-        """Empty for a commit that this clone does not have."""
-        if not commit:
-            return []
-        return self._ask_if_known("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
-
     def contains(self, commit: str) -> bool:
-        return self._ask_if_known("merge-base", commit, self.head).startswith(commit)
+        return self.log.age_of(commit) is not None
 
-    def has_held(self, revisions: Sequence[str], anchor: Anchor, fingerprint: Fingerprint) -> bool:
+    def has_held(self, log: CommitLog, anchor: Anchor, fingerprint: Fingerprint) -> bool:
         """Whether one of these commits wrote the anchor's file, or the symbol or lines in it."""
-        log = ("log", "--format=", "--full-history", "--root", "--diff-filter=d", *_RAW, *revisions)
-        written = self._written(*log, "--", _literal(fixed_part(anchor)))
-        if not _covers(anchor, [each.path for each in written]):
+        if not log.paths.covers(anchor):
             return False
-        if not anchor.symbol and not anchor.lines:
+        if anchor.is_whole:
             return True
-
-        limits = [f"-{MAX_VERSIONS}"]
-        if anchor.symbol:
-            limits += ["--no-textconv", f"-S{split_name(anchor.symbol)[-1]}"]
-        written = self._written(*log, *limits, "--", _literal(anchor.path))
-        versions = (Source(anchor.path, read_blob(self.worktree.root, each.blob)) for each in written)
+        versions = (Source(anchor.path, self.worktree.blobs.read(write.blob)) for write in log.writes(anchor.path))
         if anchor.lines:
-            return any(fingerprint.is_in(version, anchor) for version in versions)
-        return any(exists_in(version, anchor) for version in versions)  # a symbol counts whatever its code was
+            return any(fingerprint.is_in(version, anchor) for version in islice(versions, MAX_VERSIONS))
+        last_part = split_name(anchor.symbol)[-1:]
+        mentioning = (version for version in versions if version.mentions(last_part))
+        # A symbol counts whatever its code was.
+        return any(exists_in(version, anchor) for version in islice(mentioning, MAX_VERSIONS))
 
     def is_committed(self, anchor: Anchor, is_trunk: Callable[[str], bool]) -> bool:
         """Whether HEAD or a trunk has a file that the anchor covers."""
-        refs = self._ask("for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes").split()
-        trunks = [ref for ref in refs if is_trunk(_branch_name(ref))]
-        for tip in ["HEAD", *trunks]:
-            if _covers(anchor, self._ask("ls-tree", "-r", "-z", "--name-only", tip).split("\0")):
-                return True
-        return False
+        return any(self._tree(tip).covers(anchor) for tip in [self.head, *self.trunk_tips(is_trunk)])
+
+    def _tree(self, commit: str) -> PathSet:
+        if commit not in self._trees:
+            self._trees[commit] = PathSet(self.ask("ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1])
+        return self._trees[commit]
+
+    @cached_property
+    def tips(self) -> dict[str, str]:
+        """The commit of each branch, local or remote, by its ref. The latest comes first."""
+        options = ("--format=%(refname) %(objectname)", "--sort=-committerdate")
+        lines = self.ask("for-each-ref", *options, "refs/heads", "refs/remotes").splitlines()
+        return dict(line.split(" ") for line in lines)
+
+    def trunk_tips(self, is_trunk: Callable[[str], bool]) -> list[str]:
+        if self._trunk_tips is None:
+            self._trunk_tips = [tip for ref, tip in self.tips.items() if is_trunk(_branch_name(ref))]
+        return self._trunk_tips
+
+    def refs_of(self, branches: Sequence[str]) -> list[str]:
+        """`branches` may hold wildcards."""
+        key = tuple(branches)
+        if key not in self._refs_by_branches:
+            matching = [ref for ref in self.tips if any(fnmatchcase(_branch_name(ref), each) for each in branches)]
+            self._refs_by_branches[key] = matching
+        return self._refs_by_branches[key]
 
     def merge_base(self, ref: str) -> str:
         may_be_a_ref = not ref.startswith("-") and "\0" not in ref
-        if may_be_a_ref and (base := self._ask_if_known("merge-base", ref, self.head)):
+        if may_be_a_ref and (base := self.ask_if_known("merge-base", ref, self.head)):
             return base
         why = f" ({self.gap})" if self.gap else ""
         raise RefusedError(
@@ -154,48 +181,45 @@ class ProjectHistory:
 
     def _was_squashed_in(self, ref: str, anchor: Anchor, fingerprint: Fingerprint) -> bool:
         """A squash leaves no ancestry, but what the branch wrote turns up in our own commits."""
-        base = self._ask_if_known("merge-base", ref, self.head)
-        ours = self._written("log", "--format=", *_RAW, f"{ref}..HEAD", "--")
-        theirs = self._written("diff", *_RAW, base, ref, "--") if base else []
-        if theirs and set(theirs) <= set(ours):
+        base = self.ask_if_known("merge-base", ref, self.head)
+        theirs = blobs_written(self.ask("diff", *RAW, base, ref, "--")) if base else {}
+        if theirs and all(blob in self._blobs_since(base, path) for path, blob in theirs.items()):
             return True
         if _holds(self.at(base, anchor.path), anchor, fingerprint):
             return False  # the code is older than the branch, so our having had it shows nothing
-        our_blobs = [each.blob for each in ours if each.path == anchor.path][-MAX_VERSIONS:]
-        return any(_holds(self._object(blob, anchor.path), anchor, fingerprint) for blob in our_blobs)
+        our_blobs = self._blobs_since(base, anchor.path)[-MAX_VERSIONS:]
+        return any(_holds(self.version(blob, anchor.path), anchor, fingerprint) for blob in our_blobs)
+
+    def _blobs_since(self, commit: str, path: str) -> list[str]:
+        age = self.log.age_of(commit)
+        return [event.blob for event in self.log.events(path) if age is None or event.age < age]
 
     def _unmerged(self, branches: Sequence[str]) -> Iterator[str]:
-        refs = self._ask("for-each-ref", "--no-merged=HEAD", "--format=%(refname)", "refs/heads", "refs/remotes")
-        for ref in refs.split():
-            name = _branch_name(ref)
-            is_wanted = any(fnmatchcase(name, branch) for branch in branches)
-            if is_wanted and name != self._ask("branch", "--show-current"):
+        checked_out = self.ask("branch", "--show-current") if self.worktree.is_on_disk else ""
+        for ref in self.refs_of(branches):
+            if _branch_name(ref) != checked_out and not self.contains(self.tips[ref]):
                 yield ref
 
     def _past(self, path: str, fingerprint: Fingerprint) -> Iterator[Source | None]:
         """The likeliest version first."""
-        if fingerprint.blob:
-            yield self._object(fingerprint.blob, path)
+        yield self.version(fingerprint.blob, path)
         yield self.at(fingerprint.commit, path)
         # The note may have been saved in mid-edit, and that state of the file never committed.
-        for written in self._written("log", f"-{MAX_VERSIONS}", "--format=", *_RAW, "--", _literal(path)):
-            yield self._object(written.blob, path)
+        for write in self.log.writes(path)[:MAX_VERSIONS]:
+            yield self.version(write.blob, path)
 
-    def _written(self, *arguments: str) -> list[_Written]:
-        """For a question with the `_RAW` options."""
-        return [_Written(blob, path) for blob, path in _RAW_ENTRY.findall(self._ask(*arguments))]
-
-    def _object(self, name: str, path: str) -> Source | None:
+    def version(self, name: str, path: str) -> Source | None:
+        """`name` is a blob's. None if this clone does not have it."""
         if (name, path) not in self._objects:
             self._objects[name, path] = self._read(name, path)
         return self._objects[name, path]
 
     def _read(self, name: str, path: str) -> Source | None:
         """The same content always gives the same `Source`, so that it is parsed once."""
-        if not self.head:
+        if not self.head or not name:
             return None
         try:
-            data = read_blob(self.worktree.root, name)
+            data = self.worktree.blobs.read(name)
         except (git.GitError, ValueError):
             return None
         source = Source(path, data)
@@ -204,22 +228,23 @@ class ProjectHistory:
             return present
         return self._versions.setdefault((source.blob, path), source)
 
-    def _ask(self, *arguments: str) -> str:
+    def ask(self, *arguments: str) -> str:
         if not self.head:
             return ""
         return self._answer(*arguments)
 
-    def _ask_if_known(self, *arguments: str) -> str:
+    def ask_if_known(self, *arguments: str) -> str:
         """For a question that git answers with a failure when there is no such commit."""
         try:
-            return self._ask(*arguments)
+            return self.ask(*arguments)
         except git.GitError:
             return ""
 
     def _answer(self, *arguments: str) -> str:
         if arguments not in self._answers:
+            seconds = _LOG_SECONDS if arguments[0] == "log" else _USUAL_SECONDS
             try:
-                self._answers[arguments] = git.run(self.worktree.root, *arguments, timeout=20, env=NO_FETCH)
+                self._answers[arguments] = git.run(self.worktree.root, *arguments, timeout=seconds, env=NO_FETCH)
             except git.GitError as error:
                 self._answers[arguments] = error
         answer = self._answers[arguments]
@@ -232,13 +257,5 @@ def _holds(source: Source | None, anchor: Anchor, fingerprint: Fingerprint) -> b
     return source is not None and fingerprint.is_in(source, anchor)
 
 
-def _covers(anchor: Anchor, paths: list[str]) -> bool:
-    return anchor.path.lower() in map(str.lower, paths) or any_under(anchor, paths)
-
-
 def _branch_name(ref: str) -> str:
     return re.sub(r"^refs/(heads|remotes/[^/]+)/", "", ref)
-
-
-def _literal(path: str) -> str:
-    return f":(literal){path}"

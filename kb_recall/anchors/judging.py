@@ -5,17 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kb_recall.anchors import moves
-from kb_recall.anchors.fingerprints import Fingerprint, exists_in
+from kb_recall.anchors.fingerprints import Fingerprint, NamedSymbol, exists_in
 from kb_recall.anchors.history import ProjectHistory
+from kb_recall.anchors.recent_files import RecentFiles
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
-from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
+from kb_recall.anchors.verdict import GIT_FAILED, AnchorState, AnchorVerdict
 from kb_recall.store.anchor import Anchor, LineRange
 
 
 class Judge:
-    def __init__(self, history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint) -> None:
+    def __init__(self, history: ProjectHistory, recent: RecentFiles, anchor: Anchor, fingerprint: Fingerprint) -> None:
         self._history = history
+        self._recent = recent
         self._worktree = history.worktree
         self._anchor = anchor
         self._fingerprint = fingerprint
@@ -32,8 +34,12 @@ class Judge:
             return AnchorVerdict(AnchorState.GONE, detail="the file has no such lines")
         if self._fingerprint.is_in(source, anchor):
             return AnchorVerdict(AnchorState.CURRENT, self._drifted_to(source), caveat)
+        if self._fingerprint.is_too_wide_for(anchor):  # git did not give the old file to narrow it by
+            return GIT_FAILED
         if source.obstacle:
             return AnchorVerdict(AnchorState.CHANGED, detail=caveat)
+        if anchor.is_whole:
+            return None if source.has_errors else _of_named(self._fingerprint.changed_in(source), source)
         needs_the_old_code = anchor.lines or (anchor.symbol and source.has_errors)
         if needs_the_old_code or not self._exists_in(source):
             return None
@@ -51,7 +57,7 @@ class Judge:
 
         if source:
             return self._in_file(source) or self._beyond(source)
-        if moved := moves.moved_file(self._history, anchor.path, self._fingerprint):
+        if moved := moves.moved_file(self._history, self._recent, anchor.path, self._fingerprint):
             return self._in_other_file(moved, if_unchanged=AnchorState.MOVED)
         if respelled := self._worktree.source_in_other_case(anchor.path):
             return self._in_other_file(respelled, if_unchanged=AnchorState.CURRENT)  # triggers ignore case
@@ -61,6 +67,10 @@ class Judge:
         """With history's help. None if the symbol is not in this file."""
         if verdict := self.in_place(source):
             return verdict
+        if self._anchor.is_whole:
+            changed = self._fingerprint.changed_in(source)
+            verdict = _of_named([symbol for symbol in changed if not self._is_intact(symbol, source)], source)
+            return verdict.noting("the file has syntax errors")
         if self._anchor.lines:
             if self._lines_remain(source, self._anchor.lines):
                 return AnchorVerdict(AnchorState.CHANGED, detail=self._caveat(source))
@@ -81,8 +91,10 @@ class Judge:
 
     def _beyond(self, home: Source | None) -> AnchorVerdict:
         """For code that is not under its name in `home`, its own file, if that is still there."""
-        if self._anchor.symbol and (symbol := moves.moved_symbol(self._history, self._anchor, self._fingerprint, home)):
-            return self._of_moved_symbol(symbol)
+        if self._anchor.symbol:
+            symbol = moves.moved_symbol(self._history, self._recent, self._anchor, self._fingerprint, home)
+            if symbol:
+                return self._of_moved_symbol(symbol)
         detail = f"no such symbol in {home.path}" if home else "no such file"
         verdict = AnchorVerdict(AnchorState.GONE, detail=detail)
         if self._history.gap:
@@ -110,6 +122,11 @@ class Judge:
             return None
         state = AnchorState.CHANGED if self._fingerprint.digest else AnchorState.CURRENT
         return AnchorVerdict(state, detail="the file has syntax errors, so this is uncertain")
+
+    def _is_intact(self, symbol: NamedSymbol, source: Source) -> bool:
+        """Whether its old lines still stand in a file that has syntax errors."""
+        old = self._original()
+        return old is not None and symbol.name in old.symbols and _stands_in(old.symbol_lines(symbol.name), source)
 
     def _original(self) -> Source | None:
         return self._history.original(self._anchor, self._fingerprint)
@@ -143,6 +160,8 @@ class Judge:
 
     def _caveat(self, source: Source) -> str:
         """What could not be known."""
+        if self._anchor.is_whole and not self._fingerprint.names:
+            return ""  # only the file's being there counts
         digest = self._fingerprint.digest
         if source.obstacle and source.blob and digest:
             return f"the file is {source.obstacle}, so all its bytes were compared"
@@ -153,6 +172,17 @@ class Judge:
         if digest and source.blob != self._fingerprint.blob and source.has_errors:
             return "the file has syntax errors"
         return ""
+
+
+def _of_named(changed: list[NamedSymbol], source: Source) -> AnchorVerdict:
+    """The verdict on a whole file, given the symbols that its note names and that are not as they were."""
+    if not changed:
+        return AnchorVerdict(AnchorState.CURRENT)
+    fates = [
+        f"{symbol.spelling} has changed" if symbol.name in source.symbols else f"{symbol.spelling} is no longer in it"
+        for symbol in changed
+    ]
+    return AnchorVerdict(AnchorState.CHANGED, detail=", ".join(fates))
 
 
 def _stands_in(code: list[str], source: Source) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kb_recall.anchors.fingerprints import Fingerprint
 from kb_recall.anchors.history import ProjectHistory
+from kb_recall.anchors.recent_files import UNCOMMITTED, RecentFiles
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import SymbolName, meanings, split_name
 from kb_recall.store.anchor import Anchor, LineRange
@@ -43,27 +44,53 @@ class Symbol(NamedTuple):
         return len(self.tokens) >= DISTINCTIVE_TOKENS
 
 
-def moved_file(history: ProjectHistory, path: str, fingerprint: Fingerprint) -> Source | None:
+def moved_file(history: ProjectHistory, recent: RecentFiles, path: str, fingerprint: Fingerprint) -> Source | None:
     """What a missing file is called now: by a commit's rename, else the new file that is its copy or most like it."""
     last_name = history.renamed(path)
     if renamed := history.worktree.source(last_name):
         return renamed
+    old = history.last_version(last_name)
+    if not old and not fingerprint.digest:
+        return None
 
-    old = history.at(history.head, last_name)
-    last_seen_in = history.head if old else fingerprint.commit
-    paths_then = set(history.paths_at(last_seen_in))
-    if paths_then and not old:
-        old = history.original(Anchor(path), Fingerprint(commit=fingerprint.commit))
-    new_files = [source for source in history.worktree.relatives(path) if source.path not in paths_then]
-
-    old_blobs = {fingerprint.blob}
-    if old:
-        old_blobs.add(old.blob)
-    if copy := _only_copy(path, old_blobs, new_files):
+    events = history.log.events(last_name)
+    removed_at = events[0].age if events and not events[0].blob else UNCOMMITTED
+    horizon = _horizon_for_file(history, fingerprint, removed_at) if events else _age_or_all(history, fingerprint)
+    old = old or history.at(fingerprint.commit, path)
+    old_blobs = {fingerprint.blob, old.blob} if old else {fingerprint.blob}
+    if copy := _only_copy(path, recent.copies(old_blobs - {""}, path, horizon)):
         return copy
+    new_files = recent.likeliest_successors(path, removed_at, horizon)
     if old and old.text:
         return _most_similar_file(old, new_files)
     return _namesake_with_same_content(path, fingerprint, new_files)
+
+
+def _horizon_for_file(history: ProjectHistory, fingerprint: Fingerprint, removed_at: int) -> int:
+    """Its successor came with its removal or later, or was copied from it after the note was saved."""
+    if removed_at == UNCOMMITTED:
+        return 0
+    return max(removed_at + 1, history.log.age_of(fingerprint.commit) or 0)
+
+
+def _horizon_for_symbol(history: ProjectHistory, path: str, fingerprint: Fingerprint) -> int:
+    """The file that it went to was written after the note was saved, or else after its own file was made."""
+    events = history.log.events(path)
+    if history.gap or (not events and fingerprint.digest):
+        return _age_or_all(history, fingerprint)
+    if not events:
+        return 0
+    saved_at = history.log.age_of(fingerprint.commit)
+    if saved_at is None:
+        return events[-1].age
+    if events[0].is_addition:
+        return saved_at
+    return max(saved_at, events[0].age + 1)  # a branch that is older than the note may have been merged since
+
+
+def _age_or_all(history: ProjectHistory, fingerprint: Fingerprint) -> int:
+    age = history.log.age_of(fingerprint.commit)
+    return len(history.log.commits) if age is None else age
 
 
 def _namesake_with_same_content(path: str, fingerprint: Fingerprint, files: list[Source]) -> Source | None:
@@ -73,8 +100,7 @@ def _namesake_with_same_content(path: str, fingerprint: Fingerprint, files: list
     return None
 
 
-def _only_copy(path: str, blobs: set[str], files: list[Source]) -> Source | None:
-    copies = [source for source in files if source.blob and source.blob in blobs]
+def _only_copy(path: str, copies: list[Source]) -> Source | None:
     # All empty files are alike, so only its name can tell one.
     copies = _namesakes(path, copies) or [source for source in copies if source.text or source.obstacle]
     if len(copies) == 1:
@@ -93,7 +119,7 @@ def _most_similar_file(old: Source, files: list[Source]) -> Source | None:
 
 
 def moved_symbol(
-    history: ProjectHistory, anchor: Anchor, fingerprint: Fingerprint, home: Source | None
+    history: ProjectHistory, recent: RecentFiles, anchor: Anchor, fingerprint: Fingerprint, home: Source | None
 ) -> Symbol | None:
     """Where a symbol went: to a new name in `home`, its own file, or under its own name to another."""
     name = split_name(anchor.symbol)
@@ -101,7 +127,8 @@ def moved_symbol(
     if home:
         neighbours = [Symbol(home, defined) for defined in home.symbols]
     namesakes = [symbol for symbol in neighbours if symbol.name[-1:] == name[-1:]]
-    for source in history.worktree.relatives(anchor.path):
+    horizon = _horizon_for_symbol(history, anchor.path, fingerprint)
+    for source in recent.with_word("".join(name[-1:]), anchor.path, horizon):
         if source is not home and source.mentions(name):
             namesakes += [Symbol(source, defined) for defined in meanings(name, source.symbols)]
     if not neighbours and not namesakes:

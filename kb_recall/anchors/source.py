@@ -54,12 +54,8 @@ class Source:
             self.text = plain_newlines(data.decode("utf-8-sig", errors="backslashreplace"))
 
     @classmethod
-    def read(cls, root: str, path: str) -> Source | None:
-        """None unless it is a regular file inside the project."""
-        try:
-            real = Anchor(path).file_in(root)
-        except ValueError:  # a NUL in the path
-            return None
+    def read(cls, real: str | None, path: str) -> Source | None:
+        """`real` is where `path` leads, or None if that is outside the project. Only a regular file is read."""
         if not real or not os.path.isfile(real):
             return None
         try:
@@ -92,6 +88,17 @@ class Source:
         if not self.language:
             return {}
         return symbols.definitions(self.tree, self.language)
+
+    @cached_property
+    def symbols_by_last_part(self) -> dict[str, list[SymbolName]]:
+        names: dict[str, list[SymbolName]] = {}
+        for name in self.symbols:
+            names.setdefault(name[-1], []).append(name)
+        return names
+
+    def is_function_or_type(self, name: SymbolName) -> bool:
+        assert self.language
+        return symbols.is_function_or_type(self.symbols[name], self.language)
 
     @cached_property
     def code_digest(self) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import SavedFingerprint
+from kb_recall.anchors.narrowing import Wording
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.anchors.worktree import Worktree, commit_tree
 from kb_recall.errors import RefusedError
@@ -51,9 +52,14 @@ def judged(index: Index, checker: Checker, entries: list[Knowledge]) -> Iterator
     is_from_elsewhere = _test_for_elsewhere(index)
     for entry in entries:
         own_branches = branches.get(entry.slug, [])
-        for anchor, taken in _anchors_of(entry):
+        for anchor, saved in _anchors_of(entry):
+            taken = checker.narrowed(anchor, saved, Wording(text_of(entry), entry.time))
             verdict = checker.check(anchor, taken, own_branches, is_from_elsewhere=is_from_elsewhere(entry))
             yield Checked(entry, anchor, taken, verdict)
+
+
+def text_of(entry: Knowledge) -> str:
+    return f"{entry.title}\n{entry.body}"
 
 
 def _anchors_of(entry: Knowledge) -> list[tuple[str, SavedFingerprint]]:

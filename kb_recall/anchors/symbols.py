@@ -88,6 +88,24 @@ def definitions(root: SgNode, language: Language) -> dict[SymbolName, list[SgNod
     return found
 
 
+def is_function_or_type(nodes: list[SgNode], language: Language) -> bool:
+    """For the nodes that make up one symbol."""
+    kinds = _node_kinds(language)
+    definition = nodes[-1]
+    while definition.kind() in _WRAPPERS:
+        inner = [child for child in definition.children() if child.kind() in kinds or child.kind() in _WRAPPERS]
+        if not inner:
+            break
+        definition = inner[0]
+    kind = kinds.get(definition.kind())
+    return (kind is not None and kind.purpose is not _Purpose.VALUE) or _has_function_as_value(definition)
+
+
+def _has_function_as_value(node: SgNode) -> bool:
+    value = node.field("value") or node.field("right")
+    return value is not None and value.kind() in _FUNCTION_VALUES
+
+
 def _holds_locals(purpose: _Purpose, outer: _Enclosure) -> bool:
     """A type's values are its members, even if the type is defined inside a function."""
     if purpose is _Purpose.FUNCTION:
@@ -122,8 +140,7 @@ def _innermost_around(node: SgNode, enclosures: list[_Enclosure]) -> _Enclosure:
 
 
 def _is_local_variable(node: SgNode, outer: _Enclosure) -> bool:
-    value = node.field("value") or node.field("right")
-    if value is not None and value.kind() in _FUNCTION_VALUES:
+    if _has_function_as_value(node):
         return False
     return outer.is_local or any(above.kind() in _ANONYMOUS_FUNCTIONS for above in node.ancestors())
 

@@ -27,3 +27,6 @@ class AnchorVerdict(NamedTuple):
         if self.detail:
             return self._replace(detail=f"{self.detail}; {remark}")
         return self._replace(detail=remark)
+
+
+GIT_FAILED = AnchorVerdict(AnchorState.UNKNOWN, detail="git failed, or this clone lacks what it takes to tell")

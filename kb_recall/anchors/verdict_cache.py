@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.files import write_bytes
 
-FORMAT = 3  # raise it when the same code would get another verdict
+FORMAT = 4  # raise it when the same code would get another verdict
 MAX_ENTRIES = 200_000
 _STATES = {state.value: state for state in AnchorState}
 
@@ -33,8 +33,18 @@ class VerdictCache:
         return None
 
     def put(self, key: str, cached: CachedVerdict) -> None:
+        self._keep(key, [cached.blob, cached.stamp, *cached.verdict])
+
+    def get_fingerprint(self, key: str) -> object:
+        """One that was narrowed, as JSON."""
+        return self._entries.get(key)
+
+    def put_fingerprint(self, key: str, fingerprint: dict[str, object]) -> None:
+        self._keep(key, fingerprint)
+
+    def _keep(self, key: str, value: object) -> None:
         self._entries.pop(key, None)  # the newest come last, and are dropped last
-        self._entries[key] = [cached.blob, cached.stamp, *cached.verdict]
+        self._entries[key] = value
         self._has_changed = True
 
     def save(self) -> None:

@@ -7,20 +7,20 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from kb_recall import git
+from kb_recall.anchors.dialogue import Blobs, IgnoreRules
 from kb_recall.anchors.languages import family_of
-from kb_recall.anchors.source import MAX_TEXT_BYTES, Source
+from kb_recall.anchors.source import Source
 from kb_recall.anchors.tokens import digest
 from kb_recall.errors import RefusedError
-from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
-from kb_recall.store.checkout import Checkout
+from kb_recall.store.checkout import Checkout, file_stamp
+from kb_recall.store.path_set import PathSet
 
 MAX_FILES_WITHOUT_GIT = 50_000
 LISTING_SECONDS = 30
@@ -43,17 +43,35 @@ class Worktree:
 
     def __init__(self, root: str) -> None:
         self.root = root
+        self.blobs = Blobs(root)
+        self._ignore_rules = IgnoreRules(root)
         self._sources: dict[str, Source | None] = {}
-        self._relatives: dict[str, list[Source]] = {}
+        self._real_folders: dict[str, str | None] = {}
 
     def source(self, path: str) -> Source | None:
         """A file that a sparse checkout leaves out is read from git."""
         if path not in self._sources:
-            source = Source.read(self.root, path)
+            source = self.read(path)
             if not source and (blob := self._left_out.get(path)):
-                source = Source(path, read_blob(self.root, blob))
+                source = Source(path, self.blobs.read(blob))
             self._sources[path] = source
         return self._sources[path]
+
+    def read(self, path: str) -> Source | None:
+        """One of `paths`, without keeping it. Git is not asked for a file on disk."""
+        return self._sources.get(path) or Source.read(self._real_path(path), path)
+
+    def _real_path(self, path: str) -> str | None:
+        """As `Anchor.file_in`, but each folder is resolved only once."""
+        if "\0" in path:
+            return None
+        folder, _, name = path.rpartition("/")
+        if not folder or name == ".." or os.path.islink(os.path.join(self.root, path)):
+            return Anchor(path).file_in(self.root)
+        if folder not in self._real_folders:
+            self._real_folders[folder] = Anchor(folder).file_in(self.root)
+        real_folder = self._real_folders[folder]
+        return os.path.join(real_folder, name) if real_folder else None
 
     def source_in_other_case(self, path: str) -> Source | None:
         """The file that `path` names if letter case is ignored, as triggers and some file systems ignore it."""
@@ -63,26 +81,19 @@ class Worktree:
 
     def holds(self, anchor: Anchor) -> bool:
         """Whether its path stays inside the project."""
-        return "\0" not in anchor.path and anchor.file_in(self.root) is not None
+        return self._real_path(anchor.path) is not None
 
-    def relatives(self, path: str) -> list[Source]:
-        """The files that code from `path` could have moved to."""
-        family = family_of(path)
-        if family not in self._relatives:
-            paths = (each for each, stat in self.files.items() if stat.st_size <= MAX_TEXT_BYTES)
-            sources = (self.source(each) for each in paths if family_of(each) == family)
-            self._relatives[family] = [source for source in sources if source]
-        return [source for source in self._relatives[family] if source.path != path]
+    def ignores(self, path: str) -> bool:
+        """Git never ignores a file that it tracks."""
+        return bool(self._listing.paths) and path not in self._listed and self._ignore_rules.cover(path)
 
     def has_folder_or_match(self, anchor: Anchor) -> bool:
-        with suppress(ValueError):
-            if (real := anchor.file_in(self.root)) and os.path.isdir(real):
-                return True
-        return any_under(anchor, [*self.files, *self._left_out])
+        real = self._real_path(anchor.path)
+        return bool(real and os.path.isdir(real)) or self._path_set.has_any_under(anchor)
 
     def closed_submodule_around(self, anchor: Anchor) -> str:
         """A submodule that is not checked out, and in which the anchor could lie."""
-        folder = fixed_part(anchor) + "/"
+        folder = _fixed_part(anchor) + "/"
         for submodule in self._listing.closed_submodules:
             is_inside_it = folder.startswith(f"{submodule}/")
             glob_reaches_it = anchor.may_be_glob and (folder == "./" or submodule.startswith(folder))
@@ -100,30 +111,37 @@ class Worktree:
         without = git.run(self.root, *search, "--files-without-match", timeout=LISTING_SECONDS, env=NO_FETCH)
         return min(candidates - set(without.split("\0")), default="")
 
-    @cached_property
-    def files(self) -> dict[str, os.stat_result]:
-        """Those that are on disk."""
-        paths = self._listing.paths or islice(self._walk(), MAX_FILES_WITHOUT_GIT)
-        files = {}
-        for path in paths:
-            with suppress(OSError):
-                files[path] = os.lstat(os.path.join(self.root, path))
-        return files
+    @property
+    def paths(self) -> Collection[str]:
+        """Of the files that are at hand: those on disk."""
+        return self._stamps
 
     @cached_property
     def stamp(self) -> str:
         """Differs once any file is added, removed or written."""
-        stats = (f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}" for path, stat in self.files.items())
-        return digest([*stats, *self._left_out, *self._left_out.values()])
+        return digest([*self._stamps, *self._stamps.values(), *self._left_out, *self._left_out.values()])
+
+    @cached_property
+    def _stamps(self) -> dict[str, str]:
+        paths = self._listing.paths or islice(self._walk(), MAX_FILES_WITHOUT_GIT)
+        return {path: stamp for path in paths if (stamp := file_stamp(f"{self.root}/{path}"))}
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        return set(self._listing.paths)
+
+    @cached_property
+    def _path_set(self) -> PathSet:
+        return PathSet([*self.paths, *self._left_out])
 
     @cached_property
     def _paths_by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in [*self.files, *self._left_out]}
+        return {path.lower(): path for path in [*self.paths, *self._left_out]}
 
     @cached_property
     def _left_out(self) -> dict[str, str]:
         skipped = self._listing.skipped
-        return {path: blob for path, blob in skipped.items() if path not in self.files}
+        return {path: blob for path, blob in skipped.items() if path not in self.paths}
 
     @property
     def _listing(self) -> _Listing:
@@ -178,21 +196,20 @@ class CommitTree(Worktree):
         super().__init__(root)
         self.revision = revision
 
-    def source(self, path: str) -> Source | None:
-        if path not in self._sources:
-            blob = self._listing.skipped.get(path)
-            self._sources[path] = Source(path, read_blob(self.root, blob)) if blob else None
-        return self._sources[path]
+    def read(self, path: str) -> Source | None:
+        blob = self._listing.skipped.get(path)
+        return Source(path, self.blobs.read(blob)) if blob else None
 
     def has_folder_or_match(self, anchor: Anchor) -> bool:
-        return any_under(anchor, self._listing.paths)
+        return self._path_set.has_any_under(anchor)
 
-    def left_out_file_with(self, word: str, like: str) -> str:
-        return ""
+    @property
+    def paths(self) -> Collection[str]:
+        return self._listing.skipped
 
     @cached_property
-    def files(self) -> dict[str, os.stat_result]:
-        return {}
+    def stamp(self) -> str:
+        return self.revision
 
     def _list_into(self, listing: _Listing, prefix: str) -> None:
         entries = git.run(self.root, "ls-tree", "-r", "-z", self.revision, timeout=LISTING_SECONDS, env=NO_FETCH)
@@ -217,31 +234,9 @@ def _is_own_folder(name: str) -> bool:
     return not name.startswith(".") and name not in _DEPENDENCY_FOLDERS
 
 
-def read_blob(root: str, name: str) -> bytes:
-    """Raises GitError if this clone does not have it. A partial clone would otherwise go to the network."""
-    return git.run_bytes(root, "cat-file", "blob", name, env=NO_FETCH)
-
-
-def fixed_part(anchor: Anchor) -> str:
+def _fixed_part(anchor: Anchor) -> str:
     """The anchor's path, or of a glob the folder that holds all its matches."""
     if not anchor.may_be_glob:
         return anchor.path
     before_wildcard = re.split(r"[*?\[{]", anchor.path)[0]
     return before_wildcard.rpartition("/")[0] or "."
-
-
-def any_under(anchor: Anchor, paths: Iterable[str]) -> bool:
-    """Whether a folder or a glob covers one of `paths`. Like a trigger, it ignores letter case."""
-    pattern = anchor.path.lower()
-    paths = [path.lower() for path in paths]
-    if any(path.startswith(f"{pattern}/") for path in paths):
-        return True
-    if not anchor.may_be_glob:
-        return False
-    import re2
-
-    try:
-        glob = re2.compile(globs.to_regex(pattern))
-        return any(glob.search(path) for path in paths)
-    except (ValueError, re2.error):
-        return False

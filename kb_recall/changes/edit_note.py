@@ -94,7 +94,8 @@ def _new_fingerprints(
     It also keeps it if its code is not here to be read, as on another branch.
     """
     had = note.triggers.files
-    taken = checker.fingerprints([anchor for anchor in anchors if still_true or anchor not in had])
+    wanted = [anchor for anchor in anchors if still_true or anchor not in had]
+    taken = checker.fingerprints(wanted, note.title, note.body)
     return {anchor: fingerprint for anchor, fingerprint in taken.items() if fingerprint or anchor not in had}
 
 

@@ -107,7 +107,7 @@ class _Saving:
 
     def _extension(self, note: Note, gained: NoteReach) -> Plan:
         NoteReach.of(note).plus(gained).check_guard_can_stop()
-        data = gained.as_stored() | {"code": self._code(gained)}
+        data = gained.as_stored() | {"code": self._code(note, gained)}
         addition = journal_records.amending(self.index, note, "extend", data, self.session)
         if gained.flags.guard:
             return Plan(additions=[addition], bookkeeping=[partial(mark_guard_announced, self.project, note.id)])
@@ -162,12 +162,12 @@ class _Saving:
         return reach
 
     def _record(self, text: NoteText, reach: NoteReach) -> journal.NoteRecord:
-        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(reach)}
+        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(text, reach)}
         details = journal_records.signature(self.project, self.session) | journal_records.without_empty(more)
         return journal.NoteRecord(self._unused_id(), journal.today(), text, details)
 
-    def _code(self, reach: NoteReach) -> dict[str, object]:
-        return journal_records.without_empty(self.checker.fingerprints(reach.triggers.files))
+    def _code(self, text: NoteText | Note, reach: NoteReach) -> dict[str, object]:
+        return journal_records.without_empty(self.checker.fingerprints(reach.triggers.files, text.title, text.body))
 
     def _unused_id(self) -> str:
         note_id = journal.new_id()

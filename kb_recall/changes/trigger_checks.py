@@ -16,6 +16,7 @@ from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
 from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
+from kb_recall.store.path_set import PathSet
 from kb_recall.store.project import Project
 
 BROAD_FILES = 50
@@ -64,8 +65,8 @@ class TriggerChecker:
             return self._command(typed)
         return self._keyword(typed)
 
-    def fingerprints(self, spellings: Sequence[str]) -> dict[str, Fingerprint]:
-        """Today's code for each anchor. A glob, or what is not there, has an empty fingerprint."""
+    def fingerprints(self, spellings: Sequence[str], title: str, body: str) -> dict[str, Fingerprint]:
+        """Today's code for each of a note's anchors. A glob, or what is not there, has an empty fingerprint."""
         if not spellings:
             return {}
         from kb_recall.anchors.fingerprints import fingerprint  # with its parsers, too slow to load for every save
@@ -73,7 +74,7 @@ class TriggerChecker:
         commit = self.project.checkout.commit()[:_COMMIT_DIGITS] if self.project.checkout else ""
         found: dict[str, Fingerprint] = {}
         for spelling in spellings:
-            taken, remark = fingerprint(self.project.root, spelling)
+            taken, remark = fingerprint(self.project.root, spelling, f"{title}\n{body}")
             if taken and commit:
                 taken = taken | {"commit": commit}
             if remark:
@@ -96,7 +97,7 @@ class TriggerChecker:
         if anchor.path == "." or triggers.regex_matches(regex, _ANY_FILES) == _ANY_FILES:
             raise MatchesEverythingError(f"{spelling} matches every file. Narrow it, or make the note always-on.")
         if self.with_remarks:
-            self._remark_on_matches(spelling, regex, exists=os.path.exists(path))
+            self._remark_on_matches(spelling, anchor, exists=os.path.exists(path))
         return spelling
 
     def _from_root(self, typed: str) -> tuple[Anchor, str]:
@@ -107,19 +108,20 @@ class TriggerChecker:
             return anchor, str(anchor)
         return anchor, typed.strip().replace("\\", "/").removeprefix("./")
 
-    def _remark_on_matches(self, spelling: str, regex: str, *, exists: bool) -> None:
-        matched = len(triggers.regex_matches(regex, self._project_files))
-        if not matched and not exists:
+    def _remark_on_matches(self, spelling: str, anchor: Anchor, *, exists: bool) -> None:
+        matched = len(set(self._project_files.under(anchor)))
+        if not matched and not exists and anchor.path not in self._project_files:
             self.missing.append(f"{spelling} matches no file yet.")
         elif matched > max(BROAD_FILES, len(self._project_files) / 3):
             self.broad.append(f"{spelling} is very broad: {matched:,} files.")
 
     @cached_property
-    def _project_files(self) -> list[str]:
+    def _project_files(self) -> PathSet:
         root = self.project.root
         if self.project.checkout:
-            return git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
-        return [self.project.relative(name, folder) for folder, _, names in os.walk(root) for name in names]
+            listed = git.ask(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+            return PathSet(listed.split("\0")[:-1])
+        return PathSet(self.project.relative(name, folder) for folder, _, names in os.walk(root) for name in names)
 
     def _command(self, pattern: str) -> str:
         if error := triggers.regex_error(pattern):

@@ -62,6 +62,7 @@ def _retriggering(index: Index, note: Note, repairs: list[TriggerRepair]) -> Pla
         else:
             lists[name] = [each for each in triggers if each != old]
     data: dict[str, object] = dict(lists)
-    if code := TriggerChecker(index.project).fingerprints([repair.new for repair in repairs if repair.new]):
+    new_anchors = [repair.new for repair in repairs if repair.new]
+    if code := TriggerChecker(index.project).fingerprints(new_anchors, note.title, note.body):
         data["code"] = code
     return Plan(additions=[journal_records.amending(index, note, "edit", data)], diff_of_notes=diff, built_on=[note])

@@ -38,6 +38,10 @@ class Anchor(NamedTuple):
         return self.path
 
     @property
+    def is_whole(self) -> bool:
+        return not self.symbol and not self.lines
+
+    @property
     def may_be_glob(self) -> bool:
         """A literal file comes first: `app/[id]/page.tsx` names itself."""
         return any(sign in self.path for sign in "*?[{")

@@ -29,8 +29,8 @@ class Code:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "Work")
 
-    def save(self, spelling):
-        saved, remark = fingerprint(str(self.root), spelling)
+    def save(self, spelling, text="`refund` keeps a fee"):
+        saved, remark = fingerprint(str(self.root), spelling, text)
         in_git = saved and (self.root / ".git").exists()
         self.saved[spelling] = saved | ({"commit": self.git("rev-parse", "HEAD")} if in_git else {})
         return remark

@@ -1,0 +1,81 @@
+"""What each commit did to which files, read from git in one go."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cached_property
+from time import gmtime, strftime
+from typing import NamedTuple
+
+from kb_recall.store.path_set import PathSet
+
+RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
+LOG = ("log", "--format=%x01%H %ct", "--date-order", "--root", "--no-show-signature", *RAW)
+_RAW_ENTRY = r":\d+ \d+ \w+ (\w+) (\w+)\0([^\0]+)\0"
+_COMMIT_OR_ENTRY = re.compile(rf"\x01(\w+) (\d+)|{_RAW_ENTRY}")
+_SHORTEST_ID = 7
+
+
+class LoggedCommit(NamedTuple):
+    id: str
+    seconds: int  # since 1970
+    paths: list[str]
+
+    def is_since(self, time: str) -> bool:
+        """`time` is in UTC, as a journal writes it."""
+        return strftime("%Y-%m-%dT%H:%M:%SZ", gmtime(self.seconds)) >= time
+
+
+class FileEvent(NamedTuple):
+    """What one commit did to one file."""
+
+    age: int  # the commit's place in the log: 0 for the newest
+    blob: str  # empty if it removed the file
+    is_addition: bool
+
+
+class CommitLog:
+    def __init__(self, output: str) -> None:
+        """`output` is git's answer to `LOG`."""
+        self.commits: list[LoggedCommit] = []  # newest first
+        self._events: dict[str, list[FileEvent]] = defaultdict(list)
+        for commit, seconds, blob, status, path in _COMMIT_OR_ENTRY.findall(output):
+            if commit:
+                self.commits.append(LoggedCommit(commit, int(seconds), []))
+                continue
+            self.commits[-1].paths.append(path)
+            self._events[path].append(FileEvent(len(self.commits) - 1, "" if status == "D" else blob, status == "A"))
+
+    def events(self, path: str) -> list[FileEvent]:
+        """Newest first."""
+        return self._events.get(path, [])
+
+    def writes(self, path: str) -> list[FileEvent]:
+        return [event for event in self.events(path) if event.blob]
+
+    def removal(self, path: str) -> FileEvent | None:
+        """The last one."""
+        return next((event for event in self.events(path) if not event.blob), None)
+
+    def age_of(self, commit: str) -> int | None:
+        """None unless the commit, whose id may be shortened, is in the log."""
+        ages = self._ages_by_short_id.get(commit[:_SHORTEST_ID], [])
+        return next((age for age in ages if self.commits[age].id.startswith(commit)), None)
+
+    @cached_property
+    def paths(self) -> PathSet:
+        """All that there ever were."""
+        return PathSet(self._events)
+
+    @cached_property
+    def _ages_by_short_id(self) -> dict[str, list[int]]:
+        ages = defaultdict(list)
+        for age, commit in enumerate(self.commits):
+            ages[commit.id[:_SHORTEST_ID]].append(age)
+        return ages
+
+
+def blobs_written(diff: str) -> dict[str, str]:
+    """By path, from git's answer to a diff with the `RAW` options. A file that was removed has an empty blob."""
+    return {path: "" if status == "D" else blob for blob, status, path in re.findall(_RAW_ENTRY, diff)}

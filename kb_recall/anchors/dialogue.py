@@ -1,0 +1,110 @@
+"""Git commands that answer one question after another, so that a thousand questions take one process."""
+
+from __future__ import annotations
+
+import subprocess
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, TypeVar
+
+from kb_recall import git
+
+Answer = TypeVar("Answer")
+_END = b"end of answer\n"  # diff-tree repeats a line that names no commit
+
+
+class Dialogue:
+    """The process is started by the first question, and ends with this object."""
+
+    def __init__(self, root: str, *arguments: str) -> None:
+        self._root = root
+        self._arguments = arguments
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def ask(self, question: bytes, read_answer: Callable[[IO[bytes]], Answer]) -> Answer:
+        """Raises GitError if git gives up, and starts it again for the next question."""
+        if not self._process:
+            self._process = git.start(self._root, *self._arguments)
+            weakref.finalize(self, _end, self._process)
+        process = self._process
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(question)
+            process.stdin.flush()
+            return read_answer(process.stdout)
+        except (OSError, EOFError):
+            _end(process)
+            self._process = None
+            raise git.GitError(f"git {self._arguments[0]} gave no answer.") from None
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError), process:  # leaving it closes the pipes, and waits
+        process.kill()
+
+
+def _read_until(stream: IO[bytes], end: bytes) -> bytes:
+    data = bytearray()
+    while not data.endswith(end):
+        byte = stream.read(1)
+        if not byte:
+            raise EOFError
+        data += byte
+    return bytes(data).removesuffix(end)
+
+
+class Blobs:
+    def __init__(self, root: str) -> None:
+        self._dialogue = Dialogue(root, "cat-file", "--batch")
+
+    def read(self, name: str) -> bytes:
+        """Raises GitError if this clone does not have it. Nothing is fetched."""
+        is_one_line = "\n" not in name and "\0" not in name
+        data = self._dialogue.ask(f"{name}\n".encode(), _read_blob) if is_one_line else None
+        if data is None:
+            raise git.GitError(f"This clone does not have {name}.")
+        return data
+
+
+def _read_blob(stream: IO[bytes]) -> bytes | None:
+    *_, kind, size = _read_until(stream, b"\n").split(b" ")
+    if not size.isdigit():  # it is missing
+        return None
+    data = stream.read(int(size))
+    _read_until(stream, b"\n")
+    return data if kind == b"blob" else None
+
+
+class IgnoreRules:
+    def __init__(self, root: str) -> None:
+        self._dialogue = Dialogue(root, "check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
+
+    def cover(self, path: str) -> bool:
+        """As a file or as a folder."""
+        with suppress(git.GitError):  # there is no repository, or the path leads through a link
+            return any(self._dialogue.ask(f"./{path}{end}\0".encode(), _read_is_ignored) for end in ("", "/"))
+        return False
+
+
+def _read_is_ignored(stream: IO[bytes]) -> bool:
+    _file, _line, pattern, _path = (_read_until(stream, b"\0") for _ in range(4))
+    return bool(pattern) and not pattern.startswith(b"!")
+
+
+class Renames:
+    def __init__(self, root: str) -> None:
+        options = ("--no-commit-id", "-r", "-z", "-M", "--diff-filter=R", "--name-status", "--relative")
+        self._dialogue = Dialogue(root, "diff-tree", "--stdin", *options)
+        self._by_commit: dict[str, dict[str, str]] = {}
+
+    def made_by(self, commit: str) -> dict[str, str]:
+        """Each new name, by the old one."""
+        if commit not in self._by_commit:
+            answer = self._dialogue.ask(f"{commit}\n".encode() + _END, lambda stream: _read_until(stream, _END))
+            fields = answer.decode(errors="replace").split("\0")
+            old_names = fields[1::3]  # each rename is a status and two names
+            new_names = fields[2::3]
+            self._by_commit[commit] = dict(zip(old_names, new_names, strict=True))
+        return self._by_commit[commit]
