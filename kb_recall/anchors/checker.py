@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
-from kb_recall.anchors import absence
+from kb_recall.anchors import absence, moves
 from kb_recall.anchors.code_changes import changes_between
 from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint
 from kb_recall.anchors.history import ProjectHistory
@@ -113,6 +113,22 @@ class Checker:
         target = Anchor.parse(verdict.moved_to or spelling)
         new = self._worktree.source(target.path) if verdict.state is AnchorState.CHANGED else None
         return "".join(change.diff for change in changes_between(old, anchor, new, target, fingerprint))
+
+    def present_place(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> str:
+        """The anchor for where its code now is. Lines that were edited may have drifted too."""
+        present = verdict.moved_to or spelling
+        anchor = Anchor.parse(spelling)
+        if not anchor.lines or verdict.state is not AnchorState.CHANGED:
+            return present
+        fingerprint = Fingerprint.read(saved)
+        old = self._original(anchor, fingerprint)
+        new = self._worktree.source(Anchor.parse(present).path)
+        if not old or not new:
+            return present
+        lines = moves.edited_lines(old, fingerprint.lines_in(old, anchor.lines) or anchor.lines, new)
+        if lines in (None, anchor.lines):
+            return present
+        return str(Anchor(new.path, lines=lines))
 
     def _original(self, anchor: Anchor, fingerprint: Fingerprint) -> Source | None:
         if not fingerprint.digest or not self._worktree.holds(anchor):

@@ -17,10 +17,9 @@ _COMMIT_OR_ENTRY = re.compile(rf"\x01(\w+) (\d+)|{_RAW_ENTRY}")
 _SHORTEST_ID = 7
 
 
-class LoggedCommit(NamedTuple):
+class _Commit(NamedTuple):
     id: str
     seconds: int  # since 1970
-    paths: list[str]
 
     def is_since(self, time: str) -> bool:
         """`time` is in UTC, as a journal writes it."""
@@ -38,13 +37,12 @@ class FileEvent(NamedTuple):
 class CommitLog:
     def __init__(self, output: str) -> None:
         """`output` is git's answer to `LOG`."""
-        self.commits: list[LoggedCommit] = []  # newest first
+        self.commits: list[_Commit] = []  # newest first
         self._events: dict[str, list[FileEvent]] = defaultdict(list)
         for commit, seconds, blob, status, path in _COMMIT_OR_ENTRY.findall(output):
             if commit:
-                self.commits.append(LoggedCommit(commit, int(seconds), []))
+                self.commits.append(_Commit(commit, int(seconds)))
                 continue
-            self.commits[-1].paths.append(path)
             self._events[path].append(FileEvent(len(self.commits) - 1, "" if status == "D" else blob, status == "A"))
 
     def events(self, path: str) -> list[FileEvent]:

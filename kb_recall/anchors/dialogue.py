@@ -6,7 +6,7 @@ import subprocess
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 from kb_recall import git
 
@@ -55,26 +55,50 @@ def _read_until(stream: IO[bytes], end: bytes) -> bytes:
     return bytes(data).removesuffix(end)
 
 
-class Blobs:
+class GitCommit(NamedTuple):
+    id: str
+    parents: list[str]
+
+
+class _GitObject(NamedTuple):
+    id: str
+    kind: str
+    data: bytes
+
+
+class GitObjects:
+    """Nothing is fetched."""
+
     def __init__(self, root: str) -> None:
         self._dialogue = Dialogue(root, "cat-file", "--batch")
 
-    def read(self, name: str) -> bytes:
-        """Raises GitError if this clone does not have it. Nothing is fetched."""
-        is_one_line = "\n" not in name and "\0" not in name
-        data = self._dialogue.ask(f"{name}\n".encode(), _read_blob) if is_one_line else None
-        if data is None:
+    def blob(self, name: str) -> bytes:
+        """Raises GitError if this clone does not have it."""
+        found = self._object(name)
+        if not found or found.kind != "blob":
             raise git.GitError(f"This clone does not have {name}.")
-        return data
+        return found.data
+
+    def commit(self, name: str) -> GitCommit | None:
+        found = self._object(name)
+        if not found or found.kind != "commit":
+            return None
+        header = found.data.partition(b"\n\n")[0].decode(errors="replace").split("\n")
+        return GitCommit(found.id, [line.removeprefix("parent ") for line in header if line.startswith("parent ")])
+
+    def _object(self, name: str) -> _GitObject | None:
+        if "\n" in name or "\0" in name:
+            return None
+        return self._dialogue.ask(f"{name}\n".encode(), _read_object)
 
 
-def _read_blob(stream: IO[bytes]) -> bytes | None:
-    *_, kind, size = _read_until(stream, b"\n").split(b" ")
+def _read_object(stream: IO[bytes]) -> _GitObject | None:
+    *name, kind, size = _read_until(stream, b"\n").decode(errors="replace").split(" ")
     if not size.isdigit():  # it is missing
         return None
     data = stream.read(int(size))
     _read_until(stream, b"\n")
-    return data if kind == b"blob" else None
+    return _GitObject(name[0], kind, data)
 
 
 class IgnoreRules:

@@ -16,6 +16,7 @@ from kb_recall.git import GitError
 from kb_recall.store.anchor import Anchor, LineRange
 
 VERSION = 1
+COMMIT_DIGITS = 12
 _HASH = re.compile(r"[0-9a-f]{7,64}")
 _MOST_SUGGESTIONS = 3
 _RESEMBLANCE = 65  # out of 100

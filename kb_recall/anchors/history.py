@@ -118,7 +118,7 @@ class ProjectHistory:
             return False
         if anchor.is_whole:
             return True
-        versions = (Source(anchor.path, self.worktree.blobs.read(write.blob)) for write in log.writes(anchor.path))
+        versions = (Source(anchor.path, self.worktree.objects.blob(write.blob)) for write in log.writes(anchor.path))
         if anchor.lines:
             return any(fingerprint.is_in(version, anchor) for version in islice(versions, MAX_VERSIONS))
         last_part = split_name(anchor.symbol)[-1:]
@@ -219,7 +219,7 @@ class ProjectHistory:
         if not self.head or not name:
             return None
         try:
-            data = self.worktree.blobs.read(name)
+            data = self.worktree.objects.blob(name)
         except (git.GitError, ValueError):
             return None
         source = Source(path, data)

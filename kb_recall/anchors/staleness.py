@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import SavedFingerprint
 from kb_recall.anchors.narrowing import Wording
+from kb_recall.anchors.own_work import OwnWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.anchors.worktree import Worktree, commit_tree
 from kb_recall.errors import RefusedError
@@ -39,11 +40,11 @@ def checker_for(index: Index, ref: str = "") -> Checker:
 
 
 def check(index: Index, checker: Checker) -> list[Checked]:
-    """Judge every anchor of a current note or README, and keep the results for delivery."""
+    """Judge every anchor of a current note or README, and keep the results for delivery in this checkout."""
     anchored = index.entries.anchored_outside(GLOBAL_KB)  # its paths belong to no one project
     results = list(judged(index, checker, anchored))
-    index.entries.set_stale(_remarks_by_row(index, results))
-    index.triggers.set_moved_files(_moved_files(results))
+    own_work = OwnWork(index, checker.history, which_kb.current_work(index))
+    index.stale_marks.replace(_remarks_by_row(results, own_work), _moved_files(results))
     return results
 
 
@@ -87,21 +88,16 @@ def _test_for_elsewhere(index: Index) -> Callable[[Knowledge], bool]:
     return is_from_elsewhere
 
 
-def _remarks_by_row(index: Index, results: list[Checked]) -> dict[int, str]:
-    """What delivery says beside each stale entry, and beside the README items that were promoted from it."""
+def _remarks_by_row(results: list[Checked], own_work: OwnWork) -> dict[int, str]:
+    """What delivery says beside each stale entry."""
     remarks = {}
-    for result in results:
-        entry = result.entry
+    for entry, anchor, fingerprint, verdict in results:
         # A trigger for a file that is yet to be written says nothing against its note.
-        never_had_code = isinstance(entry, Note) and not result.fingerprint
-        if not result.is_stale or never_had_code:
+        never_had_code = isinstance(entry, Note) and not fingerprint
+        if not verdict.is_stale or never_had_code or own_work.explains(entry.slug, anchor, fingerprint):
             continue
-        fate = "has changed" if result.verdict.state is AnchorState.CHANGED else "is gone"
-        rows = [entry.row]
-        if isinstance(entry, Note) and entry.item_row:
-            rows += index.items.rows_promoted_from(entry.id, entry.row)
-        for row in rows:
-            remarks[row] = f"{result.anchor} {fate}"
+        fate = "has changed" if verdict.state is AnchorState.CHANGED else "is gone"
+        remarks[entry.row] = f"{anchor} {fate}"
     return remarks
 
 

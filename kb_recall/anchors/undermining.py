@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kb_recall.anchors import staleness
 from kb_recall.anchors.code_changes import CodeChange, CodeChanges
+from kb_recall.anchors.own_work import OwnWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
@@ -27,17 +28,20 @@ class Undermined(NamedTuple):
 def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
     """What `head`, or else the working tree, has done to anchored code since it left `base`.
 
-    A feature's own notes are left out, since its branch is where they are carried out.
+    A feature's own notes are left out, since its branch is where they are carried out. So is what a
+    feature that it is stacked on did to the code of that feature's notes.
     """
     own_slug = _slug_at(index, head)
     entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != own_slug]
     found = []
     with staleness.checker_for(index, head) as checker:
         code_changes = CodeChanges(checker.history, base)
+        own_work = OwnWork(index, checker.history, None)
         for entry, anchor, saved, verdict in staleness.judged(index, checker, entries):
             if verdict.state is AnchorState.CURRENT:
                 continue
-            if changes := code_changes.to(anchor, saved, verdict):
+            changes = code_changes.to(anchor, saved, verdict)
+            if changes and not own_work.explains(entry.slug, anchor, saved):
                 found.append(Undermined(entry, anchor, verdict, changes))
     return found
 
@@ -45,8 +49,10 @@ def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
 def _slug_at(index: Index, head: str) -> str:
     """Empty if it is no feature's work."""
     if head in ("", "HEAD"):
-        slug = which_kb.current_kb(index)
-        return "" if slug in STANDING_KBS else slug
+        work = which_kb.current_work(index)
+        if work.slug:
+            return "" if work.slug in STANDING_KBS else work.slug
+        head = work.branch  # its feature may have been finished ahead of the merge
     without_remote = head.partition("/")[2]
     feature = which_kb.listing(index, head) or which_kb.listing(index, without_remote)
     return feature.slug if feature else ""

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.anchors.dialogue import Blobs, IgnoreRules
+from kb_recall.anchors.dialogue import GitObjects, IgnoreRules
 from kb_recall.anchors.languages import family_of
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.tokens import digest
@@ -43,7 +43,7 @@ class Worktree:
 
     def __init__(self, root: str) -> None:
         self.root = root
-        self.blobs = Blobs(root)
+        self.objects = GitObjects(root)
         self._ignore_rules = IgnoreRules(root)
         self._sources: dict[str, Source | None] = {}
         self._real_folders: dict[str, str | None] = {}
@@ -53,7 +53,7 @@ class Worktree:
         if path not in self._sources:
             source = self.read(path)
             if not source and (blob := self._left_out.get(path)):
-                source = Source(path, self.blobs.read(blob))
+                source = Source(path, self.objects.blob(blob))
             self._sources[path] = source
         return self._sources[path]
 
@@ -198,7 +198,7 @@ class CommitTree(Worktree):
 
     def read(self, path: str) -> Source | None:
         blob = self._listing.skipped.get(path)
-        return Source(path, self.blobs.read(blob)) if blob else None
+        return Source(path, self.objects.blob(blob)) if blob else None
 
     def has_folder_or_match(self, anchor: Anchor) -> bool:
         return self._path_set.has_any_under(anchor)

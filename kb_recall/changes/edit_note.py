@@ -102,7 +102,7 @@ def _new_fingerprints(
 def _bookkeeping(index: Index, note: Note, changes: NoteChanges, reach: NoteReach) -> list[Callable[[], object]]:
     steps: list[Callable[[], object]] = []
     if changes.still_true:
-        steps.append(partial(index.entries.clear_stale, note.id))
+        steps.append(partial(index.stale_marks.clear, note.row))
     if changes.muted is True:
         steps.append(partial(marks.add, index.project.home, "muted", note.id))
     if changes.muted is False:

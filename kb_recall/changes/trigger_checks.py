@@ -21,7 +21,6 @@ from kb_recall.store.project import Project
 
 BROAD_FILES = 50
 MOST_REMARKS = 3
-_COMMIT_DIGITS = 12
 _ANY_FILES = ["a.py", "src/pay/b.ts", "docs/README.md", "x/y/z.q7"]
 _ANY_COMMANDS = (
     "ls", "git status", "npm test", "cat src/main.py", "python -m pytest -q", "make", "cd /tmp", "echo ok",
@@ -69,9 +68,10 @@ class TriggerChecker:
         """Today's code for each of a note's anchors. A glob, or what is not there, has an empty fingerprint."""
         if not spellings:
             return {}
-        from kb_recall.anchors.fingerprints import fingerprint  # with its parsers, too slow to load for every save
+        # With its parsers, it is too slow to load for every save.
+        from kb_recall.anchors.fingerprints import COMMIT_DIGITS, fingerprint
 
-        commit = self.project.checkout.commit()[:_COMMIT_DIGITS] if self.project.checkout else ""
+        commit = self.project.checkout.commit()[:COMMIT_DIGITS] if self.project.checkout else ""
         found: dict[str, Fingerprint] = {}
         for spelling in spellings:
             taken, remark = fingerprint(self.project.root, spelling, f"{title}\n{body}")

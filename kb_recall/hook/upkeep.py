@@ -7,7 +7,7 @@ from contextlib import suppress
 from kb_recall.delivery import conversation
 from kb_recall.index.connection import UNWRITABLE
 from kb_recall.index.database import Index
-from kb_recall.store import background
+from kb_recall.store import background, check_requests
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.home import read_small
 from kb_recall.store.project import Project
@@ -64,9 +64,10 @@ def _check_anchors_if_code_changed(index: Index) -> None:
     stamps = [file_stamp(os.path.join(project.root, anchor.partition(":")[0])) for anchor in anchors]
     if project.checkout:
         stamps.append(project.checkout.stamp())
-    chore = Chore(project, "checked", conversation.checksum(repr(stamps)))
+    chore = Chore(project, f"checked-{check_requests.checkout_key(project)}", conversation.checksum(repr(stamps)))
     if chore.is_due():
         chore.record_as_done()  # first: where this fails, the job would be started every time
+        check_requests.add(project)
         background.start(project, "check")
 
 

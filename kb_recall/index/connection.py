@@ -24,6 +24,7 @@ UNWRITABLE = (
     apsw.ProtocolError,
 )
 MANY = "(SELECT value FROM json_each(?))"
+THIS_CHECKOUT = "this_checkout()"  # the root of the one that is asking
 
 
 def many(values: Iterable[object]) -> bytes:
@@ -35,12 +36,18 @@ class Connection:
     tables = schema.TABLES
     version = schema.VERSION
 
-    def __init__(self, path: str, busy_milliseconds: int, rebuild: Callable[[], None]) -> None:
-        """`rebuild` is called when a query meets damage, and the query is then tried again."""
+    def __init__(
+        self, path: str, busy_milliseconds: int, rebuild: Callable[[], None], checkout: Callable[[], str] = lambda: ""
+    ) -> None:
+        """`rebuild` is called when a query meets damage, and the query is then tried again.
+
+        `checkout` gives the value of `THIS_CHECKOUT`. An index that is kept open serves one after another.
+        """
         self.path = path
         self.on_disk = True
         self._busy_milliseconds = busy_milliseconds
         self._rebuild = rebuild
+        self._checkout = checkout
         self._connect()
 
     def _connect(self) -> None:
@@ -60,12 +67,16 @@ class Connection:
     def _open(self, path: str) -> None:
         self.db = apsw.Connection(path)
         self.db.set_busy_timeout(self._busy_milliseconds)
+        self.db.create_scalar_function("this_checkout", self._checkout_as_text, 0, deterministic=True)
         version = self.db.pragma("user_version")
         self.db.pragma("synchronous", "normal")
         if version == 0:
             self._create_tables()
         elif version != self.version or self.db.readonly("main"):
             raise apsw.CorruptError("another release's cache, or one that we cannot write")
+
+    def _checkout_as_text(self, *_: object) -> str:
+        return self._checkout().encode(errors="backslashreplace").decode()
 
     def _create_tables(self) -> None:
         use_write_ahead_log(self.db)

@@ -28,7 +28,7 @@ class Index(IndexReader):
         self.hurried = hurried
         self.complete = True
         patience = HURRIED_BUSY_MILLISECONDS if hurried else BUSY_MILLISECONDS
-        super().__init__(project, Connection(self.path, patience, self.rebuild))
+        super().__init__(project, Connection(self.path, patience, self.rebuild, lambda: self.project.root))
 
     @property
     def on_disk(self) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb_recall.index.connection import MANY, Connection, many
+from kb_recall.index.connection import MANY, THIS_CHECKOUT, Connection, many
 from kb_recall.index.note_details import Flags
 from kb_recall.index.records import (
     ABANDONED,
@@ -31,6 +31,11 @@ LISTED = "retired = '' AND hidden = 0"  # not hidden behind its own README item,
 NOT_A_COPY = "(twin OR NOT hidden)"
 STANDING = "(always OR guard OR pinned OR golden)"
 NEWEST_FIRST = "ORDER BY time DESC, row DESC"
+# What has become of an entry's code in this checkout, or nothing. A promoted item shares its note's mark.
+STALE = (
+    f"coalesce((SELECT remark FROM stale_marks WHERE checkout = {THIS_CHECKOUT}"
+    " AND entry IN (entries.row, iif(entries.section = '', 0, entries.twin))), '')"
+)
 
 _TIERS = tuple(Tier)
 _RETIREMENTS = {"": None, str(FORGOTTEN): FORGOTTEN, str(ABANDONED): ABANDONED}
@@ -65,7 +70,8 @@ class EntryRow(NamedTuple):
     details: str
 
 
-_SELECT = f"SELECT {', '.join(EntryRow._fields)} FROM entries WHERE"
+_COLUMNS = [STALE if field == "stale" else field for field in EntryRow._fields]
+_SELECT = f"SELECT {', '.join(_COLUMNS)} FROM entries WHERE"
 
 
 def rows(sql: Connection, where: str, *values: object) -> list[EntryRow]:

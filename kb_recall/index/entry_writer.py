@@ -144,6 +144,7 @@ class EntryWriter:
         targets = self._sql.column(f"DELETE FROM links WHERE entry IN {MANY} RETURNING target", rows)
         self._touched_ids.update(targets)
         self._sql.query(f"DELETE FROM triggers WHERE entry IN {MANY}", rows)
+        self._sql.query(f"DELETE FROM stale_marks WHERE entry IN {MANY}", rows)
 
     def _drop_amendments(self, rows: bytes) -> None:
         dropped = self._sql.query(f"DELETE FROM amendments WHERE row IN {MANY} RETURNING target, kind, details", rows)

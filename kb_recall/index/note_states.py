@@ -18,7 +18,7 @@ from kb_recall.store.project import PRIVATE_KBS
 SHORTEST_ID = 4
 LONGEST_ID = 32
 # The columns that a promoted item takes from its note.
-_SHARED_COLUMNS = ("retired", "confidence", "always", "guard", "pinned", "golden", "stale", "author", "date", "time")
+_SHARED_COLUMNS = ("retired", "confidence", "always", "guard", "pinned", "golden", "author", "date", "time")
 # Of some prefixes of ids, those with which anything has happened, or had until now.
 _INVOLVED_PREFIXES = f"""
     SELECT value FROM json_each(?) WHERE
@@ -131,10 +131,9 @@ class _IdGroup:
         details = json.loads(self._sql.value("SELECT saved_details FROM entries WHERE row = ?", note.row))
         for amendment in history:
             _apply(amendment, details)
-        stale = note.stale
         if details != json.loads(note.details):
             self._store_details(note, details)
-            stale = ""  # that was a verdict on its former anchors
+            self._index.stale_marks.clear(note.row)  # that was a verdict on its former anchors
         confidence = outcomes.confidence_after(history, NoteDetails.of(details).conversation)
         flags = Flags.of(details)
         return note._replace(
@@ -144,7 +143,6 @@ class _IdGroup:
             always=flags.always,
             guard=flags.guard,
             pinned=flags.pinned,
-            stale=stale,
         )
 
     def _store_details(self, note: EntryRow, details: StoredDetails) -> None:

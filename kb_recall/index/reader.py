@@ -11,6 +11,7 @@ from kb_recall.index.queries.files import FileQueries
 from kb_recall.index.queries.items import ItemQueries
 from kb_recall.index.queries.links import LinkQueries
 from kb_recall.index.queries.notes import NoteQueries
+from kb_recall.index.queries.stale_marks import StaleMarkQueries
 from kb_recall.index.queries.triggers import TriggerQueries
 from kb_recall.index.queries.words import WordQueries
 from kb_recall.index.records import Feature
@@ -28,6 +29,7 @@ class IndexReader:
         self.links = LinkQueries(connection)
         self.amendments = AmendmentQueries(connection)
         self.triggers = TriggerQueries(connection)
+        self.stale_marks = StaleMarkQueries(connection)
         self.words = WordQueries(connection)
         self.counts = CountQueries(connection)
         self.files = FileQueries(connection)

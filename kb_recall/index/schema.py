@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 10
+VERSION = 11
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -25,7 +25,7 @@ CREATE TABLE entries (
     -- `twin` is the row of a note's README item, or of an item's note; `rival` that of another version of a note.
     -- What amendments, links and promotion have made of it.
     retired TEXT DEFAULT '', twin INT DEFAULT 0, rival INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
-    always INT, guard INT, pinned INT, golden INT DEFAULT 0, stale TEXT DEFAULT '',
+    always INT, guard INT, pinned INT, golden INT DEFAULT 0,
     title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT
 );
 CREATE INDEX entries_by_file ON entries (slug, file, hash);
@@ -34,7 +34,6 @@ CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
 CREATE INDEX entries_by_digest ON entries (digest);
 CREATE INDEX entries_listed ON entries (slug, tier, time) WHERE retired = '' AND hidden = 0;
 CREATE INDEX notes_current ON entries (slug) WHERE section = '' AND retired = '';
-CREATE INDEX entries_stale ON entries (stale) WHERE stale != '';
 CREATE INDEX entries_standing ON entries (slug) WHERE always OR guard OR pinned OR golden;
 
 CREATE TABLE amendments (
@@ -57,6 +56,9 @@ CREATE TABLE triggers (
     kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_entry ON triggers (entry);
+
+-- What has become of an entry's code, in the checkout with this root.
+CREATE TABLE stale_marks (entry INT, checkout TEXT, remark TEXT, PRIMARY KEY (entry, checkout)) WITHOUT ROWID;
 
 CREATE TABLE terms (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
 CREATE VIRTUAL TABLE texts USING fts5 (terms, content='', tokenize='ascii');

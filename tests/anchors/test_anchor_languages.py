@@ -115,7 +115,9 @@ def test_formatting_is_told_from_an_edit(code, suffix, before, after, state):
     code.write(f"a.{suffix}", before + "\n")
     code.save(f"a.{suffix}")
     code.write(f"a.{suffix}", after + "\n")
-    assert code.check(f"a.{suffix}").state == state
+    digest_before = code.saved[f"a.{suffix}"]["h"]
+    code.save(f"a.{suffix}")
+    assert (code.saved[f"a.{suffix}"]["h"] == digest_before) == (state == "current")
 
 
 def test_deeply_nested_code(code):

@@ -16,6 +16,11 @@ def note(ana):
     return ana.save("[gotcha] Charges are in cents", "--file", "src/pay.py::charge")
 
 
+@pytest.fixture
+def projects_note(ana):
+    return ana.save("[gotcha] Charges are in cents", "--file", "src/pay.py::charge", "--feature", "_project")
+
+
 @pytest.mark.parametrize(
     ("code", "state"),
     [
@@ -26,17 +31,17 @@ def note(ana):
         ("RETRIES = 1\n", "gone"),
     ],
 )
-def test_what_becomes_of_an_anchored_symbol(ana, note, code, state):
+def test_what_becomes_of_an_anchored_symbol(ana, projects_note, code, state):
     ana.write("src/pay.py", code)
     assert states(ana) == {"src/pay.py::charge": state}
     assert ("may be stale" in ana.opening()) == (state != "current")
 
 
-def test_a_changed_note_is_marked_and_shown_its_diff_until_it_is_confirmed(ana, server, note):
+def test_a_changed_note_is_marked_and_shown_its_diff_until_it_is_confirmed(ana, server, projects_note):
     ana.write("src/pay.py", PAY.replace("100", "1000"))
     assert "+    return amount * 1000" in ana.recall("check")
     assert "src/pay.py::charge has changed" in ana.opening()
-    server.call("update_memory", id=note, still_true=True)
+    server.call("update_memory", id=projects_note, still_true=True)
     assert "stale" not in ana.opening()
     assert states(ana) == {"src/pay.py::charge": "current"}
 

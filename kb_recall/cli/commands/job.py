@@ -8,7 +8,7 @@ from collections.abc import Callable
 from kb_recall.cli import terminal
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.store import files, usage
+from kb_recall.store import check_requests, files, usage
 
 
 def run(name: str) -> None:
@@ -30,8 +30,10 @@ def _check(index: Index) -> None:
     from kb_recall.anchors import staleness
 
     index.refresh()
-    with staleness.checker_for(index) as checker:
-        staleness.check(index, checker)
+    for project in check_requests.take_all(index.project):
+        index.project = project
+        with staleness.checker_for(index) as checker:
+            staleness.check(index, checker)
 
 
 def _embed(index: Index) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from kb_recall.index.connection import MANY, Queries, many
-from kb_recall.index.entry_table import CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_NOTE, LISTED
+from kb_recall.index.entry_table import CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_NOTE, LISTED, STALE
 from kb_recall.index.records import STARTING_CONFIDENCE, Tier
 
 
@@ -74,7 +74,7 @@ class CountQueries(Queries):
     def groups(self, byline_chars: int) -> list[EntryGroup]:
         """`byline_chars` is added to the length of each entry that would be shown."""
         rows = self._sql.query(
-            f"""SELECT slug, {IS_NOTE}, tag, CASE WHEN retired != '' THEN 'retired' WHEN stale != '' THEN 'stale'
+            f"""SELECT slug, {IS_NOTE}, tag, CASE WHEN retired != '' THEN 'retired' WHEN {STALE} != '' THEN 'stale'
             WHEN golden THEN 'golden' WHEN twin THEN 'promoted' ELSE 'current' END,
             count(*), sum(iif(hidden, 0, length(title) + length(body) + ?)) FROM entries GROUP BY 1, 2, 3, 4""",
             byline_chars,

@@ -1,6 +1,6 @@
 """`index.entries`: notes and README items together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from kb_recall.index import entry_table
 from kb_recall.index.connection import MANY, Queries, many
@@ -95,14 +95,3 @@ class EntryQueries(Queries):
 
     def newest_time(self) -> str:
         return str(self._sql.value("SELECT max(time) FROM entries") or "")
-
-    def set_stale(self, remarks: Mapping[int, str]) -> None:
-        """These rows are stale, each with what has become of its code. No others are."""
-        with self._sql.transaction():
-            before = dict(self._sql.query("SELECT row, stale FROM entries WHERE stale != ''"))
-            for row in before.keys() | remarks.keys():
-                if before.get(row) != remarks.get(row):
-                    self._sql.query("UPDATE entries SET stale = ? WHERE row = ?", remarks.get(row, ""), row)
-
-    def clear_stale(self, note_id: str) -> None:
-        self._sql.query("UPDATE entries SET stale = '' WHERE id != '' AND id = ?", note_id)

@@ -46,9 +46,6 @@ class ItemQueries(Queries):
     def sources_in_section(self, slug: str, section: str) -> list[str]:
         return self._sql.column("SELECT source FROM entries WHERE slug = ? AND section = ?", slug, section)
 
-    def rows_promoted_from(self, note_id: str, note_row: int) -> list[int]:
-        return self._sql.column("SELECT row FROM entries WHERE id != '' AND id = ? AND twin = ?", note_id, note_row)
-
     def slugs_holding(self, ids: Iterable[str], digests: Iterable[str]) -> list[str]:
         """The KBs whose READMEs have one of these notes, or one of these texts."""
         return self._sql.column(

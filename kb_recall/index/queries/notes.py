@@ -12,6 +12,7 @@ from kb_recall.index.entry_table import (
     LISTED,
     NEWEST_FIRST,
     NOT_A_COPY,
+    STALE,
     STANDING,
 )
 from kb_recall.index.queries.filtering import EntryFilter
@@ -70,7 +71,7 @@ class NoteQueries(Queries):
         where, values = wanted.condition()
         conditions = [IS_NOTE, NOT_A_COPY, where]
         if only_stale:
-            conditions.append("stale != ''")
+            conditions.append(f"{STALE} != ''")
         if not with_retired:
             conditions.append(CURRENT)
         return self._newest(" AND ".join(conditions), values, -1 if most is None else most)

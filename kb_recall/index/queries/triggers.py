@@ -89,13 +89,3 @@ class TriggerQueries(Queries):
             slug,
             most,
         )
-
-    def set_moved_files(self, moves: Iterable[tuple[str, int, str]]) -> None:
-        """Each is a new path in lower case, the row of its note, and the new anchor. They replace those before."""
-        with self._sql.transaction():
-            self._sql.query("DELETE FROM triggers WHERE kind = 'moved file'")
-            self._sql.db.executemany(
-                "INSERT OR IGNORE INTO triggers (kind, key, entry, pattern, spelling)"
-                " VALUES ('moved file', ?, ?, '', ?)",
-                list(moves),
-            )

@@ -1,0 +1,35 @@
+"""`index.stale_marks`: what the last check found. Each checkout has its own code, and so its own marks."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+from kb_recall.index.connection import MANY, THIS_CHECKOUT, Queries, many
+
+# A moved file needs no pattern, so that column says in which checkout the move was seen.
+# It triggers its note in all of them: one that has no such file never asks for it, and a new one is not yet checked.
+_MOVED_FILE = "kind = 'moved file'"
+
+
+class StaleMarkQueries(Queries):
+    def replace(self, remarks: Mapping[int, str], moves: Iterable[tuple[str, int, str]]) -> None:
+        """`remarks` are by row. A move is a new path in lower case, the row of its note, and the new anchor."""
+        with self._sql.transaction():
+            outdated = many([self._sql.value(f"SELECT {THIS_CHECKOUT}"), *self._removed_checkouts()])
+            self._sql.query(f"DELETE FROM stale_marks WHERE checkout IN {MANY}", outdated)
+            self._sql.query(f"DELETE FROM triggers WHERE {_MOVED_FILE} AND pattern IN {MANY}", outdated)
+            self._sql.db.executemany(f"INSERT INTO stale_marks VALUES (?, {THIS_CHECKOUT}, ?)", list(remarks.items()))
+            self._sql.db.executemany(
+                "INSERT OR IGNORE INTO triggers (kind, key, entry, pattern, spelling)"
+                f" VALUES ('moved file', ?, ?, {THIS_CHECKOUT}, ?)",
+                list(moves),
+            )
+
+    def _removed_checkouts(self) -> list[str]:
+        roots = self._sql.column(
+            f"SELECT checkout FROM stale_marks UNION SELECT pattern FROM triggers WHERE {_MOVED_FILE}"
+        )
+        return [root for root in roots if not os.path.isdir(root)]
+
+    def clear(self, note_row: int) -> None:
+        """In every checkout."""
+        self._sql.query("DELETE FROM stale_marks WHERE entry = ?", note_row)
