@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kb_recall.changes import kb_files, lasting_items, target
 from kb_recall.changes.lasting_items import LastingItem
-from kb_recall.changes.plans import Edit, Plan
+from kb_recall.changes.plans import Edit, Plan, combined
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
@@ -55,6 +55,11 @@ def plan_finish(
         feature_edit = feature_edit._replace(after=find_landing(index, feature).added_to(feature_edit.after))
     plan = Plan([finishing.project_edit(), feature_edit], built_on=copied_notes, can_be_undone=True)
     landing = Landing.recorded_in(front_matter.parse(feature_edit.after))
+    is_a_new_merge = feature.is_active or landing != Landing.recorded_in(front_matter.parse(feature_edit.file.text))
+    if status is FeatureStatus.FINISHED and is_a_new_merge:
+        from kb_recall.changes import merged_code  # with the parsers of code, too slow to load for every tool
+
+        plan = combined([plan, merged_code.plan_ties(index, feature, landing, finishing.dropped_ids)])
     return Finish(plan, slug, status, len(finishing.lasting), landing)
 
 
