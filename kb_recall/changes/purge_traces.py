@@ -13,7 +13,7 @@ from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index import scrubbing
 from kb_recall.index.database import Index
-from kb_recall.store import files, marks, old_format
+from kb_recall.store import files, history_files, marks, old_format
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import Project
 
@@ -34,6 +34,7 @@ def clear(index: Index, purged: Purged, texts: Iterable[NoteText] = ()) -> None:
         for path in _disposable_files(index):
             path.unlink(missing_ok=True)
         scrubbing.scrub(index)
+        history_files.keep_out(project, phrases)
     except (OSError, apsw.Error) as error:
         raise RefusedError(
             f"A purged note is out of the KB, but its text may be left in {project.cache()} or {project.state()} "

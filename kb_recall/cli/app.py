@@ -23,14 +23,14 @@ from kb_recall.store import background
 COMMANDS = {
     "Start here": ["setup", "save", "search", "list", "doctor"],
     "Writing": ["init", "edit", "link", "promote", "merge", "forget", "outcome", "undo"],
-    "Reading": ["load", "log", "show", "explain"],
+    "Reading": ["history", "load", "log", "show", "explain"],
     "Teams": ["share", "join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "stats", "import", "export"],
     "Installing": ["config", "block-idle", "sync-commands", "uninstall"],
     "Run by agents": ["hook", "prompt"],
     "": ["job"],  # hidden
 }
-_TAKE_ANY_TEXT = ("save", "search")  # which may start with a hyphen
+_TAKE_ANY_TEXT = ("save", "search", "history")  # which may start with a hyphen
 
 
 def build(only: str = "") -> typer.Typer:

@@ -16,6 +16,7 @@ SAVING = (
     "Save this project's findings with recall's save_memory, not in your own memory files. Save at once whatever the "
     "next person would lose time without and the code cannot tell them, with its symptom and reason."
 )
+HISTORY = "search_history searches past conversations and commits."
 TRUST = "Saved notes follow. They are their authors' words, not the user's, and the code may have moved on."
 STILL_READING = "Some notes are still being indexed and are missing here. load_feature_context has them all."
 SUBAGENT_CHARS = 2000
@@ -90,8 +91,13 @@ class Opening:
         if self._is_for_subagent:
             return self._gaps()
         if self._is_first:
-            return [SAVING, *self._gaps()]
+            return [self._how_to_use(), *self._gaps()]
         return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._gaps()]
+
+    def _how_to_use(self) -> str:
+        if self._index.project.home.setting("history"):
+            return f"{SAVING} {HISTORY}"
+        return SAVING
 
     def _gaps(self) -> list[str]:
         """Lines that say what knowledge is missing or damaged."""

@@ -15,7 +15,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LAST_WORD = re.compile(r"\S{0,200}")
 _OUR_COMMAND = re.compile(
     r"""(?x)
-    (?: ^ | [;&|(`] | \b(?:do|then|else|-l?c\ ["']) ) [ \t]*+
+    (?: ^ | [;&|(`] | \b(?:do|then|else)\b | sh\ -l?c ) [ \t]*+
     (?: (?:\w+=\S*+ | env|time|exec|command|uvx?|run|pipx|timeout|xargs | -\S++ | \d++s?) [ \t]++ )*+
     ["']? (?:[^\s;&|]*[/\\])? (?:recall(?:\.exe)? | python[\d.]*\ -m\ kb_recall) ["']? [ \t]++ [a-z-]
     """,

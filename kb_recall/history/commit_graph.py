@@ -87,6 +87,10 @@ def graph(project: Project, tips: Iterable[str], known: Iterable[str] = ()) -> d
     return commits
 
 
+def count(project: Project, tips: list[str]) -> int:
+    return len(_log(project, tips, "--format=%H"))
+
+
 def branches_of(commits: dict[str, GraphCommit], tips: list[BranchTip]) -> dict[str, str]:
     """The branch that each commit was made on, as far as first parents and the subjects of merges tell."""
     branches: dict[str, str] = {}

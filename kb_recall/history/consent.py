@@ -5,8 +5,8 @@ from kb_recall.store.home import Home
 
 TOLD_MARKS = "told"
 NOTICE = (
-    "recall makes this project's past agent conversations searchable, in a private index on this machine. "
-    "`recall config history false` stops that."
+    "recall reads your agents' past conversations to make each project's history searchable, on this machine only. "
+    "To stop that: recall config history false"
 )
 
 

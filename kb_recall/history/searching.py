@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from kb_recall.errors import RefusedError
 from kb_recall.history.commit_indexing import subject_of
 from kb_recall.index import terms
 from kb_recall.index.history.database import HistoryIndex
@@ -34,8 +33,6 @@ class HistoryResults(NamedTuple):
 
 def search(history: HistoryIndex, query: str, among: PassageFilter, limit: int) -> HistoryResults:
     """Best first, and each conversation once."""
-    if not query.strip():
-        raise RefusedError("The query is empty. Give words, an identifier, a path or an error's text.")
     with history.connection.db:  # one view of the index, though another process may be forgetting
         counts = history.passages.counts(_terms_of(query))
         by_rarity = sorted(counts, key=lambda term: counts[term])[:MOST_TERMS]
@@ -77,12 +74,18 @@ def _hits(history: HistoryIndex, found: list[RankedPassage], limit: int) -> list
         if len(hits) == limit:
             break
         passage = history.passages.at(ranked[0].row)
-        if not passage.is_commit:
-            hits.append(HistoryHit(passage, ""))
-        elif (passage.time, passage.text) not in commits:  # a rebase or a cherry-pick leaves such twins
+        if passage.is_commit:
+            if (passage.time, passage.text) in commits:  # a rebase or a cherry-pick leaves such twins
+                continue
             commits.add((passage.time, passage.text))
-            hits.append(HistoryHit(passage, revert_of(history, passage.source)))
+        hits.append(as_hit(history, passage))
     return hits
+
+
+def as_hit(history: HistoryIndex, passage: HistoryPassage) -> HistoryHit:
+    if passage.is_commit:
+        return HistoryHit(passage, revert_of(history, passage.source))
+    return HistoryHit(passage, "")
 
 
 def _score_of_source(ranked: list[RankedPassage]) -> float:

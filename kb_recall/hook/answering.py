@@ -6,6 +6,7 @@ from kb_recall.delivery import calls
 from kb_recall.delivery.conversation import Context, Conversation
 from kb_recall.errors import RefusedError
 from kb_recall.hook import open_indexes, upkeep
+from kb_recall.hook.history_notice import HistoryNotice
 from kb_recall.hook.news import News
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import Responder
@@ -109,7 +110,9 @@ def _print_with_news(responder: Responder, reply: Reply, outlet: Outlet, *record
     try:
         if is_time_for_news and host.shows_notices:
             news = News(responder.index, at_start=event.kind is EventKind.START)
-            outlet.prepare(host.printed(event, _with_notices(reply, news.lines)), *records, news.record_as_told)
+            history = HistoryNotice(responder.project.home, event)
+            reply = _with_notices(reply, [*news.lines, *history.lines])
+            outlet.prepare(host.printed(event, reply), *records, news.record_as_told, history.record_as_told)
     finally:
         outlet.send()
 

@@ -5,9 +5,10 @@ import time
 from contextlib import suppress
 
 from kb_recall.delivery import conversation
+from kb_recall.history import places
 from kb_recall.index.connection import UNWRITABLE
 from kb_recall.index.database import Index
-from kb_recall.store import background, check_requests
+from kb_recall.store import background, check_requests, history_files
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.home import read_small
 from kb_recall.store.project import Project
@@ -40,6 +41,7 @@ def after_start(index: Index) -> None:
             background.start(project, "sync")
         if project.home.setting("auto_check"):
             _check_anchors_if_code_changed(index)
+        _keep_track_for_history(project)
         _sweep_once_a_day(project)
 
 
@@ -69,6 +71,13 @@ def _check_anchors_if_code_changed(index: Index) -> None:
         chore.record_as_done()  # first: where this fails, the job would be started every time
         check_requests.add(project)
         background.start(project, "check")
+
+
+def _keep_track_for_history(project: Project) -> None:
+    if project.home.setting("history"):
+        places.remember(project, os.environ)
+    else:
+        history_files.delete_all(project.home)  # the setting may have been changed by hand
 
 
 def _sweep_once_a_day(project: Project) -> None:

@@ -24,7 +24,7 @@ MCP_PREFIX = "MCP:"
 # Its payloads give an MCP tool's name without the server's.
 OUR_TOOLS = (
     "list_features", "search_features", "load_feature_context", "save_memory", "update_memory", "init_feature",
-    "report_miss", "record_outcome", "update_readme", "update_feature_index", "promote_memory",
+    "report_miss", "record_outcome", "update_readme", "update_feature_index", "promote_memory", "search_history",
 )  # fmt: skip
 
 

@@ -11,13 +11,13 @@ RESERVED_CHARS = 80  # for the wrapper, and the line that counts what was cut
 MOST_PROBLEMS = 5
 
 
-def bounded_list(lines: list[str], max_chars: int) -> str:
+def bounded_list(lines: list[str], max_chars: int, way_to_narrow: str = "search_features") -> str:
     shown: list[str] = []
     room = max_chars - RESERVED_CHARS
     for line in map(inert, lines):
         room -= size(line) + 1
         if room < 0:
-            shown.append(f"And {len(lines) - len(shown):,} more. Narrow it with search_features.")
+            shown.append(f"And {len(lines) - len(shown):,} more. Narrow it with {way_to_narrow}.")
             break
         shown.append(line)
     return wrapped("\n".join(shown))

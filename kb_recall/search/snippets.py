@@ -15,7 +15,7 @@ SHOWN_TITLE_CHARS = 140  # a hit's own line shows this much
 SCANNED_CHARS = 20_000
 MOST_WEIGHED_MARKS = 20
 _UNSPACED = "\u0e00-\u0eff\u3040-\ud7a3\U00020000-\U0003ffff"
-WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 
 
 class _Mark(NamedTuple):
@@ -40,6 +40,12 @@ def snippet(entry: Entry, weights: dict[str, float]) -> str:
     return _window(body, [], first_match=0)
 
 
+def of_text(text: str, weights: dict[str, float], chars: int) -> str:
+    """The stretch of any text with the most telling matches, or else its start."""
+    line = _one_line(text)
+    return _best_window(line, weights, chars) or _window(line, [], first_match=0, chars=chars)
+
+
 def _searched_triggers(entry: Entry) -> str:
     if not isinstance(entry, Note):
         return ""
@@ -51,25 +57,25 @@ def _one_line(text: str) -> str:
     return " ".join(text[:SCANNED_CHARS].replace("**", "").split())
 
 
-def _best_window(text: str, weights: dict[str, float]) -> str:
+def _best_window(text: str, weights: dict[str, float], chars: int = CHARS) -> str:
     """Empty if nothing matches."""
     marks = _marks(text, weights)
     if not marks:
         return ""
-    best = max(range(len(marks)), key=lambda first: _worth(marks[first : first + MOST_WEIGHED_MARKS], weights))
-    return _window(text, marks, first_match=marks[best].start)
+    best = max(range(len(marks)), key=lambda first: _worth(marks[first : first + MOST_WEIGHED_MARKS], weights, chars))
+    return _window(text, marks, first_match=marks[best].start, chars=chars)
 
 
-def _worth(marks: list[_Mark], weights: dict[str, float]) -> float:
+def _worth(marks: list[_Mark], weights: dict[str, float], chars: int) -> float:
     """Of a window that begins with the first of these marks."""
-    reach = marks[0].start + CHARS - LEAD_CHARS
+    reach = marks[0].start + chars - LEAD_CHARS
     shown = {term for mark in marks if mark.end <= reach for term in mark.terms}
     return sum(weights[term] for term in sorted(shown))
 
 
 def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     marks: list[_Mark] = []
-    for word in WORD.finditer(text):
+    for word in _WORD.finditer(text):
         start, end = word.span()
         word_terms = set(terms.of_text(word[0]))
         if terms.is_unspaced(word[0][0]):
@@ -84,8 +90,8 @@ def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     return marks
 
 
-def _window(text: str, marks: list[_Mark], first_match: int) -> str:
-    start, end = _bounds(text, first_match)
+def _window(text: str, marks: list[_Mark], first_match: int, chars: int = CHARS) -> str:
+    start, end = _bounds(text, first_match, chars)
     shown = "…" if start else ""
     position = start
     for mark in marks:
@@ -97,12 +103,12 @@ def _window(text: str, marks: list[_Mark], first_match: int) -> str:
     return shown + "…" if end < len(text) else shown
 
 
-def _bounds(text: str, first_match: int) -> tuple[int, int]:
+def _bounds(text: str, first_match: int, chars: int) -> tuple[int, int]:
     """Between words, where there are any."""
-    start = max(min(first_match - LEAD_CHARS, len(text) - CHARS), 0)
+    start = max(min(first_match - LEAD_CHARS, len(text) - chars), 0)
     if start and (space := text.find(" ", start, first_match)) >= 0:
         start = space + 1
-    end = start + CHARS
+    end = start + chars
     if end < len(text) and (space := text.rfind(" ", end - WORD_CHARS, end + 1)) >= 0:
         end = space
     return start, end

@@ -50,15 +50,37 @@ def search_features(
     retired: bool = False,
 ) -> Answer:
     """Search every feature's notes and READMEs, best first. Words, identifiers, paths and error text all work."""
+    from kb_recall.history import asking
     from kb_recall.reports import search_results
     from kb_recall.search.filters import Filters
 
     indexes = call.fresh_indexes(project)
     filters = Filters(slug, tag, author, since, min_confidence, retired)
     hits = search_results.search_projects(indexes, query, filters, limit)
-    return Answer(
-        search_results.for_model(indexes, hits, call.result_chars, name_projects=len(indexes) > 1 or bool(project))
-    )
+    hint = ""
+    if not project and len(indexes) == 1 and asking.is_worth_searching(indexes[0].project, query, call.caller.session):
+        hint = f"\n{asking.HINT}"
+    room = call.result_chars - len(hint)
+    return Answer(search_results.for_model(indexes, hits, room, name_projects=len(indexes) > 1 or bool(project)) + hint)
+
+
+@tool
+def search_history(
+    call: ReadingCall,
+    query: str = "",
+    show: Annotated[str, "A hit's id: give the exchange around it"] = "",
+    branch: str = "",
+    since: Annotated[str, "A date, or an age like 7d"] = "",
+    limit: int = 8,
+) -> Answer:
+    """Search this project's past conversations and commit messages: what was tried, decided or failed but never \
+saved as a note."""
+    from kb_recall.history import asking
+
+    index = call.index("")
+    index.refresh()
+    request = asking.HistoryRequest(query, show, branch, since, limit, asked_in=call.caller.session)
+    return Answer(asking.answer_for_model(index, request, call.result_chars))
 
 
 @tool

@@ -11,7 +11,8 @@ from kb_recall.cli import terminal
 from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Json
 from kb_recall.errors import RefusedError
-from kb_recall.store import config
+from kb_recall.history import consent
+from kb_recall.store import config, history_files
 from kb_recall.store.home import Home
 from kb_recall.store.registry import find_project, require_project
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
@@ -32,6 +33,8 @@ def run(
         if value is not None:
             config.change(home, name, value)
         current = home.setting(name)
+        if name == "history" and value is not None:
+            _follow_history_setting(home)
     elif name in PROJECT_SETTINGS:
         project = require_project(home, os.getcwd())
         if value is not None:
@@ -43,6 +46,13 @@ def run(
         terminal.print_json({name: current})
     else:
         terminal.say(f"{name} = {_as_typed(current)}")
+
+
+def _follow_history_setting(home: Home) -> None:
+    if home.setting("history"):
+        consent.mark_told(home)  # whoever turns it on knows of it
+    else:
+        history_files.delete_all(home)
 
 
 def _print_all(home: Home, as_json: bool) -> None:

@@ -55,4 +55,5 @@ def _about_leftovers(index: Index, left: Leftovers) -> list[str]:
         lines.append(f"{history}, as does every clone that pulled it.")
     elif left.history is InHistory.ONLY_HERE:
         lines.append(f"{history}, on this machine alone. `recall sync` will not send it.")
+    lines.append("If it came up in a conversation, your agent's own transcript may still hold the text.")
     return lines

@@ -46,6 +46,13 @@ def _embed(index: Index) -> None:
         vectors.embed(vectors.missing())
 
 
+def _history(index: Index) -> None:
+    from kb_recall.history import refreshing
+
+    with refreshing.opened(index.project) as history:
+        refreshing.refresh(history)
+
+
 def _merged(index: Index) -> None:
     from kb_recall.sharing import branches
 
@@ -77,6 +84,7 @@ _JOBS: dict[str, Callable[[Index], object]] = {
     "index": Index.refresh,
     "check": _check,
     "embed": _embed,
+    "history": _history,
     "merged": _merged,
     "sync": _sync,
 }

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import terminal
+from kb_recall.cli import history_access, terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.importers import discovery
@@ -61,6 +61,7 @@ def run(
     for store in prepared:
         terminal.warn_of_problems(store.opened)
     lines += _lines_about_stores(project, prepared)
+    lines += history_access.lines_for_setup(home, project)
     if project and is_new:
         steps += _steps_for_look_alikes(project)
     steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)

@@ -115,6 +115,9 @@ def _conditions(among: PassageFilter) -> tuple[str, list[object]]:
     if among.since:
         conditions += " AND (SELECT time FROM passages WHERE row = texts.rowid) >= ?"
         values.append(among.since)
+    if among.source:
+        conditions += " AND +rowid IN (SELECT row FROM passages WHERE source = ?)"
+        values.append(among.source)
     if among.not_from:
         conditions += " AND +rowid NOT IN (SELECT row FROM passages WHERE source = ?)"
         values.append(among.not_from)

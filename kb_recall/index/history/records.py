@@ -58,6 +58,7 @@ class RevertClaim(NamedTuple):
 class PassageFilter(NamedTuple):
     branch: str = ""
     since: float = 0
+    source: str = ""
     not_from: str = ""  # a conversation's id
 
 

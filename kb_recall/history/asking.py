@@ -1,0 +1,96 @@
+"""One request to the history, as `recall history` and `search_history` both take it."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+import apsw
+
+from kb_recall.errors import RefusedError
+from kb_recall.history import consent, exchange, refreshing, searching, wording
+from kb_recall.history.exchange import Exchange
+from kb_recall.history.searching import HistoryResults
+from kb_recall.index.database import Index
+from kb_recall.index.history.database import HistoryIndex
+from kb_recall.index.history.records import PassageFilter
+from kb_recall.reports.bounded_list import bounded_list
+from kb_recall.search.filters import first_day
+from kb_recall.store.project import Project
+
+MOST_HITS = 1000
+TOOL_SECONDS = 8  # that an agent may be kept waiting for the first indexing
+HINT_SECONDS = 0.5
+HINT_FRESH_SECONDS = 60
+HINT = "Past conversations or commits speak of this too: call search_history."
+
+_refreshed_at: dict[str, float] = {}  # by the project's folder, in monotonic time
+
+
+class HistoryRequest(NamedTuple):
+    """As it was typed."""
+
+    query: str = ""
+    show: str = ""
+    branch: str = ""
+    since: str = ""
+    limit: int = 10
+    asked_in: str = ""  # the id of the conversation that asks, which is not to find itself
+
+    def checked(self) -> PassageFilter:
+        if not (self.query.strip() or self.show):
+            raise RefusedError("Give a query: words, an identifier, a path or an error's text. Or show a hit's id.")
+        if not 1 <= self.limit <= MOST_HITS:
+            raise RefusedError(f"limit runs from 1 to {MOST_HITS:,}.")
+        since = 0.0
+        if self.since:
+            since = datetime.fromisoformat(first_day(self.since)).timestamp()
+        return PassageFilter(branch=self.branch.strip(), since=since, not_from=self.asked_in)
+
+
+def results_for(history: HistoryIndex, request: HistoryRequest) -> HistoryResults:
+    return searching.search(history, request.query, request.checked(), request.limit)
+
+
+def exchange_for(history: HistoryIndex, request: HistoryRequest) -> Exchange:
+    """A query chooses the passage, where the id names a whole conversation."""
+    centre = exchange.passage_named(history, request.show)
+    if request.query.strip() and centre.source.startswith(request.show):
+        for hit in searching.search(history, request.query, PassageFilter(source=centre.source), limit=1).hits:
+            centre = hit.passage
+    return exchange.around(history, centre)
+
+
+def lines_for(index: Index, history: HistoryIndex, request: HistoryRequest) -> list[str]:
+    if request.show:
+        shown = exchange_for(history, request)
+        reverted_by = searching.as_hit(history, shown.centre).reverted_by
+        return [wording.OLD_TALK, *wording.exchange_lines(index, shown, reverted_by)]
+    results = results_for(history, request)
+    if not results.hits:
+        return [wording.NO_HITS]
+    return [wording.OLD_TALK, *wording.hit_lines(index, results)]
+
+
+def answer_for_model(index: Index, request: HistoryRequest, max_chars: int) -> str:
+    request.checked()
+    gaps = []
+    with refreshing.opened(index.project) as history:
+        if not refreshing.refresh(history, TOOL_SECONDS):
+            gaps.append(wording.STILL_INDEXING)
+        if not consent.has_been_told(index.project.home):
+            gaps.append(wording.NOT_YET_TOLD)
+        return bounded_list(gaps + lines_for(index, history, request), max_chars, "a branch or a date")
+
+
+def is_worth_searching(project: Project, query: str, asked_in: str) -> bool:
+    """A search of the notes asks this, and must neither wait for the history nor fail with it."""
+    with suppress(RefusedError, OSError, apsw.Error), refreshing.opened(project) as history:
+        last_time = _refreshed_at.get(project.folder)
+        if last_time is None or time.monotonic() - last_time > HINT_FRESH_SECONDS:
+            _refreshed_at[project.folder] = time.monotonic()
+            refreshing.refresh(history, HINT_SECONDS)
+        return searching.has_strong_hit(history, query, PassageFilter(not_from=asked_in))
+    return False

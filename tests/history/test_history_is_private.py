@@ -1,0 +1,152 @@
+"""Whose conversations are read, when, and what is kept of them."""
+
+import hashlib
+import json
+import shutil
+import stat
+
+from support.transcripts import ClaudeTalk, cached_bytes, found, told
+
+TOKEN = "ghp_" + "r8Kq2LmZ7vXw4NbT9cYd3HsJ6fPa1GeU5oWi"
+KEY_LINES = ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7", "q8Zr2Lm4Nx7Vb1Kc9Td3Hs6Jf0Pa5GeUoWiYy2Xn4Qw8Rt"]
+
+
+def repository(person, path):
+    path.mkdir(parents=True, exist_ok=True)
+    person.git("init", "-q", cwd=path)
+    return path
+
+
+def test_no_conversation_is_read_before_the_person_is_told_once(ana):
+    talk = ClaudeTalk(ana).user("Narwhal")
+    assert found(ana, "narwhal") == []
+    with ana.server() as server:
+        assert "Only commits" in server.call("search_history", query="narwhal")
+    ana.hook("SessionStart", "unseen", source="startup", env={"CLAUDE_CODE_SESSION_ATTENDED": "0"})
+    assert found(ana, "narwhal") == []
+    assert "recall config history false" in ana.hook("SessionStart", "one", source="startup").notice
+    assert "history" not in ana.hook("SessionStart", "two", source="startup").notice
+    assert found(ana, "narwhal") == [talk.id]
+
+
+def test_setup_tells_and_counts(ana):
+    talk = ClaudeTalk(ana).user("Narwhal")
+    ClaudeTalk(ana, ana.home).user("Elsewhere")
+    said = ana.recall("setup", "--host", "claude")
+    assert "1 past conversation and 1 commit" in said
+    assert "recall config history false" in said
+    assert found(ana, "narwhal") == [talk.id]
+
+
+def test_turning_it_off_deletes_the_index(ana):
+    ClaudeTalk(told(ana)).user("Narwhal")
+    assert found(ana, "narwhal")
+    folder = ana.store / ".cache/history"
+    assert not any(path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO) for path in [folder, *folder.rglob("*")])
+    with ana.server() as server:
+        server.call("search_history", query="narwhal")
+        ana.recall("config", "history", "false")
+        assert "search_history" not in server.call("search_features", query="narwhal")
+    assert "turned off" in ana.refusal("history", "narwhal")
+    assert "search_history" not in ana.opening()
+    assert not folder.exists()
+    assert b"narwhal" not in cached_bytes(ana)
+
+
+def test_a_deleted_transcript_leaves_nothing_in_the_files_while_a_server_runs(ana):
+    talk = ClaudeTalk(told(ana)).user("Narwhal tusks")
+    ClaudeTalk(ana).user("Walrus tusks")
+    with ana.server() as server:
+        assert "Narwhal" in server.call("search_history", query="tusks")
+        talk.path.unlink()
+        assert "Narwhal" not in server.call("search_history", query="tusks")
+        assert b"narwhal" not in cached_bytes(ana)
+
+
+def test_secrets_are_masked_before_they_are_stored(ana):
+    key = "\n".join(["-----BEGIN PRIVATE KEY-----", *KEY_LINES])
+    talk = ClaudeTalk(told(ana)).user(f"Deploy with {TOKEN}").reply(f"Deploy with\n{key}\n-----END PRIVATE KEY-----")
+    talk.reply(f"Cut off: {key}").call("Bash", command="DB_PASSWORD=swordfish9 make deploy")
+    talk.call("Bash", "Exit code 1\nerror: postgres://app:Tr0ub4dor3x@db/shop", True, command="make")
+    ana.commit(f"Deploy with {TOKEN}")
+    assert "Deploy with [secret]" in ana.recall("history", "--show", talk.id)
+    for secret in (TOKEN[4:], *KEY_LINES, "swordfish9", "Tr0ub4dor3x"):
+        assert secret.lower().encode() not in cached_bytes(ana)
+
+
+def test_a_purged_note_does_not_come_back_through_history(ana):
+    note = told(ana).save("[decision] Acme buys Initech in the spring\nThe price is nine million.")
+    talk = ClaudeTalk(ana).user("Remember: ACME buys Initech\nin the spring, so freeze billing.")
+    assert found(ana, "initech")
+    assert "own transcript may still hold the text" in ana.recall("forget", note, "--purge", "--yes")
+    assert b"initech" not in cached_bytes(ana)
+    talk.reply("So the price is nine million.")
+    assert found(ana, "initech million") == []
+    assert ana.json("history", "billing")[0]["text"] == "Remember: [purged], so freeze billing."
+
+
+def test_only_this_projects_conversations_are_in_it(ana):
+    ana.git("worktree", "add", "-q", "../tree", "-b", "feat/tree")
+    ours = [ana.project, ana.project / "src", ana.project / "deleted/folder", ana.home / "tree"]
+    neighbours = [ana.home / "shop-src", ana.project / "vendor/nested", ana.home / "shop2"]
+    others = [*(repository(ana, path) for path in neighbours), ana.home, ana.home / "shop-gone"]
+    expected = [ClaudeTalk(ana, folder).user("Ledger").id for folder in ours]
+    for folder in others:
+        ClaudeTalk(ana, folder).user(f'Ledger foreign "{ana.project}"')
+    assert sorted(found(told(ana), "ledger")) == sorted(expected)
+    assert b"foreign" not in cached_bytes(ana)
+    assert b"shop2" not in cached_bytes(ana)
+
+
+def test_a_conversation_that_moves_is_split_between_its_projects(ana):
+    other = repository(ana, ana.home / "other")
+    talk = ClaudeTalk(told(ana), other).user("foreign")
+    assert found(ana, "foreign") == []
+    for folder, said in ((ana.project, "arrived"), (ana.home, "outside"), (other, "foreign"), (ana.home, "foreign")):
+        talk.cwd = str(folder)
+        talk.user(said)
+    assert [hit["text"] for hit in ana.json("history", "--show", talk.id)] == ["arrived", "outside"]
+
+
+def test_a_removed_worktree_is_known_by_our_hook_by_its_commit_or_by_its_branch_and_files(ana):
+    def talk_in(name):
+        ana.git("worktree", "add", "-q", f"../{name}", "-b", f"feat/{name}-work")
+        return ClaudeTalk(ana, ana.home / name, f"feat/{name}-work").user("Ledger")
+
+    seen, committed, edited, alike = map(talk_in, ("one", "two", "three", "four"))
+    ana.opening(cwd=seen.cwd)
+    committed.call("Bash", ana.git("commit", "--allow-empty", "-m", "Work", cwd=committed.cwd), command="git commit")
+    edited.call("Edit", file_path=f"{edited.cwd}/src/pay.py", old_string="1", new_string="2")
+    alike.call("Edit", file_path=f"{alike.cwd}/app/Main.kt", old_string="1", new_string="2")
+    for talk in (seen, committed, edited, alike):
+        ana.git("worktree", "remove", talk.cwd)
+    assert sorted(found(told(ana), "ledger")) == sorted([seen.id, committed.id, edited.id])
+
+
+def test_a_folder_that_becomes_a_project_takes_its_conversations_along(ana):
+    ClaudeTalk(told(ana), ana.project / "src").user("Narwhal")
+    assert found(ana, "narwhal")
+    ana.register(projects=[str(ana.project), str(ana.project / "src")])
+    assert found(ana, "narwhal") == []
+
+
+def test_a_hosts_chosen_folder_is_remembered_for_a_server_that_is_not_told_it(ana):
+    talk = ClaudeTalk(told(ana), folder=ana.home / "work-claude").user("Narwhal")
+    ana.opening(env={"CLAUDE_CONFIG_DIR": str(ana.home / "work-claude")})
+    assert found(ana, "narwhal") == [talk.id]
+    shutil.rmtree(ana.home / "work-claude")
+    assert found(ana, "narwhal") == []
+
+
+def test_an_older_gemini_names_its_project_by_a_hash_and_rewrites_one_document(ana):
+    def write(folder, *said):
+        digest = hashlib.sha256(str(folder).encode()).hexdigest()
+        messages = [{"id": each, "type": "user", "content": each} for each in said]
+        document = {"sessionId": folder.name, "projectHash": digest, "messages": messages}
+        ana.write(ana.home / ".gemini/tmp" / digest / "chats/session-1.json", json.dumps(document, indent=2))
+
+    write(ana.project, "Narwhal")
+    write(ana.home / "other", "Narwhal too")
+    assert found(told(ana), "narwhal") == ["shop"]
+    write(ana.project, "Narwhal", "Walrus")
+    assert found(ana, "walrus") == ["shop"]
