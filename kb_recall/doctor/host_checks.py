@@ -20,7 +20,7 @@ from kb_recall import bundled, git, hosts
 from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.payload import at, items, parse_object, text
-from kb_recall.setup.host_files import COMMANDS, HostChange, HostChanges
+from kb_recall.setup.host_files import COMMANDS, POLICY, HostChanges
 from kb_recall.setup.site import Site
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
@@ -69,26 +69,24 @@ def route(home: Home) -> Iterator[Finding]:
 
 
 def settings(site: Site) -> Iterator[Finding]:
-    planned = _planned(site)
-    unrelayed = Site(site.name, site.home, site.environment, site.projects, relays=False)
-    differing_from_unrelayed = {change.path for change in _planned(unrelayed)}
+    changes = HostChanges(site.home)
+    changes.install(site)
+    planned = changes.planned
+    is_left_to_plugin = site.is_left_to_plugin()
+    if is_left_to_plugin:
+        yield Finding(OK, "The plugin gives the hooks, the server and the commands.")
+    is_working = is_left_to_plugin or site.has_hooks_and_server()
     for change in planned:
         if change.what == COMMANDS:
             continue
-        if change.path in differing_from_unrelayed:
-            yield Finding(PROBLEM, f"In {change.path}, ours are missing or out of date: {change.what}. {_mend(site)}")
+        if is_working and change.what != POLICY:
+            yield Finding(WARNING, f"In {change.path}, ours are out of date: {change.what}. {_mend(site)}")
         else:
-            yield Finding(WARNING, f"The hooks in {change.path} work, but today's start faster. {_mend(site)}")
+            yield Finding(PROBLEM, f"In {change.path}, ours are missing or out of date: {change.what}. {_mend(site)}")
     if any(change.what == COMMANDS for change in planned):
         yield Finding(WARNING, "Slash commands are missing or out of date. Run `recall sync-commands`.")
     if obstacle := site.host.obstacle(site):
         yield Finding(PROBLEM, obstacle)
-
-
-def _planned(site: Site) -> list[HostChange]:
-    changes = HostChanges(site.home)
-    changes.install(site)
-    return changes.planned
 
 
 def hook(site: Site, project: Project | None) -> Iterator[Finding]:

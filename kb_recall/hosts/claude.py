@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from kb_recall.delivery.cost_guard import TokenUse
 from kb_recall.delivery.guards import ModelReply
+from kb_recall.hosts import claude_plugin
 from kb_recall.hosts.event import Action, Event, EventKind, Origin, Prompt
 from kb_recall.hosts.installer import Installer, group, settings_folder
 from kb_recall.hosts.payload import JsonObject, at, items, number, text
@@ -34,6 +35,7 @@ CHANGING = {
 }
 ACTIONS = {"Read": Action.READ} | CHANGING
 OUR_PREFIX = "mcp__recall__"
+PLUGIN_PREFIX = "mcp__plugin_recall_recall__"
 DIALOG_LINES = 8
 TRANSCRIPT_LAG_SECONDS = 0.35  # it is written about ten times a second
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
@@ -88,23 +90,16 @@ class Claude(Host):
         return settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")
 
     def install(self, installer: Installer) -> None:
-        handler = {"type": "command", "command": installer.hook_command(), "timeout": 10}
-        for_our_tools = group(handler, f"{OUR_PREFIX}.*")
-        after_commits_and_diffs = [group(handler | {"if": f"Bash({each} *)"}, "Bash") for each in ("git", "gh", "glab")]
-        hooks = {
-            "SessionStart": [group(handler)],
-            "SubagentStart": [group(handler)],
-            "UserPromptSubmit": [group(handler)],
-            "PreToolUse": [group(handler, *ACTIONS), for_our_tools],
-            "PostToolUse": [*after_commits_and_diffs, for_our_tools],
-            "PostToolUseFailure": [group(handler, *CHANGING)],
-        }
-        installer.hooks("settings.json", hooks)
-        installer.permission("settings.json", ["permissions", "allow"], "mcp__recall")
+        installer.hooks("settings.json", hook_table(installer.hook_command()))
+        for prefix in (OUR_PREFIX, PLUGIN_PREFIX):
+            installer.permission("settings.json", ["permissions", "allow"], prefix.removesuffix("__"))
         beside = settings_folder(installer.environment.get("CLAUDE_CONFIG_DIR"), "")
         installer.server(os.path.join(beside, ".claude.json"), {"type": "stdio"})
         for command in installer.slash_commands:
             installer.command(f"commands/recall/{command.name}.md", command.as_markdown())
+
+    def loads_plugin(self, installer: Installer) -> bool:
+        return claude_plugin.is_loaded_in_every_project(installer)
 
     def obstacle(self, installer: Installer) -> str:
         if advice := installer.advice_on_comments("settings.json"):
@@ -112,12 +107,28 @@ class Claude(Host):
         return installer.advice_on_switch("settings.json", ["disableAllHooks"], off=True)
 
 
+def hook_table(command: str) -> dict[str, list[JsonObject]]:
+    """By event, the hooks that setup and the plugin install."""
+    handler = {"type": "command", "command": command, "timeout": 10}
+    for_our_tools = group(handler, f"{OUR_PREFIX}.*", f"{PLUGIN_PREFIX}.*")
+    after_commits_and_diffs = [group(handler | {"if": f"Bash({each} *)"}, "Bash") for each in ("git", "gh", "glab")]
+    return {
+        "SessionStart": [group(handler)],
+        "SubagentStart": [group(handler)],
+        "UserPromptSubmit": [group(handler)],
+        "PreToolUse": [group(handler, *ACTIONS), for_our_tools],
+        "PostToolUse": [*after_commits_and_diffs, for_our_tools],
+        "PostToolUseFailure": [group(handler, *CHANGING)],
+    }
+
+
 def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Action]) -> Event | None:
     """What Claude Code's payloads and Codex's have in common."""
     name = text(payload, "hook_event_name") or name
     if name not in EVENTS or payload.get("is_interrupt"):
         return None
-    call = read_call(text(payload, "tool_name"), payload.get("tool_input"), actions, OUR_PREFIX)
+    tool = text(payload, "tool_name").replace(PLUGIN_PREFIX, OUR_PREFIX)
+    call = read_call(tool, payload.get("tool_input"), actions, OUR_PREFIX)
     if call.action is Action.RECALL:
         output = str(payload.get("tool_response", ""))
     else:

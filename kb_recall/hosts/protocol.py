@@ -67,6 +67,10 @@ class Host:
         """Tell `installer` what belongs in which of the host's files."""
         raise NotImplementedError
 
+    def loads_plugin(self, installer: Installer) -> bool:
+        """Whether it gets our hooks, server and commands from our plugin, in every registered project."""
+        return False
+
     def obstacle(self, installer: Installer) -> str:
         """What in the host's own settings keeps our hooks from running, and how to mend it."""
         return ""

@@ -42,14 +42,22 @@ class HostChanges:
             return False
 
     def install(self, site: Site) -> None:
+        if site.is_left_to_plugin():
+            self._allow_tools(site)
+            return
         for path, parts in site.shared_files.items():
             self._add_parts(site, path, parts)
         for path, text in site.files.items():
             self._set_own_file(site, path, POLICY, text)
         self.install_commands(site)
 
+    def _allow_tools(self, site: Site) -> None:
+        for path, parts in site.shared_files.items():
+            self._add_parts(site, path, [part for part in parts if isinstance(part, Permission)])
+
     def install_commands(self, site: Site) -> None:
-        self._set_commands(site, site.commands)
+        if not site.is_left_to_plugin():
+            self._set_commands(site, site.commands)
 
     def uninstall(self, site: Site) -> None:
         for path, parts in site.shared_files.items():

@@ -4,8 +4,10 @@ import os
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from kb_recall import bundled, hosts
+from kb_recall.errors import RefusedError
 from kb_recall.hosts.installer import CommandForms, InstalledHook
 from kb_recall.hosts.payload import JsonObject, at
 from kb_recall.setup import hook_commands, jsonc, parts, slash_commands
@@ -18,10 +20,7 @@ from kb_recall.store.project import Project
 class Site:
     """Paths are given from the host's folder."""
 
-    def __init__(
-        self, name: str, home: Home, environment: Mapping[str, str], projects: Sequence[str], *, relays: bool = True
-    ) -> None:
-        """Without `relays`, the hooks are those that release 1.0 installed, and that Windows still gets."""
+    def __init__(self, name: str, home: Home, environment: Mapping[str, str], projects: Sequence[str]) -> None:
         self.name = name
         self.home = home
         self.environment = environment
@@ -33,7 +32,6 @@ class Site:
         self.shared_files: dict[str, list[Part]] = {}  # with the person and other tools
         self.files: dict[str, str] = {}  # wholly ours, as are commands
         self.commands: dict[str, str] = {}
-        self._relays = relays and sys.platform != "win32"
         self._variables = {}
         # An agent started from a dock or a menu does not have the shell's variables.
         if home.path != os.path.abspath(os.path.expanduser(DEFAULT_PATH)):
@@ -43,16 +41,30 @@ class Site:
     def is_found(self) -> bool:
         return os.path.isdir(self.folder) or any(shutil.which(program) for program in self.host.programs)
 
+    def is_left_to_plugin(self) -> bool:
+        """Whether setup only has to allow the tools. The plugin gives way to hooks that setup has installed before."""
+        if sys.platform == "win32" or self._variables:
+            return False  # the plugin's server needs `sh`, and it cannot carry a variable
+        with suppress(RefusedError):  # a file that we only read
+            return self.host.loads_plugin(self) and not self.installed_hooks()
+        return False
+
+    def has_hooks_and_server(self) -> bool:
+        """In whatever form."""
+        installed_events = {hook.event for hook in self.installed_hooks()}
+        return installed_events >= self._hooked_events and bool(self.installed_server())
+
     def hook_command(self, event: str = "") -> str:
         arguments = [self.name, event] if event else [self.name]
         if self.uses_powershell:
             return hook_commands.for_powershell(arguments, self._variables)
-        if self._relays:
-            return hook_commands.relaying(arguments, self._variables)
-        return hook_commands.plain(arguments, self._variables)
+        if sys.platform == "win32":
+            return hook_commands.plain(arguments, self._variables)
+        return hook_commands.relaying(arguments, self._variables)
 
     def hooks(self, path: str, entries: dict[str, list[JsonObject]], *, version: int = 0) -> None:
         self._hooks_path = path
+        self._hooked_events = set(entries)
         self._add(path, parts.Hooks(entries, version))
 
     def server(self, path: str, fields: JsonObject, *, table: str = "mcpServers", result_chars: int = 0) -> None:

@@ -253,7 +253,7 @@ def test_the_hooks_of_release_1_0_work_until_setup_replaces_them(ana):
     todays = path.read_text()
     of_1_0 = todays.replace(installed_command(ana), f"{SCRIPTS / 'recall'} hook claude")
     path.write_text(of_1_0)
-    assert "today's start faster" in ana.recall("doctor")
+    assert "ours are out of date: hooks" in ana.recall("doctor")
     ana.recall("setup")
     assert path.read_text() == todays
     assert " -IS " in installed_command(ana)

@@ -1,4 +1,4 @@
-"""The pages that are generated from the code. `uv run tests/support/reference.py` rewrites them."""
+"""The pages that are generated from the code. `uv run tests/support/reference.py` rewrites them, and the plugin."""
 
 import json
 import sys
@@ -13,6 +13,7 @@ import typer.main
 from kb_recall.cli import app
 from kb_recall.store import files, front_matter
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
+from support import plugin
 from support.person import Person
 
 ROOT = Path(__file__).parents[2]
@@ -114,5 +115,6 @@ def pages(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for path, text in pages(Path(scratch)).items():
+        for path, text in (pages(Path(scratch)) | plugin.files()).items():
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")
