@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import reference
+from support import plugin, reference
 from support.person import Person
 from support.walkthrough import Walkthrough, without_dates
 
@@ -15,6 +15,13 @@ PACKAGE_CACHE = subprocess.getoutput("uv cache dir")  # asked before HOME is rep
 def test_the_reference_is_what_the_code_gives(tmp_path):
     for path, text in reference.pages(tmp_path).items():
         assert path.read_text("utf-8") == text, reference.NOTICE
+
+
+def test_the_plugin_is_what_setups_tables_give():
+    generated = plugin.files()
+    for path, text in generated.items():
+        assert path.read_text("utf-8") == text, reference.NOTICE
+    assert set(ROOT.glob("plugin/commands/*")) <= set(generated)
 
 
 @pytest.mark.parametrize("name", ["README.md", "GUIDE.md"])

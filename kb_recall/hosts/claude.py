@@ -35,7 +35,7 @@ CHANGING = {
 }
 ACTIONS = {"Read": Action.READ} | CHANGING
 OUR_PREFIX = "mcp__recall__"
-PLUGIN_PREFIX = "mcp__plugin_recall_recall__"
+PLUGIN_PREFIX = f"{claude_plugin.SERVER}__"
 DIALOG_LINES = 8
 TRANSCRIPT_LAG_SECONDS = 0.35  # it is written about ten times a second
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
@@ -91,8 +91,8 @@ class Claude(Host):
 
     def install(self, installer: Installer) -> None:
         installer.hooks("settings.json", hook_table(installer.hook_command()))
-        for prefix in (OUR_PREFIX, PLUGIN_PREFIX):
-            installer.permission("settings.json", ["permissions", "allow"], prefix.removesuffix("__"))
+        installer.permission("settings.json", ["permissions", "allow"], "mcp__recall")
+        claude_plugin.allow_tools(installer)
         beside = settings_folder(installer.environment.get("CLAUDE_CONFIG_DIR"), "")
         installer.server(os.path.join(beside, ".claude.json"), {"type": "stdio"})
         for command in installer.slash_commands:

@@ -13,6 +13,7 @@ find_relay() {
   program=$(command -v recall) || return 1
   read -r first_line < "$program"
   python=${first_line#"#!"}
+  case $python in */bin/python*) [ -x "$python" ] || return 1 ;; *) return 1 ;; esac
   for relay in "${python%/bin/*}"/lib/python3*/site-packages/kb_recall/hook/launch.py; do
     [ -f "$relay" ] && return 0
   done
