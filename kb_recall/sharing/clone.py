@@ -15,6 +15,8 @@ from kb_recall.store.project import Project
 LOCAL_SECONDS = 120
 ABSENT, EXECUTABLE, LINK, SUBMODULE = "000000", "100755", "120000", "160000"  # git's modes
 
+Contents = tuple[bytes | None, bytes | None]  # a file before and after; None where there is none
+
 
 class Version(NamedTuple):
     """A path as one commit has it."""
@@ -93,6 +95,17 @@ class Clone:
         if self.setting(name) != value:
             self.git("config", name, value)
             self.settings.append(GitSetting("local", name, value))
+
+    def configure_all(self, name: str, values: list[str]) -> None:
+        """Make these the clone's own values of a setting, whatever the global ones are."""
+        present = [each.value for each in self.settings if each.scope == "local" and each.name == name]
+        if present == values:
+            return
+        if present:
+            self.git("config", "--unset-all", name)
+        for value in values:
+            self.git("config", "--add", name, value)
+        self.forget_settings()
 
     def forget_settings(self) -> None:
         vars(self).pop("settings", None)

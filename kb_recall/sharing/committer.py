@@ -35,8 +35,10 @@ class Committer:
         """Never signed, so it may be made while the write lock is held."""
         return self._commit_tree([tree, "--no-gpg-sign"], message, parents, self._settings, git.Reach.NOTHING)
 
-    def signed_commit(self, tree: str, message: str, parents: Sequence[str], reach: git.Reach) -> str:
-        """This may wait for a PIN, so the caller must not hold the write lock."""
+    def commit_to_send(self, tree: str, message: str, parents: Sequence[str], reach: git.Reach) -> str:
+        """Signed if the person signs. That may wait for a PIN, so the caller must not hold the write lock."""
+        if not self.signs:
+            return self.commit(tree, message, parents)
         settings = self._settings
         if reach is not git.Reach.NETWORK_AND_PERSON:
             settings = settings | self._gpg_without_dialogs()

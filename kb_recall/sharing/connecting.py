@@ -3,21 +3,36 @@
 from __future__ import annotations
 
 import shlex
+from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.changes import applying
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import losses, published, recovery, rehashing, removals, syncing, vetting
+from kb_recall.sharing import (
+    front_page,
+    losses,
+    moving,
+    one_branch,
+    published,
+    recovery,
+    removals,
+    syncing,
+    vetting,
+)
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.failures import RejectedError
+from kb_recall.sharing.fetched import remote_on
 from kb_recall.sharing.remote import Remote, RemoteRefs
 from kb_recall.sharing.report import Report
 from kb_recall.sharing.upstream import Upstream
 from kb_recall.sharing.working_copy import WorkingCopy
-from kb_recall.store import repository
-
-_CANDIDATE = "refs/recall/candidate"
+from kb_recall.store import files, repository
+from kb_recall.store import route as routes
+from kb_recall.store.code_repository import address_of, without_login
+from kb_recall.store.project import README, Project
+from kb_recall.store.route import BRANCH, Route
 
 
 class Leaving(NamedTuple):
@@ -27,69 +42,205 @@ class Leaving(NamedTuple):
     earlier_commits: int
 
 
-def leaving(index: Index, url: str) -> Leaving:
+def leaving(index: Index, route: Route) -> Leaving:
+    clone = _ready_clone(index, route)
+    paths = {*clone.git("ls-files", "-z").split("\0")[:-1], *WorkingCopy(clone).status().changed}
+    present = {path for path in paths if clone.read(path) is not None}
+    if route.branch:
+        present.add(README)
+    return Leaving(sorted(present), int(clone.ask("rev-list", "--count", "HEAD") or 0))
+
+
+def present_route(project: Project) -> Route | None:
+    """None if the KB is not shared."""
+    if not repository.has_remote(project):
+        return None
+    return Upstream(Clone(project), git.Reach.NOTHING).remote.route
+
+
+def look_at(index: Index, route: Route, reach: git.Reach) -> str:
+    """The commit of the team's KB, which can then be read in the KB's clone. Nothing is merged."""
+    remote, listing = _answering(_ready_clone(index, route), route, reach, is_joining=True)
+    with remote.candidate(listing) as theirs:
+        vetting.check_is_this_projects_kb(remote, theirs)
+        return theirs
+
+
+def connect(index: Index, route: Route, options: syncing.Options, *, force: bool) -> Report:
+    """The remote is taken only once it has answered, and has been found to be this project's KB or empty."""
+    clone = _ready_clone(index, route)
+    remote, listing = _answering(clone, route, options.reach, is_joining=not options.push)
+    with files.locked(index.project.state("sync.lock"), syncing.WAIT_SECONDS):
+        old = Upstream(clone, options.reach) if repository.has_remote(index.project) else None
+        if options.push and old and moving.is_a_move(old.remote.route, route):
+            return _move(index, old, remote, listing, options, force=force)
+        try:
+            return _take(index, remote, listing, options, force=force)
+        except RejectedError:
+            if route.branch and not old:
+                _unshare(clone)
+            raise
+
+
+def _ready_clone(index: Index, route: Route) -> Clone:
     git.require_recent_version()
     with applying.write_lock(index.project):
         repository.prepare(index.project)
         repository.create(index.project)
     clone = Clone(index.project)
-    vetting.refuse_the_codes_address(Remote(clone, url, url, git.Reach.NOTHING))
+    remote = Remote(clone, route.url, route, git.Reach.NOTHING)
+    if route.branch:
+        vetting.refuse_a_branch_of_the_codes(remote)
+    vetting.refuse_the_codes_address(remote)
     vetting.refuse_code_in_own_history(clone)
-    paths = {*clone.git("ls-files", "-z").split("\0")[:-1], *WorkingCopy(clone).status().changed}
-    commits = int(clone.ask("rev-list", "--count", "HEAD") or 0)
-    return Leaving(sorted(path for path in paths if clone.read(path) is not None), commits)
+    return clone
 
 
-def connect(index: Index, url: str, options: syncing.Options, *, force: bool) -> Report:
-    """The remote is taken only once it has answered, and has been found to be this project's KB or empty."""
-    clone = Clone(index.project)
-    remote = Remote(clone, url, url, options.reach)
-    listing = remote.listing()
-    if not listing.tips and not options.push:
-        raise RefusedError("That repository is empty, so there is nothing to join. `recall share URL` publishes to it.")
-    rehashing.match(clone, listing.hash)
-    try:
-        if listing.tips:
-            theirs = remote.fetch(listing.default_branch, _CANDIDATE)
-            if force:
-                vetting.holds_a_kb(clone, theirs)  # no flag overrules its refusal of code
-            else:
-                vetting.check_is_this_projects_kb(remote, theirs)
-                _refuse_a_remote_that_lacks_history(index, clone, url, theirs)
-        with applying.write_lock(index.project):
-            recovery.recover(WorkingCopy(clone), index)
-            _make_origin(clone, url, listing, force=force)
-    finally:
-        clone.git("update-ref", "-d", _CANDIDATE)
-    return syncing.sync(index, options, listing)
+def _answering(clone: Clone, route: Route, reach: git.Reach, *, is_joining: bool) -> tuple[Remote, RemoteRefs]:
+    remote = remote_on(clone, route.url, route, reach)
+    if is_joining or not route.branch:
+        listing = remote.listing()
+    else:
+        listing = _listing_before_a_push(remote)
+    if is_joining and not route.branch and BRANCH in listing.tips and listing.default_branch != BRANCH:
+        # The code's repository, under an address that the checkout does not use.
+        return Remote(clone, route.url, Route(route.url, BRANCH), reach), listing.only(BRANCH)
+    if is_joining and not listing.tips:
+        raise _nothing_to_join(route)
+    return remote, listing
 
 
-def _refuse_a_remote_that_lacks_history(index: Index, clone: Clone, url: str, theirs: str) -> None:
-    """It may only be behind the old remote, or may have been cleaned of a secret. Only a person can tell which."""
-    if clone.setting("remote.origin.url") in ("", url):
+def _nothing_to_join(route: Route) -> RefusedError:
+    if not route.branch:
+        return RefusedError(
+            "That repository is empty, so there is nothing to join. `recall share URL` publishes to it."
+        )
+    return RefusedError(
+        f"{route.url} has no branch {route.branch}, so there is nothing to join. If your team keeps its KB elsewhere, "
+        "give its URL or --branch. Otherwise `recall share` publishes yours."
+    )
+
+
+def _listing_before_a_push(remote: Remote) -> RemoteRefs:
+    present = remote.all_branches()
+    if remote.route.branch not in present.tips:
+        vetting.refuse_to_add_branch(remote.route.branch, present)
+        _refuse_a_push_that_goes_elsewhere(remote, present)
+    return present.only(remote.route.branch)
+
+
+def _refuse_a_push_that_goes_elsewhere(remote: Remote, present: RemoteRefs) -> None:
+    """As it does where people fetch from an upstream and push to their fork."""
+    push_url = remote.in_checkout.separate_push_url if remote.in_checkout else ""
+    if not push_url or address_of(push_url) == address_of(remote.url):
         return
-    once_had = [published.LAST_TIP, clone.commit_of("@{upstream}")]
-    if dropped := published.dropped_commit(clone, "HEAD", filter(None, once_had), still_has=[theirs]):
-        lost = removals.lost_between(clone, dropped, theirs, index.amendments.purged_ids())
-        what = losses.described(lost) or "commits"
+    if remote.branches_at_push_url() != present.tips:
         raise RefusedError(
-            f"That remote lacks {what} that the team had, so nothing was changed. If it is only behind, add --force, "
-            "and it gets what it lacks. If its history was cleaned on purpose, run "
-            f"`git remote set-url origin {shlex.quote(url)}` in {clone.folder}, then `recall sync`."
+            f"That remote fetches from {remote.url} and pushes to {push_url}, which is another repository. Add the "
+            "one that your team uses as a remote of its own, and give `recall share` that remote's name."
         )
 
 
-def _make_origin(clone: Clone, url: str, listing: RemoteRefs, *, force: bool) -> None:
-    old_url = clone.setting("remote.origin.url")
-    clone.git("remote", "set-url" if old_url else "add", "--", "origin", url)
+def _take(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Options, *, force: bool) -> Report:
+    clone = remote.clone
+    with remote.candidate(listing) as theirs:
+        may_be_behind = force
+        if theirs and force:
+            vetting.refuse_what_no_flag_allows(remote, theirs)
+        elif theirs:
+            vetting.check_is_this_projects_kb(remote, theirs)
+            if dropped := _commit_that_it_lacks(remote, theirs):
+                if not moving.has_moved_to(clone, dropped, theirs):
+                    raise _lacks_history(index, remote, dropped, theirs)
+                may_be_behind = True  # by what was sent to the old remote after the move
+        with applying.write_lock(index.project):
+            recovery.recover(WorkingCopy(clone), index)
+            _make_origin(clone, remote.route, listing.default_branch, theirs, may_be_behind=may_be_behind)
+    if remote.route.branch and not theirs:
+        with front_page.added(index.project):
+            return syncing.sync(index, options, listing)
+    return syncing.sync(index, options, listing)
+
+
+def _move(
+    index: Index, old: Upstream, new: Remote, listing: RemoteRefs, options: syncing.Options, *, force: bool
+) -> Report:
+    clone, old_route = new.clone, old.remote.route
+    with suppress(RefusedError):  # the old remote may be gone, which is one reason to move
+        syncing.sync(index, options._replace(push=False))
     clone.forget_settings()
+    old_tip = clone.commit_of(old.tracking_ref(old.branch))
+    try:
+        report = _take(index, new, listing, options, force=force)
+    except RefusedError:
+        clone.forget_settings()
+        if old.remote.name == "origin" and present_route(index.project) != old_route:
+            _make_origin(clone, old_route, old.branch, old_tip, may_be_behind=True)
+        raise
+    clone.forget_settings()
+    try:
+        has_left_note = moving.leave_note(
+            index, Remote(clone, old_route.url, old_route, options.reach), old.branch, new.route
+        )
+    except RefusedError as refusal:
+        report.old_remote_fault = str(refusal)
+        has_left_note = False
+    if has_left_note or report.old_remote_fault:
+        report.old_remote = str(old_route._replace(url=without_login(old_route.url)))
+    if has_left_note:
+        syncing.sync(index, options)
+    return report
+
+
+def _commit_that_it_lacks(remote: Remote, theirs: str) -> str:
+    """Of those that the team had on the present remote. Empty if it has them all."""
+    clone = remote.clone
+    if not clone.setting("remote.origin.url") or _is_origin(clone, remote.route):
+        return ""
+    once_had = [published.LAST_TIP, clone.commit_of("@{upstream}")]
+    return published.dropped_commit(clone, "HEAD", filter(None, once_had), still_has=[theirs])
+
+
+def _lacks_history(index: Index, remote: Remote, dropped: str, theirs: str) -> RefusedError:
+    """It may only be behind the old remote, or may have been cleaned of a secret. Only a person can tell which."""
+    clone = remote.clone
+    lost = removals.lost_between(clone, dropped, theirs, index.amendments.purged_ids())
+    what = losses.described(lost) or "commits"
+    if remote.route.branch:
+        how = f"`git rebase --autostash --onto {theirs[:12]} {dropped[:12]}` in {clone.folder} first"
+    else:
+        how = f"`git remote set-url origin {shlex.quote(remote.url)}` in {clone.folder}, then `recall sync`"
+    return RefusedError(
+        f"That remote lacks {what} that the team had, so nothing was changed. If it is only behind, add --force, "
+        f"and it gets what it lacks. If its history was cleaned on purpose, run {how}."
+    )
+
+
+def _is_origin(clone: Clone, route: Route) -> bool:
+    recorded = routes.of(clone.project) or Route("")
+    return (clone.setting("remote.origin.url"), recorded.branch) == (route.url, route.branch)
+
+
+def _make_origin(clone: Clone, route: Route, branch: str, theirs: str, *, may_be_behind: bool) -> None:
+    is_new = not _is_origin(clone, route)
+    if is_new and routes.of(clone.project):
+        one_branch.release(clone, "origin")
+    clone.git("remote", "set-url" if clone.setting("remote.origin.url") else "add", "--", "origin", route.url)
+    clone.forget_settings()
+    routes.record(clone.project, route)
     upstream = Upstream(clone, git.Reach.NOTHING, remote_name="origin")
-    if old_url != url or not listing.tips:
+    if is_new or not theirs:
         upstream.forget_branches()
-    upstream.branch = listing.default_branch
-    if listing.tips:
-        clone.git("update-ref", upstream.tracking_ref(upstream.branch), _CANDIDATE)
-        if force and old_url != url:
-            published.remember(clone, _CANDIDATE)
+    upstream.branch = branch
+    if theirs:
+        clone.git("update-ref", upstream.tracking_ref(branch), theirs)
+        if may_be_behind and is_new:
+            published.remember(clone, theirs)
     upstream.track()
     upstream.mark_vetted()
+
+
+def _unshare(clone: Clone) -> None:
+    """After a first push that the remote's rules refused."""
+    clone.git("remote", "remove", "origin")
+    routes.forget(clone.project)

@@ -11,6 +11,7 @@ from kb_recall.store import secrets
 
 MOST_QUOTED_CHARS = 500
 _NOISE = re.compile(r"hint:|(remote: )?(\w+ (objects|deltas): |Delta compression|Total \d)")
+_LOGIN_IN_A_URL = re.compile(r"(?:(?<=http://)|(?<=https://))[^/\s]*@")
 
 
 class BeatenError(RefusedError):
@@ -23,6 +24,10 @@ class OtherHashError(RefusedError):
 
 class NeedsPersonError(RefusedError):
     """Trying again will not help until the person has been asked something."""
+
+
+class RejectedError(RefusedError):
+    """The remote's rules do not let this person push to the branch."""
 
 
 class Cause(NamedTuple):
@@ -39,7 +44,9 @@ _CAUSES = [
         "Others kept pushing first. Sync again.",
         BeatenError,
     ),
-    Cause(r"\[remote rejected\]", "The remote rejected the push. Check that you may push to that branch."),
+    Cause(
+        r"\[remote rejected\]", "The remote rejected the push. Check that you may push to that branch.", RejectedError
+    ),
     Cause(
         r"hash algorithm|mismatched algorithms|object.format|unexpected capabilities",
         "The remote and this KB use different hashes, SHA-1 and SHA-256, and this git cannot bridge them. Upgrade git.",
@@ -74,10 +81,18 @@ _CAUSES = [
 ]
 
 
-def explained(error: git.GitError) -> RefusedError:
+def explained(error: git.GitError, kb_branch: str = "") -> RefusedError:
+    """`kb_branch` is the KB's, if the remote is a repository of code."""
     said = error.said if isinstance(error, git.GitFailedError) else str(error)
     cause = _cause_in(said.lower())
-    return cause.error(f"{cause.advice} Your notes are safe here. ({quoted(error)})")
+    advice = cause.advice
+    if kb_branch and cause.error is RejectedError:
+        advice = (
+            f"The remote refused the branch {kb_branch}, as a ruleset, a branch protection or a hook does. Ask its "
+            "admin to allow direct pushes to that branch, or choose a name that the rules allow with "
+            "`recall share --branch NAME`, or give `recall share` the URL of a separate repository."
+        )
+    return cause.error(f"{advice} Your notes are safe here. ({quoted(error)})")
 
 
 def _cause_in(said: str) -> Cause:
@@ -94,6 +109,7 @@ def quoted(error: git.GitError) -> str:
     """Git's own words, on one line."""
     lines = str(error).replace(" failed: ", " failed:\n", 1).splitlines()
     said = " ".join(" ".join(line for line in lines if not _NOISE.match(line)).split())
+    said = _LOGIN_IN_A_URL.sub("", said)
     if any(secrets.find(said)):
         return "git gave an error that holds a password."
     return said[:MOST_QUOTED_CHARS]

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Container
 
 from kb_recall import git
-from kb_recall.sharing import published
+from kb_recall.sharing import commit_messages, published, removals
+from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.sharing.committer import Committer
 from kb_recall.sharing.outgoing import Commit
-from kb_recall.sharing.working_copy import OUR_MESSAGES, SAVE_MESSAGE
 
 
 def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str], reach: git.Reach) -> str:
@@ -20,9 +20,10 @@ def folded(committer: Committer, unsent: list[Commit], theirs: str, purged: Cont
     if not replaced:
         return unsent[-1].id
     parents = _parents_without(replaced, unsent, theirs)
-    if committer.signs:
-        return committer.signed_commit(unsent[-1].tree, SAVE_MESSAGE, parents, reach)
-    return committer.commit(unsent[-1].tree, SAVE_MESSAGE, parents)
+    clone = committer.clone
+    changed = removals.contents_between(clone, parents[0] if parents else "", unsent[-1].id)
+    message = commit_messages.message(clone.project, CommitKind.SAVE, changed)
+    return committer.commit_to_send(unsent[-1].tree, message, parents, reach)
 
 
 def _parents_without(unfit: set[str], unsent: list[Commit], theirs: str) -> list[str]:
@@ -40,10 +41,11 @@ def _parents_without(unfit: set[str], unsent: list[Commit], theirs: str) -> list
 
 def _unfit(committer: Committer, unsent: list[Commit], theirs: str, purged: Container[str]) -> set[str]:
     unfit = {commit.id for commit in unsent if purged and commit.holds_text_of(purged)}
-    own = {commit.id for commit in unsent if commit.message in OUR_MESSAGES and commit.committer == committer.name}
+    kinds = {each.id: commit_messages.kind_of(each.message) for each in unsent if each.committer == committer.name}
+    own = {commit for commit, kind in kinds.items() if kind in (CommitKind.SAVE, CommitKind.MERGE)}
     own -= published.on_earlier_remote(committer.clone, theirs)
     # Ours are made unsigned. And one left by a failed push may hold what the person has since thought better of.
-    own_saves = [commit for commit in unsent if commit.id in own and commit.message == SAVE_MESSAGE]
+    own_saves = [commit for commit in own if kinds[commit] is CommitKind.SAVE]
     if committer.signs or len(own_saves) > 1:
         unfit |= own
     return unfit

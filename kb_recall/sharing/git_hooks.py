@@ -10,7 +10,9 @@ from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
 from kb_recall.sharing import losses, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
+from kb_recall.store import route
 from kb_recall.store.checkout import HEADS
+from kb_recall.store.code_repository import address_of
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import all_projects
@@ -25,6 +27,7 @@ def answer(event: str, git_dir: str, remote_name: str = "") -> int:
         if event == "pre-push":
             for update in sys.stdin.buffer.read().decode(errors="replace").splitlines():
                 _, ours, ref, theirs = update.split()
+                _check_ref(clone, remote_name, ref)
                 if not _is_null(ours):  # or a branch is being deleted
                     _check_history(clone, remote_name, ref, ours, theirs)
                     _check_content(clone, remote_name, ours, theirs, purged)
@@ -48,6 +51,17 @@ def _index_of(folder: str) -> Index:
 
 def _is_null(commit: str) -> bool:
     return not commit.strip("0")
+
+
+def _check_ref(clone: Clone, remote_name: str, ref: str) -> None:
+    """From here, `git push --mirror` would delete every branch of the code."""
+    on_code = route.of(clone.project)
+    url = clone.setting(f"remote.{remote_name}.url") or remote_name
+    if on_code and address_of(url) == address_of(on_code.url) and ref != HEADS + on_code.branch:
+        raise RefusedError(
+            f"Nothing was sent: that is the code's repository, where the KB has only the branch {on_code.branch}, "
+            f"and this push would change {ref}. A plain `git push` sends the KB."
+        )
 
 
 def _check_history(clone: Clone, remote_name: str, ref: str, ours: str, theirs: str) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import paths
+from kb_recall.sharing.clone import Contents
 from kb_recall.sharing.driver import lenient_text
-from kb_recall.sharing.working_copy import Contents
 from kb_recall.store import journal
 
 MOST_NAMED_CHARS = 300

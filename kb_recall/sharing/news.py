@@ -13,6 +13,7 @@ from kb_recall.store.project import Project
 
 FAILURES_BEFORE_TELLING = 2  # one may be no more than a train in a tunnel
 _FAILURES = "sync-failures"
+_HELD_UP = "notes-held-up"
 
 
 def tell(project: Project, lines: Iterable[str]) -> None:
@@ -24,7 +25,7 @@ def count_failure(project: Project, error: Exception) -> None:
     """A failure is told once, and then not again until a sync has worked."""
     path = project.state(_FAILURES)
     count = marks.append(path, ".")
-    said = clipped(" ".join(str(error).split()), 300)
+    said = _in_short(error)
     if count == FAILURES_BEFORE_TELLING:
         tell(project, [f"automatic sync keeps failing. {said}"])
     elif count < FAILURES_BEFORE_TELLING and isinstance(error, NeedsPersonError):
@@ -32,6 +33,17 @@ def count_failure(project: Project, error: Exception) -> None:
         marks.append(path, "." * FAILURES_BEFORE_TELLING)  # so that it is not told again
 
 
+def tell_of_notes_held_up(project: Project, error: Exception) -> None:
+    """Once, until a sync has worked."""
+    if marks.add(project, _HELD_UP, "told"):
+        tell(project, [f"teammates' notes were fetched but not taken in. Run `recall sync`. {_in_short(error)}"])
+
+
+def _in_short(error: Exception) -> str:
+    return clipped(" ".join(str(error).split()), 300)
+
+
 def forget_failures(project: Project) -> None:
-    with suppress(FileNotFoundError):
-        os.unlink(project.state(_FAILURES))
+    for kind in (_FAILURES, _HELD_UP):
+        with suppress(FileNotFoundError):
+            os.unlink(project.state(kind))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import driver, paths
-from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.working_copy import MERGE_MESSAGE, OUR_MESSAGES, Contents, WorkingCopy
+from kb_recall.sharing import commit_messages, driver, paths
+from kb_recall.sharing.clone import Clone, Contents
+from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import files
 from kb_recall.store.home import read_small
 
@@ -107,7 +107,7 @@ def _finish_merge(copy: WorkingCopy) -> bool:
     theirs = read_small(os.path.join(clone.git_dir, "MERGE_HEAD")).split()  # a file, however refs are kept
     if theirs:
         _restore_stash(copy, clone.commit_of("MERGE_AUTOSTASH"))
-        copy.commit_all(MERGE_MESSAGE, merging=theirs)
+        copy.commit_all(merging=theirs)
         clone.git("merge", "--quit")
     return bool(theirs)
 
@@ -139,10 +139,11 @@ def _restore_stash(copy: WorkingCopy, stash: str) -> None:
 def _redo_one_sided_merges(copy: WorkingCopy) -> bool:
     """Committing a failed merge as it stands keeps our side of a file and silently drops theirs."""
     was_mended = False
-    unsent_merges = ["--merges", "--no-show-signature", "--format=%H %P %s", "HEAD", "--not", "--remotes"]
-    for line in copy.clone.ask("log", *unsent_merges).splitlines():
-        merge, ours, theirs, subject = [*line.split(" ", 3), ""][:4]
-        if subject not in OUR_MESSAGES and copy.apply(_dropped_by(copy, merge, ours, theirs)):
+    unsent_merges = ["--merges", "--no-show-signature", "-z", "--format=%H %P%n%B", "HEAD", "--not", "--remotes"]
+    for entry in copy.clone.ask("log", *unsent_merges).split("\0")[:-1]:
+        commits, _, message = entry.partition("\n")
+        merge, ours, theirs = commits.split()[:3]
+        if not commit_messages.kind_of(message) and copy.apply(_dropped_by(copy, merge, ours, theirs)):
             was_mended = True
     return was_mended
 

@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses
-from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone
+from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone, Contents
 from kb_recall.sharing.losses import Loss
-from kb_recall.sharing.working_copy import Contents, WorkingCopy
+from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import journal, marks
 from kb_recall.store.author import username
 from kb_recall.store.project import Project

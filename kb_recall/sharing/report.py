@@ -20,6 +20,10 @@ class Report:
         self.recovered = False
         self.new_branch = ""  # the remote's, if the team has moved to another
         self.side_branch = ""  # the one that this clone uses, if it is not the remote's default
+        self.followed_to = ""  # the new URL of the code's remote
+        self.not_followed_to = ""  # the same, if the KB is not there
+        self.old_remote = ""  # the one that the KB has just left
+        self.old_remote_fault = ""  # why no note could be left there
         self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
         self.files = set[str]()  # that changed by what came in
         self.authors = set[str]()  # of the commits that came in
@@ -57,8 +61,13 @@ class Report:
             )
         lines += [f"Both versions of a rewrite are marked in {slug}/README.md. Keep one." for slug in self.conflicts]
         lines += self.problems[:MOST_PROBLEMS]
+        lines += self.route_warning()
         if self.pushed:
             lines.append("Sent your changes.")
+        if self.old_remote_fault:
+            lines.append(f"No note could be left on {self.old_remote}, so tell your teammates. {self.old_remote_fault}")
+        elif self.old_remote:
+            lines.append(f"A pinned note on {self.old_remote} tells teammates of the move.")
         return lines or ["Up to date."]
 
     def news(self) -> list[str]:
@@ -66,6 +75,8 @@ class Report:
         lines = []
         if self.new_branch:
             lines.append(f"The shared KB's branch is now {self.new_branch}, and this clone follows it.")
+        if self.followed_to:
+            lines.append(f"The code's remote is now {self.followed_to}, and the KB follows it.")
         if self.removed_by_others:
             authors = sorted(self.authors)[:5]
             lines.append(removals.announcement(self.removed_by_others, self.commit_before_removal, authors))
@@ -75,6 +86,14 @@ class Report:
                 "To remove it for everyone, delete it again and run `recall sync` in a terminal."
             )
         return lines
+
+    def route_warning(self) -> list[str]:
+        if not self.not_followed_to:
+            return []
+        return [
+            f"The code's remote is now {self.not_followed_to}, where this KB was not found, so the KB keeps its old "
+            "remote. `recall share` moves it."
+        ]
 
     def _arrivals(self) -> list[str]:
         notes = sorted(self.notes.items())
@@ -97,6 +116,8 @@ class Report:
             "files": sorted(self.files),
             "authors": sorted(self.authors),
             "pushed": self.pushed,
+            "moved_from": self.old_remote,
+            "left_note": bool(self.old_remote) and not self.old_remote_fault,
             "recovered": self.recovered,
             "conflicts": self.conflicts,
             "removed": _as_json(self.removed_by_others),

@@ -12,19 +12,33 @@ from kb_recall import git
 from kb_recall.changes import after_purge, applying, feature_list, link_branch
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.sharing import folding, losses, news, outgoing, published, recovery, rehashing, removals, vetting
+from kb_recall.sharing import (
+    folding,
+    following,
+    losses,
+    news,
+    outgoing,
+    published,
+    recovery,
+    rehashing,
+    removals,
+    vetting,
+)
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.failures import BeatenError, NeedsPersonError, OtherHashError
+from kb_recall.sharing.fetched import fetched_tip
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.remote import RemoteRefs
 from kb_recall.sharing.report import Report
 from kb_recall.sharing.upstream import Upstream
 from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import files, git_setup, repository, secrets
+from kb_recall.store.home import read_small
 from kb_recall.store.project import PRIVATE_KBS
 
 ATTEMPTS = 8
 WAIT_SECONDS = 60  # for another sync to end
+_DEALT_WITH = "fetched-tip"  # the tip of the KB's branch in the code's clone, once that can bring nothing new
 
 
 class Options(NamedTuple):
@@ -40,7 +54,7 @@ def sync(index: Index, options: Options, listing: RemoteRefs | None = None) -> R
     """`listing` is the remote's, if it has only just been asked for."""
     project = index.project
     if not repository.has_remote(project):
-        raise RefusedError("This project's KB is not shared. Run `recall share URL` or `recall join URL` first.")
+        raise RefusedError("This project's KB is not shared. Run `recall share` or `recall join` first.")
     git.require_recent_version()
     with files.locked(project.state("sync.lock"), WAIT_SECONDS):
         work = Sync(index, options)
@@ -51,10 +65,25 @@ def sync(index: Index, options: Options, listing: RemoteRefs | None = None) -> R
             if options.is_in_background:
                 news.tell(project, work.report.news())
             else:
-                refusal.args = ("\n".join([*work.report.news(), str(refusal)]),)
+                refusal.args = ("\n".join([*work.report.news(), *work.report.route_warning(), str(refusal)]),)
             raise
     news.forget_failures(project)
     return work.report
+
+
+def merge_fetched(index: Index, options: Options) -> Report | None:
+    """Syncs with the KB's branch as the code's clone has it. None if that is not ahead of what is known here."""
+    with files.locked(index.project.state("sync.lock"), WAIT_SECONDS):
+        upstream = Upstream(Clone(index.project), git.Reach.NOTHING)
+        following.follow_the_code(upstream, Report())
+        tip = fetched_tip(index.project.path, upstream.remote.route)
+        if tip in ("", read_small(index.project.state(_DEALT_WITH))):
+            return None
+        listing = upstream.remote.listing()
+        with upstream.remote.candidate(listing) as theirs:
+            if not upstream.is_behind(theirs):
+                return None
+        return sync(index, options, listing)
 
 
 def sync_in_background(index: Index) -> None:
@@ -78,8 +107,13 @@ class Sync:
     def run(self, listing: RemoteRefs | None) -> None:
         self._make_ready()
         upstream = Upstream(self.clone, self.options.reach)
+        following.follow_the_code(upstream, self.report)
         tracked_before = upstream.branch
+        # What the code's clone fetched before this exchange is no newer, and may have been taken off the remote since.
+        fetched_before = fetched_tip(self.project.path, upstream.remote.route)
         self._exchange_until_done(upstream, listing)
+        if fetched_before and self.options.reach is not git.Reach.NOTHING:
+            files.write_bytes(self.project.state(_DEALT_WITH), fetched_before.encode(), durable=False)
         self.index.refresh()  # or the next hook would pay for the new commits
         feature_list.rewrite(self.index)
         self._complete_report(upstream, tracked_before)
@@ -144,8 +178,9 @@ class Sync:
             self._push(upstream, head, theirs)
         else:
             published.remember(self.clone, theirs)
-            with suppress(NeedsPersonError):  # signed now if it can be, for a plain `git push`
-                self._unsent_commits(head, theirs)
+            if not self.options.is_in_background:
+                with suppress(NeedsPersonError):  # signed now if it can be, for a plain `git push`
+                    self._unsent_commits(head, theirs)
 
     def _commit_and_merge(self, upstream: Upstream, theirs: str, *, may_ask: bool) -> str:
         """Returns the new HEAD."""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from contextlib import suppress
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.sharing import losses, published, rehashing, removals, vetting
+from kb_recall.sharing import losses, one_branch, published, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.remote import Remote, RemoteRefs
+from kb_recall.sharing.code_remote import CodeRemote
+from kb_recall.sharing.fetched import remote_on
+from kb_recall.sharing.remote import RemoteRefs
+from kb_recall.store import route
 from kb_recall.store.checkout import HEADS
+from kb_recall.store.route import Route
 
 # Settings of the clone.
 VETTED = "recall.vetted"  # the branch and URL last found to be this project's KB
@@ -32,8 +35,32 @@ class Upstream:
         self.branch = ""
         if name == tracked_remote:
             self.branch = clone.setting(f"branch.{self.local_branch}.merge").removeprefix(HEADS)
-        self.remote = Remote(clone, name, clone.setting(f"remote.{name}.url"), reach)
+        self.remote = remote_on(clone, name, self._route(clone.setting(f"remote.{name}.url")), reach)
         self.listing = RemoteRefs({}, "", "")  # as of the last fetch
+
+    def _route(self, url: str) -> Route:
+        project = self.clone.project
+        recorded = route.of(project)
+        if recorded and recorded.url == url:
+            return recorded
+        # The KB's branch may have been cloned by hand, or the clone's URL set with git.
+        if self.branch and not project.is_trunk(self.branch) and CodeRemote.on(Route(url), project.path):
+            return Route(url, self.branch)
+        return Route(url)
+
+    def take_new_name(self, new: Route) -> None:
+        """The same remote, under another URL or another name in the checkout."""
+        clone, old = self.clone, self.remote
+        if new.url != old.url:
+            was_vetted = self._is_vetted()
+            clone.git("remote", "set-url", "--", old.name, new.url)
+            clone.forget_settings()
+            if was_vetted:
+                clone.configure(VETTED, f"{self.branch} {new.url}")
+        route.record(clone.project, new)
+        if new != old.route:
+            self.remote = remote_on(clone, old.name, new, old.reach)
+        self._confine()
 
     def fetch(self, listing: RemoteRefs) -> str:
         """The commit of the team's branch, once that is known to be this project's KB. Empty if the remote is."""
@@ -47,15 +74,34 @@ class Upstream:
         theirs = self._tip(listing, self.branch)
         if tracked not in ("", self.branch):
             self.clone.configure(FORMER_BRANCH, tracked)
-        if self.clone.setting(VETTED) != f"{self.branch} {self.remote.url}":
+        if not self._is_vetted():
             self._vet(theirs)
+        elif theirs and self.remote.route.branch:
+            vetting.refuse_the_stated_code(self.clone, theirs)  # a forge's button merges the trunk into any branch
         return theirs
+
+    def _is_vetted(self) -> bool:
+        return self.clone.setting(VETTED) == f"{self.branch} {self.remote.url}"
 
     def _tip(self, listing: RemoteRefs, branch: str) -> str:
         tip = listing.tips.get(branch, "")
         if tip and tip != self.clone.commit_of(self.tracking_ref(branch)):
-            return self.remote.fetch(branch, self.tracking_ref(branch))
+            return self.remote.fetch(branch, self.tracking_ref(branch), tip)
         return tip
+
+    def is_behind(self, tip: str) -> bool:
+        """Whether a tip that the code's clone fetched at some time follows on from the last one known here."""
+        clone = self.clone
+        tracking_ref = self.tracking_ref(self.branch)
+        known = clone.commit_of(tracking_ref)
+        base = clone.merge_base(known, tip)
+        if base == tip:
+            return clone.merge_base("HEAD", tip) != tip and tip == known  # fetched, and not merged yet
+        if published.dropped_commit(clone, tip, published.former_tips(clone, tracking_ref), still_has=[known]):
+            return False  # from before a rewrite that is known here
+        if base != known:
+            raise RefusedError("The shared KB's history has been rewritten.")
+        return True
 
     def tracking_ref(self, branch: str) -> str:
         return f"refs/remotes/{self.remote.name}/{branch}"
@@ -66,9 +112,9 @@ class Upstream:
         if self.branch == default or self.branch not in listing.tips:
             return default
         if not self._tracks_other_branches() and not vetting.is_the_codes_address(self.remote):
-            with suppress(vetting.HoldsCodeError):
-                if vetting.holds_a_kb(self.clone, self._tip(listing, default)):
-                    return default
+            default_tip = self._tip(listing, default)
+            if vetting.holds_a_kb(self.clone, default_tip) and not vetting.holds_code(self.clone, default_tip):
+                return default
         return self.branch
 
     def _tracks_other_branches(self) -> bool:
@@ -78,9 +124,10 @@ class Upstream:
 
     def _vet(self, theirs: str) -> None:
         if not theirs:
-            vetting.refuse_the_codes_address(self.remote)
+            if vetting.is_the_codes_address(self.remote):  # only `recall share` starts a branch there
+                raise vetting.HoldsCodeError
         elif self.clone.merge_base(self.clone.commit_of("HEAD"), theirs):
-            vetting.holds_a_kb(self.clone, theirs)  # it was joined before, perhaps with --force
+            vetting.refuse_what_no_flag_allows(self.remote, theirs)  # it was joined before, perhaps with --force
         else:
             vetting.check_is_this_projects_kb(self.remote, theirs)
         self.mark_vetted()
@@ -107,16 +154,26 @@ class Upstream:
             self.local_branch = branch
         clone.configure(f"branch.{self.local_branch}.remote", name)
         clone.configure(f"branch.{self.local_branch}.merge", HEADS + branch)
-        if not is_tracked and "*" not in clone.setting(f"remote.{name}.fetch"):  # a clone of one branch alone
+        if self.remote.route.branch:
+            self._confine()
+        elif not is_tracked and "*" not in clone.setting(f"remote.{name}.fetch"):  # a clone of one branch alone
             clone.git("remote", "set-branches", name, branch)
         if not clone.setting("pull.rebase"):  # without a choice, git refuses to pull once both sides have commits
             clone.configure("pull.rebase", "false")
+
+    def _confine(self) -> None:
+        one_branch.confine(self.remote, self.local_branch)
 
     def check_not_rewritten(self, head: str, base: str, theirs: str, purged: Container[str]) -> None:
         """A forced push may have cleaned the history or destroyed notes, and only a person can tell which."""
         dropped = self._dropped_commit(head, base, theirs)
         if not dropped:
             return
+        if not theirs and self.remote.route.branch:
+            raise RefusedError(
+                f"The branch {self.branch} has been deleted from the remote, and a sync would bring its history back, "
+                "so nothing was sent. To publish it again, run `recall share`."
+            )
         if not theirs:
             raise RefusedError(
                 "The shared KB has been emptied, and a sync would bring its history back, so nothing was sent. "

@@ -13,17 +13,13 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from kb_recall.sharing import driver, outgoing, paths
-from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Clone, PathChange
+from kb_recall.sharing import commit_messages, driver, outgoing, paths
+from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Clone, Contents, PathChange
+from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.sharing.committer import Committer
 from kb_recall.store import files
 
-SAVE_MESSAGE = "Save notes"
-MERGE_MESSAGE = "Merge notes"
-OUR_MESSAGES = (SAVE_MESSAGE, MERGE_MESSAGE)  # they tell our commits from a person's, so an old wording must stay here
 UNTRACKED, IGNORED = "??", "!!"  # in git's status
-
-Contents = tuple[bytes | None, bytes | None]  # a file before and after; None where there is none
 
 
 class Status(NamedTuple):
@@ -84,7 +80,7 @@ class WorkingCopy:
             if source.endswith("info/exclude") or source == f"{paths.slug_of(path)}/{paths.IGNORE_RULES}"
         ]
 
-    def commit(self, head: str, changed: list[str], message: str = SAVE_MESSAGE, merging: Iterable[str] = ()) -> str:
+    def commit(self, head: str, changed: list[str], merging: Iterable[str] = ()) -> str:
         """Commit these paths, once they are known to hold no secret. Returns the new HEAD."""
         other_parents = list(merging)
         if not changed and not other_parents:
@@ -96,10 +92,13 @@ class WorkingCopy:
         untouched = {path for path in present if present[path] == committed.get(path) and not paths.is_ours(path)}
         to_stage = [path for path in changed if other_parents or path not in untouched]
         self._stage(to_stage)
+        kind = CommitKind.MERGE if other_parents else CommitKind.SAVE
+        contents = {path: (committed.get(path), present.get(path)) for path in to_stage}
+        message = commit_messages.message(self.clone.project, kind, contents)
         return self._commit_index(message, head, [head, *other_parents])
 
-    def commit_all(self, message: str = SAVE_MESSAGE, merging: Iterable[str] = ()) -> str:
-        return self.commit(self.clone.commit_of("HEAD"), self.status().changed, message, merging)
+    def commit_all(self, merging: Iterable[str] = ()) -> str:
+        return self.commit(self.clone.commit_of("HEAD"), self.status().changed, merging)
 
     def _stage(self, changed: list[str]) -> None:
         shared = [path for path in changed if not paths.stays_local(path)]
@@ -117,7 +116,7 @@ class WorkingCopy:
         else:
             commit = self.committer.commit(tree, message, parents)
         if commit != head:
-            self.clone.git("update-ref", "-m", message, "HEAD", commit, head)
+            self.clone.git("update-ref", "-m", message.partition("\n")[0], "HEAD", commit, head)
         return commit
 
     def merge(self, head: str, base: str, theirs: str) -> tuple[str, dict[str, Contents]]:
@@ -132,7 +131,8 @@ class WorkingCopy:
             return theirs, written
         self._stage_merge(changes, written)
         parents = [theirs] if base == head else [head, theirs]
-        return self._commit_index(MERGE_MESSAGE, head, parents), written
+        message = commit_messages.message(self.clone.project, CommitKind.MERGE, {})
+        return self._commit_index(message, head, parents), written
 
     def _stage_merge(self, changes: dict[str, PathChange], written: Iterable[str]) -> None:
         """Their versions go in as they are, bytes and modes, whatever this system makes of the files."""

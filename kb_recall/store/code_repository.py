@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Iterable
@@ -9,9 +10,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.store.checkout import Checkout
+from kb_recall.store.checkout import HEADS, Checkout
+from kb_recall.store.route import BRANCH
 
 HISTORY_SECONDS = 120  # finding the first commits walks every commit
+COMMIT_TRAILER = "Recall-Commit:"  # it ends the message of each commit that recall makes in a KB
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -43,6 +46,13 @@ def address_of(url: str) -> str:
     return re.sub(r"^\w[\w+]*://|[^/]*@|(?:\.git)?/*(?:\?.*)?$", "", url).replace(":", "/").lower()
 
 
+def without_login(url: str) -> str:
+    """An http URL's user name goes too, since that may be a token. Ssh needs its own."""
+    if re.match(r"(?i)(http|ftp)s?://", url):
+        return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
+    return re.sub(r"(://[^/:@]*):[^/]*@", r"\1@", url)
+
+
 class CodeRepository:
     """The code in a project's folder, which may be a plain one. Asking raises GitError if git is missing or hangs."""
 
@@ -69,13 +79,21 @@ class CodeRepository:
     @cached_property
     def urls(self) -> dict[str, str]:
         """Each remote's URL, by its name."""
-        urls = {}
+        urls: dict[str, str] = {}
         for line in self._ask("config", "--get-regexp", r"^remote\..*\.url$").splitlines():
             key, _, url = line.partition(" ")
-            if url.startswith("."):
-                url = os.path.normpath(os.path.join(self.folder, url))
-            urls[key.removeprefix("remote.").removesuffix(".url")] = url
+            urls.setdefault(key.removeprefix("remote.").removesuffix(".url"), self._absolute(url))
         return urls
+
+    def expanded_urls(self, name: str, *options: str) -> list[str]:
+        """A remote's URLs as git uses them."""
+        urls = self._ask("remote", "get-url", "--all", *options, "--", name).splitlines()
+        return [self._absolute(url) for url in urls] or [self.urls[name]]
+
+    def _absolute(self, url: str) -> str:
+        path = os.path.normpath(os.path.join(self.folder, url))
+        is_relative_path = url.startswith(".") or (not os.path.isabs(url) and os.path.exists(path))
+        return path if is_relative_path else url
 
     @property
     def url(self) -> str:
@@ -93,7 +111,7 @@ class CodeRepository:
 
     @cached_property
     def head(self) -> str:
-        return self._ask("rev-parse", "-q", "--verify", "HEAD")
+        return self.commit_of("HEAD")
 
     @property
     def trunk_tip(self) -> str:
@@ -115,16 +133,73 @@ class CodeRepository:
 
     def identity(self) -> Identity:
         """Every branch counts, since the one checked out may be unrelated to the rest, as a pages branch is."""
-        return Identity(tuple(sorted(self.roots("HEAD", "--branches"))), self.address)
+        of_kbs = self.kb_refs(HEADS)
+        revisions = [*(f"--exclude={ref.removeprefix(HEADS)}" for ref in of_kbs), "--branches"]
+        if self.head and not self._is_a_kb(self.head):
+            revisions.append("HEAD")
+        return Identity(tuple(sorted(self.roots(*revisions))), self.address)
+
+    def kb_refs(self, prefix: str) -> list[str]:
+        """The refs under `prefix` that hold a KB and not code."""
+        listed = self._ask("for-each-ref", "--format=%(refname) %(symref) %(contents:body)%00", prefix)
+        bodies = {}
+        for entry in listed.split("\0")[:-1]:
+            ref, symbolic_target, body = entry.lstrip("\n").split(" ", 2)
+            if not symbolic_target:
+                bodies[ref] = body
+        # One question for all, since a clone may have thousands of branches.
+        questions = "".join(f"{ref}:kb.json {ref}\n" for ref in bodies)
+        with_manifest = set(self._ask("cat-file", "--batch-check=%(rest)", stdin=questions).splitlines())
+        likely = [
+            ref
+            for ref, body in bodies.items()
+            if ref in with_manifest or COMMIT_TRAILER in body or ref.endswith(f"/{BRANCH}")
+        ]
+        return list(filter(self._is_a_kb, likely))
+
+    def is_code(self, ref: str) -> bool:
+        """Whether it shares history with what is checked out, and is no KB."""
+        return bool(self._ask("merge-base", "HEAD", ref)) and not self._is_a_kb(ref)
+
+    def _is_a_kb(self, revision: str) -> bool:
+        """Code that a KB was once merged into has a kb.json too, but grows from the first commit which that names."""
+        try:
+            manifest = json.loads(self._ask("cat-file", "blob", f"{revision}:kb.json"))
+        except ValueError:
+            return self._is_partial and self._has_commits_by_recall(revision)
+        if not (isinstance(manifest, dict) and "format" in manifest and "repository" in manifest):
+            return False
+        return set(self.roots(revision)).isdisjoint(Identity.in_manifest(manifest).roots)
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        return bool(self._ask("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
+
+    def _has_commits_by_recall(self, revision: str) -> bool:
+        """All that a clone without the files can tell. Merges are not followed, so code never passes."""
+        own_commit = ["rev-list", "-1", "--first-parent", f"--grep=^{COMMIT_TRAILER}", revision, "--"]
+        return bool(self._ask(*own_commit))
+
+    def commit_of(self, ref: str) -> str:
+        """Empty if there is none."""
+        return self._ask("rev-parse", "-q", "--verify", ref)
 
     def has_any(self, commits: Iterable[str]) -> bool:
         # One at a time: in a partial clone, git gives up at the first that it would have to fetch.
         return any(self._ask("cat-file", "-t", each) == "commit" for each in commits if _COMMIT.fullmatch(each))
 
-    def _ask(self, *arguments: str) -> str:
+    @property
+    def environment(self) -> dict[str, str]:
+        """Names the repository, as git asks for one that is bare."""
+        return {"GIT_DIR": self.checkout.git_dir} if self.checkout else {}
+
+    def _ask(self, *arguments: str, stdin: str = "") -> str:
         if not self.checkout:
             return ""
         try:
-            return git.run(self.folder, *arguments, timeout=HISTORY_SECONDS, env={"GIT_DIR": self.checkout.git_dir})
+            output = git.run_bytes(
+                self.folder, *arguments, stdin=stdin.encode(), timeout=HISTORY_SECONDS, env=self.environment
+            )
         except git.GitFailedError:
             return ""
+        return output.decode(errors="replace").rstrip("\n")

@@ -12,7 +12,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
-from support.team import shared_files, sync_all, team
+from support.team import shared_files, sync_all, take_in, team, team_on_the_codes_remote
 
 ACTIONS = {
     "save": 30,
@@ -24,6 +24,7 @@ ACTIONS = {
     "feature": 4,
     "sync": 18,
     "git": 11,
+    "fetch": 8,
 }
 
 
@@ -78,16 +79,21 @@ class Worker:
     def sync(self, _):
         self.person.recall("sync")
 
+    def fetch(self, _):
+        """Where the KB is on the code's remote, this brings teammates' notes."""
+        self.person.git("fetch", "-q", "--all")
+        take_in(self.person)
+
     def git(self, step):
         self.person.commit(f"Step {step}", cwd=self.person.kb)
         self.person.git("pull", "-q", self.chance.choice(["--rebase", "--no-rebase"]), "--no-edit", cwd=self.person.kb)
         self.person.git("push", "-q", cwd=self.person.kb)
 
 
-def simulate(folder, steps, seed):
+def simulate(folder, steps, seed, make_team=team):
     """Raises if any step needs a person, if the clones end up different, or if a note or task is lost or doubled."""
     chance, saved, done = random.Random(seed), {}, Counter()
-    _, *people = team(folder, "Ana", "Bo", "Cy", "Di", "Ana")
+    _, *people = make_team(folder, "Ana", "Bo", "Cy", "Di", "Ana")
     with ExitStack() as stack:
         workers = [Worker(person, stack.enter_context(person.server()), chance, saved) for person in people]
         for step, action in enumerate(chance.choices(list(ACTIONS), list(ACTIONS.values()), k=steps)):
@@ -105,5 +111,6 @@ def simulate(folder, steps, seed):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        print(dict(simulate(Path(scratch), int(sys.argv[1]), seed=int([*sys.argv, 1][2]))))
+    for each_team in (team, team_on_the_codes_remote):
+        with tempfile.TemporaryDirectory() as scratch:
+            print(dict(simulate(Path(scratch), int(sys.argv[1]), int([*sys.argv, 1][2]), each_team)))

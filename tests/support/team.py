@@ -17,6 +17,37 @@ def team(folder, *names, branch="feat/pay"):
     return remote, *people
 
 
+def with_code_remote(person, remote):
+    """Gives the person's code an `origin`, and pushes the trunk there."""
+    person.git("init", "-q", "--bare", "-b", "main", remote)
+    person.git("--git-dir", remote, "config", "uploadpack.allowFilter", "true")
+    person.git("remote", "add", "origin", remote)
+    person.git("push", "-q", "origin", "main")
+    return remote
+
+
+def team_on_the_codes_remote(folder, *names, branch="feat/pay"):
+    """As `team`, with one repository for the code and the KB."""
+    first = Person(folder / "0", names[0]).register().switch(branch)
+    remote = with_code_remote(first, folder / "code.git")
+    first.recall("init")
+    first.recall("share", "--yes")
+    people = [first]
+    for number, name in enumerate(names[1:], 1):
+        people.append(Person(folder / str(number), name, clone_of=remote).register().switch(branch))
+        people[-1].recall("join", "--yes")
+    return remote, *people
+
+
+def take_in(person, reach="NOTHING", code=0):
+    """What follows a fetch of the code, without the wait for a background job."""
+    program = (
+        "from kb_recall import git; from kb_recall.cli import terminal; from kb_recall.sharing import taking_in;"
+        f"taking_in.take_in(terminal.open_index(), git.Reach.{reach})"
+    )
+    return person.run(person.scripts / "python", "-c", program, code=code).stderr
+
+
 def shared_files(person):
     """What a clone holds, which is the same for everyone once all have synced."""
     names = person.git("ls-files", "-z", cwd=person.kb).split("\0")[:-1]

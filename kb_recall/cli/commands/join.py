@@ -2,26 +2,40 @@
 
 from __future__ import annotations
 
-from kb_recall.cli import terminal
-from kb_recall.cli.remotes import AutoSync, Force, Url, git_reach, offer_automatic_sync, print_report
+from kb_recall.cli import remotes, terminal
+from kb_recall.cli.remotes import AutoSync, Branch, Force, Where
 from kb_recall.cli.terminal import Json, Yes
+from kb_recall.errors import RefusedError
 from kb_recall.quantities import counted
+from kb_recall.store.code_repository import address_of
+from kb_recall.store.project import Project
+from kb_recall.store.route import BRANCH, Route
 
 
-def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = False, as_json: Json = False) -> None:
+def run(
+    where: Where = "",
+    branch: Branch = "",
+    auto_sync: AutoSync = False,
+    force: Force = False,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
     """Connect to the team's KB, keeping what is already saved here."""
     from kb_recall.changes import feature_list
     from kb_recall.setup import migration
-    from kb_recall.sharing import connecting, remote, syncing
+    from kb_recall.sharing import connecting, syncing
 
     index = terminal.open_index()
-    url = remote.checked_url(url)
+    if where:
+        route = _named(index.project, where, branch)
+    else:
+        route = _found(index.project, branch)
     migration.convert_store(index.project)
-    own = [path for path in connecting.leaving(index, url).files if "/" in path]
+    own = [path for path in connecting.leaving(index, route).files if "/" in path]
     if own:
-        terminal.say(f"The {counted(len(own), 'file')} saved here will be merged with {url}.", err=as_json)
+        terminal.say(f"The {counted(len(own), 'file')} saved here will be merged with {route}.", err=as_json)
         terminal.agree("Join it?", yes)
-    report = connecting.connect(index, url, syncing.Options(push=False, reach=git_reach()), force=force)
+    report = connecting.connect(index, route, syncing.Options(push=False, reach=remotes.git_reach()), force=force)
     if migration.convert_store(index.project):
         index.refresh()
         feature_list.rewrite(index)
@@ -30,5 +44,37 @@ def run(url: Url, auto_sync: AutoSync = False, force: Force = False, yes: Yes = 
             "The KB was converted from kb-recall 0.3.0's format, which the next sync sends. "
             "Your teammates must upgrade first: 0.3.0 cannot use a converted KB."
         )
-    print_report(report, as_json, "Joined. The next sync sends your own notes." if own else "Joined.")
-    offer_automatic_sync(index, auto_sync, as_json)
+    remotes.print_report(report, as_json, "Joined. The next sync sends your own notes." if own else "Joined.")
+    remotes.offer_automatic_sync(index, auto_sync, as_json)
+
+
+def _named(project: Project, where: str, branch: str) -> Route:
+    from kb_recall.sharing import finding
+    from kb_recall.sharing.code_remote import CodeRemote
+    from kb_recall.sharing.remote import SILENT_SECONDS
+
+    route = remotes.named_route(project, where, branch)
+    if branch:
+        return route
+    if route.branch:
+        return remotes.with_the_teams_branch(project, route)
+    # The code's own URL stands for the KB's branch there, if it has one.
+    if CodeRemote.on(route, project.path):
+        found = finding.fetched(project.path) or finding.asked(project.path, SILENT_SECONDS, remotes.git_reach())
+        if there := [each for each in found if address_of(each.url) == address_of(route.url)]:
+            return remotes.chosen(there, "join")
+    return route
+
+
+def _found(project: Project, branch: str) -> Route:
+    from kb_recall.sharing import finding
+    from kb_recall.sharing.remote import SILENT_SECONDS
+
+    if fetched := [each for each in finding.fetched(project.path) if branch in ("", each.branch)]:
+        return remotes.chosen(fetched, "join")
+    possible = finding.possible(project.path, branch or BRANCH)
+    if not possible:
+        raise RefusedError("This project has no git remote to find a KB on. Give `recall join` the KB's URL.")
+    if len(possible) > 1:
+        possible = finding.asked(project.path, SILENT_SECONDS, remotes.git_reach(), branch or BRANCH) or possible
+    return remotes.chosen(possible, "join")

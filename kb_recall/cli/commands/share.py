@@ -2,47 +2,68 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import shlex
 
-from kb_recall.cli import terminal
-from kb_recall.cli.remotes import MOST_LISTED, AutoSync, Force, Url, git_reach, offer_automatic_sync, print_report
+from kb_recall.cli import remotes, terminal
+from kb_recall.cli.remotes import AutoSync, Branch, Force, Where
 from kb_recall.cli.terminal import AllowSecret, Json, Yes
-from kb_recall.index.database import Index
-from kb_recall.quantities import counted
-
-if TYPE_CHECKING:
-    from kb_recall.sharing.connecting import Leaving
+from kb_recall.errors import RefusedError
+from kb_recall.store.project import Project
+from kb_recall.store.route import BRANCH, Route
 
 
 def run(
-    url: Url,
+    where: Where = "",
+    branch: Branch = "",
     auto_sync: AutoSync = False,
     force: Force = False,
     allow_secret: AllowSecret = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Publish this project's KB, after showing what will leave the machine."""
-    from kb_recall.sharing import connecting, remote, syncing
+    """Publish this project's KB on a branch of the code's remote, after showing what will leave the machine."""
+    from kb_recall.sharing import connecting, moving, syncing
 
     index = terminal.open_index()
-    url = remote.checked_url(url)
-    terminal.say(_preview(index, connecting.leaving(index, url), url), err=as_json)
+    present = connecting.present_route(index.project)
+    route = _route(index.project, where, branch, present)
+    terminal.say(remotes.preview(index, connecting.leaving(index, route), route), err=as_json)
+    if present and moving.is_a_move(present, route):
+        terminal.say("The KB moves there. Its old remote gets a pinned note that says where it went.", err=as_json)
     terminal.agree("Publish it?", yes)
-    options = syncing.Options(allow_secret=allow_secret, reach=git_reach())
-    report = connecting.connect(index, url, options, force=force)
-    print_report(report, as_json, f"Shared. Teammates run: recall join {url}")
-    offer_automatic_sync(index, auto_sync, as_json)
+    options = syncing.Options(allow_secret=allow_secret, reach=remotes.git_reach())
+    report = connecting.connect(index, route, options, force=force)
+    remotes.print_report(report, as_json, *_for_teammates(route))
+    remotes.offer_automatic_sync(index, auto_sync, as_json)
 
 
-def _preview(index: Index, leaving: Leaving, url: str) -> str:
-    notes = index.counts.notes_by_journal()
-    lines = [f"This goes from {index.project.folder} to {url}:"]
-    for path in leaving.files[:MOST_LISTED]:
-        lines.append(f"  {path} ({counted(notes[path], 'note')})" if path in notes else f"  {path}")
-    if len(leaving.files) > MOST_LISTED:
-        lines.append(f"  and {len(leaving.files) - MOST_LISTED:,} more files")
-    if leaving.earlier_commits:
-        lines.append(f"  and the history of {counted(leaving.earlier_commits, 'commit')}")
-    lines.append("Your personal KBs, caches and logs stay here.")
-    return "\n".join(lines)
+def _route(project: Project, where: str, branch: str, present: Route | None) -> Route:
+    from kb_recall.sharing import finding
+    from kb_recall.sharing.code_remote import CodeRemote
+
+    if where:
+        route = remotes.named_route(project, where, branch)
+    elif present and present.branch and (in_checkout := CodeRemote.on(present, project.path)):
+        route = in_checkout.route(branch or BRANCH)
+    elif possible := finding.possible(project.path, branch or BRANCH):
+        route = remotes.chosen(possible, "share")
+    else:
+        raise RefusedError(
+            "This project has no git remote. Add one and push the code, or give `recall share` the URL of an empty "
+            "repository for the KB."
+        )
+    if branch or not route.branch:
+        return route
+    if present and present.branch:
+        return route._replace(branch=present.branch)
+    return remotes.with_the_teams_branch(project, route)
+
+
+def _for_teammates(route: Route) -> list[str]:
+    if not route.branch:
+        return [f"Shared. Teammates run: recall join {route.url}"]
+    lines = ["Shared. Teammates fetch or clone the code, and run: recall setup"]
+    if route.branch != BRANCH:
+        lines.append(f"In a single-branch or shallow clone they run: recall join --branch {shlex.quote(route.branch)}")
+    lines.append("Anyone on kb-recall 1.0 must upgrade first: it cannot use this branch.")
+    return lines

@@ -1,0 +1,41 @@
+"""Settings that hold plain git, in a KB's clone, to the KB's branch of a repository of code."""
+
+from __future__ import annotations
+
+from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.remote import Remote
+from kb_recall.store.checkout import HEADS
+
+
+def confine(remote: Remote, local_branch: str) -> None:
+    """Each overrules a global setting that would fetch the code's history, or push to another of its refs."""
+    clone, name, branch = remote.clone, remote.name, remote.route.branch
+    wanted = {
+        f"remote.{name}.fetch": [f"+{HEADS}{branch}:refs/remotes/{name}/{branch}", *_exclusions(clone, name)],
+        f"remote.{name}.push": [f"{HEADS}{local_branch}:{HEADS}{branch}"],
+        f"remote.{name}.tagopt": ["--no-tags"],
+        f"remote.{name}.prunetags": ["false"],  # to prune tags, git fetches them all
+        f"remote.{name}.mirror": ["false"],
+        f"branch.{local_branch}.pushremote": [name],
+        "push.followtags": ["false"],
+    }
+    if remote.in_checkout:
+        push_url = remote.in_checkout.separate_push_url
+        wanted[f"remote.{name}.pushurl"] = [push_url] if push_url else []
+    for setting, values in wanted.items():
+        clone.configure_all(setting, values)
+
+
+def release(clone: Clone, name: str) -> None:
+    """For a remote that is to become a repository of the KB's own."""
+    clone.configure_all(f"remote.{name}.fetch", [f"+{HEADS}*:refs/remotes/{name}/*"])
+    for setting in ("push", "pushurl", "tagopt", "prunetags", "mirror"):
+        clone.configure_all(f"remote.{name}.{setting}", [])
+    clone.configure_all("push.followtags", [])
+
+
+def _exclusions(clone: Clone, name: str) -> list[str]:
+    """People add `refs/pull/*` to every origin. Such a global refspec cannot be unset here, only excluded."""
+    inherited = [each.value for each in clone.settings if each.name == f"remote.{name}.fetch" and each.scope != "local"]
+    sources = [refspec.removeprefix("+").partition(":")[0] for refspec in inherited]
+    return [f"^{source}" for source in sources if source.startswith("refs/") and not source.startswith(HEADS)]
