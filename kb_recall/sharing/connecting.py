@@ -150,9 +150,9 @@ def _take(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Op
         elif theirs:
             vetting.check_is_this_projects_kb(remote, theirs)
             if dropped := _commit_that_it_lacks(remote, theirs):
-                if not moving.has_moved_to(clone, dropped, theirs):
+                if not moving.explains_the_gap(clone, dropped, theirs):
                     raise _lacks_history(index, remote, dropped, theirs)
-                may_be_behind = True  # by what was sent to the old remote after the move
+                may_be_behind = True
         with applying.write_lock(index.project):
             recovery.recover(WorkingCopy(clone), index)
             _make_origin(clone, remote.route, listing.default_branch, theirs, may_be_behind=may_be_behind)
@@ -235,7 +235,7 @@ def _make_origin(clone: Clone, route: Route, branch: str, theirs: str, *, may_be
     if theirs:
         clone.git("update-ref", upstream.tracking_ref(branch), theirs)
         if may_be_behind and is_new:
-            published.remember(clone, theirs)
+            published.start_again_from(clone, theirs)
     upstream.track()
     upstream.mark_vetted()
 

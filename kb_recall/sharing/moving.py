@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import tempfile
-from contextlib import suppress
 
 from kb_recall import git
-from kb_recall.changes import applying, journal_records, kb_files, retire_note
-from kb_recall.errors import RefusedError
+from kb_recall.changes import applying, journal_records, kb_files, target
+from kb_recall.changes.plans import Plan
 from kb_recall.index.database import Index
 from kb_recall.sharing import commit_messages, vetting
 from kb_recall.sharing.clone import Clone
@@ -24,7 +23,8 @@ from kb_recall.store.note import NoteText
 from kb_recall.store.project import PROJECT_KB, README
 from kb_recall.store.route import BRANCH, Route
 
-_JOURNAL = f"{PROJECT_KB}/memories-recall-moves.md"
+_JOURNAL_NAME = "memories-recall-moves.md"  # it has these notes and their retirements, and nothing else
+_JOURNAL = f"{PROJECT_KB}/{_JOURNAL_NAME}"
 _README = f"{PROJECT_KB}/{README}"
 
 
@@ -48,16 +48,35 @@ def leave_note(index: Index, old: Remote, branch: str, new: Route) -> bool:
         note = _note(index, new)
         commit = _commit_on(old_tip, clone, note, old.reach)
         old.push(commit, listing.default_branch)
-    if base == old_tip:  # otherwise the old remote has history that the new one was not meant to get
-        _merge_and_retire(index, clone, commit, note.id)
+    copy = WorkingCopy(clone)
+    with applying.write_lock(index.project):
+        if base == old_tip:
+            head = copy.commit_all()
+            copy.merge(head, clone.merge_base(head, commit), commit)
+        else:  # the old remote has history that the new one was not meant to get
+            copy.take(clone.changes(old_tip, commit))
+        _retire(index, note.id)
     return True
 
 
-def has_moved_to(clone: Clone, old_tip: str, new_tip: str) -> bool:
-    """Whether the old remote's last word on moves is a note that the new remote's history holds."""
-    last = clone.git("log", "-1", "--no-show-signature", "--format=%H%n%B", old_tip, "--", _JOURNAL)
+def explains_the_gap(clone: Clone, had: str, new_tip: str) -> bool:
+    """Whether a move is why the new remote lacks the commit `had`, and so nobody has cleaned its history."""
+    team_moved_there = _is_in(clone, _open_note(clone, had), new_tip)
+    team_moved_from_there = _is_in(clone, _open_note(clone, new_tip), had)
+    return team_moved_there or team_moved_from_there
+
+
+def _open_note(clone: Clone, tip: str) -> str:
+    """The commit that left a note of a move, if that note is not retired as of `tip`."""
+    last = clone.git("log", "-1", "--no-show-signature", "--format=%H%n%B", tip, "--", _JOURNAL)
     commit, _, message = last.partition("\n")
-    return commit_messages.kind_of(message) is CommitKind.MOVE and clone.merge_base(commit, new_tip) == commit
+    if commit_messages.kind_of(message) is CommitKind.MOVE:
+        return commit
+    return ""
+
+
+def _is_in(clone: Clone, commit: str, tip: str) -> bool:
+    return bool(commit) and clone.merge_base(commit, tip) == commit
 
 
 def _note(index: Index, new: Route) -> journal.NoteRecord:
@@ -97,12 +116,8 @@ def _tree_with(clone: Clone, commit: str, texts: dict[str, str]) -> str:
         return clone.git_bytes("write-tree", env=env).decode().strip()
 
 
-def _merge_and_retire(index: Index, clone: Clone, commit: str, note_id: str) -> None:
+def _retire(index: Index, note_id: str) -> None:
     """Teammates will bring the note along. With its retirement on the new remote, it goes quiet as each one joins."""
-    copy = WorkingCopy(clone)
-    with applying.write_lock(index.project):
-        head = copy.commit_all()
-        copy.merge(head, clone.merge_base(head, commit), commit)
-        index.refresh()
-        with suppress(RefusedError):
-            applying.apply(index, retire_note.plan_forget(index, note_id, force=True).plan)
+    index.refresh()
+    retirement = journal_records.amending(index, target.current_note(index, note_id), "forget", {})
+    applying.apply(index, Plan(additions=[retirement._replace(journal_name=_JOURNAL_NAME)]))

@@ -12,11 +12,12 @@ def confine(remote: Remote, local_branch: str) -> None:
     clone, name, branch = remote.clone, remote.name, remote.route.branch
     wanted = {
         f"remote.{name}.fetch": [f"+{HEADS}{branch}:refs/remotes/{name}/{branch}", *_exclusions(clone, name)],
-        f"remote.{name}.push": [f"{HEADS}{local_branch}:{HEADS}{branch}"],
         f"remote.{name}.tagopt": ["--no-tags"],
         f"remote.{name}.prunetags": ["false"],  # to prune tags, git fetches them all
         f"remote.{name}.mirror": ["false"],
         f"branch.{local_branch}.pushremote": [name],
+        # Not a push refspec: with one, `git push --mirror` deletes the other branches unseen by the pre-push hook.
+        "push.default": ["upstream"],
         "push.followtags": ["false"],
     }
     if remote.in_checkout:
@@ -29,9 +30,10 @@ def confine(remote: Remote, local_branch: str) -> None:
 def release(clone: Clone, name: str) -> None:
     """For a remote that is to become a repository of the KB's own."""
     clone.configure_all(f"remote.{name}.fetch", [f"+{HEADS}*:refs/remotes/{name}/*"])
-    for setting in ("push", "pushurl", "tagopt", "prunetags", "mirror"):
+    for setting in ("pushurl", "tagopt", "prunetags", "mirror"):
         clone.configure_all(f"remote.{name}.{setting}", [])
-    clone.configure_all("push.followtags", [])
+    for setting in ("push.default", "push.followtags"):
+        clone.configure_all(setting, [])
 
 
 def _exclusions(clone: Clone, name: str) -> list[str]:

@@ -8,6 +8,7 @@ from kb_recall.sharing.clone import Clone
 
 # The remote's last tip. Unlike git's own record of it, this outlasts a prune, a change of URL and an expired reflog.
 LAST_TIP = "refs/recall/published"
+_EARLIER_TIP = "refs/recall/published-earlier"  # that of the remote before this one
 MOST_REMEMBERED_TIPS = 1000
 
 
@@ -15,11 +16,17 @@ def remember(clone: Clone, tip: str) -> None:
     clone.git("update-ref", LAST_TIP, tip)
 
 
+def start_again_from(clone: Clone, tip: str) -> None:
+    """For a new remote that is behind the old one. What it lacks was not taken off it."""
+    if earlier_tip := clone.commit_of(LAST_TIP):
+        clone.git("update-ref", _EARLIER_TIP, earlier_tip)
+    remember(clone, tip)
+
+
 def on_earlier_remote(clone: Clone, theirs: str) -> set[str]:
-    """To a new, empty remote goes the history that the old one had, which teammates have built on."""
-    if theirs:
-        return set()
-    return set(clone.git("rev-list", "--ignore-missing", LAST_TIP, "--").split())
+    """To a new remote goes the history that the old one had, which teammates have built on."""
+    revisions = [_EARLIER_TIP, f"^{theirs}"] if theirs else [LAST_TIP]
+    return set(_commits(clone, revisions))
 
 
 def dropped_commit(clone: Clone, head: str, once_had: Iterable[str], still_has: Iterable[str]) -> str:
