@@ -72,8 +72,10 @@ def connect(index: Index, route: Route, options: syncing.Options, *, force: bool
     remote, listing = _answering(clone, route, options.reach, is_joining=not options.push)
     with files.locked(index.project.state("sync.lock"), syncing.WAIT_SECONDS):
         old = Upstream(clone, options.reach) if repository.has_remote(index.project) else None
-        if options.push and old and moving.is_a_move(old.remote.route, route):
-            return _move(index, old, remote, listing, options, force=force)
+        if old and moving.is_a_move(old.remote.route, remote.route):
+            if options.push:
+                return _move(index, old, remote, listing, options, force=force)
+            return _follow_a_move(index, remote, listing, options, force=force)
         try:
             return _take(index, remote, listing, options, force=force)
         except RejectedError:
@@ -150,7 +152,9 @@ def _take(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Op
         elif theirs:
             vetting.check_is_this_projects_kb(remote, theirs)
             if dropped := _commit_that_it_lacks(remote, theirs):
-                if not moving.explains_the_gap(clone, dropped, theirs):
+                follows_a_move = moving.went_between(clone, dropped, theirs)
+                moves_back = options.push and moving.went_between(clone, theirs, dropped)
+                if not (follows_a_move or moves_back):
                     raise _lacks_history(index, remote, dropped, theirs)
                 may_be_behind = True
         with applying.write_lock(index.project):
@@ -160,6 +164,13 @@ def _take(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Op
         with front_page.added(index.project):
             return syncing.sync(index, options, listing)
     return syncing.sync(index, options, listing)
+
+
+def _follow_a_move(index: Index, new: Remote, listing: RemoteRefs, options: syncing.Options, *, force: bool) -> Report:
+    followed = {note.id for note in moving.current_notes(index)}
+    report = _take(index, new, listing, options, force=force)
+    moving.retire(index, [note for note in moving.current_notes(index) if note.id in followed])
+    return report
 
 
 def _move(
@@ -187,7 +198,8 @@ def _move(
         has_left_note = False
     if has_left_note or report.old_remote_fault:
         report.old_remote = str(old_route._replace(url=without_login(old_route.url)))
-    if has_left_note:
+    if outdated := moving.current_notes(index):  # the KB has been here before
+        moving.retire(index, outdated)
         syncing.sync(index, options)
     return report
 

@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import tempfile
 
 from kb_recall import git
-from kb_recall.changes import applying, journal_records, kb_files, target
-from kb_recall.changes.plans import Plan
+from kb_recall.changes import applying, journal_records, kb_files
+from kb_recall.changes.plans import JournalAddition, Plan
 from kb_recall.index.database import Index
+from kb_recall.index.records import Note
 from kb_recall.sharing import commit_messages, vetting
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.sharing.committer import Committer
 from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.remote import Remote
-from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import journal, templates
 from kb_recall.store.author import username
 from kb_recall.store.code_repository import address_of
+from kb_recall.store.home import read_small
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PROJECT_KB, README
 from kb_recall.store.route import BRANCH, Route
 
 _JOURNAL_NAME = "memories-recall-moves.md"  # it has these notes and their retirements, and nothing else
 _JOURNAL = f"{PROJECT_KB}/{_JOURNAL_NAME}"
+_DESTINATION = "moved_to"  # among a note's details
 _README = f"{PROJECT_KB}/{README}"
 
 
@@ -41,29 +44,39 @@ def leave_note(index: Index, old: Remote, branch: str, new: Route) -> bool:
     if not listing.tips:
         return False
     with old.candidate(listing) as old_tip:
-        base = clone.merge_base(clone.commit_of("HEAD"), old_tip)
-        if not base:
+        if not clone.merge_base(clone.commit_of("HEAD"), old_tip):
             return False
         vetting.refuse_what_no_flag_allows(old, old_tip)
-        note = _note(index, new)
-        commit = _commit_on(old_tip, clone, note, old.reach)
-        old.push(commit, listing.default_branch)
-    copy = WorkingCopy(clone)
-    with applying.write_lock(index.project):
-        if base == old_tip:
-            head = copy.commit_all()
-            copy.merge(head, clone.merge_base(head, commit), commit)
-        else:  # the old remote has history that the new one was not meant to get
-            copy.take(clone.changes(old_tip, commit))
-        _retire(index, note.id)
+        old.push(_commit_on(old_tip, clone, _note(index, new), old.reach), listing.default_branch)
     return True
 
 
-def explains_the_gap(clone: Clone, had: str, new_tip: str) -> bool:
-    """Whether a move is why the new remote lacks the commit `had`, and so nobody has cleaned its history."""
-    team_moved_there = _is_in(clone, _open_note(clone, had), new_tip)
-    team_moved_from_there = _is_in(clone, _open_note(clone, new_tip), had)
-    return team_moved_there or team_moved_from_there
+def current_notes(index: Index, leading_to: Route | None = None) -> list[Note]:
+    """The notes of a move that are still delivered here."""
+    text = read_small(os.path.join(index.project.folder, _JOURNAL))
+    if not text:
+        return []
+    records = [journal.parse(entry) for entry in journal.split(text)[1]]
+    if leading_to:
+        records = [record for record in records if record.details.get(_DESTINATION) == _digest(leading_to)]
+    return [note for note in index.notes.with_ids([record.id for record in records]) if not note.retired]
+
+
+def retire(index: Index, notes: list[Note]) -> None:
+    """Teammates bring such a note along to the new remote, where it is no longer true."""
+    retirements = [journal_records.amendment(index, note, "forget", {}) for note in notes]
+    if retirements:
+        addition = JournalAddition(PROJECT_KB, list(retirements), journal_name=_JOURNAL_NAME)
+        applying.apply(index, Plan(additions=[addition]))
+
+
+def went_between(clone: Clone, old_tip: str, new_tip: str) -> bool:
+    """Whether the old remote has a note of a move, and the new one has all that came before that note."""
+    note_commit = _open_note(clone, old_tip)
+    if not note_commit:
+        return False
+    before_note = clone.commit_of(f"{note_commit}^")
+    return clone.merge_base(before_note, new_tip) == before_note
 
 
 def _open_note(clone: Clone, tip: str) -> str:
@@ -75,8 +88,8 @@ def _open_note(clone: Clone, tip: str) -> str:
     return ""
 
 
-def _is_in(clone: Clone, commit: str, tip: str) -> bool:
-    return bool(commit) and clone.merge_base(commit, tip) == commit
+def _digest(route: Route) -> str:
+    return hashlib.sha256(f"{address_of(route.url)} {route.branch}".encode()).hexdigest()[:8]
 
 
 def _note(index: Index, new: Route) -> journal.NoteRecord:
@@ -89,7 +102,8 @@ def _note(index: Index, new: Route) -> journal.NoteRecord:
         title = f"This KB has moved to {new.url}"
         steps = "run `recall join` with that URL"
     body = f"Notes sent here no longer reach the team. Tell the user to {steps}. Their own notes go with them."
-    details = journal_records.signature(index.project) | {"by": username(index.project), "always": True}
+    details = journal_records.signature(index.project)
+    details |= {"by": username(index.project), "always": True, _DESTINATION: _digest(new)}
     return journal.NoteRecord(journal.new_id(), journal.today(), NoteText("constraint", title, body), details)
 
 
@@ -114,10 +128,3 @@ def _tree_with(clone: Clone, commit: str, texts: dict[str, str]) -> str:
             blob = clone.git("hash-object", "-w", "--stdin", stdin=text)
             clone.git_bytes("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", env=env)
         return clone.git_bytes("write-tree", env=env).decode().strip()
-
-
-def _retire(index: Index, note_id: str) -> None:
-    """Teammates will bring the note along. With its retirement on the new remote, it goes quiet as each one joins."""
-    index.refresh()
-    retirement = journal_records.amending(index, target.current_note(index, note_id), "forget", {})
-    applying.apply(index, Plan(additions=[retirement._replace(journal_name=_JOURNAL_NAME)]))

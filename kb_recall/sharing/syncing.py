@@ -16,6 +16,7 @@ from kb_recall.sharing import (
     folding,
     following,
     losses,
+    moving,
     news,
     outgoing,
     published,
@@ -198,6 +199,9 @@ class Sync:
             upstream.track()
             if theirs != base:
                 head = self._merge(head, base, theirs)
+            if outdated := moving.current_notes(self.index, leading_to=upstream.remote.route):
+                moving.retire(self.index, outdated)
+                head = self.copy.commit(head, self._changed_paths())
             if self.options.restore_from:
                 self.report.brought_back += removals.bring_back(self.copy, self.options.restore_from, self._purged())
                 head = self.copy.commit(head, self._changed_paths())
