@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from kb_recall.changes.plans import JournalAddition
+from kb_recall.delivery.conversation import conversation_hash
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import StoredDetails
 from kb_recall.index.records import Note
 from kb_recall.store import journal
 from kb_recall.store.author import username
 from kb_recall.store.project import Project
-
-
-def conversation_hash(session: str) -> str:
-    if not session:
-        return ""
-    return hashlib.sha256(session.encode()).hexdigest()[:12]
 
 
 def signature(project: Project, session: str = "") -> dict[str, object]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kb_recall.changes import journal_records, storable_text, target
 from kb_recall.changes.plans import Plan
+from kb_recall.delivery.conversation import conversation_hash
 from kb_recall.errors import RefusedError
 from kb_recall.index import note_states
 from kb_recall.index.database import Index
@@ -21,7 +22,7 @@ def plan_outcome(index: Index, note_id: str, success: bool, detail: str = "", se
     storable_text.check(index.project.home, detail=detail)
     note = target.current_note(index, note_id)
     if session:
-        _check_may_vote(index, note, journal_records.conversation_hash(session), success=success)
+        _check_may_vote(index, note, conversation_hash(session), success=success)
     data: dict[str, object] = {"success": success}
     if detail.strip():
         data["detail"] = detail.strip()

@@ -13,7 +13,7 @@ from kb_recall.changes.plans import JournalAddition, Plan, combined
 from kb_recall.changes.reach import NoteReach
 from kb_recall.changes.save_results import Save, SaveKind
 from kb_recall.changes.trigger_checks import TriggerChecker
-from kb_recall.delivery import reminders
+from kb_recall.delivery import handoffs, reminders
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import Flags, Triggers
@@ -121,7 +121,7 @@ class _Saving:
         old_reach = NoteReach.union(map(NoteReach.of, replaced))
         reach = self._reach(old_reach, refined)
         if text.tag == "handoff":
-            replaced += self.index.notes.handoffs(place.slug)
+            replaced += handoffs.continued(self.index, place.slug, self.session, named=replaced)
         links = [*text.links, *(("supersedes", note.id) for note in replaced)]
         text = text._replace(links=tuple(dict.fromkeys(links)))
         record = self._record(text, reach)

@@ -140,6 +140,15 @@ def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
+def conversation_hash(session: str) -> str:
+    """How a note names the conversation that saved it."""
+    if not session:
+        return ""
+    import hashlib  # it loads OpenSSL, which a hook rarely needs
+
+    return hashlib.sha256(session.encode()).hexdigest()[:12]
+
+
 def forget_old(home: Home) -> bool:
     """Delete old files for a moment. Returns whether more are likely to be left."""
     stop_at = time.monotonic() + SWEEP_SECONDS

@@ -18,6 +18,7 @@ def lines(index: Index, feature: Feature) -> list[str]:
     facts = {
         "Status": "" if feature.is_active else feature.status,
         "Branches": ", ".join(feature.branches),
+        "Parent": feature.parent,
         "Tickets": ", ".join(feature.tickets),
         "Related features": "; ".join(f"{slug} ({how})" for slug, how in related),
         "Key files that are gone": ", ".join(_gone_key_files(index, feature.slug)),

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb_recall.delivery import feature_facts
-from kb_recall.delivery.packing import Packed
+from kb_recall.delivery.inheritance import Inheritance
+from kb_recall.delivery.packing import Packed, total_cost
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
@@ -27,6 +28,7 @@ MIN_EXPANDED_CHARS = 100
 HEADING_CHARS = 30
 FOOTER_CHARS = 160
 README_FIRST_SHARE = 0.5  # so that a long README leaves room for the notes
+INHERITED_SHARE = 0.35  # kept for ancestors, if they can fill it
 FULL_SHARE = 0.85  # the rest is for titles
 CROWDED_NOTES = 60
 CROWDED_SECTION_CHARS = 5000
@@ -57,10 +59,38 @@ def named_kbs(index: Index, slugs: Sequence[str]) -> list[str]:
 
 
 def load(index: Index, slugs: Sequence[str], max_chars: int, sections: Sequence[str] = ()) -> Loaded:
-    """Small KBs go first, and leave their unused room to the rest."""
+    """One whole KB comes with what its work inherits."""
     presenter = Presenter(index)
-    section_keys = [_section_key(section) for section in sections]
-    entry_counts = index.counts.entries_by_slug(slugs)
+    if len(slugs) == 1 and not sections:
+        return _load_with_inheritance(presenter, slugs[0], max_chars)
+    return _load_each(presenter, slugs, max_chars, [_section_key(section) for section in sections])
+
+
+def _load_with_inheritance(presenter: Presenter, slug: str, max_chars: int) -> Loaded:
+    heir = slug
+    if slug == PROJECT_KB and not current_kb(presenter.index):
+        heir = ""  # the project's KB stands in for that of a branch with none
+    inheritance = Inheritance(presenter, heir, max_chars)
+    if not inheritance.entries:
+        return _load_one(presenter, slug, max_chars, [])
+    label = presenter.index.project.name
+    room = max_chars - size(wrapped("", label)) - FOOTER_CHARS
+    kept = total_cost(inheritance.pack(int(room * INHERITED_SHARE), skip=set()))
+    own = _load_one(presenter, slug, room - kept if kept else max_chars, [])
+    parts = inheritance.pack(room - size(own.text), skip=set(own.shown_keys))
+    if not parts:
+        return own
+    shown_keys = [*own.shown_keys, *(key for part in parts.values() for key in part.whole)]
+    blocks = [f"{heading}\n{part}" for heading, part in parts.items()]
+    if left_out := len(inheritance.keys.difference(shown_keys)):
+        blocks.append(f"Not shown in full: {left_out:,} more. Load an ancestor by its slug.")
+    inherited = wrapped("\n\n".join(blocks), label)
+    return Loaded(f"{own.text}\n\n{inherited}", shown_keys)
+
+
+def _load_each(presenter: Presenter, slugs: Sequence[str], max_chars: int, section_keys: list[str]) -> Loaded:
+    """Small KBs go first, and leave their unused room to the rest."""
+    entry_counts = presenter.index.counts.entries_by_slug(slugs)
     loaded: dict[str, Loaded] = {}
     room = max_chars
     for slug in sorted(slugs, key=lambda each: entry_counts.get(each, 0)):

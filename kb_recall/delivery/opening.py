@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from kb_recall.delivery.packing import SHORTEST_CUT, KbPacker, Packed
+from kb_recall.delivery import handoffs
+from kb_recall.delivery.inheritance import Inheritance
+from kb_recall.delivery.packing import (
+    FIRST_SHARES,
+    SHORTEST_CUT,
+    WARNING_SHARES,
+    KbPacker,
+    Packed,
+    heading_cost,
+    total_cost,
+)
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
 from kb_recall.index.queries.files import FaultyFile
@@ -28,7 +38,9 @@ MOST_OTHER_FEATURES = 8
 MOST_STANDING_NOTES = 200
 # Shares of the budget.
 BRANCH_SHARE = 0.7  # kept from the standing KBs
+STACKED_BRANCH_SHARE = 0.5  # the same, where ancestors need room too
 HANDOFF_SHARE = 0.3
+OTHER_HANDOFFS_SHARE = 0.12
 PINNED_SHARE = 0.15
 ALWAYS_SHARE = 0.14
 SUBAGENT_ALWAYS_SHARE = 3 * ALWAYS_SHARE
@@ -46,7 +58,7 @@ class Opening:
     def __init__(
         self, index: Index, slug: str, budget: int, seen: set[str], *, first: bool = True, subagent: bool = False
     ) -> None:
-        """An opening that is not the `first` follows a change of branch, and has only that branch's KB."""
+        """An opening that is not the `first` follows a change of branch, and has only that branch's KBs."""
         self.budget = budget
         self.parts: dict[str, Packed] = {}
         self._index = index
@@ -56,13 +68,15 @@ class Opening:
         self._presenter = Presenter(index)
         self._skip = seen | self._presenter.muted
         self._slugs = self._slugs_to_show()
+        self._inheritance = Inheritance(self._presenter, slug, budget, warnings_only=subagent)
+        self.ancestors = self._inheritance.slugs
         self._faulty = self._faulty_files()
         self._label = f"{index.project.name}/{slug}" if slug else index.project.name
 
         intro = self._intro()
         self._room = budget - size(wrapped("\n".join([*intro, TRUST]), self._label)) - FOOTER_CHARS
         pinned, always = self._standing_notes()
-        self._add_handoff()
+        self._add_handoffs()
         self._add_standing(pinned, always)
         other_features = self._other_features()
         self._room -= size(other_features) + 2
@@ -84,7 +98,7 @@ class Opening:
         """The branch's first. Those of other features count too, since triggers bring notes from any KB."""
         faulty = self._index.files.faulty()
         if not self._speaks_of_other_kbs:
-            faulty = [file for file in faulty if file.slug in self._slugs]
+            faulty = [file for file in faulty if file.slug in (*self._slugs, *self.ancestors)]
         return sorted(faulty, key=lambda file: (file.slug != self._slug, file.slug not in self._slugs))
 
     def _intro(self) -> list[str]:
@@ -92,6 +106,8 @@ class Opening:
             return self._gaps()
         if self._is_first:
             return [self._how_to_use(), *self._gaps()]
+        if not self._slug:
+            return ["This branch has no KB of its own.", *self._gaps()]
         return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._gaps()]
 
     def _how_to_use(self) -> str:
@@ -114,18 +130,35 @@ class Opening:
 
     def _put(self, heading: str, part: Packed) -> None:
         self.parts[heading] = part
-        self._room -= _heading_cost(heading) + part.size
+        self._room -= heading_cost(heading) + part.size
         self._skip |= part.whole.keys()
 
-    def _add_handoff(self) -> None:
+    def _add_handoffs(self) -> None:
+        """One in full, and the other open ones by title."""
         if self._is_for_subagent:
             return
-        for handoff in self._index.notes.newest_in_tier(self._slug, Tier.HANDOFF, most=1):
-            if handoff.key not in self._skip:
-                text = self._presenter.full(handoff, int(self.budget * HANDOFF_SHARE), shown_in=self._slug)
-                part = Packed()
-                part.add("", [handoff], text, self._room)
-                self._put(_handoff_heading(handoff), part)
+        current = self._index.notes.handoffs(self._slug)
+        self._skip |= {note.key for note in current if handoffs.is_outdated(self._index, note)}
+        worth_giving = [note for note in current if note.key not in self._skip]
+        if not worth_giving:
+            return
+        leading, *others = handoffs.own_first(worth_giving, self._index.project.session)
+        text = self._presenter.full(leading, int(self.budget * HANDOFF_SHARE), shown_in=self._slug)
+        part = Packed()
+        part.add("", [leading], text, self._room)
+        self._put(_handoff_heading(leading), part)
+        self._list_handoffs(others)
+
+    def _list_handoffs(self, others: list[Note]) -> None:
+        """None counts as given, however short it is, or the conversation's own handoff might replace it."""
+        part = Packed()
+        for note in others:
+            line = f"{self._presenter.title(note)} ({self._presenter.writer(note)})"
+            if not part.add("", [], line, min(self.budget * OTHER_HANDOFFS_SHARE, self._room)):
+                break
+            part.titled[note.key] = note
+        if part.lines:
+            self._put("## Other open handoffs (titles only)", part)
 
     def _standing_notes(self) -> tuple[list[Note], list[Note]]:
         """The pinned and golden notes of these KBs, and the other always-on notes of any."""
@@ -133,6 +166,8 @@ class Opening:
         pinned = []
         always = []
         for note in self._index.notes.standing(self._slugs, MOST_STANDING_NOTES, with_always=with_always):
+            if handoffs.is_withheld(self._index, note, self.ancestors):
+                continue
             if (note.flags.pinned or note.golden) and note.slug in self._slugs:
                 pinned.append(note)
             else:
@@ -163,24 +198,38 @@ class Opening:
         """The other KBs share what the branch's does not need, and it then takes all that they left."""
         packers = {slug: self._packer(slug) for slug in self._slugs}
         headings = {slug: self._heading(slug) for slug in self._slugs}
-        room = self._room - sum(map(_heading_cost, headings.values()))
+        room = self._room - sum(map(heading_cost, headings.values()))
         own = packers.pop(self._slug, None)
         reserved = Packed()
-        if own and packers:
-            reserved = own.pack(min(room, int(self.budget * BRANCH_SHARE)), self._skip)
-        others = _pack_standing_kbs(packers, room - reserved.size, self._skip | reserved.whole.keys())
+        if own and (packers or self._inheritance.entries):
+            share = STACKED_BRANCH_SHARE if self._inheritance.entries else BRANCH_SHARE
+            reserved = own.pack(min(room, int(self.budget * share)), self._skip)
+        skip = self._skip | reserved.whole.keys()
+        inherited = self._pack_inherited(packers, room - reserved.size, skip)
+        room -= total_cost(inherited)
+        others = _pack_standing_kbs(packers, room - reserved.size, skip | self._inheritance.keys)
         if own:
             room -= sum(part.size for part in others.values())
-            shown_elsewhere = {key for part in others.values() for key in part.whole}
+            shown_elsewhere = {key for part in [*inherited.values(), *others.values()] for key in part.whole}
             own_part = own.pack(room, self._skip | shown_elsewhere)
             if own_part.lines or self._slug != PROJECT_KB:  # a feature's heading has its summary
                 self._put(headings[self._slug], own_part)
+        for heading, part in inherited.items():
+            self._put(heading, part)
         for slug, part in others.items():
             if part.lines:
                 self._put(headings[slug], part)
 
+    def _pack_inherited(self, standing: dict[str, KbPacker], room: int, skip: set[str]) -> dict[str, Packed]:
+        """The standing KBs keep a third of the room, if they can fill it."""
+        if not self._inheritance.entries:
+            return {}
+        kept = _pack_standing_kbs(standing, room // 3, skip | self._inheritance.keys)
+        return self._inheritance.pack(room - sum(part.size for part in kept.values()), skip)
+
     def _packer(self, slug: str) -> KbPacker:
-        return KbPacker(self._presenter, slug, self.budget, warnings_only=self._is_for_subagent)
+        shares = WARNING_SHARES if self._is_for_subagent else FIRST_SHARES
+        return KbPacker(self._presenter, slug, self.budget, shares)
 
     def _heading(self, slug: str) -> str:
         feature = self._index.feature(slug)
@@ -192,7 +241,7 @@ class Opening:
     def _other_features(self) -> str:
         if not self._speaks_of_other_kbs:
             return ""
-        shown_slugs = [self._slug, *STANDING_KBS]
+        shown_slugs = [self._slug, *self.ancestors, *STANDING_KBS]
         total = self._index.features.count_active_except(shown_slugs)
         if not total:
             return ""
@@ -211,8 +260,8 @@ class Opening:
     def _count_left_out(self, always: list[Note]) -> int:
         last_tier = Tier.WARNING if self._is_for_subagent else Tier.CURATED
         in_these_kbs = self._index.counts.listed_except(self._skip, self._slugs, last_tier)
-        elsewhere = [note for note in always if note.key not in self._skip and note.slug not in self._slugs]
-        return in_these_kbs + len(elsewhere)
+        elsewhere = {entry.key for entry in [*always, *self._inheritance.entries] if entry.slug not in self._slugs}
+        return in_these_kbs + len(elsewhere - self._skip)
 
     def _text(self, intro: list[str], other_features: str) -> str:
         if self._is_for_subagent and not self.delivered:
@@ -269,10 +318,6 @@ def _pack_standing_kbs(packers: dict[str, KbPacker], room: int, skip: set[str]) 
         parts[slug] = packer.pack(room, skip)
         room -= parts[slug].size
     return parts
-
-
-def _heading_cost(heading: str) -> int:
-    return size(heading) + 3  # with the line breaks around it
 
 
 def _handoff_heading(handoff: Note) -> str:

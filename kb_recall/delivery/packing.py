@@ -12,6 +12,7 @@ MIN_ENTRY_CHARS = 45  # bounds how many entries are worth fetching
 SHORTEST_CUT = 300  # no entry is cut shorter, however small the room
 DOUBTFUL_CONFIDENCE = 30
 TITLES = "Titles only"
+WARNINGS = "Warnings and rules"
 # Each tier in turn may fill the room up to its share, so that a long README cannot crowd out the newest notes.
 FIRST_SHARES = {
     Tier.CURATED_WARNING: 0.35,
@@ -73,21 +74,26 @@ class Packed:
 
 
 class KbPacker:
-    def __init__(self, presenter: Presenter, slug: str, most_room: int, *, warnings_only: bool) -> None:
+    def __init__(self, presenter: Presenter, slug: str, most_room: int, shares: dict[Tier, float]) -> None:
         self._presenter = presenter
         self._slug = slug
-        self._shares = WARNING_SHARES if warnings_only else FIRST_SHARES
+        self._shares = shares
         most_entries = most_room // MIN_ENTRY_CHARS + 1
-        self._tiers = {tier: self._candidates(tier, most_entries) for tier in self._shares}
+        self._tiers = {tier: sorted(self._fetch(tier, most_entries), key=_is_doubtful) for tier in shares}
 
-    def _candidates(self, tier: Tier, most: int) -> list[Knowledge]:
+    def _fetch(self, tier: Tier, most: int) -> Sequence[Knowledge]:
         index = self._presenter.index
-        found: Sequence[Knowledge]
         if tier in (Tier.WARNING, Tier.NOTE):
-            found = index.notes.newest_in_tier(self._slug, tier, most)
-        else:
-            found = index.items.for_opening(self._slug, tier, most)
-        return sorted(found, key=_is_doubtful)
+            return index.notes.newest_in_tier(self._slug, tier, most)
+        return index.items.for_opening(self._slug, tier, most)
+
+    def _heading(self, entry: Knowledge) -> str:
+        if entry.tier in (Tier.CURATED_WARNING, Tier.WARNING):
+            return WARNINGS
+        if isinstance(entry, Note):
+            return "Recent notes"
+        printable = "".join(character for character in entry.section[:40] if character.isprintable())
+        return printable.replace("_", " ").capitalize()
 
     def pack(self, room: int, skip: set[str]) -> Packed:
         """Everything in full if that fits; otherwise the most important, and titles for the next."""
@@ -112,7 +118,7 @@ class KbPacker:
             waiting[tier] = self._fill(packed, waiting[tier], room * share, longest, skip)
         for tier in self._shares:
             waiting[tier] = self._fill(packed, waiting[tier], room * LAST_FULL_SHARE, longest, skip)
-        packed.order_headings([_heading(entry) for entries in self._tiers.values() for entry in entries])
+        packed.order_headings([self._heading(entry) for entries in self._tiers.values() for entry in entries])
         self._add_titles(packed, [entry for entries in waiting.values() for entry in entries], room)
         return packed
 
@@ -126,7 +132,7 @@ class KbPacker:
             group = self._presenter.with_opponents(entry)
             group = [each for each in group if each.key not in skip and each.key not in packed.whole]
             text = "\n".join(self._presenter.full(each, longest, shown_in=self._slug) for each in group)
-            if not packed.add(_heading(entry), group, text, room):
+            if not packed.add(self._heading(entry), group, text, room):
                 return entries[position:]
         return []
 
@@ -143,10 +149,10 @@ def _is_doubtful(entry: Knowledge) -> bool:
     return bool(entry.stale) or entry.confidence < DOUBTFUL_CONFIDENCE
 
 
-def _heading(entry: Knowledge) -> str:
-    if entry.tier in (Tier.CURATED_WARNING, Tier.WARNING):
-        return "Warnings and rules"
-    if isinstance(entry, Note):
-        return "Recent notes"
-    printable = "".join(character for character in entry.section[:40] if character.isprintable())
-    return printable.replace("_", " ").capitalize()
+def heading_cost(heading: str) -> int:
+    return size(heading) + 3  # with the line breaks around it
+
+
+def total_cost(parts: dict[str, Packed]) -> int:
+    """Of these parts with their headings."""
+    return sum(heading_cost(heading) + part.size for heading, part in parts.items())

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from itertools import pairwise
 
 from kb_recall import shell
+from kb_recall.delivery import handoffs, inheritance
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.records import MatchKind, Tier
+from kb_recall.index.records import Entry, MatchKind, Tier
 from kb_recall.search import named_features, triggers, wording
 from kb_recall.search.guard_triggers import Guards
 from kb_recall.search.triggers import Match
@@ -41,14 +43,23 @@ class Selection:
         self._project = index.project
         self._is_on = index.project.home.setting
 
+    @cached_property
+    def _ancestors(self) -> tuple[str, ...]:
+        """Not worked out until something has matched, which at most events nothing does."""
+        return inheritance.ancestors(self.index, self._slug)
+
     def for_prompt(self, prompt: str, cwd: str) -> Selection:
         self._match_keywords(prompt)
-        self._match_named_files(prompt[: shell.MAX_CHARS].split(), cwd)
+        self.for_files_named_in(prompt, cwd)
         if self._is_on("match_prompts"):
-            self.matches += named_features.warnings_for(self.index, prompt)
+            self._add(named_features.warnings_for(self.index, prompt))
             confident, unsure = wording.for_prompt(self.index, prompt)
-            self.matches += confident
+            self._add(confident)
             self.dropped += [(match, "too weak a match") for match in unsure]
+        return self
+
+    def for_files_named_in(self, text: str, cwd: str) -> Selection:
+        self._match_named_files(text[: shell.MAX_CHARS].split(), cwd)
         return self
 
     def for_files(self, paths: list[str], cwd: str) -> Selection:
@@ -57,7 +68,7 @@ class Selection:
             self._match_keywords(terms.path_as_words(path))
             self._match_file(path, is_direct=True)
         if beyond_cap := in_project[MOST_TOUCHED_PATHS:]:
-            self.matches += Guards(self.index).for_paths(beyond_cap)
+            self._add(Guards(self.index).for_paths(beyond_cap))
         return self
 
     def for_command(self, line: str, cwd: str) -> Selection:
@@ -72,18 +83,29 @@ class Selection:
             self._match_line(start.line, effects)
             stopping = guards.for_line(whole, effects, cwd)
         self.matches = [match._replace(is_direct=False) for match in self.matches]
-        self.matches += stopping
+        self._add(stopping)
         return self
 
     def for_error(self, error: str) -> Selection:
         self._match_keywords(error[-ERROR_END_CHARS:])
-        self.matches += wording.for_error(self.index, error)
+        self._add(wording.for_error(self.index, error))
         return self
 
     def for_arrivals(self, after_row: int) -> Selection:
         arrived = self.index.entries.arrived_after(after_row, [self._slug, PROJECT_KB], MOST_ARRIVALS)
-        self.matches += [Match(entry, MatchKind.ARRIVAL, "new in this KB") for entry in arrived]
+        fresh = [entry for entry in arrived if not handoffs.is_outdated(self.index, entry)]
+        self._add([Match(entry, MatchKind.ARRIVAL, "new in this KB") for entry in fresh])
+        upstream = self.index.entries.arrived_after(after_row, self._ancestors, MOST_ARRIVALS)
+        inherited = filter(inheritance.is_inherited, upstream)
+        self._add([Match(entry, MatchKind.ARRIVAL, "new in an ancestor's KB") for entry in inherited])
         return self
+
+    def _add(self, matches: list[Match]) -> None:
+        for match in matches:
+            if handoffs.is_withheld(self.index, match.entry, self._ancestors):
+                self.dropped.append((match, "the handoff of a finished feature, or of an ancestor"))
+            else:
+                self.matches.append(match)
 
     def ranked(self) -> list[Match]:
         """One match for each entry."""
@@ -108,7 +130,7 @@ class Selection:
             return (
                 not entry.flags.guard,
                 bool(entry.stale),
-                entry.slug != self._slug,
+                self._distance(entry),
                 -entry.confidence,
                 match.kind is MatchKind.FILE_GLOB,
                 min(entry.tier, Tier.OVERVIEW),  # warnings and handoffs first, and all else alike
@@ -116,6 +138,17 @@ class Selection:
 
         newest_first = sorted(matches, key=lambda match: match.entry.time, reverse=True)
         return sorted(newest_first, key=drawbacks)
+
+    def _distance(self, entry: Entry) -> int:
+        """0 for the branch's own, 1 for what it inherits from its parent, and so on. All else is furthest."""
+        if entry.slug == self._slug:
+            return 0
+        if self._inherits(entry):
+            return 1 + self._ancestors.index(entry.slug)
+        return 1 + len(self._ancestors)
+
+    def _inherits(self, entry: Entry) -> bool:
+        return entry.slug in self._ancestors and inheritance.is_inherited(entry)
 
     def _may_bring_notes(self, glance: Glance, cwd: str) -> bool:
         """A quick test, which spares most lines the parser."""
@@ -140,7 +173,7 @@ class Selection:
         if self._is_on("match_commands"):
             mentions = [mention.whole for mention in effects.mentions]
             spellings = [line, *effects.spellings, *mentions][:MOST_SPELLINGS]
-            self.matches += triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings])
+            self._add(triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings]))
         for place in effects.written[:MOST_PATHS]:
             if path := self._project.relative(place.path, self._project.root):
                 self._match_file(path, is_direct=True)
@@ -150,7 +183,7 @@ class Selection:
 
     def _match_keywords(self, text: str) -> None:
         if self._is_on("match_keywords"):
-            self.matches += triggers.for_keywords(self.index, text)
+            self._add(triggers.for_keywords(self.index, text))
 
     def _match_named_files(self, words: list[str], cwd: str) -> None:
         for name in _file_names(words)[:MOST_PATHS]:
@@ -171,13 +204,13 @@ class Selection:
             elif match.kind.is_key_file:
                 self._note_key_file(match.entry.slug, path)
             elif match.kind is not MatchKind.MENTION:
-                self.matches.append(match)
+                self._add([match])
             elif passing_mentions >= MANY_MENTIONS and self._is_in_passing(match):
                 self.dropped.append((match, f"{passing_mentions} notes name such a file in passing"))
             elif len(mentioning | {match.entry.key}) > MOST_MENTIONS:
                 self.dropped.append((match, f"only {MOST_MENTIONS} notes come for naming a file"))
             else:
-                self.matches.append(match)
+                self._add([match])
                 mentioning.add(match.entry.key)
 
     def _note_key_file(self, slug: str, path: str) -> None:
@@ -186,14 +219,14 @@ class Selection:
             self.key_files[slug] = path
 
     def _is_hint_of_another_feature(self, match: Match) -> bool:
-        """A guard or a glob is more than a hint."""
-        if match.entry.flags.guard or match.kind.is_glob:
+        """A guard, a glob or what the branch inherits is more than a hint."""
+        if match.entry.flags.guard or match.kind.is_glob or self._inherits(match.entry):
             return False
         return match.entry.slug not in (self._slug, *STANDING_KBS)
 
     def _is_in_passing(self, match: Match) -> bool:
-        """A bare file name, in the body of a note that is not this branch's."""
-        if match.kind is not MatchKind.MENTION:
+        """A bare file name, in the body of a note that the branch neither has nor inherits."""
+        if match.kind is not MatchKind.MENTION or self._inherits(match.entry):
             return False
         is_this_branchs = match.entry.slug == self._slug and self._slug != PROJECT_KB
         return "/" not in match.cause and match.cause not in match.entry.title and not is_this_branchs

@@ -4,7 +4,7 @@ import time
 from functools import cached_property, partial
 
 from kb_recall import shell
-from kb_recall.delivery import cost_guard, failures, guards, reminders
+from kb_recall.delivery import cost_guard, failures, guards, inheritance, reminders
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
 from kb_recall.delivery.presenter import Presenter
@@ -140,7 +140,7 @@ class Responder:
             self.slug = which_kb.current_kb(self.index)
         offer = self._offer()
         opened = context.opened_in.get(self.project.name)
-        if opened is None or self.slug not in ("", PROJECT_KB, *opened):
+        if opened is None or self._has_kb_besides(opened):
             self._give_opening(is_first=opened is None, reserved=size(offer) + 1)
         elif context.project != self.project.name:
             self._texts.append(_tell_of_move(f"This is the project {self.project.name} again.", self.slug))
@@ -149,6 +149,11 @@ class Responder:
         self._texts.append(offer)
         context.project = self.project.name
         context.slug = self.slug
+
+    def _has_kb_besides(self, opened: list[str]) -> bool:
+        """A branch with no KB of its own may inherit some."""
+        slugs = [self.slug] if self.slug else inheritance.ancestors(self.index, self.slug)
+        return any(slug not in (PROJECT_KB, *opened) for slug in slugs)
 
     def _is_context_here(self) -> bool:
         """Whether the KB that the model last heard of is the one that applies."""

@@ -81,6 +81,9 @@ class EntryQueries(Queries):
     def digests(self) -> list[str]:
         return self._sql.column("SELECT digest FROM entries")
 
+    def listed_digests(self, slugs: Iterable[str]) -> set[str]:
+        return set(self._sql.column(f"SELECT digest FROM entries WHERE slug IN {MANY} AND {LISTED}", many(slugs)))
+
     def digests_with_slugs(self) -> set[tuple[str, str]]:
         return set(self._sql.query("SELECT digest, slug FROM entries"))
 

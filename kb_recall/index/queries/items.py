@@ -6,6 +6,7 @@ from kb_recall.index import entry_table
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.entry_table import CURRENT, CURRENT_OR_ABANDONED, IS_ITEM, LISTED
 from kb_recall.index.records import ReadmeItem, Tier
+from kb_recall.store.project import PROJECT_KB
 
 _CURATED_TIERS = f"tier IN ({Tier.CURATED_WARNING}, {Tier.OVERVIEW}, {Tier.CURATED})"
 _LEFT_WITH_TRIGGERS = (
@@ -39,6 +40,11 @@ class ItemQueries(Queries):
             tier,
             most,
         )
+
+    def copied_at_finish(self, slug: str) -> list[ReadmeItem]:
+        """What `finish` has copied from this feature to the project's README, in that README's order."""
+        where = f"slug = ? AND {LISTED} AND {_CURATED_TIERS} AND details ->> 'via' = ? ORDER BY position"
+        return self._where(where, PROJECT_KB, f"finished:{slug}")
 
     def typed_with_digests(self, digests: Iterable[str], slug: str) -> list[ReadmeItem]:
         return self._where(f"digest IN {MANY} AND +slug = ? AND id = '' AND {CURRENT}", many(digests), slug)
