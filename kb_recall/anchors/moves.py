@@ -128,7 +128,7 @@ def moved_symbol(
         neighbours = [Symbol(home, defined) for defined in home.symbols]
     namesakes = [symbol for symbol in neighbours if symbol.name[-1:] == name[-1:]]
     horizon = _horizon_for_symbol(history, anchor.path, fingerprint)
-    for source in recent.with_word("".join(name[-1:]), anchor.path, horizon):
+    for source in recent.defining("".join(name[-1:]), anchor.path, horizon):
         if source is not home and source.mentions(name):
             namesakes += [Symbol(source, defined) for defined in meanings(name, source.symbols)]
     if not neighbours and not namesakes:

@@ -21,11 +21,12 @@ _COMMAND_LINE = re.compile(r"[\w./-]+( [\w./=:-]+)+")  # as in `npm run build`
 _KIND = r"(?:function|func|method|class|type|interface|struct|enum|constant|variable|helper|decorator|fixture|def)"
 _KIND_BEFORE = re.compile(rf"\b{_KIND} $")
 _KIND_AFTER = re.compile(rf" {_KIND}\b")
+_ROLE_AFTER = re.compile(r" (?:\w+ )?(?:handler|callback|loop|command|subcommand)\b")  # as in "the main loop"
 _DETERMINER = r"(?:a|an|the|this|that|these|those|each|every|any|all|no|its|their|our|your)"
 _PROSE_BEFORE = re.compile(rf"(?i)\b(?:{_DETERMINER}|to|we|you|never|always|not|must|should|can|will) $|[-/]$")
 _PROSE_AFTER = re.compile(rf" {_DETERMINER}\b|-\w|/")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\s*$")
-_CHARS_AROUND = 12
+_CHARS_AROUND = 24
 _DATA_SUFFIXES = {"cfg", "html", "ini", "json", "jsonl", "lock", "log", "md", "sh", "toml", "txt", "yaml", "yml"}
 # Programs often define these, and notes use them far more often as words. Search knows the other everyday ones.
 _EVERYDAY_WORDS = frozenset(
@@ -65,12 +66,18 @@ def _meant_by(mention: _Mention, source: Source) -> list[SymbolName]:
     for end in range(len(mention.parts), 1, -1):
         for start in range(end - 1):
             if found := _defined(mention.parts[start:end], source):
-                return found
+                return [_or_its_interface(name, source) for name in found]
     *owners, member = mention.parts
     found = [name for owner in owners if _is_written_as_code(owner) for name in _defined((owner,), source)]
     if mention.is_marked_as_code or _is_written_as_code(member):
         found += _defined((member,), source)
     return found
+
+
+def _or_its_interface(name: SymbolName, source: Source) -> SymbolName:
+    """An interface is one contract, and its members have no code of their own to watch."""
+    owner = name[:-1]
+    return owner if owner in source.symbols and source.is_interface(owner) else name
 
 
 def _meant_by_word(mention: _Mention, source: Source) -> list[SymbolName]:
@@ -135,6 +142,8 @@ def _may_be_a_name(word: str, before: str, after: str) -> bool:
         return True
     if word[0].isupper():
         return not (_SENTENCE_START.search(before) and _PROSE_AFTER.match(after))
+    if before.lower().endswith("the ") and _ROLE_AFTER.match(after):
+        return True
     if _PROSE_BEFORE.search(before) or _PROSE_AFTER.match(after):
         return False
     return not _is_everyday(word)

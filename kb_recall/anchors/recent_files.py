@@ -7,6 +7,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from kb_recall.anchors.history import ProjectHistory
@@ -15,8 +16,8 @@ from kb_recall.anchors.source import Source
 from kb_recall.anchors.tokens import HASH_DIGITS
 
 UNCOMMITTED = -1  # as an age: newer than any commit
-_NEAREST_IN_TIME = 100  # on either side of a removal
-_MOST_COMPARED = 10
+_MOST_CANDIDATES = 100  # for one anchor, so that many alike files do not multiply the time
+_MOST_COMPARED = 10  # line by line
 _WORD = re.compile(r"\w+")
 
 
@@ -34,13 +35,15 @@ class RecentFiles:
         self._files_by_word: dict[str, dict[str, list[_Dated]]] = {}  # by family, then word
         self._unread: dict[str, list[_Dated]] = {}  # by family, the oldest first
 
-    def with_word(self, word: str, like: str, horizon: int) -> list[Source]:
-        """The files in the language of `like` that have this word."""
+    def defining(self, word: str, like: str, horizon: int) -> list[Source]:
+        """The files in the language of `like` that define a symbol with this word as its own name, newest first."""
         family = family_of(like)
         self._read_up_to(horizon, family)
-        first_part = next(iter(_WORD.findall(word)), "")
-        having = self._files_by_word[family].get(first_part, [])
-        return self._sources([path for age, path in having if age < horizon])
+        without_signs = next(iter(_WORD.findall(word)), "")  # as in Ruby's `empty?`
+        having = self._files_by_word[family].get(without_signs, [])
+        sources = (self._worktree.source(path) for _, path in having[: _newer_than(horizon, having)])
+        defining = (source for source in sources if source and word in source.symbols_by_last_part)
+        return list(islice(defining, _MOST_CANDIDATES))
 
     def _read_up_to(self, horizon: int, family: str) -> None:
         if family not in self._unread:
@@ -55,9 +58,12 @@ class RecentFiles:
 
     def copies(self, blobs: set[str], like: str, horizon: int) -> list[Source]:
         """The new files with one of these contents."""
-        paths = [path for blob in sorted(blobs) for path in self._by_blob.get(blob, [])]
-        relatives = [path for path in paths if family_of(path) == family_of(like)]
-        return self._sources([path for path in relatives if self._added(path).age < horizon])
+        paths = []
+        for blob in sorted(blobs):
+            additions = self._additions_by_blob.get((family_of(like), blob), [])
+            count = min(_newer_than(horizon, additions), _MOST_CANDIDATES)
+            paths += [file.path for file in additions[:count]]
+        return self._sources(paths)
 
     def likeliest_successors(self, path: str, removed_at: int, horizon: int) -> list[Source]:
         """Of the new files that came at about the time when `path` went, those with the most similar names."""
@@ -101,14 +107,19 @@ class RecentFiles:
         return paths
 
     @cached_property
-    def _by_blob(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._worktree.paths:
-            if self._last_written(path).age != UNCOMMITTED:
-                paths[self._history.log.events(path)[0].blob[:HASH_DIGITS]].append(path)
-            elif source := self._worktree.read(path):
-                paths[source.blob].append(path)
-        return paths
+    def _additions_by_blob(self) -> dict[tuple[str, str], list[_Dated]]:
+        """By family and blob."""
+        by_blob = defaultdict(list)
+        for family, additions in self._additions_by_family.items():
+            for file in additions:
+                by_blob[family, self._blob_of(file.path)].append(file)
+        return by_blob
+
+    def _blob_of(self, path: str) -> str:
+        if self._last_written(path).age != UNCOMMITTED:
+            return self._history.log.events(path)[0].blob[:HASH_DIGITS]
+        source = self._worktree.read(path)
+        return source.blob if source else ""
 
     @cached_property
     def _additions_by_family(self) -> dict[str, list[_Dated]]:
@@ -123,8 +134,15 @@ class RecentFiles:
         return by_name
 
 
+def _newer_than(age: int, files: list[_Dated]) -> int:
+    """How many are. They are sorted."""
+    return bisect_left(files, _Dated(age, ""))
+
+
 def _nearest(additions: list[_Dated], age: int, horizon: int) -> list[str]:
-    """`additions` are sorted."""
-    at = bisect_left(additions, _Dated(age, ""))
-    end = min(at + _NEAREST_IN_TIME, bisect_left(additions, _Dated(horizon, "")))
-    return [file.path for file in additions[max(min(at, end) - _NEAREST_IN_TIME, 0) : end]]
+    """On either side of that age."""
+    within_horizon = _newer_than(horizon, additions)
+    middle = min(_newer_than(age, additions), within_horizon)
+    start = max(middle - _MOST_CANDIDATES, 0)
+    end = min(middle + _MOST_CANDIDATES, within_horizon)
+    return [file.path for file in additions[start:end]]

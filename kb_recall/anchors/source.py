@@ -100,6 +100,10 @@ class Source:
         assert self.language
         return symbols.is_function_or_type(self.symbols[name], self.language)
 
+    def is_interface(self, name: SymbolName) -> bool:
+        assert self.language
+        return symbols.is_interface(self.symbols[name], self.language)
+
     @cached_property
     def code_digest(self) -> str:
         return digest(token.word for token in self._tokens)

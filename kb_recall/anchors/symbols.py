@@ -22,6 +22,7 @@ _WRAPPERS = {
     "event_field_declaration", "export_statement", "field_declaration", "lexical_declaration", "property_declaration",
     "template_declaration", "variable_declaration",
 }  # fmt: skip
+_INTERFACES = {"interface_declaration", "protocol_declaration", "type_alias_declaration"}
 _PRECEDING = {"attribute_item", "decorator"}
 _ANONYMOUS_FUNCTIONS = {"arrow_function", "func_literal", "lambda", "lambda_expression", "lambda_literal"}
 _FUNCTION_VALUES = {"arrow_function", "function_expression", "generator_function"}
@@ -90,15 +91,23 @@ def definitions(root: SgNode, language: Language) -> dict[SymbolName, list[SgNod
 
 def is_function_or_type(nodes: list[SgNode], language: Language) -> bool:
     """For the nodes that make up one symbol."""
+    definition = _unwrapped(nodes[-1], language)
+    kind = _node_kinds(language).get(definition.kind())
+    return (kind is not None and kind.purpose is not _Purpose.VALUE) or _has_function_as_value(definition)
+
+
+def is_interface(nodes: list[SgNode], language: Language) -> bool:
+    return _unwrapped(nodes[-1], language).kind() in _INTERFACES
+
+
+def _unwrapped(node: SgNode, language: Language) -> SgNode:
     kinds = _node_kinds(language)
-    definition = nodes[-1]
-    while definition.kind() in _WRAPPERS:
-        inner = [child for child in definition.children() if child.kind() in kinds or child.kind() in _WRAPPERS]
+    while node.kind() in _WRAPPERS:
+        inner = [child for child in node.children() if child.kind() in kinds or child.kind() in _WRAPPERS]
         if not inner:
             break
-        definition = inner[0]
-    kind = kinds.get(definition.kind())
-    return (kind is not None and kind.purpose is not _Purpose.VALUE) or _has_function_as_value(definition)
+        node = inner[0]
+    return node
 
 
 def _has_function_as_value(node: SgNode) -> bool:

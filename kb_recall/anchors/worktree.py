@@ -58,7 +58,7 @@ class Worktree:
         return self._sources[path]
 
     def read(self, path: str) -> Source | None:
-        """One of `paths`, without keeping it. Git is not asked for a file on disk."""
+        """A file on disk, without keeping it and without asking git."""
         return self._sources.get(path) or Source.read(self._real_path(path), path)
 
     def _real_path(self, path: str) -> str | None:

@@ -25,6 +25,7 @@ class Cache:
 """
 TYPESCRIPT = b"""
 export const DEFAULTS = { agents: { maxDepth: 2 } };
+export interface Options { depth?: number }
 export const reconcile = async () => {};
 export function createStore() { return { markRead() {} }; }
 """
@@ -47,6 +48,7 @@ def named(text, path="gc.py", code=PYTHON):
         ("`close` on a Cache is lazy", ["Cache.close", "Cache"]),
         ("self.store.read_all() is slow", ["Store.read_all"]),
         ("gc.py::run forks", ["run"]),
+        ("Signals are caught in the main loop", ["main"]),
         ("charge takes cents", ["charge"]),
         ("Store is not thread-safe.", ["Store"]),
     ],
@@ -74,6 +76,7 @@ def test_words_that_only_happen_to_be_symbols(text):
 def test_names_in_typescript():
     text = "store.markRead runs after reconcile, up to DEFAULTS.agents.maxDepth"
     assert named(text, "a.ts", TYPESCRIPT) == ["createStore.markRead", "reconcile", "DEFAULTS.agents.maxDepth"]
+    assert named("Options.depth is optional", "a.ts", TYPESCRIPT) == ["Options"]
 
 
 def test_any_text_can_be_read():

@@ -36,7 +36,8 @@ def test_the_merge_driver_works(shadowed):
 
 
 def test_a_background_job_works(shadowed):
-    shadowed.register(auto_check=True).save("[gotcha] Amounts are cents", "--file", "src/pay.py::charge")
+    shadowed.register(auto_check=True)
+    shadowed.save("[gotcha] Amounts are cents", "--file", "src/pay.py::charge", "--feature", "_project")
     shadowed.write("src/pay.py", "def charge(amount):\n    return amount\n")
     for _ in range(100):
         if "stale" in shadowed.opening().lower():
