@@ -54,8 +54,12 @@ def run_bytes(
     env: dict[str, str] | None = None,
     settings: Sequence[str] = (),
     reach: Reach = Reach.NOTHING,
+    allows_progress: bool = True,
 ) -> bytes:
-    """Git's output. It is stopped once it has reported nothing for `timeout` seconds. `settings` are `name=value`."""
+    """Git's output. It is stopped once it has reported nothing for `timeout` seconds. `settings` are `name=value`.
+
+    Without `allows_progress`, it is stopped after `timeout` seconds whatever it reports.
+    """
     has_person = reach is Reach.NETWORK_AND_PERSON
     options = [option for setting in settings for option in ("-c", setting)]
     # Not a pipe: an ssh or credential helper that outlives git would hold it open.
@@ -73,7 +77,7 @@ def run_bytes(
             raise _not_started(error) from None
         with process:
             try:
-                output = _output_of(process, stdin, errors, None if has_person else timeout)
+                output = _output_of(process, stdin, errors, None if has_person else timeout, allows_progress)
             except subprocess.TimeoutExpired:
                 stop(process)
                 raise GitError(f"git {arguments[0]} gave no answer within {timeout:g} seconds.") from None
@@ -113,7 +117,9 @@ def _environment(reach: Reach) -> dict[str, str]:
     return environment
 
 
-def _output_of(process: subprocess.Popen[bytes], stdin: bytes, errors: IO[bytes], timeout: float | None) -> bytes:
+def _output_of(
+    process: subprocess.Popen[bytes], stdin: bytes, errors: IO[bytes], timeout: float | None, allows_progress: bool
+) -> bytes:
     """A transfer may take any time, as long as it goes on reporting progress."""
     unsent: bytes | None = stdin
     reported = 0
@@ -122,7 +128,7 @@ def _output_of(process: subprocess.Popen[bytes], stdin: bytes, errors: IO[bytes]
             return process.communicate(unsent, timeout)[0]
         except subprocess.TimeoutExpired:
             size = os.fstat(errors.fileno()).st_size
-            if size == reported:
+            if size == reported or not allows_progress:
                 raise
             reported = size
             unsent = None

@@ -28,9 +28,12 @@ def fetched(folder: str) -> list[Route]:
     return _distinct(routes)
 
 
-def asked(folder: str, seconds: float, reach: git.Reach, branch: str = BRANCH) -> list[Route]:
+def asked(folder: str, seconds: float, reach: git.Reach, branch: str = BRANCH, *, askpass: bool = True) -> list[Route]:
     """The remotes that say, within `seconds` in all, that they have the branch."""
     code = CodeRepository(folder)
+    environment = dict(code.environment)
+    if not askpass:
+        environment["GIT_ASKPASS"] = ""
     deadline = time.monotonic() + seconds
     found = []
     for route in possible(folder, branch):
@@ -39,7 +42,9 @@ def asked(folder: str, seconds: float, reach: git.Reach, branch: str = BRANCH) -
             break
         question = ["ls-remote", "--heads", "--", route.code_remote, HEADS + branch]
         with suppress(git.GitError):
-            if git.run_bytes(folder, *question, timeout=seconds_left, env=code.environment, reach=reach):
+            if git.run_bytes(
+                folder, *question, timeout=seconds_left, env=environment, reach=reach, allows_progress=False
+            ):
                 found.append(route)
     return found
 
