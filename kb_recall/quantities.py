@@ -24,10 +24,17 @@ def duration(seconds: float) -> str:
 
 def seconds_since(time: str) -> float | None:
     """The age of an ISO time or date; None if it is neither."""
+    timestamp = as_timestamp(time)
+    if timestamp is None:
+        return None
+    return datetime.now(UTC).timestamp() - timestamp
+
+
+def as_timestamp(time: str) -> float | None:
     try:
         moment = datetime.fromisoformat(time)
     except ValueError:
         return None
     if moment.tzinfo is None:
         moment = moment.replace(tzinfo=UTC)
-    return (datetime.now(UTC) - moment).total_seconds()
+    return moment.timestamp()

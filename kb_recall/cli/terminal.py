@@ -17,6 +17,7 @@ import typer
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
+from kb_recall.store import arrivals
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import chosen_projects, require_project
@@ -37,15 +38,18 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def open_index(*, fresh: bool = True) -> Index:
-    return _opened(require_project(Home.from_environment(), os.getcwd()), fresh)
+def open_index(*, fresh: bool = True, with_arrivals: bool = True) -> Index:
+    """`with_arrivals` first merges the notes that a fetch of the code has brought."""
+    return _opened(require_project(Home.from_environment(), os.getcwd()), fresh, with_arrivals)
 
 
 def open_indexes(projects: str) -> list[Index]:
     return [_opened(each, fresh=True) for each in chosen_projects(Home.from_environment(), os.getcwd(), projects)]
 
 
-def _opened(project: Project, fresh: bool) -> Index:
+def _opened(project: Project, fresh: bool, with_arrivals: bool = True) -> Index:
+    if with_arrivals:
+        arrivals.wait_for(project)
     index = Index(project)
     atexit.register(index.close)
     if fresh:

@@ -24,6 +24,7 @@ ONLY_OPENINGS = "recall: nothing can be written, so guards and triggered notes a
 
 def answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> None:
     """`project` is the agent's own."""
+    upkeep.wait_for_arrivals(project, event, outlet.closes_at)
     responder = _responder(project, host, event)
     if event.is_trial:
         outlet.prepare(host.printed(event, responder.reply(Context())))

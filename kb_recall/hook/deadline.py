@@ -25,6 +25,7 @@ class Deadline:
     def __init__(self, outlet: Outlet, started_at: float, on_tick: Callable[[], None] = lambda: None) -> None:
         self._outlet = outlet
         self._ends_at = started_at + DEADLINE_SECONDS
+        outlet.closes_at = self._ends_at
         self._on_tick = on_tick
         self._working_thread = _thread.get_ident()
         self._working = _thread.allocate_lock()

@@ -4,7 +4,7 @@ import os
 
 from kb_recall import hosts
 from kb_recall.errors import RefusedError
-from kb_recall.hook import answering, projects
+from kb_recall.hook import answering, invitation, projects
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
@@ -52,3 +52,5 @@ def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
         answering.answer_in(project, host, event, outlet)
     elif event.kind is EventKind.START and not event.is_trial and (displaced := registered_around(home, event.cwd)):
         answering.tell_of_displacement(displaced, host, event, outlet)
+    elif event.kind is EventKind.START and not event.is_trial:
+        invitation.invite(home, host, event, outlet)

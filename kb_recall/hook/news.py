@@ -1,8 +1,9 @@
-"""For the user, once: what background jobs left, features that were merged, and guards that are new here."""
+"""For the user, once: what background jobs left, features that were merged, new guards, and a team to join."""
 
 import os
 from contextlib import suppress
 
+from kb_recall.hook import invitation
 from kb_recall.hook.upkeep import GIT_SECONDS, Chore
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
@@ -22,7 +23,10 @@ class News:
                 _look_for_merged(index)
         self._left = sorted(marks.read(self._project, "news"))
         self._guards = _new_guards(index)
+        self._invites = at_start and _has_a_team_to_join(self._project)
         lines = list(self._left)
+        if self._invites:
+            lines.append(invitation.NOTICE)
         for guard in self._guards[:MOST_GUARDS_NAMED]:
             lines.append(f"recall: new guard from {guard.author}: [id:{guard.id}] {clipped(guard.title, 100)}")
         if len(self._guards) > MOST_GUARDS_NAMED:
@@ -33,8 +37,17 @@ class News:
         with suppress(OSError):
             if self._guards:
                 marks.append(self._project.state("guards"), "".join(f"{guard.id}\n" for guard in self._guards))
+            if self._invites and self._project.checkout:
+                invitation.record_if_seen(self._project.home, self._project.checkout)
             for line in self._left:
                 marks.remove(self._project, "news", line)
+
+
+def _has_a_team_to_join(project: Project) -> bool:
+    """As a project has that was set up before a teammate shared theirs."""
+    if not project.checkout or project.is_shared:
+        return False
+    return invitation.is_due(project.home, project.checkout)
 
 
 def _look_for_merged(index: Index) -> None:

@@ -16,6 +16,7 @@ class Outlet:
         self._text = ""
         self._records: tuple[Callable[[], object], ...] = ()
         self.has_printed = False
+        self.closes_at = 0.0  # a monotonic time, which the deadline sets
 
     def prepare(self, text: str, *records: Callable[[], object]) -> None:
         """The best reply so far, and what to call once it is printed."""

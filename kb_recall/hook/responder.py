@@ -10,7 +10,7 @@ from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
-from kb_recall.hook import offers
+from kb_recall.hook import offers, unsent
 from kb_recall.hosts.event import Action, Event, EventKind, Origin
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
@@ -170,7 +170,7 @@ class Responder:
         context.opened_in.setdefault(self.project.name, []).append(self.slug)
         self._catch_up_with_index()
         if self.setting("status_line") and not is_subagent:
-            self._notices.append(self.opening.status_line())
+            self._notices.append(self.opening.status_line() + unsent.remark(self.index))
 
     def _offer(self) -> str:
         """To create a KB for a branch that has none."""

@@ -1,4 +1,4 @@
-"""What a conversation's start sets going."""
+"""The jobs that a hook sets going, most of them at a conversation's start."""
 
 import os
 import time
@@ -6,14 +6,16 @@ from contextlib import suppress
 
 from kb_recall.delivery import conversation
 from kb_recall.history import places
+from kb_recall.hosts.event import Event, EventKind
 from kb_recall.index.connection import UNWRITABLE
 from kb_recall.index.database import Index
-from kb_recall.store import background, check_requests, history_files
+from kb_recall.store import arrivals, background, check_requests, history_files
 from kb_recall.store.checkout import file_stamp
 from kb_recall.store.home import read_small
 from kb_recall.store.project import Project
 
 GIT_SECONDS = 0.3  # for one question that a hook puts to git
+REPLYING_SECONDS = 0.2  # kept for the reply by a hook that waits for a job
 INDEX_JOB_SECONDS = 5
 WATCHED_FILES = 200
 
@@ -31,6 +33,12 @@ class Chore:
     def record_as_done(self) -> None:
         with open(self._path, "w") as file:
             file.write(self._state)
+
+
+def wait_for_arrivals(project: Project, event: Event, closes_at: float) -> None:
+    """Before the reply is worked out. Not before a tool runs, since a guard must never run late."""
+    if event.is_start or event.kind in (EventKind.PROMPT, EventKind.AFTER_TOOL):
+        arrivals.wait_for(project, until=closes_at - REPLYING_SECONDS)
 
 
 def after_start(index: Index) -> None:

@@ -12,14 +12,17 @@ from kb_recall.changes import applying, confirmation
 from kb_recall.changes.confirmation import Review
 from kb_recall.delivery import reminders
 from kb_recall.delivery.conversation import Conversation
+from kb_recall.errors import RefusedError
 from kb_recall.safe_text import clipped
 from kb_recall.server.call import Call
 from kb_recall.sharing import waiting
-from kb_recall.store import background, files
+from kb_recall.store import arrivals, background, files
+from kb_recall.store.registry import chosen_projects
 from kb_recall.tools.tool import Answer, Proposal, Tool
 
 
 def run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> str:
+    _wait_for_arrivals(call, str(arguments.get("project") or ""))
     if tool.only_reads:
         answer = tool.function(call, **arguments)
         assert isinstance(answer, Answer)
@@ -35,6 +38,12 @@ def run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> str:
     if proposal.saved_key:
         _record_as_seen(call, [proposal.saved_key], is_save=True)
     return reply
+
+
+def _wait_for_arrivals(call: Call, named_projects: str) -> None:
+    with suppress(RefusedError):  # the tool itself says what is wrong with the name
+        for project in chosen_projects(call.home, call.caller.cwd, named_projects):
+            arrivals.wait_for(call.caller.view_of(project))
 
 
 async def once_sent(reply: str) -> str:

@@ -13,6 +13,7 @@ from kb_recall.changes import after_purge, applying, feature_list, link_branch
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import (
+    first_send,
     folding,
     following,
     losses,
@@ -89,6 +90,7 @@ def merge_fetched(index: Index, options: Options) -> Report | None:
 
 def sync_in_background(index: Index) -> None:
     try:
+        first_send.refuse_without_yes(index.project)
         report = sync(index, Options(is_in_background=True))
     except (RefusedError, OSError) as error:
         news.count_failure(index.project, error)

@@ -70,7 +70,7 @@ class Checkout:
 
     def _moves_of(self, branch: str) -> list[str]:
         """The messages of its reflog, latest first."""
-        if self._has_reftable:
+        if self.has_reftable:
             return self._ask("reflog", "show", "--format=%gs", HEADS + branch, "--").split("\n")
         log = read_small(os.path.join(self.common_dir, "logs", HEADS, branch))
         return [line.partition("\t")[2] for line in reversed(log.split("\n"))]
@@ -90,11 +90,11 @@ class Checkout:
         )
 
     @property
-    def _has_reftable(self) -> bool:
+    def has_reftable(self) -> bool:
         return os.path.isdir(os.path.join(self.common_dir, "reftable"))
 
     def _symbolic(self, folder: str, name: str) -> str:
-        if self._has_reftable:
+        if self.has_reftable:
             return self._ask("symbolic-ref", "-q", name)
         text = read_small(os.path.join(folder, name))
         return text[5:] if text.startswith("ref: ") else ""

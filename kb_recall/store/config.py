@@ -26,19 +26,19 @@ def editing(home: Home) -> Iterator[JsonObject]:
 
 
 def change(home: Home, name: str, value: object) -> None:
-    typed = _checked(home, name, SETTINGS[name].default, value)
+    typed = checked(home, name, SETTINGS[name].default, value)
     with editing(home) as config:
         config[name] = typed
 
 
 def change_for(project: Project, name: str, value: object) -> None:
     setting = PROJECT_SETTINGS[name]
-    typed = _checked(project.home, name, setting.default, value)
+    typed = checked(project.home, name, setting.default, value)
     with editing(project.home) as config:
         config[setting.key] = project.home.by_project(setting.key) | {project.path: typed}
 
 
-def _checked(home: Home, name: str, default: object, value: object) -> object:
+def checked(home: Home, name: str, default: object, value: object) -> object:
     secrets.refuse_any(home, {name: value})
     try:
         return as_type_of(default, value)

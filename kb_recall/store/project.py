@@ -86,6 +86,11 @@ class Project:
         """That of the KB's own repository."""
         return os.path.join(self.folder, ".git")
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether the KB's repository has a remote."""
+        return "[remote " in read_small(os.path.join(self.git_dir, "config"))
+
     def relative(self, path: str, cwd: str) -> str:
         """A file's path from the root of whichever worktree it is in; empty if it is in none."""
         full = os.path.normpath(os.path.join(cwd, path))

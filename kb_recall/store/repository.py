@@ -10,7 +10,6 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.store import config, files, git_setup, marks, old_format
 from kb_recall.store.code_repository import CodeRepository, Identity
-from kb_recall.store.home import read_small
 from kb_recall.store.project import FORMAT, Project
 from kb_recall.store.store_names import store_names
 
@@ -19,7 +18,7 @@ STARTED_AFRESH = "started-afresh"  # the mark of a shared file that was deleted 
 
 
 def has_remote(project: Project) -> bool:
-    return "[remote " in read_small(os.path.join(project.git_dir, "config"))
+    return project.is_shared
 
 
 def needs_upgrade(project: Project) -> bool:

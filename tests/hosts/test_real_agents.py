@@ -1,12 +1,13 @@
 """The product from a built wheel, in the agents' own CLIs."""
 
 import json
+import shutil
 
 import pytest
 from mock_model import Call
 from real_agents import ALL, Claude, Codex, Copilot, Gemini
 from support.person import Person
-from support.team import on_remote, slow_down
+from support.team import on_remote, slow_down, with_code_remote
 
 NOTE, BODY = "[gotcha] Split refunds lose a cent\nEach line is rounded alone.", "Each line is rounded alone"
 each_agent = pytest.mark.parametrize("kind", ALL, ids=lambda kind: kind.name)
@@ -226,3 +227,37 @@ def test_a_diff_brings_the_notes_of_its_files(person, model, kind):
     first, *_, after_git, after_gh = agent.chat("Look at it.", *calls)
     assert [request.count(BODY) for request in (first, after_git, after_gh)] == [0, 1, 1]
     assert [request.count("The law says so") for request in (after_git, after_gh)] == [0, 1]
+
+
+def test_a_team_and_its_ci_share_notes_on_the_codes_own_remote(person, model, tmp_path):
+    remote = with_code_remote(person, tmp_path / "code.git")
+    person.write("src/tax.py", "RATE = 19\n")
+    person.commit()
+    person.git("push", "-q", "origin", "feat/pay")
+    branches_of_the_code = on_remote(person, remote, "for-each-ref").splitlines()
+    claude = set_up(Claude, person, model)
+    claude.save(NOTE)
+    person.recall("share", "--yes")
+
+    def clone(name):
+        newcomer = Person(tmp_path / name, name, clone_of=remote, scripts=person.scripts)
+        newcomer.git("switch", "-q", "feat/pay")
+        return newcomer, Claude(newcomer, model)
+
+    bo, bos_claude = clone("Bo")
+    bo.recall("setup", "--yes")
+    assert BODY in bos_claude.chat("Carry on.")[0]
+
+    job, jobs_claude = clone("job")
+    job.write(job.home / ".gitconfig", "")
+    slow_down(job, remote)
+    job.recall("setup", "--yes", "--auto-sync")
+    jobs_claude.save("[gotcha] Webhooks arrive twice\nThe gateway retries after five seconds.")
+    shutil.rmtree(job.home)
+
+    person.git("fetch", "-q")
+    assert "The gateway retries" in claude.chat("Carry on.")[0]
+    learned = {note["title"]: note["author"] for note in person.json("review")["learned"]}
+    assert learned == {"Split refunds lose a cent": "Ana", "Webhooks arrive twice": "Claude Code"}
+    refs = on_remote(person, remote, "for-each-ref").splitlines()
+    assert [ref for ref in refs if not ref.endswith("refs/heads/recall-kb")] == branches_of_the_code

@@ -14,6 +14,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.history import consent
 from kb_recall.store import config, history_files
 from kb_recall.store.home import Home
+from kb_recall.store.project import Project
 from kb_recall.store.registry import find_project, require_project
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 
@@ -38,6 +39,8 @@ def run(
     elif name in PROJECT_SETTINGS:
         project = require_project(home, os.getcwd())
         if value is not None:
+            if name == "auto_sync":
+                _preview_if_turned_on(project, value, as_json)
             config.change_for(project, name, value)
         current = project.setting(name)
     else:
@@ -53,6 +56,13 @@ def _follow_history_setting(home: Home) -> None:
         consent.mark_told(home)  # whoever turns it on knows of it
     else:
         history_files.delete_all(home)
+
+
+def _preview_if_turned_on(project: Project, value: str, as_json: bool) -> None:
+    if project.is_shared and config.checked(project.home, "auto_sync", False, value):
+        from kb_recall.cli import first_preview  # it brings all of sharing
+
+        first_preview.before_automatic_sync(terminal.open_index(fresh=False), as_json)
 
 
 def _print_all(home: Home, as_json: bool) -> None:

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from kb_recall.cli import terminal
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.store import check_requests, files, usage
+from kb_recall.store import arrivals, check_requests, files, usage
 
 
 def run(name: str) -> None:
     """Jobs of one name take turns, and only one waits: it will see all that the others were started for."""
-    index = terminal.open_index(fresh=False)
+    index = terminal.open_index(fresh=False, with_arrivals=False)
     project = index.project
     if name == "send":
         _send(index)
@@ -53,6 +53,20 @@ def _history(index: Index) -> None:
         refreshing.refresh(history)
 
 
+def _fetched(index: Index) -> None:
+    """A failure is told to the person, and is not tried again at every prompt."""
+    stamp = arrivals.new_stamp(index.project)
+    if not stamp:
+        return
+    from kb_recall import git
+    from kb_recall.sharing import taking_in
+
+    try:
+        taking_in.take_in(index, git.Reach.NETWORK)  # which only a partial clone needs
+    finally:
+        arrivals.record(index.project, stamp)
+
+
 def _merged(index: Index) -> None:
     from kb_recall.sharing import branches
 
@@ -85,6 +99,7 @@ _JOBS: dict[str, Callable[[Index], object]] = {
     "check": _check,
     "embed": _embed,
     "history": _history,
+    "fetched": _fetched,
     "merged": _merged,
     "sync": _sync,
 }

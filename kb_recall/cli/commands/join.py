@@ -22,10 +22,11 @@ def run(
 ) -> None:
     """Connect to the team's KB, keeping what is already saved here."""
     from kb_recall.changes import feature_list
+    from kb_recall.cli import first_preview
     from kb_recall.setup import migration
-    from kb_recall.sharing import connecting, syncing
+    from kb_recall.sharing import connecting, first_send, syncing
 
-    index = terminal.open_index()
+    index = terminal.open_index(with_arrivals=False)
     if where:
         route = _named(index.project, where, branch)
     else:
@@ -35,6 +36,8 @@ def run(
     if own:
         terminal.say(f"The {counted(len(own), 'file')} saved here will be merged with {route}.", err=as_json)
         terminal.agree("Join it?", yes)
+    if route.branch and not index.project.is_shared:
+        first_send.expect(index.project, needs_yes=False)  # any earlier notes have just had theirs
     report = connecting.connect(index, route, syncing.Options(push=False, reach=remotes.git_reach()), force=force)
     if migration.convert_store(index.project):
         index.refresh()
@@ -45,7 +48,7 @@ def run(
             "Your teammates must upgrade first: 0.3.0 cannot use a converted KB."
         )
     remotes.print_report(report, as_json, "Joined. The next sync sends your own notes." if own else "Joined.")
-    remotes.offer_automatic_sync(index, auto_sync, as_json)
+    first_preview.settle_automatic_sync(index, auto_sync, as_json)
 
 
 def _named(project: Project, where: str, branch: str) -> Route:

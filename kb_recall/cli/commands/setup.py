@@ -9,8 +9,10 @@ from typing import Annotated
 
 import typer
 
-from kb_recall.cli import history_access, terminal
+from kb_recall.cli import history_access, joining_at_setup, terminal
 from kb_recall.cli.host_changes import Hosts, print_changes, short_path
+from kb_recall.cli.joining_at_setup import Joining
+from kb_recall.cli.remotes import AutoSync
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.importers import discovery
 from kb_recall.setup import agents, old_checkout_files, stores
@@ -31,10 +33,11 @@ def run(
     same_as: Annotated[
         str, typer.Option(metavar="PROJECT", help="Use this project's KB, though the address or history differs.")
     ] = "",
+    auto_sync: AutoSync = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
-    """Register this project, and add recall to the agents that are installed. Safe to repeat."""
+    """Register this project, add recall to the installed agents, and join the team's KB. Safe to repeat."""
     home = Home.from_environment()
     expected = stores.expected_project(home, os.getcwd())
     projects = all_projects(home)
@@ -62,12 +65,18 @@ def run(
         terminal.warn_of_problems(store.opened)
     lines += _lines_about_stores(project, prepared)
     lines += history_access.lines_for_setup(home, project)
+    joining = Joining()
+    if project:
+        own = next(store.opened for store in prepared if store.opened.project is project)
+        joining = joining_at_setup.offer(own, auto_sync=auto_sync, yes=yes, as_json=as_json)
+    if joining.step:
+        steps.append(joining.step)
     if project and is_new:
         steps += _steps_for_look_alikes(project)
     steps += _offer_to_remove_old_instructions(home, may_ask=not as_json)
     importable = _importable(project) if project else []
     steps += _steps_to_import(importable)
-    facts = _facts_for_json(project, prepared, importable)
+    facts = _facts_for_json(project, prepared, importable) | {"team": joining.as_json()}
     print_changes(sites, changes, as_json, first=lines, steps=steps, facts=facts)
 
 

@@ -22,15 +22,16 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Publish this project's KB on a branch of the code's remote, after showing what will leave the machine."""
-    from kb_recall.sharing import connecting, moving, syncing
+    from kb_recall.sharing import connecting, first_send, moving, syncing
 
-    index = terminal.open_index()
+    index = terminal.open_index(with_arrivals=False)
     present = connecting.present_route(index.project)
     route = _route(index.project, where, branch, present)
     terminal.say(remotes.preview(index, connecting.leaving(index, route), route), err=as_json)
     if present and moving.is_a_move(present, route):
         terminal.say("The KB moves there. Its old remote gets a pinned note that says where it went.", err=as_json)
     terminal.agree("Publish it?", yes)
+    first_send.record_as_seen(index.project)
     options = syncing.Options(allow_secret=allow_secret, reach=remotes.git_reach())
     report = connecting.connect(index, route, options, force=force)
     remotes.print_report(report, as_json, *_for_teammates(route))

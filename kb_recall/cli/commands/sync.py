@@ -18,19 +18,24 @@ if TYPE_CHECKING:
 def run(
     restore: Annotated[str, typer.Option(metavar="COMMIT", help="Bring back what was removed after this commit.")] = "",
     allow_secret: AllowSecret = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove for everyone what you have deleted here.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Agree to a first send, and remove for everyone what you deleted here.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Commit, pull and push the KB."""
+    from kb_recall.cli import first_preview
     from kb_recall.sharing import syncing
 
+    index = terminal.open_index(fresh=False, with_arrivals=False)
+    first_preview.before_sync(index, yes=yes, as_json=as_json)
     options = syncing.Options(
         allow_secret=allow_secret,
         reach=git_reach(),
         agrees_to_remove=partial(_agrees_to_remove, yes=yes, as_json=as_json),
         restore_from=restore,
     )
-    print_report(syncing.sync(terminal.open_index(fresh=False), options), as_json)
+    print_report(syncing.sync(index, options), as_json)
 
 
 def _agrees_to_remove(missing: list[Loss], *, yes: bool, as_json: bool) -> bool:

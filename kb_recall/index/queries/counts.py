@@ -47,6 +47,9 @@ class CountQueries(Queries):
     def current_notes_by_slug(self) -> dict[str, int]:
         return dict(self._sql.query(f"SELECT slug, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY slug"))
 
+    def current_notes_by_author(self) -> dict[str, int]:
+        return dict(self._sql.query(f"SELECT author, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY author"))
+
     def notes_by_journal(self) -> dict[str, int]:
         """By `slug/file name`, retired ones too."""
         sql = f"SELECT slug || '/' || file, count(*) FROM entries WHERE {IS_NOTE} GROUP BY slug, file"

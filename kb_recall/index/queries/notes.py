@@ -139,6 +139,11 @@ class NoteQueries(Queries):
             slug,
         )
 
+    def times_in_journals(self, file_name: str, except_in: Iterable[str]) -> dict[str, str]:
+        """By id, when each current note in the journals of this name was saved."""
+        where = f"file = ? AND id != '' AND slug NOT IN {MANY} AND {CURRENT_NOTE}"
+        return dict(self._sql.query(f"SELECT id, time FROM entries WHERE {where}", file_name, many(except_in)))
+
     def authors_after(self, row: int) -> list[tuple[str, str]]:
         """The author and slug of each note indexed after this row."""
         return self._sql.query(f"SELECT author, slug FROM entries WHERE row > ? AND {IS_NOTE}", row)
