@@ -38,6 +38,7 @@ class Belonging:
         self._project = project
         self.roots = places.roots_of(project)
         self._by_folder: dict[str, Whose] = {}
+        self._relative_paths: dict[tuple[str, str], str] = {}
 
     def boundary(self) -> int:
         """Changes when a clone joins the project, or a folder inside it becomes a project of its own."""
@@ -131,10 +132,15 @@ class Belonging:
 
     def relative(self, path: str, scene: Scene) -> str:
         """A file's path from the root of its worktree; empty if it lies outside the project."""
-        folder = self.folder_of(scene)
+        place = (self.folder_of(scene), path)
+        if place not in self._relative_paths:
+            self._relative_paths[place] = self._relative(*place)
+        return self._relative_paths[place]
+
+    def _relative(self, folder: str, path: str) -> str:
         full = os.path.normpath(os.path.join(folder, path))
         root = self._root_around(os.path.dirname(full))
-        if not root and full.startswith(os.path.join(folder, "")) and self.whose(scene) is not Whose.NOBODYS:
+        if not root and full.startswith(os.path.join(folder, "")) and self._whose(folder) is not Whose.NOBODYS:
             root = folder  # a lost worktree, or the project by way of a link
         if not root:
             return ""

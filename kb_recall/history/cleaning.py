@@ -8,7 +8,8 @@ from functools import cache
 from kb_recall.safe_text import inert
 from kb_recall.store.history_files import PurgedPhrases
 from kb_recall.store.project import Project
-from kb_recall.store.secrets.masking import masked
+from kb_recall.store.secrets.masking import CueSet, masked
+from kb_recall.store.secrets.scanning import cues_in
 
 _DELIVERY = re.compile(r'<recall(?: kb="[^"\n]*")?>\n.*?(?:</recall>|\Z)', re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -24,14 +25,15 @@ _OUR_COMMAND = re.compile(
 
 
 class Cleaner:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, is_for_bulk: bool = False) -> None:
+        self._find_cues = CueSet().cues_in if is_for_bulk else cues_in
         self._purged = PurgedPhrases(project)
         self.cleaned_path = cache(self.cleaned)  # the same few come again and again
 
     def cleaned(self, text: str) -> str:
         text = _DELIVERY.sub("", text)
         text = inert(_COLOUR.sub("", text))
-        return self._purged.removed_from(masked(text)).strip()
+        return self._purged.removed_from(masked(text, self._find_cues)).strip()
 
 
 def runs_recall(command: str) -> bool:

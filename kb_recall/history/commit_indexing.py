@@ -57,7 +57,7 @@ class CommitIndexer:
         return commits
 
     def read(self, hashes: list[str]) -> None:
-        cleaner = Cleaner(self._project)
+        cleaner = Cleaner(self._project, is_for_bulk=True)
         passages = []
         with self._history.connection.transaction():
             for message in commit_graph.messages(self._project, hashes):

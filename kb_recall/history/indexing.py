@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 
 from kb_recall.history import discovery
@@ -20,6 +21,7 @@ from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import KnownTranscript, PassedOver, key_of
 
 BATCH_TURNS = 500
+GROUP_BYTES = 15_000_000
 SEALED_BYTES = 4096
 
 
@@ -28,10 +30,13 @@ class TranscriptIndexer:
         self._history = history
         self._files = files
         self._belonging = Belonging(history.project)
-        self._cleaner = Cleaner(history.project)
         self._branch_times = BranchTimes()
         self._passed_over: dict[int, PassedOver] = {}
         self._starts: dict[str, discovery.TranscriptStart] = {}
+
+    @cached_property
+    def _cleaner(self) -> Cleaner:
+        return Cleaner(self._history.project, is_for_bulk=True)
 
     def forget_what_is_gone(self) -> None:
         """Transcripts that were deleted, and those that were rewritten rather than added to."""
@@ -69,25 +74,29 @@ class TranscriptIndexer:
         except OSError:
             return False
 
-    def unread(self) -> list[TranscriptFile]:
-        """Those with something new. An original comes before its forks."""
+    def unread(self) -> list[list[TranscriptFile]]:
+        """Those with something new, in groups that are worth a transaction. An original comes before its forks."""
         stamps = self._history.transcripts.stamps()
         self._passed_over = self._history.transcripts.passed_over()
         changed = [file for file in self._files if stamps.get(file.path) != file.stamp and not self._is_passed(file)]
         self._starts = {file.path: discovery.start_of(file) for file in changed}
-        return sorted(changed, key=lambda file: (self._starts[file.path].time, file.birth))
+        return _in_groups(sorted(changed, key=lambda file: (self._starts[file.path].time, file.birth)))
 
     def _is_passed(self, file: TranscriptFile) -> bool:
         passed = self._passed_over.get(key_of(file.path))
         return passed is not None and passed.stamp == file.stamp
 
-    def read(self, file: TranscriptFile) -> None:
-        """One that cannot be read is tried again next time."""
-        with suppress(OSError), self._history.connection.transaction():
-            if known := self._history.transcripts.at(file.path) or self._admit(file):
-                self._read_on(file, known)
-            else:
-                self._history.transcripts.pass_over(key_of(file.path), PassedOver(file.stamp, file.size))
+    def read(self, files: list[TranscriptFile]) -> None:
+        with self._history.connection.transaction():
+            for file in files:
+                with suppress(OSError):  # it is tried again next time
+                    self._read_one(file)
+
+    def _read_one(self, file: TranscriptFile) -> None:
+        if known := self._history.transcripts.at(file.path) or self._admit(file):
+            self._read_on(file, known)
+        else:
+            self._history.transcripts.pass_over(key_of(file.path), PassedOver(file.stamp, file.size))
 
     def _admit(self, file: TranscriptFile) -> KnownTranscript | None:
         """None if no part of the conversation is this project's."""
@@ -144,6 +153,18 @@ class TranscriptIndexer:
 
 def _is_about_recall(turn: Turn) -> bool:
     return turn.kind is TurnKind.COMMAND and runs_recall(turn.text)
+
+
+def _in_groups(files: list[TranscriptFile]) -> list[list[TranscriptFile]]:
+    groups: list[list[TranscriptFile]] = []
+    room = 0
+    for file in files:
+        if room <= 0:
+            groups.append([])
+            room = GROUP_BYTES
+        groups[-1].append(file)
+        room -= file.size
+    return groups
 
 
 def _in_batches(turns: Iterator[Turn]) -> Iterator[list[Turn]]:

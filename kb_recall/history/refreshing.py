@@ -72,7 +72,8 @@ def _catch_up(history: HistoryIndex, deadline: float, on_progress: OnProgress) -
         _IndexingStep(partial(commits.read, batch), len(batch) * BYTES_LIKE_A_COMMIT) for batch in commits.unread()
     ]
     steps.append(_IndexingStep(commits.finish, 0))
-    steps += [_IndexingStep(partial(transcripts.read, file), file.size) for file in transcripts.unread()]
+    for group in transcripts.unread():
+        steps.append(_IndexingStep(partial(transcripts.read, group), sum(file.size for file in group)))
     total = sum(step.size for step in steps)
     done = 0
     for step in steps:

@@ -26,8 +26,11 @@ def at(payload: object, *path: str) -> object:
 
 def text(payload: object, *path: str) -> str:
     """The text at `path`; empty if anything else is there."""
-    value = at(payload, *path)
-    return value if isinstance(value, str) else ""
+    for key in path:  # as in `at`, whose call would be a tenth of the time of reading a transcript
+        if not isinstance(payload, dict):
+            return ""
+        payload = payload.get(key)
+    return payload if isinstance(payload, str) else ""
 
 
 def number(payload: object, *path: str) -> int:

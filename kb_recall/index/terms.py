@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 import apsw
 
@@ -24,6 +24,7 @@ STOP_WORDS = frozenset(
 _TITLE_END = "|"  # in an entry's terms; FTS5 skips it
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
+_BETWEEN_NAMES = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "_-"}
 _porter = apsw.Connection(":memory:").fts5_tokenizer("porter", ["ascii"])
 
 
@@ -48,10 +49,7 @@ def distinct(entry_terms: str) -> set[str]:
 
 
 def of_text(text: str) -> list[str]:
-    found: list[str] = []
-    for chunk in text.split():
-        found += _of_chunk(chunk)
-    return found
+    return list(chain.from_iterable(map(_of_chunk, text.split())))
 
 
 def of_query(text: str) -> list[str]:
@@ -74,13 +72,15 @@ def _of_chunk(chunk: str) -> tuple[str, ...]:
     if _is_plain_word(chunk):
         word = chunk.lower()
         return () if word in STOP_WORDS else (_stem(word),)
-    found = []
+    if chunk.isascii():
+        return tuple(chain.from_iterable(map(_of_name, chunk.translate(_BETWEEN_NAMES).split())))
+    found: list[str] = []
     for writing, characters in groupby(_without_accents(chunk), key=_writing_of):
         if writing is _Writing.SPACED:
             found += _of_name("".join(characters))
         elif writing is _Writing.UNSPACED:
             found += _characters_and_pairs("".join(characters))
-    return tuple(term for term in found if len(term) <= LONGEST_TERM)
+    return tuple(found)
 
 
 def _is_plain_word(chunk: str) -> bool:
@@ -97,13 +97,14 @@ def _writing_of(character: str) -> _Writing | None:
     return None
 
 
-def _of_name(name: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _of_name(name: str) -> tuple[str, ...]:
     """`retryJob` and `retry_job` both give retry, job and retryjob."""
     words = split_identifier(name).casefold().translate(_AS_SPACES).split()
     found = [_stem(word) for word in words if word not in STOP_WORDS]
     if len(words) > 1:
         found.append(_stem("".join(words)))
-    return found
+    return tuple(term for term in found if len(term) <= LONGEST_TERM)
 
 
 def _characters_and_pairs(run: str) -> list[str]:
@@ -158,6 +159,7 @@ def _without_accents(text: str) -> str:
     return unicodedata.normalize("NFC", "".join(plain))
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
     return "".join(stems(word)) if word.isascii() else word
 

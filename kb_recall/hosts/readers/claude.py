@@ -8,7 +8,7 @@ from kb_recall.hosts.claude import ACTIONS, OUR_PREFIX
 from kb_recall.hosts.payload import JsonObject, at, fields, items, text
 from kb_recall.hosts.readers import calls
 from kb_recall.hosts.readers.reader import TranscriptReader, files_under
-from kb_recall.hosts.readers.turns import Turn, TurnKind
+from kb_recall.hosts.readers.turns import Scene, Turn, TurnKind
 from kb_recall.hosts.tool_calls import read_call
 
 FOLDERS_DOWN = 5  # a workflow's subagents are the deepest
@@ -63,7 +63,8 @@ class ClaudeReader(TranscriptReader):
         if record.get("isSidechain"):
             agent = text(record, "agentId") or "subagent"
         branch = text(record, "gitBranch")
-        self.scene = self.scene._replace(
+        self.scene = Scene(
+            is_in_our_command=self.scene.is_in_our_command,
             conversation=text(record, "sessionId") or self.scene.conversation,
             agent=agent,
             cwd=text(record, "cwd") or self.scene.cwd,

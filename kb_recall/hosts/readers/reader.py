@@ -11,7 +11,7 @@ from kb_recall.hosts.payload import JsonObject, fields, parse_object
 from kb_recall.hosts.readers.turns import Bookmark, Turn, TurnKind
 
 MAX_RECORD_BYTES = 16_000_000  # a prompt with screenshots fits
-BUFFER_BYTES = 1_000_000
+BUFFER_BYTES = 131_072
 MOST_RECORDS_ON_A_LINE = 10
 _BETWEEN_RECORDS = re.compile(r'(?<=\})(?=\{"\w)')
 OUR_SLASH_COMMAND = re.compile(r"\s*[/$]recall[:-]\w")

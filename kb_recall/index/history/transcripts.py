@@ -18,7 +18,7 @@ class TranscriptQueries(Queries):
         return KnownTranscript(*rows[0]) if rows else None
 
     def add(self, path: str) -> int:
-        self._sql.query("INSERT INTO transcripts (path) VALUES (?)", path)
+        self._sql.query("INSERT INTO transcripts VALUES (NULL, ?, '', 0, '', 0, 0)", path)
         return self._sql.db.last_insert_rowid()
 
     def update(self, known: KnownTranscript) -> None:

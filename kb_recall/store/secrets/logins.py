@@ -19,6 +19,10 @@ class LoginPlace(NamedTuple):
     def has_cue(self, lowered: str) -> bool:
         return any(cue in lowered for cue in self.cues.split("|"))
 
+    @property
+    def cue_pattern(self) -> str:
+        return "|".join(map(re.escape, self.cues.split("|")))
+
 
 def _option(programs: str, option: str) -> LoginPlace:
     """An option that means a password to these programs, and something else to others."""
@@ -107,18 +111,16 @@ _IN_SENTENCES = [
     # Log in to the router with PASSWORD
     LoginPlace(_LOGGING_IN, rf"(?i:\b(?:{_LOGGING_IN}))\b.{{0,60}}? (?:with|using) (?:{_USER} and )?", Tie.NEARBY),
 ]
-_PLACES = [*_IN_COMMANDS, *_IN_ADDRESSES, *_IN_CODE, *_IN_SENTENCES]
-CUE = "|".join(dict.fromkeys(re.escape(cue) for place in _PLACES for cue in place.cues.split("|")))
+PLACES = [*_IN_COMMANDS, *_IN_ADDRESSES, *_IN_CODE, *_IN_SENTENCES]
+CUE = "|".join(dict.fromkeys(re.escape(cue) for place in PLACES for cue in place.cues.split("|")))
 _LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "db"})
 
 
-def candidates(line: str) -> Iterator[Candidate]:
-    lowered = line.lower()
-    for place in _PLACES:
-        if place.has_cue(lowered):
-            for found in re.finditer(place.pattern, line):
-                if not _is_a_development_default(found):
-                    yield Candidate(_value(found), place.role, place.tie)
+def candidates(line: str, places: list[LoginPlace]) -> Iterator[Candidate]:
+    for place in places:
+        for found in re.finditer(place.pattern, line):
+            if not _is_a_development_default(found):
+                yield Candidate(_value(found), place.role, place.tie)
 
 
 def _value(found: re.Match[str]) -> str:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import cache
 
-from kb_recall.store.secrets.scanning import findings
+from kb_recall.store.secrets import logins, names, shapes
+from kb_recall.store.secrets.scanning import Cues, cues_in, findings
 
 MASK = "[secret]"
 # The scan reports only a key's first line. Its end may have been cut off.
@@ -17,13 +20,38 @@ _PRIVATE_KEY = re.compile(
 _REST_OF_VALUE = r"[\w+/=-]*"
 
 
-def masked(text: str) -> str:
+def masked(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> str:
     """`text` must hold no invisible characters, which the scan reads past."""
     if "PRIVATE KEY" in text or "Private-Lines" in text:
         text = _PRIVATE_KEY.sub(MASK, text)
-    for finding in sorted(findings(text), key=lambda each: -len(each.value)):
+    for finding in sorted(findings(text, find_cues), key=lambda each: -len(each.value)):
         if finding.value in finding.written_line:
             text = re.sub(re.escape(finding.value) + _REST_OF_VALUE, MASK, text)
         else:  # it is written with escapes
             text = text.replace(finding.written_line, MASK)
     return text
+
+
+class CueSet:
+    """Finds all of a line's cues in one pass. Worth the import of RE2 only for megabytes of text."""
+
+    def __init__(self) -> None:
+        import re2
+
+        self._set = re2.Set.SearchSet()
+        for place in logins.PLACES:  # each gets the number of its place in that list
+            self._set.Add(place.cue_pattern)
+        self._shape = self._set.Add(shapes.CUE)
+        self._name = self._set.Add(names.CUE)
+        self._set.Compile()
+        self._cues_numbered = cache(self._as_cues)
+
+    def cues_in(self, line: str) -> Cues | None:
+        numbers = self._set.Match(line.lower().encode(errors="replace"))
+        if not numbers:
+            return None
+        return self._cues_numbered(frozenset(numbers))
+
+    def _as_cues(self, numbers: frozenset[int]) -> Cues:
+        places = [place for number, place in enumerate(logins.PLACES) if number in numbers]
+        return Cues(self._shape in numbers, self._name in numbers, places)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from kb_recall.store.note import NoteText
@@ -26,7 +26,25 @@ class FoundValue(NamedTuple):
     written_line: str
 
 
-def findings(text: str) -> Iterator[FoundValue]:
+class Cues(NamedTuple):
+    """Which patterns are worth running on a line."""
+
+    of_a_shape: bool
+    of_a_name: bool
+    login_places: list[logins.LoginPlace]
+
+
+def cues_in(line: str) -> Cues | None:
+    """None spares a line all the patterns."""
+    lowered = line.lower()
+    places = []
+    if _LOGIN_CUE.search(lowered):
+        places = [place for place in logins.PLACES if place.has_cue(lowered)]
+    cues = Cues(bool(_SHAPE_CUE.search(lowered)), bool(_NAME_CUE.search(lowered)), places)
+    return cues if any(cues) else None
+
+
+def findings(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> Iterator[FoundValue]:
     visible = _INVISIBLE.sub("", text)
     lines = visible.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for place, written_line in enumerate(lines):
@@ -35,31 +53,29 @@ def findings(text: str) -> Iterator[FoundValue]:
         line = _as_typed(written_line)
         details = _details_in(line)
         if details is None:
-            yield from _from_line(line, lines, place)
+            if cues := find_cues(line):
+                yield from _from_line(line, cues, lines, place)
             continue
         for field in _fields(details):
             for finding in findings(field):
                 yield finding._replace(line_number=place + 1, written_line=written_line)
 
 
-def _from_line(line: str, lines: list[str], place: int) -> Iterator[FoundValue]:
+def _from_line(line: str, cues: Cues, lines: list[str], place: int) -> Iterator[FoundValue]:
     seen = set()
-    for kind, value, lines_below in _credentials(line, lines, place):
+    for kind, value, lines_below in _credentials(line, cues, lines, place):
         if value not in seen:
             seen.add(value)
             yield FoundValue(kind, value, place + lines_below + 1, lines[place + lines_below])
 
 
-def _credentials(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str, int]]:
-    """The kind and value of each, and how far below the line it is. A cue spares most lines the patterns."""
-    lowered = line.lower()
-    if _SHAPE_CUE.search(lowered):
+def _credentials(line: str, cues: Cues, lines: list[str], place: int) -> Iterator[tuple[str, str, int]]:
+    """The kind and value of each, and how far below the line it is."""
+    if cues.of_a_shape:
         for kind, value in shapes.in_line(line, lines, place):
             yield kind, value, 0
-    candidates: list[Candidate] = []
-    if _LOGIN_CUE.search(lowered):
-        candidates += logins.candidates(line)
-    if _NAME_CUE.search(lowered):
+    candidates = list(logins.candidates(line, cues.login_places))
+    if cues.of_a_name:
         candidates += named.candidates(line)
         candidates += blocks.candidates(line, lines, place)
     for candidate in dict.fromkeys(candidates):

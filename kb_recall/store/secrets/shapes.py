@@ -69,10 +69,10 @@ _KEY_BODY_WITHIN_LINES = 8
 def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]]:
     """The kind and the value of each. `line` is `lines[place]` as it was typed."""
     yield from _with_vendor_prefix(line)
-    for kind, pattern in (("a webhook's secret address", _WEBHOOK), ("a private key", _PRIVATE_PART_OF_A_JWK)):
-        for found in re.finditer(pattern, line):
-            if _is_real(found[1]):
-                yield kind, found[1]
+    if ".com/" in line:
+        yield from _real_values("a webhook's secret address", _WEBHOOK, line)
+    if '"' in line:
+        yield from _real_values("a private key", _PRIVATE_PART_OF_A_JWK, line)
     if re.search(_WORD_LIST_CUE, line.lower()):
         for found in re.finditer(_WORD_LIST, line):
             yield "a passphrase", found[1] or found[2]
@@ -80,6 +80,12 @@ def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]
         lines_below = lines[place + 1 : place + 1 + _KEY_BODY_WITHIN_LINES]
         for start_of_key in _private_keys(line, lines_below):
             yield "a private key", start_of_key
+
+
+def _real_values(kind: str, pattern: str, line: str) -> Iterator[tuple[str, str]]:
+    for found in re.finditer(pattern, line):
+        if _is_real(found[1]):
+            yield kind, found[1]
 
 
 def _with_vendor_prefix(line: str) -> Iterator[tuple[str, str]]:
