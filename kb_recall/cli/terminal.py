@@ -32,7 +32,6 @@ AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a fa
 QUIET_SECONDS = 1  # before steps are named in a pipe
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-_BOLD = re.compile(r"\*\*.+?\*\*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # What `json` leaves raw: the other controls, line separators, changes of direction and lone surrogates.
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -65,11 +64,6 @@ def session() -> str:
 def say(text: str, *, err: bool = False, nl: bool = True, fg: str | None = None, bold: bool | None = None) -> None:
     """As `typer.secho`, for text that may come from anyone."""
     typer.secho(inert(text), err=err, nl=nl, fg=fg, bold=bold)
-
-
-def say_with_matches(markdown: str) -> None:
-    """What stands between `**` is highlighted."""
-    typer.echo(_BOLD.sub(lambda bold: typer.style(bold[0], bold=True, fg="yellow"), inert(markdown)))
 
 
 def warn(text: str) -> None:

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from kb_recall import git
-from kb_recall.history import places
+from kb_recall.history import commit_graph, places
 from kb_recall.history.discovery import TranscriptFile
 from kb_recall.hosts.readers.turns import Scene, Turn, TurnKind
 from kb_recall.store.checkout import Checkout, ancestors
@@ -21,7 +21,8 @@ from kb_recall.store.store_names import store_names
 
 CHUNK_BYTES = 1_000_000
 MOST_CLUES = 50
-_NEW_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,64})\] ", re.MULTILINE)  # as `git commit` reports it
+_END_OF_FOLDER = rb'["/\\]'
+_NEW_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,64})\] (.+)$", re.MULTILINE)  # as `git commit` reports it
 
 
 class Whose(Enum):
@@ -84,12 +85,12 @@ class Belonging:
     def is_named_in(self, file: TranscriptFile, offset: int) -> bool:
         """A quick look at the bytes of a conversation that began elsewhere, and may have moved here."""
         signs = {json.dumps(root, ensure_ascii=False)[:-1].encode(errors="replace") for root in self._outermost_roots}
-        overlap = max(map(len, signs))
+        overlap = max(map(len, signs)) + 1
         with open(file.path, "rb") as opened:
             for position in range(max(offset - overlap, 0), file.size, CHUNK_BYTES):
                 opened.seek(position)
                 chunk = opened.read(CHUNK_BYTES + overlap)
-                if any(sign in chunk for sign in signs):
+                if any(sign in chunk and re.search(re.escape(sign) + _END_OF_FOLDER, chunk) for sign in signs):
                     return True
         return False
 
@@ -99,18 +100,26 @@ class Belonging:
 
     def was_held_in_a_lost_worktree(self, file: TranscriptFile, start: Scene) -> bool:
         """Git forgets a worktree that is removed, so only what happened in it can show that it was ours."""
-        commits = [start.commit] if start.commit else []
+        if start.commit and all(self._exist([f"{start.commit}^{{commit}}"])):
+            return True
+        subjects: dict[str, str] = {}
         paths = []
         for turn in file.reader().turns():
             if turn.scene.cwd != start.cwd:
                 continue
             if "git commit" in turn.text:
-                commits += _NEW_COMMIT.findall(turn.output)
+                subjects.update(_NEW_COMMIT.findall(turn.output))
             if path := _path_within(turn, start.cwd):
                 paths.append(path)
-        if commits and any(self._exist([f"{commit}^{{commit}}" for commit in commits])):
-            return True
-        return self._is_our_branch(start, paths)
+        return self._has_any_commit(subjects) or self._is_our_branch(start, paths)
+
+    def _has_any_commit(self, subjects: dict[str, str]) -> bool:
+        """`subjects` is by short hash. That may match another project's commit by chance, but not with its subject."""
+        try:
+            messages = commit_graph.messages(self._project, list(subjects)[:MOST_CLUES])
+        except git.GitError:
+            return False
+        return any(message.text.partition("\n")[0] in subjects.values() for message in messages)
 
     def _is_our_branch(self, start: Scene, paths: list[str]) -> bool:
         """Projects may share a branch's name, so the files, or else the folder's name, must fit too."""

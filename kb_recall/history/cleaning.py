@@ -11,7 +11,7 @@ from kb_recall.store.project import Project
 from kb_recall.store.secrets.masking import CueSet, masked
 from kb_recall.store.secrets.scanning import cues_in
 
-_DELIVERY = re.compile(r'<recall(?: kb="[^"\n]*")?>\n.*?(?:</recall>|\Z)', re.DOTALL)
+_DELIVERY = re.compile(r'<recall(?:(?: kb="[^"\n]*")?>\n| kb=").*?(?:</recall>|\Z)', re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LAST_WORD = re.compile(r"\S{0,200}")
 _OUR_COMMAND = re.compile(

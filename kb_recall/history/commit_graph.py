@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from kb_recall import git
+from kb_recall.sharing.merge_messages import merged_branch
 from kb_recall.store.checkout import Checkout, file_stamp
 from kb_recall.store.project import Project
 
 KB_BRANCH = "recall-kb"
 GIT_SECONDS = 120
 _PLAIN_LOG = ("log", "--stdin", "--ignore-missing", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z")
-_MERGED_BRANCH = re.compile(
-    r"Merge (?:pull request #\d+ from [^/\s]+/(\S+)|branch '([^']+)'|remote-tracking branch '[^/']+/([^']+)')"
-    r"|Merged in (\S+)"
-)
 
 
 class BranchTip(NamedTuple):
@@ -53,8 +49,8 @@ def branch_tips(project: Project) -> list[BranchTip]:
         commit, ref, points_to = line.split(" ")
         if not points_to:
             tips.append(BranchTip(commit, _branch_named_by(ref)))
-    trunks = {branch for branch in {tip.branch for tip in tips} if project.is_trunk(branch)}
-    tips.sort(key=lambda tip: tip.branch not in trunks)
+    trunks = [project.checkout.remote_default() if project.checkout else "", *project.home.setting("trunk_branches")]
+    tips.sort(key=lambda tip: trunks.index(tip.branch) if tip.branch in trunks else len(trunks))
     if head := git.ask(project.root, "rev-parse", "-q", "--verify", "HEAD"):
         tips.append(BranchTip(head, project.branch()))
     return _without_kbs(project, tips)
@@ -82,8 +78,7 @@ def graph(project: Project, tips: Iterable[str], known: Iterable[str] = ()) -> d
     commits = {}
     for record in _log(project, revisions, "--format=%H%n%P%n%s"):
         commit, parents, subject = record.split("\n", 2)
-        named = _MERGED_BRANCH.match(subject)
-        commits[commit] = GraphCommit(parents.split(), named[named.lastindex or 0] if named else "")
+        commits[commit] = GraphCommit(parents.split(), merged_branch(subject))
     return commits
 
 

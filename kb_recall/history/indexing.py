@@ -132,7 +132,7 @@ class TranscriptIndexer:
         self._history.transcripts.update(read)
 
     def _without_copies(self, transcript: int, turns: list[Turn]) -> list[Turn]:
-        by_key = {key_of(turn.key): turn for turn in turns}
+        by_key = {key_of(f"{turn.key}\n{turn.path}\n{turn.text}"): turn for turn in turns}
         new = self._history.transcripts.claim(transcript, by_key)
         return [self._placed(turn) for key, turn in by_key.items() if key in new]
 

@@ -46,7 +46,8 @@ def refresh(history: HistoryIndex, seconds: float = math.inf, on_progress: OnPro
     deadline = time.monotonic() + seconds
     with ExitStack() as turn:
         try:
-            turn.enter_context(files.locked(project.state("history.lock"), min(seconds, LONGEST_WAIT_SECONDS)))
+            if history.connection.on_disk:  # in a sandbox nothing can be written, not even a lock
+                turn.enter_context(files.locked(project.state("history.lock"), min(seconds, LONGEST_WAIT_SECONDS)))
         except RefusedError:
             return False  # another process is at it
         try:

@@ -17,7 +17,6 @@ CANDIDATES = 300
 # A conversation that comes back to a subject is more likely about it, but its length alone must not win. So each
 # further passage counts a third as much as the one before, and together they add at most half.
 FURTHER_PASSAGE = 1 / 3
-FEWEST_TERMS_OF_A_STRONG_HIT = 2
 RARE_PASSAGES = 20
 
 
@@ -102,8 +101,13 @@ def revert_of(history: HistoryIndex, commit: str, seen: frozenset[str] = frozens
 
 
 def has_strong_hit(history: HistoryIndex, query: str, among: PassageFilter) -> bool:
-    """Whether one passage has every term of the query. A single term must be rare as well."""
+    """Whether one passage has the rarest two thirds of the query's terms. A term that stands alone must be rare."""
     wanted = _terms_of(query)[:MOST_TERMS]
-    if not (wanted and history.passages.is_any_with_all(wanted, among)):
+    needed = math.ceil(len(wanted) * 2 / 3)
+    counts = history.passages.counts(wanted)
+    if not counts or len(counts) < needed:
         return False
-    return len(wanted) >= FEWEST_TERMS_OF_A_STRONG_HIT or sum(history.passages.counts(wanted).values()) <= RARE_PASSAGES
+    rarest = sorted(counts, key=lambda term: counts[term])[:needed]
+    if needed == 1 and counts[rarest[0]] > RARE_PASSAGES:
+        return False
+    return history.passages.is_any_with_all(rarest, among)

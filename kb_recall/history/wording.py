@@ -17,7 +17,7 @@ OLD_TALK = "Old talk and commit messages, not checked notes: they may be wrong o
 NO_HITS = "Nothing in the history matches. Try other words, or fewer filters."
 STILL_INDEXING = "The history is still being indexed, so some of it was not searched. Try again in a minute."
 NOT_YET_TOLD = "Only commits were searched. Conversations are read once the user has run `recall setup`."
-SNIPPET_CHARS = 400
+SNIPPET_CHARS = 450
 NAME_CHARS = 100
 _DOINGS = {
     TurnKind.REFUSAL.value: "refused",
@@ -29,11 +29,11 @@ _DOINGS = {
 
 
 def hit_lines(index: Index, results: HistoryResults) -> list[str]:
-    return [f"{byline(index, hit)}\n  {_snippet(hit.passage, results)}" for hit in results.hits]
+    return [f"{byline(index, hit)}\n  {snippet(hit.passage, results)}" for hit in results.hits]
 
 
-def _snippet(passage: HistoryPassage, results: HistoryResults) -> str:
-    return snippets.of_text(passage.text, results.weights, SNIPPET_CHARS)
+def snippet(passage: HistoryPassage, results: HistoryResults) -> str:
+    return snippets.plain_stretch(passage.text, results.weights, SNIPPET_CHARS)
 
 
 def byline(index: Index, hit: HistoryHit) -> str:
@@ -65,9 +65,8 @@ def day_of(passage: HistoryPassage) -> str:
         return ""
 
 
-def hit_json(hit: HistoryHit) -> dict[str, str]:
+def hit_json(hit: HistoryHit, text: str) -> dict[str, str]:
     passage = hit.passage
-    text = passage.text
     if hit.reverted_by:
         text = f"(Reverted by {hit.reverted_by[:12]}.) {text}"
     return {

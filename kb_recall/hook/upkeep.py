@@ -91,6 +91,8 @@ def _keep_track_for_history(project: Project) -> None:
 def _sweep_once_a_day(project: Project) -> None:
     chore = Chore(project, "swept", time.strftime("%F"))
     if chore.is_due():
+        if os.path.exists(history_files.index_path(project)):
+            background.start(project, "history")  # it forgets deleted transcripts, though nobody searches
         are_more_left = conversation.forget_old(project.home)
         if not are_more_left:
             chore.record_as_done()

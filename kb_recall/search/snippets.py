@@ -40,10 +40,11 @@ def snippet(entry: Entry, weights: dict[str, float]) -> str:
     return _window(body, [], first_match=0)
 
 
-def of_text(text: str, weights: dict[str, float], chars: int) -> str:
-    """The stretch of any text with the most telling matches, or else its start."""
-    line = _one_line(text)
-    return _best_window(line, weights, chars) or _window(line, [], first_match=0, chars=chars)
+def plain_stretch(text: str, weights: dict[str, float], chars: int) -> str:
+    """The one with the most telling matches. They are not marked, so that commands and paths stay exact."""
+    line = " ".join(text.split())
+    marks = _marks(line, weights) if len(line) > chars else []
+    return _window(line, [], _best_start(marks, weights, chars), chars)
 
 
 def _searched_triggers(entry: Entry) -> str:
@@ -57,13 +58,19 @@ def _one_line(text: str) -> str:
     return " ".join(text[:SCANNED_CHARS].replace("**", "").split())
 
 
-def _best_window(text: str, weights: dict[str, float], chars: int = CHARS) -> str:
+def _best_window(text: str, weights: dict[str, float]) -> str:
     """Empty if nothing matches."""
     marks = _marks(text, weights)
     if not marks:
         return ""
+    return _window(text, marks, _best_start(marks, weights, CHARS))
+
+
+def _best_start(marks: list[_Mark], weights: dict[str, float], chars: int) -> int:
+    if not marks:
+        return 0
     best = max(range(len(marks)), key=lambda first: _worth(marks[first : first + MOST_WEIGHED_MARKS], weights, chars))
-    return _window(text, marks, first_match=marks[best].start, chars=chars)
+    return marks[best].start
 
 
 def _worth(marks: list[_Mark], weights: dict[str, float], chars: int) -> float:

@@ -23,6 +23,10 @@ def folder_of(project: Project) -> str:
     return project.home.cache("history", project.name)
 
 
+def index_path(project: Project) -> str:
+    return os.path.join(folder_of(project), "history.db")
+
+
 def make_folder(project: Project) -> str:
     """Only the user can look into it."""
     os.makedirs(project.home.cache("history"), mode=0o700, exist_ok=True)

@@ -113,7 +113,8 @@ def test_reading_tools_and_previews_write_nothing(ana, note, server):
     before = snapshot(ana)
     for tool in TOOLS.values():
         if tool.only_reads:
-            server.call(tool.name, **dict.fromkeys(tool.required, "careful"))
+            given = {*tool.required, "query"} & tool.parameters.keys()
+            server.call(tool.name, **dict.fromkeys(given, "careful"))
     assert "Not written yet" in server.call("update_feature_index", field="status", value="finished")
     assert snapshot(ana) == before
 

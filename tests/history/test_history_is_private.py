@@ -5,7 +5,11 @@ import json
 import shutil
 import stat
 
+from support import secret_samples
 from support.transcripts import ClaudeTalk, cached_bytes, found, told
+
+from kb_recall.store.secrets.masking import CueSet, masked
+from kb_recall.store.secrets.scanning import findings
 
 TOKEN = "ghp_" + "r8Kq2LmZ7vXw4NbT9cYd3HsJ6fPa1GeU5oWi"
 KEY_LINES = ["MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7", "q8Zr2Lm4Nx7Vb1Kc9Td3Hs6Jf0Pa5GeUoWiYy2Xn4Qw8Rt"]
@@ -150,3 +154,10 @@ def test_an_older_gemini_names_its_project_by_a_hash_and_rewrites_one_document(a
     assert found(told(ana), "narwhal") == ["shop"]
     write(ana.project, "Narwhal", "Walrus")
     assert found(ana, "walrus") == ["shop"]
+
+
+def test_the_quick_search_for_cues_finds_every_secret_that_a_save_refuses():
+    quick = CueSet().cues_in
+    texts = secret_samples.secrets(1) + secret_samples.innocents(1)
+    assert [list(findings(text, quick)) for text in texts] == [list(findings(text)) for text in texts]
+    assert [text for text in texts for each in findings(text) if each.value in masked(text, quick)] == []

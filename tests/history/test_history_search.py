@@ -7,9 +7,14 @@ import subprocess
 import pytest
 from support.transcripts import ClaudeTalk, cached_bytes, found, told
 
+from kb_recall.history import asking
 from kb_recall.history.cleaning import runs_recall
 from kb_recall.history.passages import PASSAGE_CHARS, split
 from kb_recall.hosts.readers import READERS, reader
+from kb_recall.index.database import Index
+from kb_recall.store import background
+from kb_recall.store.home import Home
+from kb_recall.store.registry import require_project
 
 
 @pytest.fixture
@@ -108,7 +113,7 @@ def test_what_is_appended_is_added_and_a_call_waits_for_its_result(ana):
     talk.append(line[:60])
     assert found(ana, "release unfinished") == []
     talk.append(line[60:]).result(call, "Exit code 1\nQUOTA_EXCEEDED", failed=True)
-    assert [hit["text"] for hit in ana.json("history", "quota")] == ["make release\nQUOTA_EXCEEDED"]
+    assert [hit["text"] for hit in ana.json("history", "quota")] == ["make release QUOTA_EXCEEDED"]
     assert ana.recall("history", "--show", talk.id).count("unfinished sentence") == 1
 
 
@@ -216,3 +221,25 @@ def test_a_damaged_index_is_built_again(ana):
     path = ana.store / ".cache/history/shop/history.db"
     path.write_bytes(path.read_bytes()[:4096] + b"x" * 90_000)
     assert found(ana, "migration") == [talk.id]
+
+
+def test_a_tool_with_no_time_left_answers_and_leaves_the_indexing_to_a_job(ana, monkeypatch):
+    talk = ClaudeTalk(ana).user("Migration")
+    monkeypatch.setenv("HOME", str(ana.home))
+    monkeypatch.setattr(asking, "TOOL_SECONDS", 0)
+    started = []
+    monkeypatch.setattr(background, "start", lambda _, job: started.append(job))
+    index = Index(require_project(Home(str(ana.store)), str(ana.project)))
+    assert "still being indexed" in asking.answer_for_model(index, asking.HistoryRequest("migration"), 9000)
+    ana.recall("job", *started)
+    assert talk.id.encode() in cached_bytes(ana)
+
+
+def test_ids_that_two_conversations_share_by_chance_hide_nothing(ana):
+    talks = [ClaudeTalk(ana).user(f"Migration {number}", uuid="1").id for number in range(2)]
+    assert sorted(found(ana, "migration")) == sorted(talks)
+
+
+def test_what_the_host_adds_to_a_prompt_is_left_out(ana):
+    ClaudeTalk(ana).user("<system-reminder>\nhidden\n</system-reminder>\nMigration")
+    assert [hit["text"] for hit in ana.json("history", "migration")] == ["Migration"]

@@ -62,7 +62,7 @@ def test_a_conversation_is_found_without_dumps_or_our_own_words(agent):
     )
     (hit,) = person.json("history", "aardvark")
     assert (hit["branch"], hit["text"]) == ("feat/pay", "Mind the aardvark in @src/pay.py")
-    assert [each["text"] for each in person.json("history", "quota")] == ["sh build.sh\nerror: QUOTA_EXCEEDED"]
+    assert [each["text"] for each in person.json("history", "quota")] == ["sh build.sh error: QUOTA_EXCEEDED"]
     assert found(person, "dingo") == found(person, "done") == [hit["id"]]
 
     person.switch("feat/tax")

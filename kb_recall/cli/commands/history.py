@@ -33,11 +33,14 @@ def run(
             terminal.print_json(_as_json(history, request))
             return
         for line in asking.lines_for(index, history, request):
-            terminal.say_with_matches(line)
+            terminal.say(line)
 
 
 def _as_json(history: HistoryIndex, request: HistoryRequest) -> list[dict[str, str]]:
     if not request.show:
-        return [wording.hit_json(hit) for hit in asking.results_for(history, request).hits]
+        results = asking.results_for(history, request)
+        return [wording.hit_json(hit, wording.snippet(hit.passage, results)) for hit in results.hits]
     passages = filter(None, asking.exchange_for(history, request).passages)
-    return [{**wording.hit_json(searching.as_hit(history, each)), "who": wording.who(each)} for each in passages]
+    return [
+        {**wording.hit_json(searching.as_hit(history, each), each.text), "who": wording.who(each)} for each in passages
+    ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Annotated
 
 import typer
@@ -12,7 +13,10 @@ from kb_recall.cli.note_json import note_json
 from kb_recall.cli.terminal import Feature, Json, Projects
 from kb_recall.reports import search_results
 from kb_recall.reports.search_results import ProjectHit
+from kb_recall.safe_text import inert
 from kb_recall.search.filters import Filters
+
+_BOLD = re.compile(r"\*\*.+?\*\*")
 
 
 def run(
@@ -36,7 +40,7 @@ def run(
         terminal.print_json([_hit_json(found) for found in hits])
     elif hits:
         for line in search_results.hit_lines(hits, name_projects=len(indexes) > 1):
-            terminal.say_with_matches(line)
+            typer.echo(_highlighted(inert(line)))
     else:
         terminal.say(search_results.NO_HITS)
 
@@ -49,3 +53,7 @@ def _hit_json(found: ProjectHit) -> dict[str, object]:
         "snippet": found.hit.snippet,
         "replaces": found.hit.replaces or None,
     }
+
+
+def _highlighted(markdown: str) -> str:
+    return _BOLD.sub(lambda bold: typer.style(bold[0], bold=True, fg="yellow"), markdown)

@@ -13,6 +13,7 @@ from kb_recall.hosts.tool_calls import read_call
 
 FOLDERS_DOWN = 5  # a workflow's subagents are the deepest
 HEAD_BYTES = 1000  # a record's own type, and the call that it answers, are named before anything long
+QUEUE = "queue"
 SUBAGENT_TOOLS = ("Task", "Agent")
 REFUSED = "The user doesn't want to proceed with this tool use."
 _WORDS_OF_REFUSAL = re.compile(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL)
@@ -21,9 +22,10 @@ _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
 _PROGRESS = re.compile(rb'\{[^{]*"type":"(?:progress|api-request[\w-]*|file-history-snapshot)"')
 _FIRST_RESULT = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]+)"')
 _NOT_SAID = re.compile(
-    r"\s*(?:<(?:local-command-|bash-std|task-notification|agent-notification|ide_|system-reminder|user-prompt-submit-hook)"
+    r"\s*(?:<(?:local-command-|bash-std|task-notification|agent-notification)"
     r"|\[Request interrupted by user|Operation stopped by hook|Caveat: The messages below)"
 )
+_ADDED_BY_HOST = re.compile(r"(?ms)^\s?<(system-reminder|user-prompt-submit-hook|ide_\w+)>.*?(?:</\1>|\Z)")
 _SLASH_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>")
 _SHELL_INPUT = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 
@@ -77,12 +79,16 @@ class ClaudeReader(TranscriptReader):
         self.set_time(text(record, "timestamp"))
         operation = text(record, "operation")
         if operation == "enqueue":
+            if not self._queued:
+                self.hold_bookmark(QUEUE)
             self._queued += (text(record, "content"),)
             return []
         if operation == "popAll":
             self._queued = ()
         typed = text(record, "content") or "".join(self._queued[:1])
         self._queued = self._queued[1:]
+        if not self._queued:
+            self.take_awaited(QUEUE)
         if operation != "remove":
             return []
         return self._queued_prompt(typed)
@@ -138,7 +144,7 @@ class ClaudeReader(TranscriptReader):
                 turns += self._from_result(block, record)
             else:
                 words.append(text(block, "text"))
-        said = "\n".join(each for each in words if not _NOT_SAID.match(each))
+        said = _ADDED_BY_HOST.sub("", "\n".join(each for each in words if not _NOT_SAID.match(each)))
         return turns + self._from_prompt(text(record, "uuid"), said, is_typed="planContent" not in record)
 
     def _from_prompt(self, key: str, said: str, *, is_typed: bool) -> list[Turn]:
@@ -171,7 +177,7 @@ class ClaudeReader(TranscriptReader):
             return [first._replace(text=report)] if report else []
         if exit_code := _EXIT_CODE.match(output):
             output = output[exit_code.end() :]
-        return calls.with_outcome(turns, output, has_failed=has_failed)
+        return calls.with_outcome(turns, _ADDED_BY_HOST.sub("", output), has_failed=has_failed)
 
     def _refusal(self, call: str, output: str) -> Turn:
         found = _WORDS_OF_REFUSAL.search(output)

@@ -32,6 +32,7 @@ class TranscriptReader:
         self._offset, self.scene = bookmark or Bookmark()
         self.time = 0.0
         self._waiting: dict[str, _Waiting] = {}
+        self._last_prompt_offset = 0
 
     @staticmethod
     def transcripts_in(folder: str) -> Iterator[str]:
@@ -98,12 +99,23 @@ class TranscriptReader:
             return []
         if self.scene.agent:
             return self.said(TurnKind.PROMPT, key, text)
+        self._give_up_on_old_calls()
         self.scene = self.scene._replace(is_in_our_command=bool(OUR_SLASH_COMMAND.match(text)))
         return [self.turn(TurnKind.PROMPT, key, text.strip())._replace(is_typed=is_typed)]
 
     def await_result(self, call: str, turns: list[Turn]) -> None:
         if turns:
             self._waiting[call] = _Waiting(turns, Bookmark(self._offset, self.scene))
+
+    def hold_bookmark(self, name: str) -> None:
+        """At this record, until `take_awaited` is called with that name."""
+        self._waiting[name] = _Waiting([], Bookmark(self._offset, self.scene))
+
+    def _give_up_on_old_calls(self) -> None:
+        """One that a whole exchange has not answered was interrupted, and must not hold the bookmark for good."""
+        waiting = self._waiting.items()
+        self._waiting = {call: each for call, each in waiting if each.bookmark.offset >= self._last_prompt_offset}
+        self._last_prompt_offset = self._offset
 
     def is_awaited(self, call: str) -> bool:
         return call in self._waiting

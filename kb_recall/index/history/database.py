@@ -27,8 +27,7 @@ class _PrivateConnection(Connection):
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        path = os.path.join(history_files.folder_of(project), "history.db")
-        super().__init__(path, BUSY_MILLISECONDS, self.start_afresh)
+        super().__init__(history_files.index_path(project), BUSY_MILLISECONDS, self.start_afresh)
 
     def _make_folder(self) -> None:
         history_files.make_folder(self._project)

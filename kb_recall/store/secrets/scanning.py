@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from kb_recall.store.note import NoteText
 from kb_recall.store.secrets import blocks, logins, named, names, shapes
-from kb_recall.store.secrets.candidate import Candidate
 
 _SHAPE_CUE = re.compile(shapes.CUE)
 _LOGIN_CUE = re.compile(logins.CUE)
