@@ -5,14 +5,14 @@ from __future__ import annotations
 import enum
 import os
 import re
-import signal
 import subprocess
-import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO
 
 from kb_recall.errors import RefusedError
+from kb_recall.process_tree import ProcessTree
 
 OLDEST_VERSION = (2, 29)  # the first that can choose a repository's hash
 # Set when we run inside someone's git hook or merge; they would point git at another repository.
@@ -62,26 +62,20 @@ def run_bytes(
     """
     has_person = reach is Reach.NETWORK_AND_PERSON
     options = [option for setting in settings for option in ("-c", setting)]
+    command = ["git", "-C", folder, *options, *arguments]
     # Not a pipe: an ssh or credential helper that outlives git would hold it open.
-    with tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile() as errors, _as_input(stdin) as given:
         try:
-            process = subprocess.Popen(
-                ["git", "-C", folder, *options, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                env=_environment(reach) | (env or {}),
-                start_new_session=not has_person,  # a new session has no terminal to ask on
-            )
+            tree = ProcessTree(command, given, errors, _environment(reach) | (env or {}), keeps_terminal=has_person)
         except OSError as error:
             raise _not_started(error) from None
-        with process:
+        with tree:
             try:
-                output = _output_of(process, stdin, errors, None if has_person else timeout, allows_progress)
+                output = _output_of(tree.process, errors, None if has_person else timeout, allows_progress)
             except subprocess.TimeoutExpired:
-                stop(process)
+                tree.kill()
                 raise GitError(f"git {arguments[0]} gave no answer within {timeout:g} seconds.") from None
-        if process.returncode:
+        if tree.process.returncode:
             errors.seek(0)
             raise GitFailedError(arguments[0], (errors.read() or output).decode(errors="replace").strip())
     return output
@@ -105,6 +99,18 @@ def _not_started(error: OSError) -> GitError:
     return GitError(f"git could not be started ({error.strerror}). Install git and put it on PATH.")
 
 
+@contextmanager
+def _as_input(data: bytes) -> Iterator[int | IO[bytes]]:
+    """Not a pipe: on Windows no timeout ends a write to one that git does not read."""
+    if not data:
+        yield subprocess.DEVNULL
+        return
+    with tempfile.TemporaryFile() as file:
+        file.write(data)
+        file.seek(0)
+        yield file
+
+
 def _environment(reach: Reach) -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     environment |= _PREDICTABLE
@@ -118,20 +124,18 @@ def _environment(reach: Reach) -> dict[str, str]:
 
 
 def _output_of(
-    process: subprocess.Popen[bytes], stdin: bytes, errors: IO[bytes], timeout: float | None, allows_progress: bool
+    process: subprocess.Popen[bytes], errors: IO[bytes], timeout: float | None, allows_progress: bool
 ) -> bytes:
     """A transfer may take any time, as long as it goes on reporting progress."""
-    unsent: bytes | None = stdin
     reported = 0
     while True:
         try:
-            return process.communicate(unsent, timeout)[0]
+            return process.communicate(timeout=timeout)[0]
         except subprocess.TimeoutExpired:
             size = os.fstat(errors.fileno()).st_size
             if size == reported or not allows_progress:
                 raise
             reported = size
-            unsent = None
 
 
 def run(folder: str, *arguments: str, timeout: float = 10, env: dict[str, str] | None = None) -> str:
@@ -144,13 +148,6 @@ def ask(folder: str, *arguments: str, timeout: float = 5) -> str:
         return run(folder, *arguments, timeout=timeout)
     except GitError:
         return ""
-
-
-def stop(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 def require_recent_version(timeout: float = 10) -> None:

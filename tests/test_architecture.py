@@ -20,6 +20,8 @@ LAYERS = [
         "bundled",
         "quantities",
         "safe_text",
+        "windows_job",
+        "process_tree",
         "git",
         "store",
         "shell",

@@ -16,16 +16,19 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import IO
 
-from kb_recall import bundled, git, hosts
+from kb_recall import bundled, hosts
 from kb_recall.doctor.finding import OK, PROBLEM, WARNING, Finding
 from kb_recall.errors import RefusedError
 from kb_recall.hosts.payload import at, items, parse_object, text
+from kb_recall.process_tree import ProcessTree
+from kb_recall.setup import hook_commands
 from kb_recall.setup.host_files import COMMANDS, POLICY, HostChanges
 from kb_recall.setup.site import Site
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 
 HOOK_SECONDS, SERVER_SECONDS = 5, 20
+_CLOSED_PIPE = OSError  # Windows says "invalid argument" where others raise BrokenPipeError
 GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
 EXCHANGE: list[dict[str, object]] = [
     {"id": 1, "method": "initialize", "params": GREETING},
@@ -96,9 +99,9 @@ def hook(site: Site, project: Project | None) -> Iterator[Finding]:
     if not commands:
         return  # told by `settings`
     payload = {"hook_event_name": event, "cwd": folder, "prompt": "carry on", hosts.TRIAL: True}
-    shell = ["powershell", "-NoProfile", "-Command"] if site.uses_powershell else [shutil.which("sh") or "bash", "-c"]
-    with _running([*shell, commands[0]], {}, HOOK_SECONDS, f"The hook `{commands[0]}`", _mend(site)) as (stdin, stdout):
-        with suppress(BrokenPipeError), stdin:  # one that fails at once reads nothing
+    words, variables = _as_the_agent_runs(site, commands[0])
+    with _running(words, variables, HOOK_SECONDS, f"The hook `{commands[0]}`", _mend(site)) as (stdin, stdout):
+        with suppress(_CLOSED_PIPE), stdin:  # one that fails at once reads nothing
             stdin.write(json.dumps(payload).encode())
         replies = [parse_object(line) for line in stdout.read().decode(errors="replace").split("\n")]
     if not (project and site.home.setting("opening")):
@@ -107,6 +110,15 @@ def hook(site: Site, project: Project | None) -> Iterator[Finding]:
         yield Finding(OK, f"The hook delivers the KB of {project.name}.")
     else:
         yield Finding(PROBLEM, f"The hook ran but delivered nothing. Mend what else is listed here. {_mend(site)}")
+
+
+def _as_the_agent_runs(site: Site, command: str) -> tuple[list[str], dict[str, str]]:
+    """The words to run, and the variables to set."""
+    if site.uses_powershell:
+        return ["powershell", "-NoProfile", "-Command", command], {}
+    if sys.platform == "win32":  # Git for Windows keeps its shell off PATH, and the `bash` there is WSL's
+        return hook_commands.without_shell(command)
+    return ["/bin/sh", "-c", command], {}
 
 
 def server(site: Site) -> Iterator[Finding]:
@@ -126,7 +138,7 @@ def _count_tools(command: tuple[str, ...], home: str) -> int:
     reply = None
     with (
         _running(list(command), {"RECALL_HOME": home}, SERVER_SECONDS, name, mend) as (stdin, stdout),
-        suppress(BrokenPipeError),
+        suppress(_CLOSED_PIPE),
         stdin,
     ):
         replies = (parse_object(line.decode(errors="replace")) for line in stdout)
@@ -148,17 +160,15 @@ def _running(
     environment = {key: value for key, value in os.environ.items() if not key.startswith("RECALL_")} | variables
     with tempfile.TemporaryFile() as errors:
         try:
-            process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=environment,
-                start_new_session=True,
-            )  # fmt: skip
+            tree = ProcessTree(command, subprocess.PIPE, errors, environment)
         except OSError as error:
             raise RefusedError(f"{name} cannot be started: {error.strerror}. {mend}") from None
-        limit = threading.Timer(seconds, git.stop, [process])
+        process = tree.process
+        limit = threading.Timer(seconds, tree.kill)
         limit.daemon = True
         started = time.monotonic()
         limit.start()
-        with process:
+        with tree:
             assert process.stdin and process.stdout
             yield process.stdin, process.stdout
         was_stopped = time.monotonic() - started >= seconds

@@ -46,6 +46,18 @@ def for_powershell(arguments: list[str], variables: Mapping[str, str]) -> str:
     return " ".join([*assignments, "&", _powershell_quoted(_program()), "hook", *arguments])
 
 
+def without_shell(plain_command: str) -> tuple[list[str], dict[str, str]]:
+    """The words and the variables that `plain` made it from."""
+    words = shlex.split(plain_command)
+    variables = {}
+    if words[0] == "env":
+        words.pop(0)
+        while assignment := re.fullmatch(r"(\w+)=(.*)", words[0]):
+            variables[assignment[1]] = assignment[2]
+            words.pop(0)
+    return words, variables
+
+
 def _shell_line(words: list[str], variables: Mapping[str, str]) -> str:
     if not variables:
         return shlex.join(words)
