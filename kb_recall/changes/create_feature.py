@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import partial
+from itertools import chain, count
 from typing import NamedTuple
 
 from kb_recall.changes import kb_files, link_branch, storable_text
@@ -95,25 +97,43 @@ def _chosen_slug(index: Index, draft: FeatureDraft, branches: list[str]) -> str:
     if draft.slug.strip():
         return draft.slug.strip()
     if draft.name.strip():
-        return slugify(draft.name)
+        return _slug_for_name(index, draft.name, branches)
     if branches:
-        return _free_slug_for(index, branches[0])
+        return free_slug_for(branches[0], partial(_is_taken, index))
     present = which_kb.current_kb(index)
     if present in STANDING_KBS:
         raise RefusedError("Give the new feature a name.")
     raise RefusedError(f"This branch already has the KB {present}. Give the new feature a name.")
 
 
-def _free_slug_for(index: Index, branch: str) -> str:
+def _slug_for_name(index: Index, name: str, branches: list[str]) -> str:
+    """A name may be used again once its feature has ended."""
+    slug = slugify(name)
+    namesake = index.feature(slug)
+    if not namesake or namesake.is_active:
+        return slug
+    if branches and is_made_from(slug, branches[0]):
+        return free_slug_for(branches[0], partial(_is_taken, index))
+    return free_slug_for(slug, partial(_is_taken, index))
+
+
+def free_slug_for(branch: str, is_taken: Callable[[str], bool]) -> str:
     """`feat/pay` gives `pay`. A person's prefix stays, so that `ana/fix` and `bo/fix` differ on every machine."""
-    whole = slugify(branch)
-    for slug in (slugify(_KIND_OF_WORK.sub("", branch)), whole):
-        if not _is_taken(index, slug):
-            return slug
-    number = 3  # it is the third choice
-    while _is_taken(index, f"{whole}-{number}"):
-        number += 1
-    return f"{whole}-{number}"
+    choices = _first_choices(branch)
+    numbered = (f"{choices[-1]}-{number}" for number in count(len(choices) + 1))
+    return next(slug for slug in chain(choices, numbered) if not is_taken(slug))
+
+
+def is_made_from(slug: str, branch: str) -> bool:
+    """Whether it is one that `free_slug_for` gives."""
+    choices = _first_choices(branch)
+    stem, _, number = slug.rpartition("-")
+    return slug in choices or (stem == choices[-1] and number.isdigit())
+
+
+def _first_choices(branch: str) -> list[str]:
+    short = slugify(_KIND_OF_WORK.sub("", branch))
+    return list(dict.fromkeys([short, slugify(branch)]))
 
 
 def _check_available(index: Index, slug: str) -> None:

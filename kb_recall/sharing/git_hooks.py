@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import sys
 
+from kb_recall.changes import applying, feature_list
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
-from kb_recall.sharing import losses, outgoing, published, removals
+from kb_recall.sharing import losses, namesakes, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import route
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.code_repository import address_of
@@ -32,6 +34,7 @@ def answer(event: str, git_dir: str, remote_name: str = "") -> int:
                     _check_history(clone, remote_name, ref, ours, theirs)
                     _check_content(clone, remote_name, ours, theirs, purged)
         else:
+            _keep_features_apart(index, clone)
             _announce_removals(clone, purged)
     except RefusedError as refusal:
         _say(str(refusal))
@@ -103,6 +106,16 @@ def _check_content(clone: Clone, remote_name: str, ours: str, theirs: str, purge
                 f"Nothing was sent: this push would remove {losses.described(missing)} for everyone. "
                 "`recall sync` in a terminal shows it and asks. Without a yes it restores what is missing."
             )
+
+
+def _keep_features_apart(index: Index, clone: Clone) -> None:
+    with applying.write_lock(index.project):
+        renamings = namesakes.after_pull(WorkingCopy(clone))
+    if renamings:
+        index.refresh(own_write=True)
+        feature_list.rewrite(index)
+    for renaming in renamings:
+        _say(str(renaming))
 
 
 def _announce_removals(clone: Clone, purged: set[str]) -> None:

@@ -9,6 +9,7 @@ from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import losses, paths, removals
 from kb_recall.sharing.losses import Loss
+from kb_recall.sharing.namesakes import Renaming
 
 MOST_LINES_OF_NOTES = 20
 MOST_PROBLEMS = 5
@@ -31,6 +32,7 @@ class Report:
         self.commit_before_removal = ""
         self.restored: list[Loss] = []  # missing here, with nobody's yes
         self.brought_back: list[Loss] = []  # on request
+        self.renamings: list[Renaming] = []  # of features here that had not been sent
         self.withheld: list[str] = []
         self.conflicts: list[str] = []  # KBs
         self.problems: list[str] = []  # with files that cannot be read in full
@@ -77,6 +79,7 @@ class Report:
             lines.append(f"The shared KB's branch is now {self.new_branch}, and this clone follows it.")
         if self.followed_to:
             lines.append(f"The code's remote is now {self.followed_to}, and the KB follows it.")
+        lines += map(str, self.renamings)
         if self.removed_by_others:
             authors = sorted(self.authors)[:5]
             lines.append(removals.announcement(self.removed_by_others, self.commit_before_removal, authors))
@@ -123,6 +126,7 @@ class Report:
             "removed": _as_json(self.removed_by_others),
             "commit_before_removal": self.commit_before_removal,
             "restored": _as_json([*self.restored, *self.brought_back]),
+            "renamed": [{"from": each.old_slug, "to": each.new_slug} for each in self.renamings],
             "withheld": self.withheld,
             "problems": self.problems,
         }

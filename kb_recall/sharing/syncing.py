@@ -18,6 +18,7 @@ from kb_recall.sharing import (
     following,
     losses,
     moving,
+    namesakes,
     news,
     outgoing,
     published,
@@ -199,6 +200,8 @@ class Sync:
             if had_unsent_commits:
                 upstream.check_not_rewritten(head, base, theirs, self._purged())
             upstream.track()
+            if head and theirs:
+                head = self._keep_features_apart(head, base, theirs, had_unsent_commits=had_unsent_commits)
             if theirs != base:
                 head = self._merge(head, base, theirs)
             if outdated := moving.current_notes(self.index, leading_to=upstream.remote.route):
@@ -208,6 +211,21 @@ class Sync:
                 self.report.brought_back += removals.bring_back(self.copy, self.options.restore_from, self._purged())
                 head = self.copy.commit(head, self._changed_paths())
         return head
+
+    def _keep_features_apart(self, head: str, base: str, theirs: str, *, had_unsent_commits: bool) -> str:
+        """Returns the new HEAD."""
+        if had_unsent_commits:
+            head = self._commit_renamings(head, namesakes.after_unsent_merge(self.copy, head, theirs))
+        if theirs != base:
+            head = self._commit_renamings(head, namesakes.before_merge(self.copy, head, base, theirs))
+        return head
+
+    def _commit_renamings(self, head: str, renamings: list[namesakes.Renaming]) -> str:
+        if not renamings:
+            return head
+        self.report.renamings += renamings
+        self.index.refresh(own_write=True)
+        return self.copy.commit(head, self._changed_paths())
 
     def _restore_unagreed_removals(self, base: str, head: str, changed: list[str], *, may_ask: bool) -> bool:
         """Returns whether there were any."""

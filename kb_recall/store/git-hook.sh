@@ -20,6 +20,10 @@ has_removed_lines() {
     git diff --numstat --no-renames ORIG_HEAD HEAD -- 2>/dev/null | cut -f2 | grep -qv '^0$'
 }
 
+has_new_feature() {
+    git diff --name-only --no-renames --diff-filter=A ORIG_HEAD HEAD -- 2>/dev/null | grep -qi '/readme\.md"*$'
+}
+
 if [ "$name" = pre-push ]; then
     updates=$(cat)
     if [ -z "$updates" ]; then
@@ -37,7 +41,7 @@ if [ "$name" = pre-push ]; then
 fi
 
 if [ "$name" = post-merge ] || [ "$name $1" = "post-rewrite rebase" ]; then
-    if [ -x "$recall" ] && has_removed_lines; then
+    if [ -x "$recall" ] && { has_removed_lines || has_new_feature; }; then
         "$recall" git-hook after-pull "$git_dir" </dev/null
     fi
 fi
