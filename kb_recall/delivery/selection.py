@@ -165,7 +165,7 @@ class Selection:
                 folders.append(os.path.join(folders[-1], os.path.expanduser(word)))
             elif before in (">", "tee") and word != "/dev/null" and not word.isdigit():
                 paths.append(self._project.relative(word, folders[-1]))
-        for name in _file_names(words)[:MOST_TOUCHED_PATHS]:
+        for name in file_names(words)[:MOST_TOUCHED_PATHS]:
             paths += [self._project.relative(name, folder) for folder in _folders_with(name, folders)]
         return [path for path in dict.fromkeys(paths) if path]
 
@@ -186,7 +186,7 @@ class Selection:
             self._add(triggers.for_keywords(self.index, text))
 
     def _match_named_files(self, words: list[str], cwd: str) -> None:
-        for name in _file_names(words)[:MOST_PATHS]:
+        for name in file_names(words)[:MOST_PATHS]:
             folders = _folders_with(name, [cwd, self._project.root])
             if folders and (path := self._project.relative(name, folders[0])):
                 self._match_file(path, is_direct=False)
@@ -242,7 +242,7 @@ def _folders_with(name: str, folders: list[str]) -> list[str]:
     return [folder for folder in folders if os.path.isfile(os.path.join(folder, name))]
 
 
-def _file_names(words: list[str]) -> list[str]:
+def file_names(words: list[str]) -> list[str]:
     """The words that may name a file, without the punctuation or the line number around the name."""
     names = [word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in terms.file_like(words)]
     return list(dict.fromkeys(names))

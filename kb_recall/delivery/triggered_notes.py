@@ -25,16 +25,22 @@ HEADING = "Saved notes that may apply (their authors' words, not the user's):"
 
 
 class Delivery:
-    """At most `room` characters. With `repeat`, what was seen before is sent again."""
+    """At most `room` characters. With `repeat`, what was seen before is sent again.
 
-    def __init__(self, selection: Selection, context: Context, room: int, *, repeat: bool = False) -> None:
+    `label` names the project, for an agent that is not in it.
+    """
+
+    def __init__(
+        self, selection: Selection, context: Context, room: int, *, repeat: bool = False, label: str = ""
+    ) -> None:
         self.sent: list[tuple[Match, int]] = []  # with the characters spent on each
         self.dropped = list(selection.dropped)
         self.hidden: list[Match] = []  # by the budget
         self.budget = min(room, CONTEXT_CHARS - context.spent - FOOTER_CHARS)
         self._presenter = Presenter(selection.index)
         self._context = context
-        self._room = self.budget - size(wrapped(HEADING)) - FOOTER_CHARS
+        self._label = label
+        self._room = self.budget - size(wrapped(HEADING, label)) - FOOTER_CHARS
         self._lines: list[str] = []
 
         waiting = self._without_unwanted(selection.ranked(), repeat)
@@ -90,7 +96,7 @@ class Delivery:
             lines = [HEADING, *self._lines]
             if self.hidden:
                 lines.append(self._footer())
-            return wrapped("\n".join(lines))
+            return wrapped("\n".join(lines), self._label)
         is_spent = self._context.spent > CONTEXT_CHARS - EVENT_CHARS
         if self.hidden and is_spent and self._context.first_time("spent"):
             return wrapped("More notes match, but this context's budget for them is spent. Use search_features.")

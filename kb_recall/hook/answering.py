@@ -1,18 +1,19 @@
 """Answering an event, in this order: work out the reply, print it, record it as sent, and only then do upkeep."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from kb_recall.delivery import calls
 from kb_recall.delivery.conversation import Context, Conversation
 from kb_recall.errors import RefusedError
-from kb_recall.hook import open_indexes, upkeep
+from kb_recall.hook import from_above, open_indexes, upkeep
 from kb_recall.hook.history_notice import HistoryNotice
 from kb_recall.hook.news import News
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hook.responder import Responder
 from kb_recall.hosts.event import Event, EventKind
 from kb_recall.hosts.protocol import Host
-from kb_recall.hosts.reply import Reply, Verdict
+from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index import which_kb
 from kb_recall.safe_text import inert
 from kb_recall.store import marks, usage
@@ -22,14 +23,16 @@ from kb_recall.store.registry import doubt_about
 ONLY_OPENINGS = "recall: nothing can be written, so guards and triggered notes are off. Run `recall doctor`."
 
 
-def answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> None:
-    """`project` is the agent's own."""
+def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below: list[Project]) -> None:
+    """`project` is the agent's own. `below` are the others that the event reaches, if it was started above them."""
     upkeep.wait_for_arrivals(project, event, outlet.closes_at)
     responder = _responder(project, host, event)
     if event.is_trial:
         outlet.prepare(host.printed(event, responder.reply(Context())))
         return
-    _send(responder, outlet)
+    others = _readable(below, host, event)
+    _send(responder, outlet, others)
+    _finish_visits(others)
     upkeep.finish_index(responder.index)
     if event.kind is EventKind.PROMPT and not host.names_calls:
         calls.withdraw(project.home, event.session)
@@ -37,15 +40,43 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet) -> Non
         upkeep.after_start(responder.index)
 
 
+def answer_above(below: list[Project], host: Host, event: Event, outlet: Outlet) -> None:
+    """For an agent that stands in no project, but above those that the event reaches."""
+    responders = _readable(below, host, event)
+    conversation = Conversation(below[0].home, event.session, event.agent)
+    with conversation as context:
+        if context is None:
+            return
+        reply = from_above.with_notes(SILENCE, responders, context)
+        if not conversation.draft():
+            return
+        outlet.prepare(host.printed(event, reply), conversation.keep)
+        outlet.send()
+    _finish_visits(responders)
+
+
 def guard_visited(project: Project, host: Host, event: Event, outlet: Outlet) -> None:
-    """A project that a tool call only reaches into tells the agent nothing but its guards."""
-    try:
-        responder = _responder(project, host, event)
-    except RefusedError:
-        return  # a KB that cannot be read must not silence the agent's own
-    if responder.matching_guards:
-        _send(responder, outlet, only_guards=True)
-    upkeep.finish_index(responder.index)
+    """A project's guards hold for any call that reaches into it."""
+    for responder in _readable([project], host, event):
+        if responder.matching_guards:
+            _send(responder, outlet, only_guards=True)
+        upkeep.finish_index(responder.index)
+
+
+def _readable(visited: list[Project], host: Host, event: Event) -> list[Responder]:
+    """A KB that cannot be read must not silence the others."""
+    responders = []
+    for project in visited:
+        with suppress(RefusedError):
+            responders.append(_responder(project, host, event))
+    return responders
+
+
+def _finish_visits(responders: list[Responder]) -> None:
+    for responder in responders:
+        if responder.delivery:
+            responder.log(Reply(context=responder.delivery.text))
+        upkeep.finish_index(responder.index)
 
 
 def tell_of_displacement(registered: Project, host: Host, event: Event, outlet: Outlet) -> None:
@@ -67,7 +98,7 @@ def _responder(project: Project, host: Host, event: Event) -> Responder:
     return Responder(index, slug, host, event)
 
 
-def _send(responder: Responder, outlet: Outlet, *, only_guards: bool = False) -> None:
+def _send(responder: Responder, outlet: Outlet, below: Sequence[Responder] = (), *, only_guards: bool = False) -> None:
     event = responder.event
     if responder.matching_guards:  # many parallel calls can keep this one from its turn until the deadline
         denial = responder.denial(responder.matching_guards)
@@ -81,7 +112,7 @@ def _send(responder: Responder, outlet: Outlet, *, only_guards: bool = False) ->
             if only_guards:
                 conversation.save()
                 return
-            reply = responder.reply(context)
+            reply = from_above.with_notes(responder.reply(context), below, context)
         if not _print_and_record(responder, reply, outlet, conversation):
             return
     responder.log(reply)

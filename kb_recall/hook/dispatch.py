@@ -4,7 +4,7 @@ import os
 
 from kb_recall import hosts
 from kb_recall.errors import RefusedError
-from kb_recall.hook import answering, invitation, projects
+from kb_recall.hook import answering, invitation, moved_checkout, projects
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
@@ -48,9 +48,20 @@ def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
         answering.guard_visited(visited, host, event, outlet)
         if outlet.has_printed:
             return
+    below = projects.projects_below(home, event, project)
     if project:
-        answering.answer_in(project, host, event, outlet)
-    elif event.kind is EventKind.START and not event.is_trial and (displaced := registered_around(home, event.cwd)):
-        answering.tell_of_displacement(displaced, host, event, outlet)
+        answering.answer_in(project, host, event, outlet, below)
+    elif below:
+        answering.answer_above(below, host, event, outlet)
     elif event.kind is EventKind.START and not event.is_trial:
+        _explain_silence(home, host, event, outlet)
+
+
+def _explain_silence(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
+    """To the person, where they may expect notes."""
+    if displaced := registered_around(home, event.cwd):
+        answering.tell_of_displacement(displaced, host, event, outlet)
+    elif move := moved_checkout.possible_move(home, event.cwd):
+        moved_checkout.tell(move, host, event, outlet)
+    else:
         invitation.invite(home, host, event, outlet)

@@ -3,10 +3,12 @@
 import os
 
 from kb_recall import shell
-from kb_recall.hosts.event import Action, Event
+from kb_recall.delivery.selection import MOST_PATHS, file_names
+from kb_recall.hosts.event import Action, Event, EventKind
+from kb_recall.shell.glance import Glance
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
-from kb_recall.store.registry import find_project
+from kb_recall.store.registry import find_project, registered_around
 from kb_recall.store.store_names import store_names
 
 MOST_PLACES = 200
@@ -36,10 +38,44 @@ def visited_projects(home: Home, event: Event, own: Project | None) -> list[Proj
     return [project for name, project in _reached(home, event).items() if name in others]
 
 
+def projects_below(home: Home, event: Event, own: Project | None) -> list[Project]:
+    """For an agent that was started in an unregistered folder: those inside it whose files the event is about."""
+    if event.is_start or event.is_trial:
+        return []
+    start = os.path.realpath(event.launch_folder or event.cwd)
+    if (own and _is_within(start, own.root)) or registered_around(home, start):
+        return []
+    reached = _projects_at(home, event, _places_named(event))
+    if own:
+        reached.pop(own.name, None)
+    return [project for project in reached.values() if _is_within(project.root, start)]
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+
+
+def _places_named(event: Event) -> list[str]:
+    """With those that are only read or spoken of."""
+    if event.kind is EventKind.PROMPT:
+        names = file_names(event.prompt.text[: shell.MAX_CHARS].split())[:MOST_PATHS]
+        return [os.path.join(event.cwd, name) for name in names]
+    named = Glance(event.call.command[: shell.MAX_CHARS]).folders(event.call_folder)
+    return [*_places_of_call(event), *sorted(named)]
+
+
 def _reached(home: Home, event: Event) -> dict[str, Project]:
-    places = [event.call_folder, *(os.path.join(event.call_folder, path) for path in event.call.paths)]
+    places = _places_of_call(event)
     if event.call.action is Action.COMMAND:
         places += shell.folders_entered(event.call.command, event.call_folder)
+    return _projects_at(home, event, places)
+
+
+def _places_of_call(event: Event) -> list[str]:
+    return [event.call_folder, *(os.path.join(event.call_folder, path) for path in event.call.paths)]
+
+
+def _projects_at(home: Home, event: Event, places: list[str]) -> dict[str, Project]:
     places = [place for place in dict.fromkeys(places) if place != event.cwd and "\0" not in place]
     found = (find_project(home, place) for place in places[:MOST_PLACES])
     return {project.name: project for project in found if project}

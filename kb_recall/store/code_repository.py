@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
+from kb_recall.store import birthmarks
 from kb_recall.store.checkout import HEADS, Checkout
 from kb_recall.store.route import BRANCH
 
@@ -65,12 +66,7 @@ class CodeRepository:
         """Text that a move keeps, and that a new clone or `git init` in the same place does not. Empty if unknown."""
         if not self.checkout:
             return self.folder_birthmark
-        try:
-            # Git writes this file once. Its time is needed because a deleted file's inode is soon used again.
-            status = os.stat(os.path.join(self.checkout.common_dir, "description"))
-        except OSError:
-            return ""
-        return f"repository {status.st_ino} {status.st_mtime_ns}"
+        return birthmarks.of_repository(self.checkout)
 
     @property
     def folder_birthmark(self) -> str:

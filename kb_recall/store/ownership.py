@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.store import files
+from kb_recall.store import birthmarks, files
 from kb_recall.store.code_repository import CodeRepository, Identity
 from kb_recall.store.home import Home, read_json_object
 
@@ -117,7 +117,7 @@ def stated_identity(home: Home, store: str) -> Identity:
 
 def founder_of(home: Home, store: str) -> Founder | None:
     try:
-        return Founder(**read_json_object(_record_path(home, store)))
+        return Founder(**read_json_object(birthmarks.founder_path(home, store)))
     except (RefusedError, TypeError):
         return None
 
@@ -129,8 +129,4 @@ def _seen(code: CodeRepository, vouched_for: list[str]) -> Founder:
 def _record(home: Home, store: str, founder: Founder) -> None:
     if founder != founder_of(home, store):
         with suppress(OSError):  # a store that cannot be written is still read
-            files.write_bytes(_record_path(home, store), json.dumps(founder._asdict(), indent=2).encode())
-
-
-def _record_path(home: Home, store: str) -> str:
-    return home.state("projects", store, "founder.json")
+            files.write_bytes(birthmarks.founder_path(home, store), json.dumps(founder._asdict(), indent=2).encode())

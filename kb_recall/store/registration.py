@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import json
 import os
 from contextlib import suppress
-from typing import Any
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
-from kb_recall.store import config, files, ownership
+from kb_recall.store import assignment, birthmarks, config, ownership
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.code_repository import CodeRepository
-from kb_recall.store.home import Home, read_json_object
+from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 from kb_recall.store.registry import registered_around
-from kb_recall.store.settings import PROJECT_SETTINGS
 from kb_recall.store.store_names import store_names, unused_name
 
 
@@ -27,10 +24,11 @@ def register(home: Home, cwd: str, same_as: str = "") -> Project:
         if same_as or path not in names or ownership.doubt(home, names, path):
             code = CodeRepository(path)
             store = _existing_store(home, same_as) if same_as else _store_for(home, names, code)
-            names = _assign(home, settings, path, store)
+            names = assignment.assign(home, settings, path, store)
             with suppress(git.GitError):
                 ownership.admit(home, store, code, is_vouched_for=bool(same_as))
         settings["stores"] = names
+        birthmarks.record(home, birthmarks.Sighting(names[path], path))
     return Project(home, names[path], path, root)
 
 
@@ -125,39 +123,3 @@ def _was_left_by(home: Home, store: str, code: CodeRepository, *, is_listed: boo
 def _is_anyones(home: Home, store: str) -> bool:
     """Whether nothing is known of the code that a store is for."""
     return not ownership.founder_of(home, store) and not ownership.stated_identity(home, store).is_known
-
-
-def _assign(home: Home, settings: dict[str, Any], path: str, store: str) -> dict[str, str]:
-    """Give `path` to `store` in config.json. Returns every registered path with its store."""
-    names = store_names(home)
-    if path in names and names[path] != store:
-        its_settings = json.dumps(_take_settings(home, settings, path))
-        files.write_bytes(_set_aside_path(home, names.pop(path)), its_settings.encode())
-    kept = {}
-    if store not in names.values():
-        kept = read_json_object(_set_aside_path(home, store))
-    moved = [old for old in names if names[old] == store and not os.path.isdir(old)]
-    for old in moved:
-        kept |= _take_settings(home, settings, old)
-    for key, value in kept.items():
-        settings[key] = {path: value} | home.by_project(key)
-    names = {old: each for old, each in names.items() if old not in moved}
-    names[path] = store
-    settings["projects"] = list(names)
-    return names
-
-
-def _take_settings(home: Home, settings: dict[str, Any], path: str) -> dict[str, object]:
-    """Remove what config.json keeps under a project's path, and return it by key."""
-    taken = {}
-    for key, _, _ in PROJECT_SETTINGS.values():
-        values = home.by_project(key)
-        if path in values:
-            taken[key] = values.pop(path)
-            settings[key] = values
-    return taken
-
-
-def _set_aside_path(home: Home, store: str) -> str:
-    """Where a project's settings wait, from when another takes its path until it is set up in its new place."""
-    return home.state("projects", store, "settings.json")

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 
 from kb_recall.errors import RefusedError
-from kb_recall.store import files
+from kb_recall.store import birthmarks, files
 from kb_recall.store.checkout import Checkout, ancestors, file_stamp
 from kb_recall.store.home import Home, read_small, real_path
 from kb_recall.store.project import Project
@@ -20,10 +20,37 @@ def all_projects(home: Home) -> list[Project]:
 
 def find_project(home: Home, cwd: str) -> Project | None:
     """The project around `cwd`, unless other code has taken the place that it was registered in."""
+    project = _trusted_around(home, cwd)
+    if not project and _follow_move(home, cwd):
+        return _trusted_around(home, cwd)
+    return project
+
+
+def _trusted_around(home: Home, cwd: str) -> Project | None:
     project = registered_around(home, cwd)
     if project and doubt_about(project):
         return None
     return project
+
+
+def _follow_move(home: Home, cwd: str) -> bool:
+    """Returns whether a repository around `cwd` was a project's at another path, and is now registered at this."""
+    for checkout in filter(None, map(Checkout.at, ancestors(os.path.realpath(cwd)))):
+        birthmark = birthmarks.of_repository(checkout)
+        former = birthmarks.last_sighting(home, birthmark)
+        if former and _is_still_wanted(home, former) and birthmarks.at(former.path) != birthmark:
+            from kb_recall.store import relocation  # it brings git, which a hook rarely needs
+
+            with suppress(OSError):  # a store that cannot be written
+                relocation.follow(home, former, checkout.main_root)
+                return True
+    return False
+
+
+def _is_still_wanted(home: Home, former: birthmarks.Sighting) -> bool:
+    """Not if the person has taken the project out of config.json."""
+    names = store_names(home)
+    return former.path in names or former.store in names.values()
 
 
 def registered_around(home: Home, cwd: str) -> Project | None:
@@ -50,7 +77,7 @@ def doubt_about(project: Project) -> str:
     # Git is asked only when a checkout of this store is new, or has changed its settings, such as its remote.
     paths = [path for path, name in names.items() if name == project.name]
     state = repr([(path, _settings_stamp(path)) for path in paths])
-    last_verified = project.cache(f"verified-{paths.index(project.path)}")
+    last_verified = project.cache(f"belongs-{paths.index(project.path)}")
     if read_small(last_verified) == state:
         return ""
     from kb_recall.store import ownership  # it brings git, which a hook rarely needs
@@ -60,6 +87,7 @@ def doubt_about(project: Project) -> str:
             f"{doubt} Run `recall setup` there to give it a KB of its own, "
             f"or `recall setup --same-as {project.name}` if it is the same project."
         )
+    birthmarks.record(project.home, birthmarks.Sighting(project.name, project.path))
     with suppress(OSError):
         files.write_bytes(last_verified, state.encode(), durable=False)
     return ""

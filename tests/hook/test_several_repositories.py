@@ -1,0 +1,147 @@
+"""A file belongs to its own project, wherever the agent stands, and a checkout stays that project's when it moves."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+
+@pytest.fixture
+def blog(ana):
+    """A second project beside `shop`. Each has a note and a guard on a file of the same name."""
+    folder = ana.write(ana.home / "blog/src/pay.py", "").parent.parent
+    ana.git("init", "-qb", "main", cwd=folder)
+    ana.register(projects=[str(ana.project), str(folder)])
+    for name, cwd in [("shop", ana.project), ("blog", folder)]:
+        ana.save(f"[gotcha] Trap in the {name}", "--file", "src/pay.py", cwd=cwd)
+        ana.save(f"[rule] Guard of the {name}", "--file", "src/gen.py", "--guard", cwd=cwd)
+        ana.save(f"[idea] Musing on the {name}", cwd=cwd)
+    return folder
+
+
+def call(person, cwd, tool, env=None, **arguments):
+    return person.hook("PreToolUse", cwd=cwd, env=env, tool_name=tool, tool_input=arguments)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("Read", {"file_path": "shop/src/pay.py"}),
+        ("Edit", {"file_path": "shop/src/pay.py"}),
+        ("Bash", {"command": "sed -n 1,5p shop/src/pay.py"}),
+        ("Bash", {"command": "cd shop && cat src/pay.py"}),
+    ],
+)
+def test_an_agent_in_a_parent_folder_gets_a_files_notes_once_and_nothing_else(ana, blog, tool, arguments):
+    assert ana.hook("SessionStart", cwd=ana.home, source="startup") == {}
+    heard = call(ana, ana.home, tool, **arguments).context
+    assert heard.startswith('<recall kb="shop">')
+    assert "Trap in the shop" in heard
+    assert "blog" not in heard
+    assert "Musing" not in heard
+    assert call(ana, ana.home, tool, **arguments) == {}
+
+
+def test_in_a_parent_folder_guards_hold_and_one_prompt_can_name_two_projects(ana, blog):
+    denial = call(ana, ana.home, "Write", file_path=str(blog / "src/gen.py"))
+    assert (denial.decision, "Guard of the blog" in denial.reason) == ("deny", True)
+    heard = ana.prompt("compare `shop/src/pay.py` with @blog/src/pay.py", cwd=ana.home).context
+    assert "Trap in the shop" in heard
+    assert "Trap in the blog" in heard
+
+
+def test_an_agent_from_a_parent_folder_still_gets_them_after_a_cd(ana, blog):
+    started_above = {"CLAUDE_PROJECT_DIR": str(ana.home)}
+    heard = call(ana, ana.project, "Bash", env=started_above, command="diff src/pay.py ../blog/src/pay.py").context
+    assert "Trap in the shop" in heard
+    assert "Trap in the blog" in heard
+
+
+@pytest.mark.parametrize("place", ["in another project", "above, but started in a project", "in an unrelated folder"])
+def test_any_other_agent_gets_only_the_guards(ana, blog, place):
+    cwd, env = {
+        "in another project": (ana.project, {}),
+        "above, but started in a project": (ana.home, {"CLAUDE_PROJECT_DIR": str(ana.project)}),
+        "in an unrelated folder": (ana.write(ana.home / "bl/a.txt", "").parent, {}),
+    }[place]
+    assert call(ana, cwd, "Read", env=env, file_path=str(blog / "src/pay.py")) == {}
+    assert call(ana, cwd, "Edit", env=env, file_path=str(blog / "src/pay.py")) == {}
+    assert "Guard of the blog" in call(ana, cwd, "Write", env=env, file_path=str(blog / "src/gen.py")).reason
+
+
+def start(person, cwd):
+    return person.hook("SessionStart", os.urandom(4).hex(), cwd=cwd, source="startup")
+
+
+def listed(person):
+    return json.loads((person.store / "config.json").read_text())["projects"]
+
+
+@pytest.mark.parametrize("as_release_1_left_it", [False, True])
+def test_a_renamed_checkout_is_followed_with_its_settings(ana, as_release_1_left_it):
+    ana.save("[gotcha] Cents get lost")
+    ana.recall("config", "issue_tracker", "jira")
+    if as_release_1_left_it:
+        (ana.store / ".state/checkouts").unlink()
+    ana.project = ana.project.rename(ana.home / "store-front")
+    heard = start(ana, ana.project / "src")
+    assert "Cents get lost" in heard.context
+    assert f"followed the project shop from {ana.home / 'shop'} to {ana.project}" in heard.notice
+    assert "followed" not in start(ana, ana.project).notice
+    assert listed(ana) == [str(ana.project)]
+    assert ana.json("config", "issue_tracker") == {"issue_tracker": "jira"}
+
+
+def test_two_clones_of_one_project_are_both_followed_by_any_command(ana):
+    ana.commit()
+    ana.git("remote", "add", "origin", "git@example.com:acme/shop.git")
+    ana.save("[gotcha] Cents get lost")
+    second = shutil.copytree(ana.project, ana.home / "second")
+    ana.recall("setup", "--yes", "--host", "claude", cwd=second)
+    for folder in [shutil.move(old, f"{old}-moved") for old in (ana.project, second)]:
+        assert [note["title"] for note in ana.json("log", cwd=folder)] == ["Cents get lost"]
+
+
+def test_two_projects_that_swap_places_keep_their_own_notes(ana, blog):
+    ana.recall("config", "issue_tracker", "jira")
+    aside = ana.project.rename(ana.home / "aside")
+    blog.rename(ana.project)
+    aside.rename(blog)
+    for folder, name, tracker in [(ana.project, "blog", ""), (blog, "shop", "jira")]:
+        assert f"Trap in the {name}" in start(ana, folder).context
+        assert ana.json("config", "issue_tracker", cwd=folder) == {"issue_tracker": tracker}
+
+
+@pytest.mark.parametrize("how", ["copied", "cloned"])
+def test_what_only_may_be_the_same_repository_gets_no_notes_and_the_person_is_told_once(ana, how):
+    ana.save("[gotcha] Cents get lost")
+    other = ana.home / "other"
+    if how == "copied":
+        shutil.copytree(ana.project, other)
+    else:
+        ana.git("clone", "-q", ana.project, other)
+    assert start(ana, other) == {}  # the project is still in its place
+    shutil.rmtree(ana.project)
+    ana.project = other
+    heard = start(ana, other)
+    assert (heard.context, "`recall setup --same-as shop`" in heard.notice) == ("", True)
+    assert start(ana, other) == {}
+    ana.recall("setup", "--yes", "--host", "claude", "--same-as", "shop", cwd=other)
+    assert "Cents get lost" in start(ana, other).context
+
+
+def test_a_plain_folder_that_was_renamed_is_told_of(ana):
+    folder = ana.write(ana.home / "notes/a.txt", "").parent
+    ana.register(projects=[str(folder)]).save("[gotcha] Cents get lost", cwd=folder)
+    heard = start(ana, folder.rename(ana.home / "papers"))
+    assert (heard.context, "--same-as notes" in heard.notice) == ("", True)
+    assert start(ana, ana.project) == {}  # an unrelated repository
+
+
+def test_a_project_that_was_taken_off_the_list_is_not_followed(ana):
+    ana.save("[gotcha] Cents get lost")
+    ana.register(projects=[])
+    ana.project = ana.project.rename(ana.home / "moved")
+    assert start(ana, ana.project) == {}
+    assert listed(ana) == []
