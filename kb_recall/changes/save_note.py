@@ -17,7 +17,7 @@ from kb_recall.delivery import handoffs, reminders
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import Flags, Triggers
-from kb_recall.index.records import Knowledge, Note, ReadmeItem
+from kb_recall.index.records import FeatureStatus, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import with_true_tags
 from kb_recall.store import files, journal, marks
 from kb_recall.store.note import RETIRING, NoteText
@@ -137,7 +137,7 @@ class _Saving:
             record.id,
             slug,
             text,
-            remarks=self.checker.remarks,
+            remarks=[*self.checker.remarks, *self._remarks_on_kb(slug)],
             is_new_kb=not place.slug,
             is_kept_private=place.is_private_unasked,
             retired_ids=[note_id for kind, note_id in text.links if kind in RETIRING],
@@ -145,6 +145,12 @@ class _Saving:
             drops_triggers=drops_triggers,
             resembles=None if text.links else already_saved.nearest(self.index, text, place.slug),
         )
+
+    def _remarks_on_kb(self, slug: str) -> list[str]:
+        feature = self.index.feature(slug)
+        if feature and feature.status is FeatureStatus.ABANDONED:
+            return [f"{slug} is abandoned, so its rules, decisions and handoffs are not delivered."]
+        return []
 
     def _reach(self, old_reach: NoteReach, refined: Note | None) -> NoteReach:
         """Rewording a note should not stop it from arriving.
