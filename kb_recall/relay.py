@@ -77,7 +77,8 @@ class Relay:
         connection.settimeout(SILENCE_SECONDS)
         try:
             event = (self.host_name, self.event_name, self.started_at, self.payload)
-            surroundings = (posix.getcwd(), posix.environ, _umask())
+            environment = posix.environ | {b"RECALL_HOOK_PARENT": b"%d" % posix.getppid()}
+            surroundings = (posix.getcwd(), environment, _umask())
             send(connection, event + surroundings)
             while True:
                 message = receive(connection)

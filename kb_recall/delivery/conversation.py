@@ -37,6 +37,7 @@ class Context:
         self.slug: str | None = None  # of the KB last opened or returned to
         self.project = ""  # that KB's
         self.compaction = ""  # the last one that the host named
+        self.was_emptied = False  # by /clear or a compaction
         self.opened_in: dict[str, list[str]] = {}  # slugs, by project
         self.seen: list[str] = []  # keys of entries, and of remarks made once
         self.denied: dict[str, Stop] = {}  # by the key of each guard that the model may not have read yet

@@ -11,6 +11,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
 from kb_recall.hook import offers, unsent
+from kb_recall.hook.last_conversation import LastConversationHere
 from kb_recall.hosts.event import Action, Event, EventKind, Origin
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
@@ -44,6 +45,7 @@ class Responder:
         self._started_at = time.monotonic()
         self.covering = self._covering()
         self.matching_guards = self._matching_guards()
+        self.last_conversation = LastConversationHere(index, host, event)
         self.opening: Opening | None = None
         self.delivery: Delivery | None = None
         self.guards: list[Entry] = []  # those that stopped the call
@@ -122,6 +124,7 @@ class Responder:
         origin = self.event.origin
         if origin in (Origin.EMPTIED, Origin.COMPACTING):
             self.context.reset()
+            self.context.was_emptied = True
         if self.event.kind not in self.host.silent_events and origin is not Origin.COMPACTING:
             self._open()
         if origin is Origin.FORKED:  # it has its parent's history, the opening included
@@ -164,8 +167,11 @@ class Responder:
         is_subagent = bool(self.event.agent)
         wanted = SUBAGENT_CHARS if is_subagent else self.setting("opening_chars")
         budget = min(wanted, self.host.context_cap) - reserved
+        recap = self.last_conversation.recap(budget, is_first=is_first, was_emptied=context.was_emptied)
+        if recap:
+            budget -= size(recap) + 1
         self.opening = Opening(self.index, self.slug, budget, set(context.seen), first=is_first, subagent=is_subagent)
-        self._texts.append(self.opening.text)
+        self._texts += [self.opening.text, recap]
         context.seen += [entry.key for entry in self.opening.delivered]
         context.opened_in.setdefault(self.project.name, []).append(self.slug)
         self._catch_up_with_index()
@@ -217,6 +223,7 @@ class Responder:
         self._open()
         if prompt.is_automatic:
             return
+        self.last_conversation.record_prompt(self.slug)
         selection = Selection(self.index, self.slug)
         last_known_row = self._catch_up_with_index()
         if not prompt.text.lstrip().startswith(OUR_COMMANDS):
@@ -242,6 +249,7 @@ class Responder:
             return
         if self._is_opening_due_at_tool():
             self._open()
+            self.last_conversation.record_move(self.slug)
         self._cover_diff()
         self._deliver(self.covering, self._reminders_at_tool())
         if self.event.kind is EventKind.BEFORE_TOOL:

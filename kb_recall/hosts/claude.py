@@ -10,6 +10,7 @@ from kb_recall.hosts import claude_plugin
 from kb_recall.hosts.event import Action, Event, EventKind, Origin, Prompt
 from kb_recall.hosts.installer import Installer, group, settings_folder
 from kb_recall.hosts.payload import JsonObject, at, items, number, text
+from kb_recall.hosts.processes import AgentProcess
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.tool_calls import read_call
@@ -49,6 +50,7 @@ class Claude(Host):
     has_bash_on_windows = True
     can_ask = True
     names_calls = True
+    has_folder_for_each_project = True
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
         event = read_claude_payload(payload, name, ACTIONS)
@@ -85,6 +87,11 @@ class Claude(Host):
             if has_waited or (reply and event.call.id in reply.calls):
                 return reply
             time.sleep(0.02)
+
+    def agent_process(self, environment: Mapping[str, str]) -> AgentProcess:
+        """A shell stands between it and the hook, but it gives its id."""
+        process_id = environment.get("CLAUDE_PID", "")
+        return AgentProcess.with_id(int(process_id)) if process_id.isdecimal() else AgentProcess()
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")

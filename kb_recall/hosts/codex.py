@@ -1,5 +1,6 @@
 """Codex CLI. Its hooks follow Claude Code's, but cannot put a call to the person and do not report failures."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
@@ -10,6 +11,7 @@ from kb_recall.hosts.claude import OUR_PREFIX, read_claude_payload
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.installer import Installer, group, settings_folder
 from kb_recall.hosts.payload import JsonObject, at, fields, number, parse_object, text
+from kb_recall.hosts.processes import AgentProcess, is_locked
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
 from kb_recall.hosts.tool_calls import with_result
@@ -71,6 +73,10 @@ class Codex(Host):
             about_the_session = parse_object(transcript.readline(MAX_LINE_BYTES))
             return text(about_the_session, "payload", "originator") == "codex_exec"
         return False
+
+    def is_running(self, session: str, process: AgentProcess, environment: Mapping[str, str]) -> bool:
+        """Its process may be a daemon that outlives the conversation."""
+        return is_locked(os.path.join(self.folder(environment), "thread-writer-locks", f"{session}.lock"))
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("CODEX_HOME"), ".codex")

@@ -8,6 +8,7 @@ from kb_recall.delivery.guards import ModelReply
 from kb_recall.hosts.event import Event, EventKind
 from kb_recall.hosts.installer import Installer
 from kb_recall.hosts.payload import JsonObject
+from kb_recall.hosts.processes import AgentProcess, parent_of_hook
 from kb_recall.hosts.reply import Reply, Verdict
 
 USUAL_COMMAND_PREFIX = "/recall:"
@@ -26,6 +27,7 @@ class Host:
     opens_at_tools = False  # no other event can deliver the opening after a compaction
     names_calls = False  # it gives a tool call's id to the server as well as to the hook
     starts_server_elsewhere = False  # the server's working folder need not be in the project
+    has_folder_for_each_project = False  # of transcripts, in which every line names the branch
     silent_events: tuple[EventKind, ...] = ()  # their context never reaches the model
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
@@ -58,6 +60,14 @@ class Host:
     def is_unattended(self, event: Event) -> bool:
         """Whether its transcript says that no person is there. What its variables say is read without it."""
         return False
+
+    def agent_process(self, environment: Mapping[str, str]) -> AgentProcess:
+        """The one that has called the hook."""
+        return parent_of_hook(self.programs, environment)
+
+    def is_running(self, session: str, process: AgentProcess, environment: Mapping[str, str]) -> bool:
+        """Whether an earlier conversation, which was held in that process, is still open."""
+        return process.is_alive()
 
     def folder(self, environment: Mapping[str, str]) -> str:
         """Where it keeps the person's settings."""

@@ -14,20 +14,27 @@ def last_records(path: str, *signs: bytes) -> Iterator[JsonObject]:
     """The JSON lines that hold any of `signs`, last first. One that is still being written is skipped."""
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return
-    for line in _lines_backwards(path):
+    end = os.path.getsize(path)
+    for line in _lines_backwards(path, max(end - MAX_SCAN_BYTES, 0), end):
         if any(sign in line for sign in signs) and (record := parse_object(line.decode(errors="replace"))):
             yield record
 
 
-def _lines_backwards(path: str) -> Iterator[bytes]:
-    """Lines too long to be a reply are skipped."""
+def records_before(path: str, start: int, end: int) -> Iterator[JsonObject]:
+    """The JSON lines that lie whole between two offsets, last first. Raises OSError."""
+    for line in _lines_backwards(path, start, end):
+        if record := parse_object(line.decode(errors="replace")):
+            yield record
+
+
+def _lines_backwards(path: str, start: int, end: int) -> Iterator[bytes]:
+    """Lines too long to be a reply are skipped. The first and the last may be cut."""
     with open(path, "rb", buffering=0) as file:
-        position = file.seek(0, os.SEEK_END)
-        stop = max(position - MAX_SCAN_BYTES, 0)
+        position = end
         ending = b""  # of a line whose start has not been read yet
         is_in_long_line = False
-        while position > stop:
-            length = min(CHUNK_BYTES, position)
+        while position > start:
+            length = min(CHUNK_BYTES, position - start)
             position = file.seek(position - length)
             ending, *lines = (file.read(length) + ending).split(b"\n")
             if lines and is_in_long_line:
@@ -37,5 +44,5 @@ def _lines_backwards(path: str) -> Iterator[bytes]:
             if is_in_long_line or len(ending) > MAX_LINE_BYTES:
                 ending = b""
                 is_in_long_line = True
-        if position == 0 and not is_in_long_line:
+        if not is_in_long_line:
             yield ending

@@ -27,6 +27,7 @@ SETTINGS = {
     ),
     "opening": UserSetting(True, "Deliver the KB when a conversation starts or the branch changes."),
     "opening_chars": UserSetting(8000, "The opening's budget. The host's cap applies too."),
+    "last_conversation": UserSetting(True, "Say in the opening where your last conversation on this work stopped."),
     "subagent_opening": UserSetting(True, "Deliver warnings and rules to each subagent."),
     "always_notes": UserSetting(True, "Deliver always-on notes in every fresh context."),
     "match_prompts": UserSetting(True, "Deliver notes whose wording matches a prompt."),

@@ -1,0 +1,91 @@
+"""The last request in a stretch of a transcript, and what was replied. The cost does not depend on its size."""
+
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kb_recall.history import trail
+from kb_recall.history.trail import LastConversation, Stretch
+from kb_recall.hosts.readers import READERS
+from kb_recall.hosts.readers.turns import Turn, TurnKind
+from kb_recall.hosts.transcript import records_before
+from kb_recall.store.project import Project
+
+WINDOW_BYTES = 1_500_000  # is read before a stretch's end and, after a longer turn, as much around its request
+WRITING_SECONDS = 60  # from a hook to the line of its prompt
+NEWEST_TRANSCRIPTS = 10
+COMMAND_SIGNS = ("/", "$")
+
+
+class LastExchange(NamedTuple):
+    request: Turn
+    replies: list[Turn]  # newest first
+
+    @property
+    def time(self) -> float:
+        return max(turn.time for turn in [self.request, *self.replies])
+
+
+def last_exchange(project: Project, conversation: LastConversation, stretch: Stretch) -> LastExchange | None:
+    """Raises OSError."""
+    end = os.path.getsize(conversation.transcript)
+    if stretch.end is not None:
+        end = min(end, stretch.end)
+    window_start = max(stretch.start, end - WINDOW_BYTES)
+    replies: list[Turn] = []
+    for turn in _said_backwards(conversation, window_start, end):
+        if _is_request(turn) and _was_made_here(project, turn, stretch):
+            return LastExchange(turn, replies)
+        if turn.kind is TurnKind.REPLY:
+            replies.append(turn)
+        else:
+            replies = []  # they answered a slash command, or a request about something else
+    if window_start == stretch.start:
+        return None
+    around_request = _said_backwards(conversation, stretch.last_request, min(stretch.last_request + WINDOW_BYTES, end))
+    request = next(filter(_is_request, around_request), None)
+    return LastExchange(request, replies) if request else None
+
+
+def _is_request(turn: Turn) -> bool:
+    """A plan that the person has approved is one too, though they did not type it."""
+    return turn.kind is TurnKind.PROMPT and (turn.is_typed or not turn.text.startswith(COMMAND_SIGNS))
+
+
+def _was_made_here(project: Project, request: Turn, stretch: Stretch) -> bool:
+    """The conversation may have been resumed in a folder that is no project's, where hooks leave no trail."""
+    if cwd := request.scene.cwd:
+        return bool(project.relative("any file", cwd))
+    return request.time < stretch.asked_at + WRITING_SECONDS
+
+
+def _said_backwards(conversation: LastConversation, start: int, end: int) -> Iterator[Turn]:
+    """Prompts and replies, without a subagent's."""
+    reader_type = READERS[conversation.host]
+    for record in records_before(conversation.transcript, start, end):
+        reader = reader_type(conversation.transcript)  # a reader remembers, and what it would remember came later
+        turns = reader.turns_in(record)
+        if reader.scene.is_in_our_command and not turns:  # one with no arguments has no turn of its own
+            yield reader.turn(TurnKind.PROMPT, "", COMMAND_SIGNS[0])
+        for turn in reversed(turns):
+            if turn.kind in (TurnKind.PROMPT, TurnKind.REPLY) and not turn.scene.agent:
+                yield turn
+
+
+def unseen_by_hooks(project: Project, own: LastConversation, branch: str) -> LastConversation | None:
+    """The latest on this branch among the newest transcripts beside `own`, such as one from before recall was set up.
+
+    Only for a host that has a folder for each project, and names the branch on every line. Raises OSError.
+    """
+    with os.scandir(os.path.dirname(own.transcript)) as entries:
+        times = {each.path: each.stat().st_mtime for each in entries if each.name.endswith(".jsonl")}
+    times.pop(own.transcript, None)
+    for path in sorted(times, key=lambda path: -times[path])[:NEWEST_TRANSCRIPTS]:
+        candidate = LastConversation("", own.host, path)
+        exchange = last_exchange(project, candidate, Stretch())
+        if exchange is None:
+            continue
+        scene = exchange.request.scene
+        if scene.branch == branch and not trail.footprints(project.home, scene.conversation):
+            return candidate._replace(id=scene.conversation)
+    return None

@@ -1,0 +1,45 @@
+"""A request and the substance of its reply, masked and cut to fit an opening."""
+
+import re
+
+from kb_recall.history.cleaning import Cleaner, both_ends
+from kb_recall.history.last_exchange import LastExchange
+from kb_recall.safe_text import CUT_MARK, clipped, inert, size, wrapped
+from kb_recall.store.project import Project
+
+REQUEST_SHARE = 0.3  # of the room, unless the reply leaves more
+SUBSTANTIAL_CHARS = 80  # a shorter reply, such as "Done.", comes with the one before it
+MASKED_CHARS = 12_000  # of a long text. Its ends are shown, and a secret that they cut through is whole in this.
+_CODE_BLOCK = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|^#+ |^[ \t|:-]{3,}$", re.MULTILINE)
+
+
+def in_full(project: Project, heading: str, exchange: LastExchange, room: int) -> str:
+    cleaner = Cleaner(project)
+    request = cleaner.cleaned(both_ends(exchange.request.text, MASKED_CHARS))
+    reply = cleaner.cleaned(both_ends(_last_words(exchange), MASKED_CHARS)) or "(none; it was cut off)"
+    room -= size(wrapped(f"{heading}\nUser: \nAgent: "))
+    request = _substance(request, max(int(room * REQUEST_SHARE), room - size(reply)))
+    reply = _substance(reply, room - size(request))
+    return wrapped(f"{heading}\nUser: {request}\nAgent: {reply}")
+
+
+def _last_words(exchange: LastExchange) -> str:
+    words = ""
+    for text in dict.fromkeys(reply.text for reply in exchange.replies):  # Gemini writes a reply more than once
+        words = f"{text}\n{words}"
+        if len(words) >= SUBSTANTIAL_CHARS:
+            break
+    return words
+
+
+def _substance(text: str, room: int) -> str:
+    """On one line. Code goes first, and then the middle: a reply starts with its result and ends with what is left."""
+    if size(text) > room:
+        text = _MARKUP.sub("", _CODE_BLOCK.sub("[code]", text))
+    text = inert(" ".join(text.split()))  # again, since what was taken out may have parted a tag
+    if size(text) <= room:
+        return text
+    start = clipped(text, room // 2, ending=CUT_MARK)
+    end = clipped(text[::-1], room - size(start) - 1, ending="")[::-1]
+    return f"{start} {end.partition(' ')[2] or end}"

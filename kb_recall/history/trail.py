@@ -1,0 +1,104 @@
+"""Where the person last spoke on each piece of work. Hooks write this at each prompt, and it holds none of the words.
+
+A *place* is a feature, a branch that has none, or the trunk. Its file names its latest conversation. A conversation's
+*trail* has a line for each prompt, and so tells which stretch of the transcript belongs to which place.
+"""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from kb_recall.hosts.processes import AgentProcess
+from kb_recall.store import files, history_files, marks
+from kb_recall.store.home import Home, read_small
+from kb_recall.store.project import Project
+
+
+class LastConversation(NamedTuple):
+    id: str
+    host: str
+    transcript: str
+    process: AgentProcess = AgentProcess()
+
+
+class Footprint(NamedTuple):
+    place: str
+    offset: int  # the transcript's size before the prompt
+    time: float
+    is_request: bool  # and not a slash command
+
+
+class Stretch(NamedTuple):
+    """Offsets in a transcript."""
+
+    start: int = 0
+    last_request: int = 0
+    end: int | None = None  # None if nothing else has been asked since
+    asked_at: float = 0  # the time of the last request
+
+
+def place_of_kb(project: Project, slug: str) -> str:
+    return _digest(f"{project.name} kb {slug}")
+
+
+def place_of_branch(project: Project, branch: str) -> str:
+    return _digest(f"{project.name} branch {branch}")
+
+
+def leave(project: Project, conversation: LastConversation, footprint: Footprint) -> None:
+    marks.append(_trail_path(project.home, conversation.id), json.dumps(footprint) + "\n")
+    if footprint.is_request:
+        name_last(project, footprint.place, conversation)
+
+
+def name_last(project: Project, place: str, conversation: LastConversation | None) -> None:
+    path = place_path(project, place)
+    record = json.dumps(conversation)
+    if read_small(path) != record:
+        history_files.make_folder(project)
+        files.write_bytes(path, record.encode(), durable=False)
+
+
+def last_at(project: Project, place: str) -> LastConversation | None:
+    try:
+        conversation, host, transcript, process = json.loads(read_small(place_path(project, place)))
+        return LastConversation(conversation, host, transcript, AgentProcess(*process))
+    except (ValueError, TypeError):
+        return None
+
+
+def footprints(home: Home, conversation: str) -> list[Footprint]:
+    """Oldest first."""
+    found = []
+    for line in read_small(_trail_path(home, conversation)).splitlines():
+        with suppress(ValueError, TypeError):  # cut off by a crash
+            found.append(Footprint(*json.loads(line)))
+    return found
+
+
+def last_stretch(trail: list[Footprint], place: str) -> Stretch | None:
+    """From the conversation's last arrival at the place, to the prompt after its last request there."""
+    requests = [number for number, each in enumerate(trail) if each.place == place and each.is_request]
+    if not requests:
+        return None
+    last = first = requests[-1]
+    while first > 0 and trail[first - 1].place == place:
+        first -= 1
+    start = trail[first].offset if first else 0
+    end = trail[last + 1].offset if last + 1 < len(trail) else None
+    return Stretch(start, trail[last].offset, end, trail[last].time)
+
+
+def place_path(project: Project, place: str) -> str:
+    return os.path.join(history_files.folder_of(project), "places", place)
+
+
+def _trail_path(home: Home, conversation: str) -> str:
+    """Not in a project's folder: a conversation may move between projects."""
+    return home.cache("conversations", f"trail-{_digest(conversation)}")
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
