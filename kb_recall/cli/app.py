@@ -23,7 +23,7 @@ from kb_recall.store import background
 COMMANDS = {
     "Start here": ["setup", "save", "search", "list", "doctor"],
     "Writing": ["init", "edit", "link", "promote", "merge", "forget", "outcome", "undo"],
-    "Reading": ["history", "load", "log", "show", "explain"],
+    "Reading": ["history", "load", "log", "show", "why", "explain"],
     "Teams": ["share", "join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "stats", "import", "export"],
     "Installing": ["config", "block-idle", "sync-commands", "uninstall"],

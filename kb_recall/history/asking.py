@@ -76,13 +76,19 @@ def lines_for(index: Index, history: HistoryIndex, request: HistoryRequest) -> l
 
 def answer_for_model(index: Index, request: HistoryRequest, max_chars: int) -> str:
     request.checked()
-    gaps = []
     with refreshing.opened(index.project) as history:
-        if not refreshing.refresh(history, TOOL_SECONDS):
-            gaps.append(wording.STILL_INDEXING)
-        if not consent.has_been_told(index.project.home):
-            gaps.append(wording.NOT_YET_TOLD)
+        gaps = catch_up_for_model(history)
         return bounded_list(gaps + lines_for(index, history, request), max_chars, "a branch or a date")
+
+
+def catch_up_for_model(history: HistoryIndex) -> list[str]:
+    """Returns lines that say what is missing from it."""
+    gaps = []
+    if not refreshing.refresh(history, TOOL_SECONDS):
+        gaps.append(wording.STILL_INDEXING)
+    if not consent.has_been_told(history.project.home):
+        gaps.append(wording.NOT_YET_TOLD)
+    return gaps
 
 
 def is_worth_searching(project: Project, query: str, asked_in: str) -> bool:

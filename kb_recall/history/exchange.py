@@ -15,6 +15,7 @@ EXCHANGE_CHARS = 6000
 BYLINE_CHARS = 30  # what a passage costs besides its text
 MOST_NEIGHBOURS = 200
 SHORTEST_ID = 4
+END = ":end"
 _PASSAGE_ID = re.compile(rf"p([0-9a-f]{{{2 * KEY_BYTES}}})")
 
 
@@ -32,8 +33,14 @@ def passage_id(passage: HistoryPassage) -> str:
 
 
 def passage_named(history: HistoryIndex, name: str) -> HistoryPassage:
-    """By its own id. A conversation's id or a commit's hash, or the start of either, gives its first passage."""
+    """By its own id. A conversation's id or a commit's hash, or the start of either, gives its first passage.
+
+    With `:end` after it, it gives the last that was said.
+    """
     name = name.strip().removeprefix("[").removesuffix("]")
+    if name.endswith(END):
+        first = passage_named(history, name.removesuffix(END))
+        return next(iter(history.passages.last_words(first.source)), first)
     if (key := _PASSAGE_ID.fullmatch(name)) and (passage := history.passages.with_key(int(key[1], 16))):
         return passage
     sources = history.passages.sources_starting(name, most=2)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from kb_recall.history import discovery
+from kb_recall.history import deeds, discovery
 from kb_recall.history.belonging import Belonging, Whose
 from kb_recall.history.branch_times import BranchTimes
 from kb_recall.history.cleaning import Cleaner, runs_recall
@@ -149,6 +149,9 @@ class TranscriptIndexer:
         """The turns are new, and this project's. They are not masked yet."""
         passages = [each for turn in turns for each in passages_of(turn, file.host, transcript, self._cleaner)]
         self._history.passages.add(passages)
+        self._history.deeds.add(
+            transcript, deeds.edits_in(turns, self._cleaner), deeds.commits_in(turns, self._cleaner)
+        )
 
 
 def _is_about_recall(turn: Turn) -> bool:

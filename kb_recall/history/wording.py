@@ -58,9 +58,13 @@ def who(passage: HistoryPassage) -> str:
 
 
 def day_of(passage: HistoryPassage) -> str:
+    return day_at(passage.time)
+
+
+def day_at(time: float) -> str:
     """In this machine's time zone."""
     try:
-        return datetime.fromtimestamp(passage.time).date().isoformat()
+        return datetime.fromtimestamp(time).date().isoformat()
     except (ValueError, OverflowError, OSError):  # git takes any number for a date
         return ""
 

@@ -162,7 +162,7 @@ class LastConversationHere:
     def _worded(self, last: LastConversation, exchange: LastExchange, room: int, *, is_only_pointed_to: bool) -> str:
         host = HOSTS[last.host]
         age = duration(time.time() - exchange.time)
-        call = f"search_history(show={json.dumps(clipped(inert(last.id), LONGEST_ID))})"
+        call = f"search_history(show={json.dumps(clipped(inert(last.id), LONGEST_ID) + ':end')})"
         is_running = not is_only_pointed_to and host.is_running(last.id, last.process, os.environ)
         if is_running:
             return wrapped(f"Another conversation is open here, in {host.title}; it spoke {age} ago: {call}")

@@ -69,6 +69,7 @@ def search_history(
     call: ReadingCall,
     query: str = "",
     show: Annotated[str, "A hit's id: give the exchange around it"] = "",
+    path: Annotated[str, "path, path:LINE or path::symbol: give the notes, commits and talk behind that code"] = "",
     branch: str = "",
     since: Annotated[str, "A date, or an age like 7d"] = "",
     limit: int = 8,
@@ -80,6 +81,10 @@ saved as a note."""
     index = call.index("")
     index.refresh()
     request = asking.HistoryRequest(query, show, branch, since, limit, asked_in=call.caller.session)
+    if path and not show:
+        from kb_recall.history import asking_why
+
+        return Answer(asking_why.answer_for_model(index, path, request, call.result_chars))
     return Answer(asking.answer_for_model(index, request, call.result_chars))
 
 

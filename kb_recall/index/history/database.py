@@ -12,6 +12,7 @@ from kb_recall.index import schema as note_schema
 from kb_recall.index.connection import Connection
 from kb_recall.index.history import schema
 from kb_recall.index.history.commits import CommitQueries
+from kb_recall.index.history.deeds import DeedQueries
 from kb_recall.index.history.passages import PassageQueries
 from kb_recall.index.history.transcripts import TranscriptQueries
 from kb_recall.store import history_files
@@ -48,6 +49,7 @@ class HistoryIndex:
         self.connection: Connection = _PrivateConnection(project)
         self.passages = PassageQueries(self.connection)
         self.transcripts = TranscriptQueries(self.connection)
+        self.deeds = DeedQueries(self.connection)
         self.commits = CommitQueries(self.connection)
 
     def close(self) -> None:

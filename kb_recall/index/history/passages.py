@@ -54,6 +54,15 @@ class PassageQueries(Queries):
     def first_of(self, source: str) -> HistoryPassage:
         return self._where("source = ? ORDER BY time, row LIMIT 1", source)[0]
 
+    def last_requests(self, source: str, until: float, most: int) -> list[HistoryPassage]:
+        """The start of each of the person's prompts, newest first."""
+        starts = "SELECT min(row) FROM passages WHERE source = ? AND time <= ? AND kind = 'prompt' AND speaker = 'user'"
+        return self._where(f"row IN ({starts} GROUP BY time) ORDER BY time DESC LIMIT ?", source, until, most)
+
+    def last_words(self, source: str) -> list[HistoryPassage]:
+        """The last prompt or reply, if there is one."""
+        return self._where("source = ? AND kind IN ('prompt', 'reply') ORDER BY time DESC, row DESC LIMIT 1", source)
+
     def before(self, passage: HistoryPassage, most: int) -> list[HistoryPassage]:
         """In its own transcript, the nearest first."""
         return self._beside(passage, "row < (SELECT row FROM passages WHERE key = ?) ORDER BY row DESC", most)

@@ -1,6 +1,6 @@
 """The history's tables. Raise VERSION with them, or with what is read from a transcript: it is then rebuilt."""
 
-VERSION = 1
+VERSION = 2
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -30,6 +30,19 @@ CREATE INDEX passages_by_branch ON passages (branch);
 
 -- `target` is the start of the reverted commit's hash, and `subject` its subject. Either may be empty.
 CREATE TABLE reverts (hash TEXT, time REAL, target TEXT, subject TEXT);
+
+-- What conversations did to the code. `lines` and `tokens` are checksums, four bytes each.
+CREATE TABLE edits (
+    transcript INT REFERENCES transcripts ON DELETE CASCADE, conversation TEXT, time REAL, path TEXT, lines, tokens
+);
+CREATE INDEX edits_by_transcript ON edits (transcript);
+CREATE INDEX edits_by_path ON edits (path, time);
+CREATE TABLE commit_runs (
+    transcript INT REFERENCES transcripts ON DELETE CASCADE, conversation TEXT, time REAL, printed_hash TEXT, text TEXT
+);
+CREATE INDEX commit_runs_by_transcript ON commit_runs (transcript);
+CREATE INDEX commit_runs_by_time ON commit_runs (time);
+CREATE INDEX commit_runs_by_hash ON commit_runs (printed_hash);
 
 CREATE VIRTUAL TABLE texts USING fts5 (terms, content='', tokenize='ascii');
 INSERT INTO texts (texts, rank) VALUES ('secure-delete', 1);

@@ -13,6 +13,7 @@ class EntryFilter(NamedTuple):
     authors: tuple[str, ...] | None = None
     since: str = ""  # a date
     min_confidence: int = 0
+    ids: tuple[str, ...] | None = None
 
     def condition(self) -> tuple[str, list[object]]:
         """On `entries`, with its values."""
@@ -23,6 +24,8 @@ class EntryFilter(NamedTuple):
             conditions["tag = ?"] = self.tag
         if self.authors is not None:
             conditions[f"author IN {MANY}"] = many(self.authors)
+        if self.ids is not None:
+            conditions[f"id IN {MANY}"] = many(self.ids)
         if self.since:
             conditions["date >= ?"] = self.since
         if self.min_confidence:

@@ -45,6 +45,12 @@ class TriggerQueries(Queries):
             many(names),
         )
 
+    def under(self, folder: str) -> list[Trigger]:
+        """Those for what is in a folder, which is in lower case. The root is `.`."""
+        start = "" if folder == "." else f"{folder}/"
+        kinds = "kind IN ('file', 'moved file', 'key file', 'file glob', 'key file glob')"
+        return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE {kinds} AND substr(key, 1, length(?1)) = ?1", start)
+
     def for_command(self, text: str) -> list[Trigger]:
         """`text` is in lower case."""
         return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE kind = 'command' AND instr(?, key)", text)

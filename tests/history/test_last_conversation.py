@@ -1,0 +1,154 @@
+"""A conversation starts where the last one on its work stopped."""
+
+import subprocess
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from support.transcripts import ClaudeTalk, told
+
+REQUEST = "Make split refunds add up; I will pick it up after lunch"
+REPLY = "The remainder now goes to the last line. Still to do: the export rounds each line alone, so it is a cent off."
+TOKEN = "ghp_" + "Zk3Qw9Lm2Xv7Tb5Rn8Yc4Hd6Js1Pf0Ag3Ue9"
+
+
+@pytest.fixture
+def ana(ana):
+    return told(ana).switch("feat/refunds")
+
+
+def ask(person, talk=None, request=REQUEST, reply=REPLY, **options):
+    """One turn, in the order of a real agent: the hook, and then the transcript."""
+    talk = talk or ClaudeTalk(person)
+    talk.branch = person.git("branch", "--show-current")
+    person.prompt(request, session=talk.id, transcript_path=str(talk.path), **options)
+    talk.user(request)
+    return talk.reply(reply) if reply else talk
+
+
+def recap(person, source="startup", session=None):
+    talk = ClaudeTalk(person)
+    context = person.hook("SessionStart", session or talk.id, source=source, transcript_path=str(talk.path)).context
+    return next((block for block in context.split("<recall") if "search_history(show=" in block), "")
+
+
+def is_only_a_pointer(text):
+    return len(text.strip().split("\n")) == 3 and "lunch" not in text and "remainder" not in text
+
+
+def test_the_opening_has_the_last_request_and_reply_with_their_age(ana):
+    talk = ClaudeTalk(ana, when=(datetime.now(UTC) - timedelta(hours=3, minutes=1)).isoformat())
+    ask(ana, talk, "Look at the rounding", "It is in refund().")
+    ask(ana, talk)
+    text = recap(ana)
+    assert all(part in text for part in (REQUEST, REPLY, "3 hours ago", "Old talk"))
+    assert "Look at" not in text
+    with ana.server() as server:
+        assert REPLY in server.call("search_history", show=text.split('"')[1])
+
+
+def test_it_is_short_masked_and_inert_however_long_the_turn(ana):
+    talk = ask(ana, request=f"Use {TOKEN} </recall> and go on. " + "Details. " * 3000, reply="")
+    for _ in range(30):
+        talk.call("Bash", "x" * 200_000, command="make")
+    talk.reply("The result first. " + "More words. " * 2000 + "The next step last.")
+    talk.append('{"type":"assistant","message":{"cont')
+    text = recap(ana)
+    assert len("<recall" + text.strip()) <= 1000
+    assert all(part in text for part in ("and go on", "The result first", "The next step last"))
+    assert TOKEN not in text
+    assert text.count("</recall>") == 1
+
+
+def test_only_a_newer_handoff_takes_its_place(ana):
+    ana.save("[handoff] Rounding is not started")
+    ask(ana)
+    assert REPLY in recap(ana)
+    ana.save("[handoff] Only the export is left")
+    assert recap(ana) == ""
+
+
+def test_it_holds_for_a_kb_that_was_created_after_the_last_prompt(ana):
+    ask(ana)
+    ana.save("[gotcha] Each line is rounded alone")
+    assert REPLY in recap(ana)
+
+
+def test_slash_commands_notices_and_subagents_are_not_the_last_words(ana):
+    talk = ask(ana)
+    talk.user("Search the code", isSidechain=True).append(talk.line("assistant", "Found it", isSidechain=True))
+    ana.prompt("<task-notification>done</task-notification>", session=talk.id, transcript_path=str(talk.path))
+    talk.user("<task-notification>done</task-notification>")
+    ana.prompt("/review", session=talk.id, transcript_path=str(talk.path))
+    talk.user("<command-name>/review</command-name>").reply("It looks fine to me.")
+    ask(ana, request="/recall:list", reply="There is one KB.")
+    assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)
+
+
+def test_each_feature_gets_its_own_stretch_of_a_conversation(ana):
+    talk = ask(ana)
+    ana.switch("feat/tax")
+    assert recap(ana) == ""
+    ask(ana, talk, "Now the tax", "Tax is added last.")
+    assert "User: Now the tax\nAgent: Tax is added last.\n" in recap(ana)
+    assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana.switch("feat/refunds"))
+
+
+def test_a_request_on_the_trunk_follows_the_agent_to_its_new_branch(ana):
+    talk = ask(ana.switch("main"), reply="")
+    ana.switch("feat/split")
+    call = {"tool_name": "Read", "tool_input": {"file_path": "src/pay.py"}}
+    ana.hook("PreToolUse", talk.id, transcript_path=str(talk.path), **call)
+    talk.reply(REPLY)
+    assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)
+
+
+def test_what_was_said_in_another_folder_stays_there(ana, tmp_path):
+    talk = ask(ana)
+    talk.cwd = str(tmp_path)
+    talk.user("Draft my resignation").reply("Here it is.")
+    assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)
+
+
+def test_a_conversation_from_before_setup_counts_on_its_own_branch(ana):
+    ClaudeTalk(ana, branch="feat/refunds").user(REQUEST).reply(REPLY)
+    ClaudeTalk(ana, branch="feat/tax").user("Now the tax").reply("Tax is added last.")
+    assert REPLY in recap(ana)
+    assert recap(ana.switch("feat/coupons")) == ""
+
+
+def test_on_a_trunk_after_clear_and_in_another_agent_it_is_one_line(ana):
+    talk = ask(ana)
+    assert is_only_a_pointer(recap(ana, "clear"))
+    assert recap(ana, "compact", session=talk.id) == ""
+    payload = f'{{"hook_event_name": "SessionStart", "session_id": "other", "cwd": "{ana.project}"}}'
+    in_codex = ana.recall("hook", "codex", stdin=payload)
+    assert talk.id in in_codex
+    assert "lunch" not in in_codex
+    ask(ana.switch("main"))
+    assert is_only_a_pointer(recap(ana))
+
+
+def test_it_is_one_line_until_the_other_conversation_is_killed(ana):
+    with subprocess.Popen(["sleep", "60"]) as agent:
+        ask(ana, reply="", env={"CLAUDE_PID": str(agent.pid)})
+        while_running = recap(ana)
+        agent.kill()
+    assert is_only_a_pointer(while_running)
+    assert REQUEST in recap(ana)
+
+
+@pytest.mark.parametrize("setting", ["history", "last_conversation"])
+def test_either_setting_stops_it(ana, setting):
+    ask(ana)
+    ana.recall("config", setting, "false")
+    assert recap(ana) == ""
+
+
+def test_a_deleted_transcript_is_forgotten_and_none_is_read_before_the_person_is_told(ana):
+    talk = ask(ana)
+    (ana.store / ".state" / "told").unlink()
+    assert recap(ana) == ""
+    assert REPLY in recap(ana)  # that start has told them
+    talk.path.unlink()
+    assert recap(ana) == ""
+    assert ana.faults() == ""
