@@ -5,22 +5,22 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, count
 from typing import NamedTuple
 
-from kb_recall.changes import kb_files, link_branch, storable_text
-from kb_recall.changes.plans import Edit, Plan
+from kb_recall.changes import kb_files, link_branch, storable_text, use_feature
+from kb_recall.changes.plans import Edit, Plan, combined
 from kb_recall.errors import RefusedError
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.work import Basis
 from kb_recall.safe_text import with_true_tags
-from kb_recall.store import config, files
-from kb_recall.store.project import STANDING_KBS
+from kb_recall.store import config, files, front_matter, scratch
+from kb_recall.store.tickets import GIVEN, looking_guessed, sure_keys_in
 
 _KIND_OF_WORK = re.compile(r"\A(?:(?:feat|feature|fix|bug|bugfix|hotfix|chore|docs|refactor|test|perf|spike|task)s?/)+")
-_TICKET = re.compile(r"(?<![A-Za-z0-9])[A-Z][A-Z0-9]+-\d+(?![A-Za-z0-9])|(?<![^/])[a-z]{2,10}-\d{3,}(?![a-z0-9])")
 _SLUG = re.compile(r"[^\W_](?:[\w.-]{0,78}[^\W_])?")
 _NEVER_A_FOLDER = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?|kb\.json|features\.md")  # on some system
 _MADE_SLUG_CHARS = 60
@@ -60,10 +60,22 @@ def plan_feature(index: Index, draft: FeatureDraft) -> NewFeature:
     tickets = names_in(draft.ticket) or _tickets_in_first(branches)
     name = " ".join(draft.name.split()) or slug
     text = kb_files.new_readme(project, slug, name, " ".join(draft.summary.split()), branches, tickets)
-    plan = Plan([Edit(slug, files.read_in_store(project.readme_path(slug)), text)])
+    text = with_given_tickets(_with_parent(index, text, branches), tickets)
+    plans = [Plan([Edit(slug, files.read_in_store(project.readme_path(slug)), text)])]
+    plans += [link_branch.plan_taking(index, branch, slug) for branch in branches]
     if draft.username.strip():
-        plan = plan._replace(bookkeeping=[partial(config.change, project.home, "username", draft.username)])
-    return NewFeature(plan, slug, branches, tickets, trunks)
+        plans.append(Plan(bookkeeping=[partial(config.change, project.home, "username", draft.username)]))
+    if use_feature.is_conversation_on_trunk(index):
+        plans.append(use_feature.plan_for_conversation(index, slug))
+    return NewFeature(combined(plans), slug, branches, tickets, trunks)
+
+
+def with_given_tickets(readme: str, given: Sequence[str]) -> str:
+    """A README's text, saying that a person gave these tickets if any of them would pass for a guess."""
+    matter = front_matter.parse(readme)
+    if doubtful := looking_guessed(given, matter.items("branches")):
+        return front_matter.with_field(readme, GIVEN, list(dict.fromkeys([*matter.items(GIVEN), *doubtful])))
+    return readme
 
 
 def names_in(typed: str) -> list[str]:
@@ -88,9 +100,12 @@ def slugify(text: str) -> str:
 def _named_branches(index: Index, draft: FeatureDraft) -> list[str]:
     if named := names_in(draft.branch):
         return named
-    if which_kb.current_kb(index):
-        return []
-    return [index.project.branch()]
+    work = which_kb.checkout_work(index)
+    if not work.slug:
+        return [work.branch]
+    if work.reason.basis is Basis.TRACKS and (draft.name or draft.slug):
+        return [index.project.branch()]
+    return []
 
 
 def _chosen_slug(index: Index, draft: FeatureDraft, branches: list[str]) -> str:
@@ -100,10 +115,10 @@ def _chosen_slug(index: Index, draft: FeatureDraft, branches: list[str]) -> str:
         return _slug_for_name(index, draft.name, branches)
     if branches:
         return free_slug_for(branches[0], partial(_is_taken, index))
-    present = which_kb.current_kb(index)
-    if present in STANDING_KBS:
+    work = which_kb.checkout_work(index)
+    if work.is_trunk:
         raise RefusedError("Give the new feature a name.")
-    raise RefusedError(f"This branch already has the KB {present}. Give the new feature a name.")
+    raise RefusedError(f"This branch already has the KB {work.slug}. Give the new feature a name.")
 
 
 def _slug_for_name(index: Index, name: str, branches: list[str]) -> str:
@@ -132,8 +147,9 @@ def is_made_from(slug: str, branch: str) -> bool:
 
 
 def _first_choices(branch: str) -> list[str]:
-    short = slugify(_KIND_OF_WORK.sub("", branch))
-    return list(dict.fromkeys([short, slugify(branch)]))
+    name = scratch.given_name(branch)
+    short = slugify(_KIND_OF_WORK.sub("", name))
+    return list(dict.fromkeys([short, slugify(name)]))
 
 
 def _check_available(index: Index, slug: str) -> None:
@@ -151,6 +167,13 @@ def _is_taken(index: Index, slug: str) -> bool:
 
 
 def _tickets_in_first(branches: list[str]) -> list[str]:
+    return sure_keys_in(branches[0]) if branches else []
+
+
+def _with_parent(index: Index, text: str, branches: list[str]) -> str:
+    """A branch that only borrowed another feature's KB until now descends from that feature."""
     if not branches:
-        return []
-    return [key.upper() for key in _TICKET.findall(branches[0])]
+        return text
+    work = which_kb.work_of_branch(index, branches[0])
+    parent = work.slug if work.reason.basis is Basis.TRACKS else work.parent
+    return front_matter.with_field(text, "parent", parent) if parent else text

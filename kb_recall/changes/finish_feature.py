@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from kb_recall.changes import kb_files, lasting_items, target
@@ -12,7 +13,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature, FeatureStatus, Note
-from kb_recall.store import front_matter, readme
+from kb_recall.store import choices, front_matter, readme
 from kb_recall.store.landing import Landing
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
@@ -42,7 +43,7 @@ def plan_finish(
     except ValueError:
         raise RefusedError(f"status must be one of: {', '.join(FeatureStatus)}.") from None
     index.refresh()
-    slug = target.existing_slug(index, typed_slug)
+    slug = target.feature_to_finish(index, typed_slug)
     feature = index.feature(slug)
     if slug in STANDING_KBS or not feature:
         raise RefusedError(f"{slug} is never finished. Name the feature by its slug.")
@@ -54,6 +55,8 @@ def plan_finish(
     if status is FeatureStatus.FINISHED:
         feature_edit = feature_edit._replace(after=find_landing(index, feature).added_to(feature_edit.after))
     plan = Plan([finishing.project_edit(), feature_edit], built_on=copied_notes, can_be_undone=True)
+    if status is not FeatureStatus.ACTIVE:
+        plan = plan._replace(bookkeeping=[partial(choices.end_all_of, index.project, slug)])
     landing = Landing.recorded_in(front_matter.parse(feature_edit.after))
     is_a_new_merge = feature.is_active or landing != Landing.recorded_in(front_matter.parse(feature_edit.file.text))
     if status is FeatureStatus.FINISHED and is_a_new_merge:

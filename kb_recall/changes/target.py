@@ -29,6 +29,12 @@ def existing_slug(index: Index, typed: str) -> str:
     return slug
 
 
+def feature_to_finish(index: Index, typed: str) -> str:
+    """On the branch of a feature that has ended, it is that feature, until new work there has a KB."""
+    ended = "" if typed.strip() else which_kb.current_work(index).ended
+    return ended or existing_slug(index, typed)
+
+
 def current_note(index: Index, typed_id: str) -> Note:
     index.refresh()
     note = lookup.note(index, typed_id)

@@ -31,6 +31,7 @@ AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a fa
 
 QUIET_SECONDS = 1  # before steps are named in a pipe
 
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "GEMINI_SESSION_ID")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # What `json` leaves raw: the other controls, line separators, changes of direction and lone surrogates.
@@ -49,6 +50,7 @@ def open_indexes(projects: str) -> list[Index]:
 def _opened(project: Project, fresh: bool, with_arrivals: bool = True) -> Index:
     if with_arrivals:
         arrivals.wait_for(project)
+    project.session = session()
     index = Index(project)
     atexit.register(index.close)
     if fresh:
@@ -58,7 +60,7 @@ def _opened(project: Project, fresh: bool, with_arrivals: bool = True) -> Index:
 
 def session() -> str:
     """The conversation whose shell this is, if it is one's."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    return next((os.environ[name] for name in _SESSION_VARIABLES if os.environ.get(name)), "")
 
 
 def say(text: str, *, err: bool = False, nl: bool = True, fg: str | None = None, bold: bool | None = None) -> None:

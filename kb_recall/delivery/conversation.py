@@ -154,7 +154,7 @@ def forget_old(home: Home) -> bool:
     """Delete old files for a moment. Returns whether more are likely to be left."""
     stop_at = time.monotonic() + SWEEP_SECONDS
     has_deleted = False
-    for folder in ("calls", "previews", "conversations"):
+    for folder in ("calls", "previews", "memos", "conversations"):
         with suppress(OSError), os.scandir(home.cache(folder)) as found:
             for file in found:
                 if time.monotonic() > stop_at:

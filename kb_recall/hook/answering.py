@@ -16,7 +16,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index import which_kb
 from kb_recall.safe_text import inert
-from kb_recall.store import marks, usage
+from kb_recall.store import marks, scratch, usage
 from kb_recall.store.project import Project
 from kb_recall.store.registry import doubt_about
 
@@ -30,6 +30,8 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below:
     if event.is_trial:
         outlet.prepare(host.printed(event, responder.reply(Context())))
         return
+    if not event.agent:
+        scratch.note_whereabouts(project)
     others = _readable(below, host, event)
     _send(responder, outlet, others)
     _finish_visits(others)

@@ -12,6 +12,7 @@ from kb_recall.hosts.reply import Verdict
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry
+from kb_recall.index.work import Work
 
 
 class Considered(NamedTuple):
@@ -21,8 +22,9 @@ class Considered(NamedTuple):
 
 
 class Explanation:
-    def __init__(self, slug: str) -> None:
-        self.slug = slug
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        self.slug = work.slug
         self.text = ""  # what the model would get
         self.budget = 0
         self.left_out = 0
@@ -53,7 +55,7 @@ class Explanation:
 
 def explain(index: Index, event: Event) -> Explanation:
     """A call that a guard stops is tried a second time, to show what that brings too."""
-    explanation = Explanation(which_kb.current_kb(index))
+    explanation = Explanation(which_kb.current_work(index))
     context = Context()
     if not event.is_start:  # as after the opening
         context.project = index.project.name

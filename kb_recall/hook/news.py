@@ -67,7 +67,7 @@ def _look_for_merged(index: Index) -> None:
 
 
 def _state_of_trunks(project: Project, checkout: Checkout) -> str:
-    trunks = [*project.home.setting("trunk_branches"), checkout.remote_default()]
+    trunks = [*project.home.setting("trunk_branches"), project.remote_default()]
     refs = [f"refs/{place}/{trunk}" for place in ("heads", "remotes/origin") for trunk in trunks if trunk]
     refs.append("reftable/tables.list")
     return "/".join(file_stamp(os.path.join(checkout.common_dir, ref)) for ref in refs)

@@ -4,7 +4,7 @@ import time
 from functools import cached_property, partial
 
 from kb_recall import shell
-from kb_recall.delivery import cost_guard, failures, guards, inheritance, reminders
+from kb_recall.delivery import cost_guard, failures, guards, inheritance, reasoning, reminders
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
 from kb_recall.delivery.presenter import Presenter
@@ -146,9 +146,9 @@ class Responder:
         if opened is None or self._has_kb_besides(opened):
             self._give_opening(is_first=opened is None, reserved=size(offer) + 1)
         elif context.project != self.project.name:
-            self._texts.append(_tell_of_move(f"This is the project {self.project.name} again.", self.slug))
+            self._tell_of_move(f"This is the project {self.project.name} again.")
         elif context.slug != self.slug:
-            self._texts.append(_tell_of_move("The branch has changed.", self.slug))
+            self._tell_of_move("The work has changed.")
         self._texts.append(offer)
         context.project = self.project.name
         context.slug = self.slug
@@ -175,8 +175,16 @@ class Responder:
         context.seen += [entry.key for entry in self.opening.delivered]
         context.opened_in.setdefault(self.project.name, []).append(self.slug)
         self._catch_up_with_index()
-        if self.setting("status_line") and not is_subagent:
-            self._notices.append(self.opening.status_line() + unsent.remark(self.index))
+        self._show_status(self.opening.status_line() + unsent.remark(self.index))
+
+    def _tell_of_move(self, move: str) -> None:
+        now = f"Its KB is {self.slug}." if self.slug else "This branch has no KB."
+        self._texts.append(wrapped(inert(f"{move} {now}")))
+        self._show_status(inert(f"recall: {reasoning.kb_in_use(self.project.name, which_kb.current_work(self.index))}"))
+
+    def _show_status(self, line: str) -> None:
+        if self.setting("status_line") and not self.event.agent:
+            self._notices.append(line)
 
     def _offer(self) -> str:
         """To create a KB for a branch that has none."""
@@ -190,7 +198,7 @@ class Responder:
 
     def record_offer(self) -> None:
         if self._has_offered:
-            offers.record(self.project)
+            offers.record(self.index)
 
     # Prompts
 
@@ -344,11 +352,6 @@ class Responder:
             log("block", tokens=self._blocked_tokens)
         if not (reply.context or reply.verdict):
             usage.count_silence(self.project)
-
-
-def _tell_of_move(move: str, slug: str) -> str:
-    now = f"This branch's KB is {slug}." if slug else "This branch has no KB."
-    return wrapped(inert(f"{move} {now}"))
 
 
 def _ids(entries: list[Entry]) -> list[str]:

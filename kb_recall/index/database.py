@@ -16,10 +16,11 @@ from kb_recall.store.project import Project
 
 BUSY_MILLISECONDS = 60_000
 HURRIED_BUSY_MILLISECONDS = 150
+HURRIED_GIT_SECONDS = 0.45
 
 
 class Index(IndexReader):
-    """Refreshing it writes nothing but the cache, and starts no process."""
+    """Refreshing it writes nothing but the cache."""
 
     def __init__(self, project: Project, *, hurried: bool = False) -> None:
         """A `hurried` index, the hook's, takes in only what it has time for. `complete` says whether that was all."""
@@ -27,6 +28,8 @@ class Index(IndexReader):
         self.path = project.cache("index.db")
         self.hurried = hurried
         self.complete = True
+        if hurried:
+            self.git_seconds = HURRIED_GIT_SECONDS
         patience = HURRIED_BUSY_MILLISECONDS if hurried else BUSY_MILLISECONDS
         super().__init__(project, Connection(self.path, patience, self.rebuild, lambda: self.project.root))
 
@@ -61,12 +64,12 @@ class Index(IndexReader):
         return bool(changed)
 
     def refresh_for_branch(self) -> str:
-        """Refresh only the branch's KB and the standing ones. Returns the branch's slug, as `current_kb` does."""
-        slug = which_kb.current_kb(self)
-        if self.refresh(which_kb.own_kbs(slug)) and which_kb.current_kb(self) != slug:
+        """Refresh only the work's KB, its ancestors' and the standing ones. Returns its slug, as `current_kb` does."""
+        work = which_kb.current_work(self)
+        if self.refresh([*which_kb.own_kbs(work.slug), *work.ancestors]) and which_kb.current_work(self) != work:
             self.refresh()
             return which_kb.current_kb(self)
-        return slug
+        return work.slug
 
     def _catch_up(self, changed: list[KbFile], git_state: str, own_write: bool) -> None:
         try:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kb_recall.index.note_details import StoredDetails
 from kb_recall.index.records import FeatureStatus, FeatureSummary, Tier
-from kb_recall.store import journal, readme
+from kb_recall.store import journal, readme, tickets
 from kb_recall.store.landing import Landing
 from kb_recall.store.note import NoteText
 
@@ -50,6 +50,7 @@ class FeatureRow(NamedTuple):
     status: FeatureStatus
     branches: str  # one a line, as are tickets
     tickets: str
+    guessed_tickets: str
     conflicts: int
     parent: str
     merged_as: str  # commits, one a line, as are pull requests
@@ -115,11 +116,17 @@ def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
         status=_status(document),
         branches="\n".join(_listed(document, "branches", "branch")),
         tickets="\n".join(_listed(document, "tickets", "ticket")),
+        guessed_tickets="\n".join(_guessed_tickets(document)),
         conflicts=text.count(readme.CONFLICT_MARK),
         parent=_one_line(document.matter.text("parent")),
         merged_as="\n".join(landing.commits),
         pull_requests="\n".join(landing.pull_requests),
     )
+
+
+def _guessed_tickets(document: readme.Readme) -> list[str]:
+    doubtful = tickets.looking_guessed(document.matter.items("tickets"), document.matter.items("branches"))
+    return [ticket for ticket in doubtful if ticket not in document.matter.items(tickets.GIVEN)]
 
 
 def _name(document: readme.Readme, slug: str) -> str:

@@ -19,6 +19,8 @@ from kb_recall.store.project import Project
 
 
 class IndexReader:
+    git_seconds = 20.0  # for finding out whose a commit is
+
     def __init__(self, project: Project, connection: Connection) -> None:
         self.project = project
         self.connection = connection  # for this package alone

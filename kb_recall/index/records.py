@@ -197,6 +197,7 @@ class Feature(NamedTuple):
     status: FeatureStatus
     branches: tuple[str, ...]
     tickets: tuple[str, ...]
+    guessed_tickets: tuple[str, ...]  # those of them that release 1.0 may have taken from a branch's name
     activity: str  # the time of its newest note
     conflicts: int  # rewrites of which its README holds both versions
     parent: str  # the slug of the feature that it was cut from, if any

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 11
+VERSION = 12
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -14,7 +14,7 @@ CREATE TABLE files (
 CREATE TABLE features (
     slug TEXT PRIMARY KEY, name TEXT DEFAULT '', summary TEXT DEFAULT '', status TEXT DEFAULT 'active',
     branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0,
-    parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
+    guessed_tickets TEXT DEFAULT '', parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
 ) WITHOUT ROWID;
 
 -- Notes, README items and summaries (those two have a section).

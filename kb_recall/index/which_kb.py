@@ -1,50 +1,41 @@
-"""The branch decides which KB applies."""
+"""Which piece of work is this, and what does it descend from? The hook, the server and the CLI all ask here.
+
+A feature that somebody chose comes first. Otherwise the checkout stands for a branch, and `BranchWork` does the rest.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
+from kb_recall.index.branch_features import ancestors_of, listing, unlisted_renames
+from kb_recall.index.branch_work import BranchWork, on_trunk
 from kb_recall.index.reader import IndexReader
-from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+from kb_recall.store import choices, ci_branch, descent, memo, reflogs, scratch
+from kb_recall.store.checkout import Checkout
+from kb_recall.store.project import STANDING_KBS, Project
 
-_SEPARATORS = str.maketrans("/_.# ", "-----")
+__all__ = ["ancestors_of", "listing", "unlisted_renames"]
 
 
 def current_work(index: IndexReader) -> Work:
-    slug = current_kb(index)
-    if slug == PROJECT_KB:
-        return Work(slug, "", Reason(Basis.TRUNK), is_trunk=True)
-    branch = index.project.branch()
-    if feature := index.feature(slug):
-        return Work(slug, branch, Reason(Basis.LISTED, branch), ancestors_of(index, feature))
-    return Work(slug, branch, Reason(Basis.NEW))
-
-
-def ancestors_of(index: IndexReader, feature: Feature) -> tuple[str, ...]:
-    """Slugs, the nearest first. READMEs are typed by hand, so a parent may be unknown or lead in a circle."""
-    line = [feature.slug]
-    while (parent := index.feature(feature.parent)) and parent.slug not in (*line, *STANDING_KBS):
-        line.append(parent.slug)
-        feature = parent
-    return tuple(line[1:])
+    return _work_in(index, index.project)
 
 
 def current_kb(index: IndexReader) -> str:
-    """The slug for the project's branch; empty for a feature branch that has no KB."""
+    """Its slug; empty for work that has no KB yet."""
+    return current_work(index).slug
+
+
+def checkout_work(index: IndexReader) -> Work:
+    """As if nobody had chosen a feature."""
+    return _unchosen_work_in(index, index.project)
+
+
+def work_of_branch(index: IndexReader, branch: str) -> Work:
+    """Whether or not it is checked out."""
     project = index.project
-    branch = project.branch()
-    if not branch or project.is_named_trunk(branch):
-        return PROJECT_KB
-    # This comes first, since a clone of someone's checkout takes whatever branch they were on for the trunk.
-    if feature := listing(index, branch):
-        return feature.slug
-    if project.is_trunk(branch):
-        return PROJECT_KB
-    if feature := renamed_from(index, branch):
-        return feature.slug
-    return _slug_named_by(index, branch)
+    if not project.checkout:
+        return Work("", branch, (Reason(Basis.NEW, branch),))
+    return BranchWork(index, project, project.checkout).of_branch(branch)
 
 
 def own_kbs(slug: str) -> list[str]:
@@ -54,54 +45,78 @@ def own_kbs(slug: str) -> list[str]:
     return [slug, *(standing for standing in STANDING_KBS if standing != slug)]
 
 
-def listing(index: IndexReader, branch: str) -> Feature | None:
-    """The feature that lists this branch. A name may be used again, so an active feature comes first."""
-    for feature in index.features.with_branch(branch):
-        if feature.slug not in STANDING_KBS:
-            return feature
-    return None
+def _work_in(index: IndexReader, project: Project) -> Work:
+    work = _unchosen_work_in(index, project)
+    chosen = {Basis.CONVERSATION: choices.of_conversation(project)} if work.is_trunk else {}
+    chosen[Basis.USE] = choices.of_checkout(project)
+    for basis, slug in chosen.items():
+        feature = index.feature(slug) if slug else None
+        if feature and feature.is_active:
+            reasons = (Reason(basis, detail=slug),)
+            return Work(slug, work.branch, reasons, ancestors_of(index, feature), work.is_trunk)
+    return work
 
 
-def renamed_from(index: IndexReader, branch: str) -> Feature | None:
-    """The feature that lists one of the branch's former names."""
-    checkout = index.project.checkout
+def _unchosen_work_in(index: IndexReader, project: Project) -> Work:
+    checkout = project.checkout
     if not checkout:
+        return on_trunk(Reason(Basis.TRUNK))
+    branches = BranchWork(index, project, checkout)
+    branch = project.branch()
+    job = ci_branch.of_job(project.ci_variables, checkout)
+    if job and _stands_in_for_job(project, branch, job):
+        return branches.of_branch(job.name).because(Reason(Basis.CI, job.name, job.variable))
+    if scratch.is_scratch(checkout, branch) and (work := _scratch_work(branches, branch)):
+        return work
+    if branch:
+        return branches.of_branch(branch)
+    start = checkout.bisected_from()
+    if start and not reflogs.is_commit_id(start):
+        return branches.of_old_commits(start).because(Reason(Basis.BISECT, start))
+    return branches.of_commit(start or project.commit())
+
+
+def _stands_in_for_job(project: Project, branch: str, job: ci_branch.JobBranch) -> bool:
+    """A job that has checked out or made a feature's branch is working on that."""
+    if not branch or descent.is_pull_request(branch):
+        return True
+    return job.is_of_pull_request and branch != job.name and project.is_trunk(branch)
+
+
+def _scratch_work(branches: BranchWork, branch: str) -> Work | None:
+    """That of whoever made the worktree. None if it is work of its own, as a named one from a trunk is."""
+    if branch and (own := listing(branches.index, branch)) and own.is_active:
         return None
-    for name in checkout.former_names(branch):
-        if feature := listing(index, name):
-            return feature
-    return None
+    is_named = bool(branch) and not scratch.is_unnamed(branch)
+    if is_named and descent.trail_of(branches.project, branches.checkout, branch).was_begun_elsewhere:
+        return None
+    work = _errand_work(branches, is_named) or branches.of_start(branch)
+    if work is None and branch and not is_named:
+        work = branches.of_old_commits(_branch_of_host(branches.project, branches.checkout))
+    if work is None or (is_named and work.slug in STANDING_KBS):
+        return None
+    return work.because(Reason(Basis.SCRATCH, branch))
 
 
-def unlisted_renames(index: IndexReader, branches: Iterable[str]) -> dict[str, list[str]]:
-    """By slug, those of `branches` that a feature still lists only under a former name."""
-    renames: dict[str, list[str]] = {}
-    for branch in branches:
-        feature = renamed_from(index, branch) if branch else None
-        if feature and not listing(index, branch) and not index.project.is_trunk(branch):
-            renames.setdefault(feature.slug, []).append(branch)
-    return renames
+def _errand_work(branches: BranchWork, is_named: bool) -> Work | None:
+    """The first conversation to come here decides. That is recorded, so that it holds when either moves on."""
+    project = branches.project
+    errand = scratch.errand_of(project, branches.checkout)
+    if errand is None and project.session:
+        came_from = scratch.whereabouts(project)
+        is_only_visited = is_named and scratch.is_older_than_whereabouts(project, branches.checkout)
+        if came_from in ("", project.root) or is_only_visited:
+            errand = scratch.Errand("", "")
+        else:
+            work = _work_in(branches.index, project.in_worktree(came_from))
+            errand = scratch.Errand(work.slug, work.branch)
+        scratch.record_errand(project, branches.checkout, errand)
+    return branches.of_errand(errand) if errand else None
 
 
-def _slug_named_by(index: IndexReader, branch: str) -> str:
-    """Of the one feature whose ticket is in the branch's name, or that has no branch and is named as it is."""
-    whole = _hyphenated(branch)
-    last_part = _hyphenated(branch.rpartition("/")[2])
-    found = {slug for slug in index.features.slugs_without_branches() if _hyphenated(slug) == last_part}
-    for slug, tickets in index.features.tickets().items():
-        if any(_names_ticket(whole, last_part, _hyphenated(ticket)) for ticket in tickets):
-            found.add(slug)
-    found.difference_update(STANDING_KBS)
-    return found.pop() if len(found) == 1 else ""
-
-
-def _names_ticket(branch: str, last_part: str, ticket: str) -> bool:
-    """A bare number is too easily a year or a version, so it counts only at the start, as in `123-fix-login`."""
-    if ticket.strip("-").isdigit():
-        return last_part.startswith(ticket)
-    return ticket in branch and any(character.isdigit() for character in ticket)
-
-
-def _hyphenated(name: str) -> str:
-    """With a hyphen around each word, so that only whole words match."""
-    return f"-{name.lower().translate(_SEPARATORS).strip('-')}-"
+def _branch_of_host(project: Project, checkout: Checkout) -> str:
+    """A host cuts a worktree from the remote's trunk, so the commits do not tell what it was started from."""
+    made_at = checkout.made_at()
+    path = project.memo_path("host", checkout.git_dir)
+    branch = memo.remembered(path, str(made_at), lambda: reflogs.branch_at(scratch.host_checkout(checkout), made_at))
+    return descent.present_name(project, checkout, branch)

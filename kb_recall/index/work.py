@@ -5,25 +5,54 @@ from typing import NamedTuple
 
 
 class Basis(StrEnum):
-    """What decided. The values are given by `recall explain --json`."""
+    """One step of the reasoning. The values are given by `recall explain --json`."""
 
+    # Somebody chose a feature.
+    CONVERSATION = "conversation"
+    USE = "use"
+    # The checkout stands for a branch that it has not checked out.
+    CI = "ci"
+    BISECT = "bisect"
+    COMMITS = "commits"
+    SCRATCH = "scratch"
+    CHOSEN_BEFORE = "chosen before"  # where an agent's worktree was started
+    TRACKS = "tracks"
+    # The branch has a feature.
+    LISTED = "listed"
+    RENAMED = "renamed"
+    TICKET = "ticket"
+    # It has none.
     TRUNK = "trunk"
-    LISTED = "listed"  # a feature's README lists the branch
-    NEW = "new"  # nothing ties the branch to a feature
+    NO_BRANCH = "no branch"
+    NEW = "new"
+    ENDED = "ended"  # the feature that had its name is finished or abandoned
+    # The work has a parent.
+    PARENT = "parent"  # as its README says
+    CUT_FROM = "cut from"
 
 
 class Reason(NamedTuple):
     basis: Basis
-    subject: str = ""  # the branch, ticket or variable that it is about
+    branch: str = ""  # the one that it is about
+    detail: str = ""  # a slug, ticket, variable or former name
 
 
 class Work(NamedTuple):
     slug: str  # `_project` on a trunk with no feature in use; empty for work that has no KB yet
     branch: str  # the name that a new KB would list; empty where there is none, as on a trunk
-    reason: Reason
+    reasons: tuple[Reason, ...]  # from what the checkout shows to the KB, and then to its parent
     ancestors: tuple[str, ...] = ()  # the slugs of the features that it descends from, the nearest first
     is_trunk: bool = False  # the checkout is on a trunk, whether or not a feature is in use there
+    ended: str = ""  # for new work, the finished or abandoned feature that had its branch's name
+    guess: str = ""  # for new work, a feature that it may be part of, which is only offered
+
+    @property
+    def reason(self) -> Reason:
+        return self.reasons[0]
 
     @property
     def parent(self) -> str:
         return self.ancestors[0] if self.ancestors else ""
+
+    def because(self, reason: Reason) -> "Work":
+        return self._replace(reasons=(reason, *self.reasons))

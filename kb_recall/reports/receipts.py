@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from kb_recall.changes.save_results import SaveKind
-from kb_recall.index import lookup
+from kb_recall.index import lookup, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.outcomes import HIGH_CONFIDENCE
 from kb_recall.index.records import Note
@@ -124,17 +124,26 @@ def of_new_feature(index: Index, feature: NewFeature) -> str:
     if feature.tickets:
         sentences.append(f"Ticket: {', '.join(feature.tickets)}.")
     for trunk in feature.unlinked_trunks:
-        sentences.append(f"Not linked: {trunk}, which uses _project.")
+        sentences.append(f"Not linked: {trunk}, which is a trunk.")
+    work = which_kb.current_work(index)
+    if work.is_trunk and work.slug == feature.slug:
+        sentences.append("This conversation now uses it.")
+    elif work.is_trunk and not feature.branches:
+        sentences.append(f"To work on it here, run `recall use {feature.slug}`.")
+    elif work.slug == feature.slug and work.parent:
+        sentences.append(f"Parent: {work.parent}.")
     if feature.tickets:
         sentences.append(f"Issue tracker: {index.project.setting('issue_tracker') or 'not set'}.")
     return " ".join(sentences)
 
 
 def of_link(index: Index, link: BranchLink) -> str:
-    return f"{link.branch} uses {place(index, link.slug)}."
+    return f"{link.branch or 'This conversation'} uses {place(index, link.slug)}."
 
 
 def of_field_edit(index: Index, edit: FieldEdit) -> str:
+    if edit.is_for_conversation:
+        return f"This conversation uses {place(index, edit.slug)}."
     if edit.plan.is_empty:
         return f"{place(index, edit.slug)} already has that {edit.field}."
     return f"Updated {edit.key} of {place(index, edit.slug)}."

@@ -12,6 +12,7 @@ from kb_recall.store.project import Project
 from kb_recall.store.registry import chosen_projects, require_project
 
 DEFAULT_RESULT_CHARS = 48_000
+_STAND_IN_SESSION = os.environ.get("CLAUDE_CODE_SESSION_ID") or os.urandom(8).hex()
 
 
 class Call:
@@ -34,4 +35,5 @@ class Call:
 
     def _index(self, project: Project) -> Index:
         self.project_name = self.project_name or project.name
+        project.stand_in_session = _STAND_IN_SESSION
         return open_indexes.index_of(self.caller.view_of(project))

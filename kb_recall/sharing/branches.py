@@ -1,11 +1,10 @@
-"""The life of a feature's branches: which feature one was cut from, and which features have been merged."""
+"""Which features have been merged."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container
 from typing import NamedTuple
 
-from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.sharing.code_history import CodeHistory, OutOfTimeError
 from kb_recall.store import marks
@@ -48,21 +47,3 @@ def announce_merged(index: Index, *, seconds: float = 60) -> bool:
             names += f" and {len(slugs) - MOST_NAMED} more"
         marks.add(project, "news", f"recall: merged: {names}. /recall:finish {slugs[0]} keeps what should last.")
     return merged.is_complete
-
-
-def parent_feature(index: Index, branch: str, *, seconds: float) -> str:
-    """The slug of the active feature whose branch this one was cut from; empty if there is none."""
-    history = CodeHistory(index.project, seconds)
-    try:
-        by_reflog = _first_active_feature(index, [history.cut_from(branch)])
-        return by_reflog or _first_active_feature(index, history.branches_begun_like_head())
-    except OutOfTimeError:
-        return ""
-
-
-def _first_active_feature(index: Index, branches: Iterable[str]) -> str:
-    for branch in branches:
-        feature = which_kb.listing(index, branch) if branch else None
-        if feature and feature.is_active:
-            return feature.slug
-    return ""

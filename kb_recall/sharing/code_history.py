@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.store.checkout import HEADS
+from kb_recall.store.checkout import HEADS, branch_of_ref
 from kb_recall.store.project import Project
 
 RECENT_MOVES = 5000
@@ -57,27 +57,6 @@ class CodeHistory:
                 return True
         return False
 
-    def cut_from(self, branch: str) -> str:
-        """The branch that the reflog says this one was made from; empty if it does not say."""
-        moves = self._moves_of(branch)
-        if not moves:
-            return ""
-        source = moves[-1].removeprefix("branch: Created from ").removeprefix("origin/")
-        if source != "HEAD":
-            return source
-        arrivals = (move for move in self._head_moves if move.action.endswith(f" to {branch}"))
-        return next((move.branch_left for move in arrivals), "")
-
-    def branches_begun_like_head(self) -> list[str]:
-        """Those that hold the first commit of HEAD's that no trunk has."""
-        if not self._trunk_tips:
-            return []
-        own_commits = self._ask("rev-list", "HEAD", "--not", *self._trunk_tips).split()
-        if not own_commits:
-            return []
-        holding_it = ["--contains", own_commits[-1], "refs/heads", "refs/remotes"]
-        return [_branch_of(ref) for ref in self._ask("for-each-ref", "--format=%(refname)", *holding_it).splitlines()]
-
     @cached_property
     def _tips(self) -> dict[str, list[str]]:
         """Each branch's commit here, and then on remotes."""
@@ -85,7 +64,7 @@ class CodeHistory:
         tips = defaultdict(list)
         for line in listed.splitlines():
             commit, ref = line.split(" ", 1)
-            tips[_branch_of(ref)].append(commit)
+            tips[branch_of_ref(ref)].append(commit)
         return dict(tips)
 
     @cached_property
@@ -172,9 +151,3 @@ class CodeHistory:
             return self._run(*arguments, stdin=stdin)
         except git.GitError:
             return ""
-
-
-def _branch_of(ref: str) -> str:
-    if ref.startswith(HEADS):
-        return ref.removeprefix(HEADS)
-    return ref.removeprefix("refs/remotes/").partition("/")[2]

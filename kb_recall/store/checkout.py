@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from kb_recall.store.home import read_small
 
 HEADS = "refs/heads/"
-RENAMED = "Branch: renamed " + HEADS
 
 
 class Checkout:
@@ -63,24 +63,56 @@ class Checkout:
     def remote_default(self) -> str:
         return self._symbolic(self.common_dir, "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
 
-    def former_names(self, branch: str) -> list[str]:
-        """What the branch was called before, latest first."""
-        renamings = [move.removeprefix(RENAMED) for move in self._moves_of(branch) if move.startswith(RENAMED)]
-        return [renaming.partition(" ")[0] for renaming in renamings]
+    def bisected_from(self) -> str:
+        """The branch or commit that a bisect began on; empty if there is no bisect."""
+        return read_small(os.path.join(self.git_dir, "BISECT_START"))
 
-    def _moves_of(self, branch: str) -> list[str]:
-        """The messages of its reflog, latest first."""
-        if self.has_reftable:
-            return self._ask("reflog", "show", "--format=%gs", HEADS + branch, "--").split("\n")
-        log = read_small(os.path.join(self.common_dir, "logs", HEADS, branch))
-        return [line.partition("\t")[2] for line in reversed(log.split("\n"))]
+    def remotes(self) -> dict[str, str]:
+        """Each one's URL, by its name."""
+        return self._settings_in("remote", "url")
+
+    def upstream_of(self, branch: str) -> str:
+        """The ref that it tracks, as the remote names it; empty if there is none."""
+        return self._settings_in("branch", "merge").get(branch, "")
+
+    def _settings_in(self, section: str, key: str) -> dict[str, str]:
+        """By subsection, as git itself writes them."""
+        values = {}
+        for block in f"\n{read_small(os.path.join(self.common_dir, 'config'))}".split(f'\n[{section} "')[1:]:
+            name, _, body = block.partition('"]')
+            for line in body.partition("\n[")[0].split("\n"):
+                found_key, _, value = line.partition("=")
+                if found_key.strip() == key:
+                    values[name] = value.strip().strip('"')
+        return values
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether `git worktree add` made it."""
+        return self.git_dir != self.common_dir
+
+    def other_worktrees(self) -> list[Checkout]:
+        found = [Checkout(self.main_root, self.common_dir)]
+        with suppress(OSError), os.scandir(os.path.join(self.common_dir, "worktrees")) as folders:
+            for folder in folders:
+                link = os.path.join(folder.path, read_small(os.path.join(folder.path, "gitdir")))
+                found.append(Checkout(os.path.dirname(os.path.normpath(link)), folder.path))
+        return [checkout for checkout in found if checkout.git_dir != self.git_dir]
+
+    def made_at(self) -> float:
+        """When a linked worktree was added; 0 for the main one."""
+        return written_at(os.path.join(self.git_dir, "commondir"))
+
+    def switched_at(self) -> float:
+        """When it last changed branch. Under reftable, that is not known, and this is earlier."""
+        return written_at(os.path.join(self.git_dir, "HEAD"))
 
     def commit(self) -> str:
         """HEAD's commit; empty before the first."""
         head = read_small(os.path.join(self.git_dir, "HEAD"))
         if not head.startswith("ref: "):
             return head
-        return read_small(os.path.join(self.common_dir, head[5:])) or self._ask("rev-parse", "-q", "--verify", "HEAD")
+        return read_small(os.path.join(self.common_dir, head[5:])) or self.ask("rev-parse", "-q", "--verify", "HEAD")
 
     def stamp(self) -> str:
         """Text that changes when HEAD moves or something is fetched."""
@@ -89,20 +121,54 @@ class Checkout:
             for name in ("HEAD", "logs/HEAD", "FETCH_HEAD", "MERGE_HEAD", "reftable/tables.list")
         )
 
+    def settings_stamp(self) -> str:
+        return file_stamp(os.path.join(self.common_dir, "config"))
+
+    def fetch_stamp(self) -> str:
+        """Text that changes when something is fetched, or a branch is renamed or deleted."""
+        fetches = [file_stamp(os.path.join(folder, "FETCH_HEAD")) for folder in (self.git_dir, self.common_dir)]
+        return "/".join([*fetches, self.settings_stamp()])
+
+    def branches_stamp(self) -> str:
+        """Text that changes when any local branch moves, since git then writes a new file in its folder."""
+        if self.has_reftable:
+            return self.reftable_stamp()
+        folders = [folder for folder, _, _ in os.walk(os.path.join(self.common_dir, HEADS))]
+        return str(max(map(written_at, [os.path.join(self.common_dir, "packed-refs"), *folders])))
+
+    def reftable_stamp(self) -> str:
+        lists = [os.path.join(folder, "reftable", "tables.list") for folder in (self.git_dir, self.common_dir)]
+        return "/".join(map(file_stamp, lists))
+
     @property
     def has_reftable(self) -> bool:
         return os.path.isdir(os.path.join(self.common_dir, "reftable"))
 
     def _symbolic(self, folder: str, name: str) -> str:
         if self.has_reftable:
-            return self._ask("symbolic-ref", "-q", name)
+            return self.ask("symbolic-ref", "-q", name)
         text = read_small(os.path.join(folder, name))
         return text[5:] if text.startswith("ref: ") else ""
 
-    def _ask(self, *arguments: str) -> str:
+    def ask(self, *arguments: str) -> str:
         from kb_recall import git  # with subprocess, a tenth of the time of a hook that no server answers
 
         return git.ask(self.root, *arguments, timeout=2)
+
+
+def branch_of_ref(ref: str) -> str:
+    """Of a ref under `refs/heads` or `refs/remotes`."""
+    if ref.startswith(HEADS):
+        return ref.removeprefix(HEADS)
+    return ref.removeprefix("refs/remotes/").partition("/")[2]
+
+
+def written_at(path: str) -> float:
+    """0 if the file is missing."""
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0
 
 
 def ancestors(folder: str) -> list[str]:

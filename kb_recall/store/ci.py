@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from kb_recall.store import unattended
+from kb_recall.store import ci_branch, unattended
 
 # They travel from the hook to the server in a file, so none may hold a secret.
-VARIABLES = ("CI", *unattended.ACTORS)
+VARIABLES = ("CI", *unattended.ACTORS, *ci_branch.VARIABLES)
 
 
 def variables_in(environment: Mapping[str, str]) -> dict[str, str]:

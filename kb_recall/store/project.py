@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from kb_recall.errors import RefusedError
-from kb_recall.store import ci
+from kb_recall.store import ci, memo
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, read_json_object, read_small
 from kb_recall.store.settings import PROJECT_SETTINGS
@@ -30,6 +31,14 @@ class Project:
         # Who is asking. The server replaces both with what the hook saw, since a host may hide them from it.
         self.session = ""
         self.ci_variables = ci.variables_in(os.environ)
+        self.stand_in_session = ""  # where no hook names the conversation, a server takes its own life for one
+
+    def in_worktree(self, root: str) -> Project:
+        """The same project, seen by the same caller from another of its worktrees."""
+        there = Project(self.home, self.name, self.path, root)
+        there.session = self.session
+        there.ci_variables = self.ci_variables
+        return there
 
     def kb_folder(self, slug: str) -> str:
         return (self.home.path if slug == GLOBAL_KB else self.folder) + os.sep + slug
@@ -43,6 +52,10 @@ class Project:
     def cache(self, *parts: str) -> str:
         return self.home.cache("projects", self.name, *parts)
 
+    def memo_path(self, *subject: str) -> str:
+        """Clones may share one store, so each has its own."""
+        return self.home.cache("memos", memo.file_name(self.path, *subject))
+
     def state(self, *parts: str) -> str:
         return self.home.state("projects", self.name, *parts)
 
@@ -51,10 +64,27 @@ class Project:
         return self.home.typed(key, default, self.home.by_project(key).get(self.path))
 
     def branch(self) -> str:
-        return self.checkout.branch() if self.checkout else ""
+        """The one that git has checked out. `which_kb.current_work` says which one the work is for."""
+        return self._of_refs(Checkout.branch)
+
+    def commit(self) -> str:
+        return self._of_refs(Checkout.commit)
+
+    def remote_default(self) -> str:
+        return self._of_refs(Checkout.remote_default)
+
+    def _of_refs(self, question: Callable[[Checkout], str]) -> str:
+        """Only git can read a reftable, so its answer is kept until the table changes."""
+        checkout = self.checkout
+        if not checkout:
+            return ""
+        if not checkout.has_reftable:
+            return question(checkout)
+        path = self.memo_path(question.__name__, checkout.git_dir)
+        return memo.remembered(path, checkout.reftable_stamp(), lambda: question(checkout))
 
     def is_trunk(self, branch: str) -> bool:
-        return self.is_named_trunk(branch) or bool(self.checkout and branch == self.checkout.remote_default())
+        return self.is_named_trunk(branch) or bool(self.checkout and branch == self.remote_default())
 
     def is_named_trunk(self, branch: str) -> bool:
         names = self.home.setting("trunk_branches")

@@ -11,6 +11,8 @@ from kb_recall.cli import terminal
 from kb_recall.cli.note_json import note_json
 from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Json
+from kb_recall.cli.work_json import work_json
+from kb_recall.delivery import reasoning
 from kb_recall.hook.explanation import Considered, Explanation, explain
 from kb_recall.hosts.event import Action, Event, EventKind, Prompt, ToolCall
 from kb_recall.safe_text import size
@@ -58,6 +60,7 @@ def _as_data(explanation: Explanation) -> dict[str, object]:
         "dropped": [_considered_data(each) for each in explanation.dropped],
         "spent": explanation.spent,
         "kb": explanation.slug or None,
+        "work": work_json(explanation.work),
         "text": explanation.text,
         "chars": size(explanation.text),
     }
@@ -72,6 +75,10 @@ def _considered_data(each: Considered) -> dict[str, object]:
 
 def _print(explanation: Explanation) -> None:
     terminal.say(f"KB: {explanation.slug or 'none for this branch'}")
+    for reason in explanation.work.reasons:
+        terminal.say(f"  - {reasoning.clause(reason)}")
+    if explanation.work.ancestors:
+        terminal.say(f"Inherits from: {', '.join(explanation.work.ancestors)}")
     _print_table("Delivered", explanation.delivered)
     _print_table("Dropped", explanation.dropped)
     spent = f"Spent {size(explanation.text):,} of {explanation.budget:,} characters"

@@ -14,8 +14,10 @@ class FeatureQueries(Queries):
     def _where(self, where: str, *values: object) -> list[Feature]:
         rows = self._sql.query(f"SELECT {', '.join(Feature._fields)} FROM features WHERE {where}", *values)
         return [
-            Feature(slug, name, summary, FeatureStatus(status), _lines(branches), _lines(tickets), *rest)
-            for slug, name, summary, status, branches, tickets, *rest in rows
+            Feature(
+                slug, name, summary, FeatureStatus(status), _lines(branches), _lines(tickets), _lines(guessed), *rest
+            )
+            for slug, name, summary, status, branches, tickets, guessed, *rest in rows
         ]
 
     def get(self, slug: str) -> Feature | None:
@@ -68,8 +70,14 @@ class FeatureQueries(Queries):
             text,
         )
 
-    def slugs_without_branches(self) -> list[str]:
-        return self._sql.column("SELECT slug FROM features WHERE branches = ''")
+    def active_without_branches(self) -> list[str]:
+        return self._sql.column("SELECT slug FROM features WHERE status = 'active' AND branches = ''")
+
+    def active_with_branch_holding(self, text: str) -> list[Feature]:
+        return self._where("status = 'active' AND instr(branches, ?)", text)
+
+    def active_with_ticket_holding(self, text: str) -> list[Feature]:
+        return self._where("status = 'active' AND instr(tickets, ?)", text)
 
     def tickets(self) -> dict[str, tuple[str, ...]]:
         """By slug, of every feature."""

@@ -1,0 +1,212 @@
+"""The work that a branch or a commit is part of, and the feature that it was cut from."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from kb_recall.index import branch_features
+from kb_recall.index.branch_features import ancestors_of
+from kb_recall.index.reader import IndexReader
+from kb_recall.index.records import Feature
+from kb_recall.index.work import Basis, Reason, Work
+from kb_recall.store import descent, reflogs, scratch
+from kb_recall.store.checkout import HEADS, Checkout
+from kb_recall.store.commit_owners import Owners, OwnerSearch
+from kb_recall.store.descent import Trail
+from kb_recall.store.project import PROJECT_KB, Project
+
+
+class _Source(NamedTuple):
+    """The feature that a branch was cut from."""
+
+    feature: Feature
+    branch: str
+    is_sure: bool = True
+
+
+def on_trunk(reason: Reason) -> Work:
+    return Work(PROJECT_KB, "", (reason,), is_trunk=True)
+
+
+class BranchWork:
+    def __init__(self, index: IndexReader, project: Project, checkout: Checkout) -> None:
+        self.index = index
+        self.project = project
+        self.checkout = checkout
+
+    def of_branch(self, branch: str) -> Work:
+        if self._is_trunk(branch):
+            return on_trunk(Reason(Basis.TRUNK, branch))
+        trail = self._trail(branch)
+        feature = branch_features.of_local_branch(self.index, trail)
+        if feature and feature.is_active:
+            return self._listed(feature, trail)
+        if work := self._under_another_name(trail):
+            return work
+        if found := branch_features.by_sure_ticket(self.index, branch):
+            return self._on(found[0], Reason(Basis.TICKET, branch, found[1]))
+        return self._new(trail, ended=feature)
+
+    def of_old_commits(self, branch: str) -> Work:
+        """A look at a branch's commits, which neither revives a feature that has ended nor begins another."""
+        if reflogs.is_commit_id(branch):
+            return self.of_commit(branch)
+        work = self.of_branch(branch)
+        return on_trunk(work.reason) if work.ended else work
+
+    def of_commit(self, commit: str) -> Work:
+        if commit and (branch := self._owner(self._search().of_head(commit))):
+            return self.of_old_commits(branch).because(Reason(Basis.COMMITS, branch))
+        return on_trunk(Reason(Basis.NO_BRANCH))
+
+    def of_errand(self, errand: scratch.Errand) -> Work | None:
+        """None if it is not known what the worktree was made for."""
+        if not errand.slug and not errand.branch:
+            return None
+        if not errand.slug:
+            return self.of_old_commits(descent.present_name(self.project, self.checkout, errand.branch))
+        feature = self.index.feature(errand.slug)
+        if not feature or not feature.is_active or errand.slug == PROJECT_KB:
+            return on_trunk(Reason(Basis.TRUNK))
+        basis = Basis.LISTED if errand.branch in feature.branches else Basis.CHOSEN_BEFORE
+        return self._on(feature, Reason(basis, errand.branch, feature.slug))
+
+    def of_start(self, branch: str) -> Work | None:
+        """The work that a scratch branch was cut from; None if that is a trunk's, or unknown."""
+        if not branch:
+            return None
+        trail = self._trail(branch)
+        if trail.sources:
+            source = trail.sources[0][0]
+        elif trail.base_commit:
+            source = self._owner(self._search().of_commit(trail.base_commit, trail.names))
+        else:
+            return None
+        return self.of_old_commits(source) if source else None
+
+    def _is_trunk(self, branch: str) -> bool:
+        """A clone of someone's checkout takes whatever branch they were on for the default, so a README comes first."""
+        if self.project.is_named_trunk(branch):
+            return True
+        return branch == self.project.remote_default() and not self._active_feature([branch])
+
+    def _on(self, feature: Feature, reason: Reason) -> Work:
+        work = Work(feature.slug, reason.branch, (reason,), ancestors_of(self.index, feature))
+        if work.parent:
+            return work._replace(reasons=(reason, Reason(Basis.PARENT, detail=work.parent)))
+        return work
+
+    def _listed(self, feature: Feature, trail: Trail) -> Work:
+        """A README names no parent if it is older than the parent's, or than the key. The logs may know one."""
+        name = next(name for name in trail.names if name in feature.branches)
+        if name == trail.names[0]:
+            work = self._on(feature, Reason(Basis.LISTED, name, feature.slug))
+        else:
+            work = self._on(feature, Reason(Basis.RENAMED, trail.names[0], name))
+        if feature.parent or feature.branches[0] not in trail.names:
+            return work
+        source = self._source_in_logs(trail)
+        if source and feature.slug not in (source.feature.slug, *ancestors_of(self.index, source.feature)):
+            return self._cut_from(work, source)
+        return work
+
+    def _under_another_name(self, trail: Trail) -> Work | None:
+        tracked = trail.upstream.removeprefix(HEADS)
+        if tracked and (feature := self._active_feature([tracked])):
+            return self._on(feature, Reason(Basis.LISTED, tracked, feature.slug)).because(Reason(Basis.TRACKS, tracked))
+        if not (trail.is_pull_request and trail.first_commit):
+            return None
+        owners = self._search().of_commit(trail.first_commit, trail.names)  # a reviewer may have added more
+        owner = self._owner(owners)
+        if not owner or owners.is_on_top:
+            return None
+        if self._trail(owner).is_pull_request and not self._active_feature([owner]):
+            return None  # each of the two would stand for the other
+        return self.of_old_commits(owner).because(Reason(Basis.COMMITS, owner))
+
+    def _new(self, trail: Trail, ended: Feature | None) -> Work:
+        branch = trail.names[0]
+        work = Work("", branch, (Reason(Basis.NEW, branch),))
+        if ended:
+            work = Work("", branch, (Reason(Basis.ENDED, branch, ended.slug),), ended=ended.slug)
+        source = None
+        if self.index.features.is_any_under_way():
+            source = self._source_in_logs(trail) or self._source_by_commits(trail)
+        if source and source.is_sure:
+            return self._cut_from(work, source)
+        if source:
+            return work._replace(guess=source.feature.slug)
+        return work
+
+    def _cut_from(self, work: Work, source: _Source) -> Work:
+        return work._replace(
+            reasons=(*work.reasons, Reason(Basis.CUT_FROM, source.branch, source.feature.slug)),
+            ancestors=(source.feature.slug, *ancestors_of(self.index, source.feature)),
+        )
+
+    def _source_in_logs(self, trail: Trail) -> _Source | None:
+        """A branch that has no KB is passed over, for the one that it was cut from."""
+        for names in trail.sources:
+            if feature := self._feature_of_source(names) or self._feature_of_errand(names):
+                return _Source(feature, names[0])
+        if feature := self._feature_of_errand(trail.names[1:]):
+            return _Source(feature, trail.names[-1])
+        return None
+
+    def _feature_of_source(self, names: descent.Names) -> Feature | None:
+        if self._is_trunk(names[0]):
+            return None
+        if feature := self._active_feature(names):
+            return feature
+        if found := branch_features.by_sure_ticket(self.index, names[0]):
+            return found[0]
+        return self._active_feature([self._trail(names[0]).upstream.removeprefix(HEADS)])
+
+    def _feature_of_errand(self, names: descent.Names) -> Feature | None:
+        """An agent may cut a real branch from its worktree's, or give that one a real name."""
+        if not any(scratch.is_scratch(self.checkout, name) for name in names):
+            return None
+        errand = scratch.errand_of(self.project, self.checkout)
+        if not errand or errand.slug == PROJECT_KB:
+            return None
+        return self.index.feature(errand.slug) or self._active_feature([errand.branch])
+
+    def _source_by_commits(self, trail: Trail) -> _Source | None:
+        besides = [name for names in (trail.names, *trail.sources) for name in names]
+        if trail.base_commit:
+            owners = self._search().of_commit(trail.base_commit, besides)
+        elif trail.base_branch:
+            owners = self._search().below_branch(trail.base_branch, besides)
+        else:
+            return None
+        branch = self._owner(owners)
+        feature = self._feature_of_source(self._trail(branch).names) if branch else None
+        if feature is None:
+            return None
+        # Two branches that have both gone on from one commit look alike, whichever was cut from the other.
+        return _Source(feature, branch, is_sure=not (owners.is_on_top and owners.have_moved_on))
+
+    def _owner(self, owners: Owners) -> str:
+        """The one branch that a commit is the work of, never one that is stacked on it. Empty if that is unclear."""
+        features = {name: branch_features.listing(self.index, name) for name in owners.branches}
+        slugs = {feature.slug for feature in features.values() if feature}
+        stacked = {
+            name for name, each in features.items() if each and slugs.intersection(ancestors_of(self.index, each))
+        }
+        names = [name for name in owners.lowest if name not in stacked]
+        names = names or [name for name in owners.branches if name not in stacked]
+        by_slug = {feature.slug: name for name in names if (feature := features[name])}
+        candidates = list(by_slug.values()) or names
+        return candidates[0] if len(candidates) == 1 else ""
+
+    def _active_feature(self, names: descent.Names) -> Feature | None:
+        feature = branch_features.by_any_name(self.index, names) if names[0] else None
+        return feature if feature and feature.is_active else None
+
+    def _trail(self, branch: str) -> Trail:
+        return descent.trail_of(self.project, self.checkout, branch)
+
+    def _search(self) -> OwnerSearch:
+        default = self.project.remote_default()
+        trunks = [default] if default and self._is_trunk(default) else []
+        return OwnerSearch(self.project, self.checkout, trunks, self.index.git_seconds)

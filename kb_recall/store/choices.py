@@ -1,0 +1,104 @@
+"""A feature that was chosen in place of the branch's: for one checkout, or on a trunk for one conversation."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from kb_recall.store import descent, files, memo, reflogs
+from kb_recall.store.home import read_small
+from kb_recall.store.project import Project
+
+
+class _CheckoutChoice(NamedTuple):
+    slug: str
+    branch: str
+    made_at: float  # of the worktree, since another may be added in its place
+    departures: int  # how often the checkout had left that branch by then
+    last_departure: int
+
+
+def of_checkout(project: Project) -> str:
+    """The slug; empty if there is none, or the checkout has changed branch since, even if it has come back."""
+    try:
+        chosen = _CheckoutChoice(*json.loads(read_small(_checkout_path(project)) or "[]"))
+    except (ValueError, TypeError):
+        return ""
+    now = _choice_now(project, chosen.slug, chosen.branch)
+    has_left = now.departures > chosen.departures or now.last_departure > chosen.last_departure
+    if has_left or now.made_at != chosen.made_at or not _is_on(project, chosen.branch):
+        return ""
+    return chosen.slug
+
+
+def choose_for_checkout(project: Project, slug: str) -> None:
+    files.write_bytes(_checkout_path(project), json.dumps(_choice_now(project, slug, project.branch())).encode())
+    _remove(_conversation_path(project))  # which would come first
+
+
+def of_conversation(project: Project) -> str:
+    return read_small(_conversation_path(project)) if has_conversation(project) else ""
+
+
+def choose_for_conversation(project: Project, slug: str) -> None:
+    files.write_bytes(_conversation_path(project), slug.encode())
+
+
+def has_conversation(project: Project) -> bool:
+    return bool(project.session or project.stand_in_session)
+
+
+def clear(project: Project) -> None:
+    """The checkout's, and that of the conversation that is asking."""
+    _remove(_checkout_path(project))
+    _remove(_conversation_path(project))
+
+
+def end_all_of(project: Project, slug: str) -> None:
+    """So that reopening a feature does not put it back in use."""
+    with suppress(OSError), os.scandir(project.state("in-use")) as found:
+        for file in found:
+            text = read_small(file.path)
+            if text == slug or text.startswith(f"[{json.dumps(slug)},"):
+                _remove(file.path)
+
+
+def _choice_now(project: Project, slug: str, branch: str) -> _CheckoutChoice:
+    checkout = project.checkout
+    if not checkout:
+        return _CheckoutChoice(slug, branch, 0, 0, 0)
+
+    def departures() -> list[int]:
+        """A bisect's steps are none."""
+        switches = reflogs.switches(checkout)
+        times = [each.time for each in switches if each.entered != branch and not reflogs.is_commit_id(each.entered)]
+        return [len(times), max(times, default=0)]
+
+    path = project.memo_path("departures", checkout.git_dir)
+    count, last = memo.remembered(path, f"{branch} {checkout.stamp()}", departures)
+    return _CheckoutChoice(slug, branch, checkout.made_at(), count, last)
+
+
+def _is_on(project: Project, branch: str) -> bool:
+    checkout = project.checkout
+    present = project.branch()
+    if not checkout or present == branch:
+        return True
+    if not present:
+        return checkout.bisected_from() == branch
+    return branch in descent.trail_of(project, checkout, present).names
+
+
+def _checkout_path(project: Project) -> str:
+    return project.state("in-use", memo.file_name("checkout", project.root))
+
+
+def _conversation_path(project: Project) -> str:
+    return project.state("in-use", memo.file_name("conversation", project.session or project.stand_in_session))
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)

@@ -1,0 +1,162 @@
+"""Where a branch comes from, as far as this clone's reflogs and settings tell. It knows nothing of features."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from kb_recall.store import memo, reflogs
+from kb_recall.store.checkout import HEADS, Checkout
+from kb_recall.store.project import Project
+from kb_recall.store.reflogs import BranchLog, RefMove
+
+MOST_SOURCES = 20
+Names = list[str]  # of one branch: the present one, then those that it had before
+
+
+class Trail(NamedTuple):
+    names: Names
+    heirs: list[Names]  # the other branches that bore this name, until they were renamed
+    upstream: str  # the ref that it tracks or was fetched from, unless that has its own name
+    first_commit: str  # where it stood when it was made here
+    sources: list[Names]  # the branch that it was cut from, then the one that this was cut from, and so on
+    # Where the logs stop naming branches: a commit, or a branch that only its commits can place.
+    base_commit: str = ""
+    base_branch: str = ""
+
+    @property
+    def is_pull_request(self) -> bool:
+        return is_pull_request(self.names[0]) or is_pull_request(self.upstream)
+
+    @property
+    def was_begun_elsewhere(self) -> bool:
+        return self.base_branch == self.names[0]
+
+
+def trail_of(project: Project, checkout: Checkout, branch: str) -> Trail:
+    stamp = f"{reflogs.birth_stamp(checkout, branch)} {checkout.settings_stamp()}"
+    path = project.memo_path("trail", branch)
+    return Trail(*memo.remembered(path, stamp, lambda: _TrailFinder(project, checkout).trail(branch)))
+
+
+def renamed_branches(project: Project, checkout: Checkout) -> list[Names]:
+    """Git rewrites its settings at each renaming and deletion."""
+
+    def find() -> list[Names]:
+        return [log.names for log in reflogs.of_all_branches(checkout) if log.former_names]
+
+    return memo.remembered(project.memo_path("renamed"), checkout.settings_stamp(), find)
+
+
+def present_name(project: Project, checkout: Checkout, branch: str) -> str:
+    """What a branch that once had this name is called today."""
+    if reflogs.of_branch(checkout, branch).moves:
+        return branch
+    return next((names[0] for names in renamed_branches(project, checkout) if branch in names), branch)
+
+
+def branch_named_by(checkout: Checkout, revision: str) -> str:
+    """`feat/pay` for `origin/feat/pay` and the like. Empty for what cannot be a branch's name."""
+    if re.search(r"[~^:@]|^[0-9a-f]{7,64}$|^(\w+_)?HEAD$", revision):
+        return ""
+    if revision.startswith(HEADS):
+        return revision.removeprefix(HEADS)
+    name = revision.removeprefix("refs/").removeprefix("remotes/")
+    remote, _, rest = name.partition("/")
+    return rest if rest and remote in checkout.remotes() else name
+
+
+def is_pull_request(name: str) -> bool:
+    """As in `pr-1`, `pr/1`, `pull/1/head`, `mr-1` or `merge-requests/1/head`."""
+    number_after_word = r"(?:refs/|\w+/)?(?:pr|mr|pull|pull-requests?|merge-requests?)[-/_]?\d+(?:[-/](?:head|merge))?"
+    return any(map(str.isdecimal, name)) and bool(re.fullmatch(number_after_word, name, re.IGNORECASE))
+
+
+class _TrailFinder:
+    def __init__(self, project: Project, checkout: Checkout) -> None:
+        self.project = project
+        self.checkout = checkout
+        self.renamed = renamed_branches(project, checkout)
+
+    def trail(self, branch: str) -> Trail:
+        log = reflogs.of_branch(self.checkout, branch)
+        upstream = self.checkout.upstream_of(branch) or log.fetched_from
+        if upstream.removeprefix(HEADS) in log.names:
+            upstream = ""
+        first_commit = log.birth.commit if log.birth else ""
+        trail = Trail(log.names, self._heirs(log), upstream, first_commit, sources=[])
+        return self._with_sources(trail, log)
+
+    def _heirs(self, log: BranchLog) -> list[Names]:
+        if self._is_copy_of_remote(log):
+            return []  # it is the branch that bore the name, fetched again
+        return [names for names in self.renamed if log.name in names[1:] and log.name != names[0]]
+
+    def _is_copy_of_remote(self, log: BranchLog) -> bool:
+        return branch_named_by(self.checkout, log.start_point) in log.names
+
+    def _with_sources(self, trail: Trail, log: BranchLog) -> Trail:
+        while len(trail.sources) < MOST_SOURCES:
+            birth = log.birth
+            if birth is None or not log.start_point or self._is_copy_of_remote(log):
+                return trail._replace(base_branch=log.name)
+            name = self._source_name(log, birth)
+            if self.project.is_named_trunk(name):
+                return trail
+            source = self._bearer_of(name, birth) if name else None
+            if source is None:
+                return trail._replace(base_commit=birth.commit)
+            trail.sources.append(source.names)
+            if not source.moves:  # deleted, known only on a remote, or a tag
+                return trail._replace(base_commit=birth.commit)
+            log = source
+        return trail
+
+    def _source_name(self, log: BranchLog, birth: RefMove) -> str:
+        start_point = log.start_point
+        if start_point == "HEAD":
+            start_point = self._left_for(log, birth) or self._worktree_added_from(log, birth)
+        return branch_named_by(self.checkout, start_point)
+
+    def _left_for(self, log: BranchLog, birth: RefMove) -> str:
+        """What a checkout was on when it made this branch and switched to it."""
+        for checkout in [self.checkout, *self.checkout.other_worktrees()]:
+            for switch in reversed(reflogs.switches(checkout)):
+                is_at_birth = switch.commit == birth.commit and 0 <= switch.time - birth.time <= 1
+                if is_at_birth and switch.entered in log.names and not self._is_younger(switch.left, log):
+                    return switch.left
+        return ""
+
+    def _is_younger(self, branch: str, log: BranchLog) -> bool:
+        """Whether `branch` was itself cut from this one, so that leaving it was a return."""
+        return reflogs.of_branch(self.checkout, branch).start_point in log.names
+
+    def _worktree_added_from(self, log: BranchLog, birth: RefMove) -> str:
+        """`git worktree add -b` does not say where it was run. Only one worktree may have been at that commit."""
+        worktrees = [self.checkout, *self.checkout.other_worktrees()]
+        made_for_it = [each.made_at() for each in worktrees if 0 <= each.made_at() - birth.time < 2]
+        moment = min(made_for_it, default=birth.time + 1)
+        branches = set()
+        for worktree in worktrees:
+            if worktree.made_at() < moment and birth.commit in _commits_at(worktree, birth.time):
+                branches.add(reflogs.branch_at(worktree, moment))
+        branches.difference_update(log.names)
+        return branches.pop() if len(branches) == 1 else ""
+
+    def _bearer_of(self, name: str, birth: RefMove) -> BranchLog | None:
+        """The branch that had this name at `birth`. None if the name has since gone to other work."""
+        namesake = reflogs.of_branch(self.checkout, name)
+        renamed = [reflogs.of_branch(self.checkout, names[0]) for names in self.renamed if name in names[1:]]
+        for log in [*renamed, namesake]:
+            if any(move.commit == birth.commit and move.time <= birth.time for move in log.moves):
+                return log
+        if not namesake.moves or self._is_copy_of_remote(namesake) or namesake.moves[0].time < birth.time:
+            return namesake
+        return None
+
+
+def _commits_at(checkout: Checkout, second: int) -> list[str]:
+    """Those that its HEAD was on during that second."""
+    moves = reflogs.of_head(checkout)
+    before = [move.commit for move in moves if move.time < second]
+    return before[-1:] + [move.commit for move in moves if move.time == second]

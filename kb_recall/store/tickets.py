@@ -1,0 +1,51 @@
+"""Tickets in the names of branches. Only what is surely a ticket may tie two branches to one feature."""
+
+import re
+from collections.abc import Sequence
+
+_KEY = r"(?<![A-Za-z0-9])[A-Z][A-Z0-9]+-\d+(?![A-Za-z0-9])"
+_KEY_IN_LOWER_CASE = r"(?<![^/])[a-z]{2,10}-\d{3,}(?![a-z0-9])"  # as `shop-412` is, but `error-500` too
+_DATE = r"-(?:19|20)\d\d-\d"  # as in `HOTFIX-2027-01-02`
+# Written in capitals before a number, these are standards, versions, dates and errors.
+_NOT_PROJECTS = (
+    "AES ARM BASE BUGFIX CVE CWE ECMA ERR ERROR ES FIX FY GPT H1 H2 HOTFIX HTTP HTTPS IE IEEE IOS IPV ISO JDK LATIN "
+    "PART PATCH PEP PHASE PHP Q1 Q2 Q3 Q4 RC RELEASE RFC RSA SHA SPRINT STATUS STEP TLS UTF V1 V2 V3 WCAG WEEK WIP X86"
+)
+_SEPARATORS = str.maketrans("/_.#+ ", "------")
+GIVEN = "given_tickets"  # a key of the front matter: those that a person gave, though they look guessed
+
+
+def sure_keys_in(branch: str) -> list[str]:
+    """Keys such as `SHOP-412`."""
+    keys = []
+    for found in re.finditer(_KEY, branch):
+        prefix = found[0].partition("-")[0]
+        is_date = re.match(_DATE, branch[found.start() + len(prefix) :])
+        if not is_date and prefix not in _NOT_PROJECTS.split():
+            keys.append(found[0])
+    return keys
+
+
+def doubtful_keys_in(branch: str) -> list[str]:
+    """What only has a key's shape, in capitals. Release 1.0 stored these as a new feature's tickets."""
+    shaped = [key.upper() for key in re.findall(f"{_KEY}|{_KEY_IN_LOWER_CASE}", branch)]
+    return [key for key in shaped if key not in sure_keys_in(branch)]
+
+
+def looking_guessed(tickets: Sequence[str], branches: Sequence[str]) -> list[str]:
+    """Those of a feature's tickets that may have come from its first branch's name, and from no person."""
+    doubtful = doubtful_keys_in(branches[0]) if tickets and branches else []
+    return [ticket for ticket in tickets if ticket in doubtful]
+
+
+def is_named_in(branch: str, ticket: str) -> bool:
+    """A bare number is too easily a year or a version, so it counts only at the start, as in `123-fix-login`."""
+    words = hyphenated(ticket)
+    if words.strip("-").isdigit():
+        return hyphenated(branch.rpartition("/")[2]).startswith(words)
+    return words in hyphenated(branch) and any(character.isdigit() for character in ticket)
+
+
+def hyphenated(name: str) -> str:
+    """With a hyphen around each word, so that only whole words match."""
+    return f"-{name.lower().translate(_SEPARATORS).strip('-')}-"

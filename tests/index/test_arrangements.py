@@ -1,0 +1,324 @@
+"""The KB follows the work, however that is arranged in git."""
+
+import itertools
+import shutil
+
+import pytest
+from support.person import Person
+
+WARNING = "Refunds round twice"
+NUMBERS = itertools.count()
+
+
+def work_of(person, **options):
+    """The KB in use, then those that it inherits from."""
+    used = person.json("use", **options)
+    return [used["kb"], *used["work"]["ancestors"]]
+
+
+def saved_to(person, **options):
+    receipt = person.recall("save", f"[idea] Number {next(NUMBERS)}", **options)
+    return receipt.split()[3].removesuffix(".")
+
+
+def begin(person, branch):
+    """A feature with a commit and a KB."""
+    person.git("switch", "-qc", branch)
+    person.commit(branch)
+    person.recall("init")
+
+
+def add_worktree(person, name):
+    """As Claude Code does: from a commit, whatever branch the conversation is on."""
+    folder = person.project / ".claude/worktrees" / name
+    commit = person.git("rev-parse", "main")
+    person.git("worktree", "add", "-q", "-b", f"worktree-{name}", folder, f"{commit}^{{commit}}")
+    return folder
+
+
+def call(person, server, tool, session, cwd=None, env=None, **arguments):
+    """A tool call as a host makes it: the hook first."""
+    fields = {"tool_name": f"mcp__recall__{tool}", "tool_input": arguments, "tool_use_id": "toolu_1"}
+    person.hook("PreToolUse", session, cwd=cwd, env=env, **fields)
+    return server.call(tool, _meta={"claudecode/toolUseId": "toolu_1"}, **arguments)
+
+
+@pytest.fixture
+def pay(ana):
+    """Ana on feat/pay, which has two commits and a warning."""
+    ana.write(".git/info/exclude", ".claude\n")
+    ana.commit("One")
+    ana.commit("Two")
+    ana.save(f"[gotcha] {WARNING}")
+    return ana
+
+
+def teammate(person, tmp_path):
+    """Bo, with a fresh clone and a copy of the KB."""
+    bo = Person(tmp_path / "bo", "Bo", clone_of=person.project).register()
+    shutil.copytree(person.kb, bo.kb, ignore=shutil.ignore_patterns(".git"))
+    return bo
+
+
+# Stacks
+
+
+def test_a_stack_has_its_own_kb_and_records_its_parent(pay):
+    assert work_of(pay.switch("feat/cards")) == [None, "pay"]
+    assert saved_to(pay) == "shop/cards"
+    assert "parent: pay\n" in (pay.kb / "cards/README.md").read_text()
+    assert work_of(pay.switch("feat/no-kb").switch("feat/top")) == [None, "cards", "pay"]
+    assert "cut from feat/cards, so it inherits from cards" in pay.recall("explain")
+    assert work_of(pay.switch("feat/pay")) == ["pay"]
+
+
+def test_a_branch_from_the_trunk_inherits_nothing_even_after_taking_a_feature_in(pay):
+    pay.git("switch", "-qc", "feat/search", "main")
+    pay.git("merge", "-q", "feat/pay")
+    assert work_of(pay) == [None]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "git switch -q feat/pay && git commit -q --allow-empty -m More",
+        "git switch -q feat/pay && git commit -q --amend --allow-empty -m Reworded",
+        "git branch -m feat/pay feat/billing",
+        "git switch -q main && git commit -q --allow-empty -m Squashed && git branch -qD feat/pay"
+        " && git rebase -q --onto main feat/cards~1 feat/cards",
+    ],
+    ids=["moved on", "rewritten", "renamed", "squashed and deleted"],
+)
+def test_a_parent_is_found_whatever_has_become_of_its_branch(pay, change):
+    pay.switch("feat/cards").commit()
+    pay.run("sh", "-c", change)
+    assert work_of(pay.switch("feat/cards")) == [None, "pay"]
+
+
+def test_a_parent_needs_no_commits_and_may_get_its_kb_later(ana):
+    ana.switch("feat/cards").recall("init")
+    ana.switch("feat/pay").recall("init")
+    assert work_of(ana) == ["pay"]
+    assert work_of(ana.switch("feat/cards")) == ["cards", "pay"]
+    saved_to(ana)
+    assert "parent: pay\n" in (ana.kb / "cards/README.md").read_text()
+
+
+def test_a_branch_cut_from_a_commit_or_with_a_worktree_has_a_parent(pay):
+    pay.git("worktree", "add", "-qb", "feat/cards", pay.home / "cards")
+    assert work_of(pay, cwd=pay.home / "cards") == [None, "pay"]
+    pay.git("switch", "-qc", "feat/early", "feat/pay~1")
+    assert work_of(pay) == [None, "pay"]
+
+
+def test_a_teammates_stack_is_read_from_remote_branches_and_a_child_is_never_the_parent(pay, tmp_path):
+    pay.switch("feat/cards").commit()
+    pay.git("switch", "-qc", "feat/base", "main")
+    pay.commit("Base")
+    begin(pay, "feat/top")
+    pay.git("switch", "-qc", "feat/forked", "main")
+    pay.commit("Forked")
+    begin(pay, "feat/fork-top")
+    pay.switch("feat/forked").commit("Moved on")
+    bo = teammate(pay, tmp_path)
+    for branch, expected in {"feat/cards": [None, "pay"], "feat/base": [None], "feat/forked": [None]}.items():
+        bo.git("switch", "-q", branch)
+        assert work_of(bo) == expected
+
+
+# The same work under another name
+
+
+def test_a_features_own_commits_use_its_kb_and_not_its_childs(pay):
+    begin(pay, "feat/cards")
+    pay.switch("feat/pay").commit("Moved on")
+    expected = {"feat/pay~1": ["pay"], "feat/pay~2": ["pay"], "feat/cards": ["cards", "pay"], "main": ["_project"]}
+    for commit, work in expected.items():
+        pay.git("switch", "-q", "--detach", commit)
+        assert work_of(pay) == work
+
+
+def test_commits_on_top_of_a_bookmark_use_its_kb_as_under_jj(pay):
+    pay.git("switch", "-q", "--detach")
+    pay.commit("Not on any branch yet")
+    assert saved_to(pay) == "shop/pay"
+    pay.git("update-ref", "refs/heads/feat/cards", "HEAD")
+    assert saved_to(pay) == "shop/cards"
+
+
+def test_a_bisect_keeps_the_work_that_it_began_on(pay):
+    pay.git("bisect", "start", "HEAD", "main")
+    pay.git("checkout", "-q", "--detach", "main")
+    assert "the bisect began on feat/pay" in pay.hook("SessionStart").notice
+    assert saved_to(pay) == "shop/pay"
+
+
+def test_a_pull_request_and_a_tracking_branch_use_the_features_kb(pay, tmp_path):
+    pay.git("update-ref", "refs/pull/1/head", "HEAD")
+    begin(pay, "feat/cards")
+    bo = teammate(pay, tmp_path)
+    for name in ("pr-1", "review"):
+        bo.git("fetch", "-q", "origin", f"pull/1/head:{name}")
+        bo.switch(name).commit("A reviewer's fix")
+        assert work_of(bo) == ["pay"]
+    assert "has no KB" not in bo.opening()
+    bo.git("switch", "-qc", "mine", "--track", "origin/feat/pay")
+    assert saved_to(bo) == "shop/pay"
+    bo.recall("init", "Mine")
+    assert work_of(bo) == ["mine", "pay"]
+
+
+def test_a_trial_merge_uses_the_kb_of_what_is_merged(pay):
+    pay.git("switch", "-q", "--detach", "main")
+    pay.git("merge", "-q", "--no-ff", "--no-edit", "feat/pay")
+    assert work_of(pay) == ["pay"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({"GITHUB_HEAD_REF": "feat/pay", "GITHUB_REF": "refs/pull/1/merge", "GITHUB_REPOSITORY": "acme/shop"}, "pay"),
+        ({"CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "feat/pay"}, "pay"),
+        ({"SYSTEM_PULLREQUEST_SOURCEBRANCH": "refs/heads/feat/pay"}, "pay"),
+        ({"GIT_BRANCH": "origin/feat/pay", "JENKINS_URL": "x"}, "pay"),
+        ({"GIT_BRANCH": "origin/feat/pay"}, "_project"),
+        ({"GITHUB_HEAD_REF": "main"}, "_project"),
+        ({"CI_COMMIT_REF_NAME": "v1", "CI_COMMIT_TAG": "v1"}, "_project"),
+        ({"GITHUB_HEAD_REF": "feat/pay", "GITHUB_REPOSITORY": "acme/tools"}, "_project"),
+        ({"GITHUB_HEAD_REF": "feat/pay", "GITHUB_WORKSPACE": "/elsewhere"}, "_project"),
+    ],
+)
+def test_ci_names_the_branch_of_its_own_repository(pay, variables, expected):
+    pay.git("remote", "add", "origin", "https://example.com/acme/shop.git")
+    pay.git("switch", "-q", "--detach", "main")
+    assert work_of(pay, env=variables) == [expected]
+
+
+def test_a_server_that_lacks_the_variables_of_ci_gets_them_from_the_hook(pay, server):
+    pay.git("switch", "-q", "--detach", "main")
+    job = {"GITHUB_HEAD_REF": "feat/search"}
+    assert "shop/search" in call(pay, server, "save_memory", "one", env=job, content="[bug] From CI")
+    assert "branches: [feat/search]" in (pay.kb / "search/README.md").read_text()
+
+
+# Agents' worktrees
+
+
+def test_a_subagents_worktree_is_its_parents_work_even_after_the_parent_moves_on(pay, server):
+    sibling = pay.home / "sibling"
+    pay.switch("main").git("worktree", "add", "-q", sibling, "feat/pay")
+    pay.opening("one", cwd=sibling)
+    folder = add_worktree(pay, "agent-a9820bb6")
+    assert WARNING in pay.hook("SubagentStart", cwd=folder, agent_id="a9820bb6").context
+    pay.git("switch", "-qc", "feat/other", cwd=sibling)
+    assert "shop/pay" in call(pay, server, "save_memory", "one", cwd=folder, content="[bug] Found")
+    assert work_of(pay, cwd=folder) == ["pay"]
+    pay.git("switch", "-qc", "fix/found", cwd=folder)
+    assert work_of(pay, cwd=folder) == [None, "pay"]
+
+
+@pytest.mark.parametrize("name", ["agent-a9820bb6", "velvet-imagining-allen"])
+def test_an_unnamed_worktree_is_the_work_of_the_checkout_that_it_was_made_in(ana, name):
+    folder = add_worktree(ana, name)
+    ana.switch("main")
+    assert saved_to(ana, cwd=folder) == "shop/pay"
+    assert "branches: [feat/pay]" in (ana.kb / "pay/README.md").read_text()
+    assert work_of(ana, cwd=add_worktree(ana, "agent-b1234567")) == ["_project"]
+
+
+def test_a_named_worktree_from_the_trunk_is_new_work_which_a_visit_does_not_change(pay):
+    folder = add_worktree(pay, "fix-billing-page")
+    pay.opening("visitor")
+    assert WARNING not in pay.opening("visitor", cwd=folder)
+    assert saved_to(pay, cwd=folder) == "shop/fix-billing-page"
+
+
+# A chosen feature
+
+
+def test_use_holds_for_its_checkout_until_it_is_cleared_left_or_finished(pay):
+    pay.switch("main").git("worktree", "add", "-qb", "develop", pay.home / "other")
+    for end in ("recall use --clear", "git switch -q feat/pay && git switch -q main", "recall finish --yes"):
+        pay.recall("use", "pay")
+        pay.commit()
+        assert "shop/pay" in (status := pay.hook("SessionStart", end).notice)
+        assert "recall use" in status
+        assert work_of(pay, cwd=pay.home / "other") == ["_project"]
+        pay.run("sh", "-c", end)
+        assert work_of(pay) == ["_project"]
+    assert "Reopen it" in pay.refusal("use", "pay")
+    pay.recall("finish", "pay", "--reopen", "--yes")
+    assert work_of(pay) == ["_project"]
+
+
+def test_two_conversations_on_a_trunk_each_have_their_feature(pay, server):
+    pay.switch("main").opening("one")
+    assert "This conversation now uses it" in call(pay, server, "init_feature", "one", name="Search")
+    link = {"slug": "pay", "field": "branch", "value": "main", "append": True}
+    assert "This conversation uses shop/pay" in call(pay, server, "update_feature_index", "two", **link)
+    for session, slug in {"one": "search", "two": "pay", "three": "_project"}.items():
+        assert f"shop/{slug}" in call(pay, server, "save_memory", session, content=f"[gotcha] From {session}")
+        assert work_of(pay, env={"CLAUDE_CODE_SESSION_ID": session}) == [slug]
+    compacted = pay.hook("SessionStart", "one", source="compact")
+    assert "From one" in compacted.context
+    assert "From two" not in compacted.context
+    assert "chosen for this conversation" in compacted.notice
+    assert "From one" in pay.hook("SubagentStart", "one", cwd=add_worktree(pay, "agent-a1b2c3d4"), agent_id="a").context
+    assert "branches: [feat/pay]" in (pay.kb / "pay/README.md").read_text()
+
+
+def test_with_no_hook_a_server_keeps_its_own_feature_on_a_trunk(ana, server):
+    ana.switch("main")
+    server.call("init_feature", name="Search")
+    assert "shop/search" in server.call("save_memory", content="[bug] One")
+    assert work_of(ana) == ["_project"]
+    assert "recall use search" in ana.refusal("link", "search")
+
+
+# Different work
+
+
+@pytest.mark.parametrize("name", ["fix/error-500-{}", "hotfix-2027-{}", "fix/UTF-8-{}", "OPS-2027-01-02-{}"])
+def test_what_only_looks_like_a_ticket_is_offered(ana, name):
+    ana.switch(name.format("checkout")).recall("init", "Checkout")
+    ana.switch("main").switch(name.format("avatar"))
+    assert "link it to checkout, which may be the same work" in ana.opening()
+    assert saved_to(ana).endswith("avatar")
+
+
+def test_a_ticket_that_release_1_guessed_does_not_decide_and_one_that_a_person_gave_does(ana):
+    ana.write(ana.kb / "old/README.md", "---\nbranches: [fix/error-500-checkout]\ntickets: [ERROR-500]\n---\n")
+    assert work_of(ana.switch("main").switch("fix/error-500-avatar")) == [None]
+    ana.switch("main").switch("feat/shop-412-cards").recall("init", "Cards", "--ticket", "SHOP-412")
+    assert work_of(ana.switch("main").switch("fix/shop-412-typo")) == ["cards"]
+
+
+@pytest.mark.parametrize("how", [[], ["--abandoned"]])
+def test_a_name_used_again_after_a_finish_is_new_work_and_old_commits_revive_nothing(pay, how):
+    pay.save("[handoff] Half done")
+    pay.recall("finish", *how, "--yes")
+    pay.git("switch", "-q", "--detach", "HEAD~1")
+    assert work_of(pay) == ["_project"]
+    pay.git("switch", "-qC", "feat/pay", "main")
+    assert "Half done" not in pay.opening()
+    assert "(new KB)" in pay.recall("save", "[gotcha] The second time")
+    assert "The second time" in pay.opening()
+
+
+def test_a_name_used_again_after_a_renaming_is_new_work(pay):
+    pay.git("branch", "-m", "feat/billing")
+    pay.git("switch", "-qc", "feat/pay", "main")
+    assert work_of(pay) == [None]
+    second = saved_to(pay).removeprefix("shop/")
+    assert work_of(pay) == [second]
+    assert work_of(pay.switch("feat/billing")) == ["pay"]
+
+
+@pytest.mark.parametrize("place", ["feat/pay", "--detach", "-c feat/cards", "-c pr-1"])
+def test_git_is_not_asked_at_each_event(pay, place):
+    pay.git("switch", "-q", *place.split())
+    pay.opening("one")
+    pay.write_script(pay.home / "bin/git", f"echo $* >> {pay.home}/asked")
+    spying = {"PATH": f"{pay.home}/bin:{pay.env['PATH']}"}
+    assert pay.prompt(env=spying) == {}
+    assert not (pay.home / "asked").exists()
