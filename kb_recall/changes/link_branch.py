@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -12,6 +13,8 @@ from kb_recall.changes.plans import Edit, Plan, combined
 from kb_recall.errors import RefusedError
 from kb_recall.index import branch_features, lookup, which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.records import Feature
+from kb_recall.index.work import Basis
 from kb_recall.store import front_matter
 from kb_recall.store.project import STANDING_KBS
 
@@ -45,45 +48,55 @@ def plan_link(index: Index, typed_slug: str) -> BranchLink:
 def plan_taking(index: Index, branch: str, slug: str) -> Plan:
     """What else changes when a feature comes to list a branch. One that has ended keeps the name, as its history."""
     project = index.project
-    heirs = branch_features.heirs_of(project, branch)
-    edits = []
+    former_bearers = [names[0] for names in branch_features.former_bearers(project, branch)]
+    plans = [_plan_noting(index, slug, [branch])]
     for feature in index.features.with_branch(branch):
         if feature.slug != slug and feature.is_active:
-            renamed = [names[0] for names in heirs if branch_features.by_any_name(index, names) == feature]
+            renamed = [name for name in former_bearers if branch_features.of_branch(index, name) == feature]
             kept = [each for each in dict.fromkeys([*feature.branches, *renamed]) if each != branch]
-            edits.append(kb_files.field_edit(project, feature.slug, "branches", kept))
-    return Plan(edits, bookkeeping=[partial(branch_features.set_apart, project, slug, heirs)])
+            plans.append(Plan([kb_files.field_edit(project, feature.slug, "branches", kept)]))
+            plans.append(_plan_noting(index, feature.slug, renamed))
+    return combined(plans)
+
+
+def _plan_noting(index: Index, slug: str, branches: list[str]) -> Plan:
+    return Plan(bookkeeping=[partial(branch_features.note_as_listed, index.project, slug, each) for each in branches])
 
 
 def plan_renames(index: Index, branches: Iterable[str]) -> Plan:
     """Only this clone's reflog knows that a branch was renamed, or what it was cut from. Teammates need both."""
-    lacking: dict[str, dict[str, str | list[str]]] = {}
-    for slug, new_names in which_kb.unlisted_renames(index, branches).items():
-        lacking[slug] = {"branches": new_names}
+    renames = which_kb.unlisted_renames(index, branches)
     work = which_kb.checkout_work(index)
     feature = index.feature(work.slug)
-    if feature and work.parent and not feature.parent:
-        lacking.setdefault(work.slug, {})["parent"] = work.parent
-    edits = []
-    for slug, fields in lacking.items():
+    parents = {work.slug: work.parent} if feature and work.parent and not feature.parent else {}
+    if feature and work.rests_on(Basis.NAMED) and _is_ours_to_list(index, feature):
+        renames.setdefault(work.slug, []).append(work.branch)
+    plans = []
+    for slug in sorted({*renames, *parents}):
         with suppress(RefusedError):  # a README that needs a person must not stop a save or a sync
-            edits.append(_with_fields_added(index, slug, fields))
-    return Plan(edits)
+            plans.append(_plan_additions(index, slug, renames.get(slug, []), parents.get(slug, "")))
+    return combined(plans)
 
 
-def _with_fields_added(index: Index, slug: str, fields: dict[str, str | list[str]]) -> Edit:
+def _is_ours_to_list(index: Index, feature: Feature) -> bool:
+    """A README that was typed by hand, with no list of branches, is left so."""
+    return feature.has_branch_list or not os.path.exists(index.project.readme_path(feature.slug))
+
+
+def _plan_additions(index: Index, slug: str, new_names: list[str], parent: str) -> Plan:
     file = kb_files.readme_file(index.project, slug)
     text = file.text
-    for key, value in fields.items():
-        if isinstance(value, list):
-            value = list(dict.fromkeys(front_matter.parse(text).items(key) + value))
-        text = front_matter.with_field_in_force(text, key, value)
-    return Edit(slug, file, text)
+    if new_names:
+        listed = front_matter.parse(text).items("branches")
+        text = front_matter.with_field_in_force(text, "branches", [*dict.fromkeys(listed + new_names)])
+    if parent:
+        text = front_matter.with_field(text, "parent", parent)
+    return _plan_noting(index, slug, new_names)._replace(edits=[Edit(slug, file, text)])
 
 
 def check_linkable(index: Index, branch: str, slug: str) -> None:
     if index.project.is_named_trunk(branch):
         raise RefusedError(f"{branch} is a trunk branch. Name a feature branch, or run `recall use {slug}`.")
-    owner = which_kb.listing(index, branch)
-    if owner and owner.slug != slug and which_kb.work_of_branch(index, branch).slug == owner.slug:
+    owner = branch_features.of_branch(index, branch)
+    if owner and owner.slug != slug and owner.is_active and branch in owner.branches:
         raise RefusedError(f"{branch} already has the KB {owner.slug}. Use that, or first move it with `recall link`.")

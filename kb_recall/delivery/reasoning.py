@@ -16,6 +16,7 @@ _CLAUSES = {
     Basis.LISTED: "the README of {detail} lists {branch}",
     Basis.RENAMED: "{branch} was called {detail}, which the README lists",
     Basis.TICKET: "the name {branch} has the ticket {detail}",
+    Basis.NAMED: "{detail} is named as {branch} is, and has no other branch",
     Basis.TRUNK: "{branch} is a trunk",
     Basis.NO_BRANCH: "no branch is checked out, and no one feature has this commit as its own",
     Basis.NEW: "no feature lists {branch}, so it is new work",
@@ -23,7 +24,7 @@ _CLAUSES = {
     Basis.PARENT: "its README gives the parent {detail}",
     Basis.CUT_FROM: "it was cut from {branch}, so it inherits from {detail}",
 }
-_NEED_NO_TELLING = (Basis.LISTED, Basis.RENAMED, Basis.TRUNK, Basis.NEW)  # the KB is the branch's own
+_NEED_NO_TELLING = (Basis.LISTED, Basis.RENAMED, Basis.NAMED, Basis.TRUNK, Basis.NEW)  # the KB is the branch's own
 
 
 def clause(reason: Reason) -> str:

@@ -21,38 +21,51 @@ def listing(index: IndexReader, branch: str) -> Feature | None:
     return None
 
 
-def by_any_name(index: IndexReader, names: Names) -> Feature | None:
-    """The one that lists a branch under its present name, or else under a former one. An active one comes first."""
-    present, *former = names
-    found = [feature] if (feature := listing(index, present)) else []
-    for name in former:
-        if (feature := listing(index, name)) and not _is_apart(index.project, feature.slug, names):
-            found.append(feature)
+def of_branch(index: IndexReader, branch: str) -> Feature | None:
+    """The one that lists it under its present name, or else under a former one. An active one comes first."""
+    project = index.project
+    if not (branch and project.checkout):
+        return listing(index, branch)
+    return of_trail(index, descent.trail_of(project, project.checkout, branch))
+
+
+def of_trail(index: IndexReader, trail: descent.Trail) -> Feature | None:
+    found = [
+        feature
+        for name in trail.names
+        for feature in index.features.with_branch(name)
+        if feature.slug not in STANDING_KBS and _means(index.project, feature, name, trail)
+    ]
     return min(found, key=lambda each: not each.is_active, default=None)
 
 
-def of_local_branch(index: IndexReader, trail: descent.Trail) -> Feature | None:
-    """As `by_any_name`, unless the feature has gone with an earlier branch of this name, which was renamed."""
-    feature = by_any_name(index, trail.names)
-    for heir in trail.heirs:
-        if feature and by_any_name(index, heir) == feature and not _is_apart(index.project, feature.slug, heir):
-            return None
-    return feature
+def _means(project: Project, feature: Feature, name: str, trail: descent.Trail) -> bool:
+    """Several branches may have borne one name. A README means the first that had it once it was listed."""
+    earlier_bearers = trail.earlier_bearers[name]
+    if not earlier_bearers and len(trail.names) == 1:
+        return True
+    marked = marks.read(project, _APART)
+
+    def is_apart(names: Names) -> bool:
+        return any(_apart_mark(feature.slug, name, names[start:]) in marked for start in range(len(names)))
+
+    return not is_apart(trail.names) and all(map(is_apart, earlier_bearers))
 
 
-def heirs_of(project: Project, branch: str) -> list[Names]:
-    """The other branches that bore this name, until they were renamed."""
-    return descent.trail_of(project, project.checkout, branch).heirs if project.checkout else []
+def former_bearers(project: Project, name: str) -> list[Names]:
+    """The branches that had this name, and now have another."""
+    renamed = descent.renamed_branches(project, project.checkout) if project.checkout else []
+    return [names for names in renamed if name in names[1:] and name != names[0]]
 
 
-def set_apart(project: Project, slug: str, heirs: list[Names]) -> None:
+def note_as_listed(project: Project, slug: str, name: str) -> None:
     """Once a feature lists a name, the branches that bore that name before must not be taken for its own."""
-    for names in heirs:
-        marks.add(project, _APART, f"{slug} {names[0]}")
+    for names in former_bearers(project, name):
+        marks.add(project, _APART, _apart_mark(slug, name, names))
 
 
-def _is_apart(project: Project, slug: str, names: Names) -> bool:
-    return not marks.read(project, _APART).isdisjoint(f"{slug} {name}" for name in names)
+def _apart_mark(slug: str, name: str, bearer: Names) -> str:
+    return " ".join([slug, name, *bearer])
 
 
 def unlisted_renames(index: IndexReader, branches: Iterable[str]) -> dict[str, list[str]]:
@@ -64,7 +77,7 @@ def unlisted_renames(index: IndexReader, branches: Iterable[str]) -> dict[str, l
             continue
         if not reflogs.of_branch(project.checkout, branch).former_names:
             continue
-        feature = of_local_branch(index, descent.trail_of(project, project.checkout, branch))
+        feature = of_branch(index, branch)
         if feature and feature.is_active and branch not in feature.branches:
             renames.setdefault(feature.slug, []).append(branch)
     return renames
@@ -80,10 +93,24 @@ def by_sure_ticket(index: IndexReader, branch: str) -> tuple[Feature, str] | Non
     return found[0] if len({feature.slug for feature, _ in found}) == 1 else None
 
 
+def made_for(index: IndexReader, branch: str) -> Feature | None:
+    """A KB that was made ahead of its branch, or by hand, under the branch's name. One in use on a trunk is not."""
+    found = _namesakes(index, branch)
+    if len(found) != 1 or (found[0].has_branch_list and index.counts.current_notes_in(found[0].slug)):
+        return None
+    return found[0]
+
+
+def _namesakes(index: IndexReader, branch: str) -> list[Feature]:
+    """The features that list no branch, and whose slug is the last part of this one's name."""
+    last_part = tickets.hyphenated(branch.rpartition("/")[2])
+    slugs = [slug for slug in index.features.slugs_without_branches() if tickets.hyphenated(slug) == last_part]
+    return [feature for slug in slugs if slug not in STANDING_KBS and (feature := index.feature(slug))]
+
+
 def guessed_from_name(index: IndexReader, branch: str) -> str:
     """The slug of the one active feature that is named as the branch is, or that shares what may be a ticket."""
-    last_part = tickets.hyphenated(branch.rpartition("/")[2])
-    slugs = {slug for slug in index.features.active_without_branches() if tickets.hyphenated(slug) == last_part}
+    slugs = {feature.slug for feature in _namesakes(index, branch) if feature.is_active}
     slugs.update(feature.slug for feature, _ in _with_ticket_in(index, branch))
     for key in tickets.doubtful_keys_in(branch):
         for feature in index.features.active_with_branch_holding(key.rpartition("-")[2]):

@@ -38,19 +38,23 @@ class BranchWork:
         if self._is_trunk(branch):
             return on_trunk(Reason(Basis.TRUNK, branch))
         trail = self._trail(branch)
-        feature = branch_features.of_local_branch(self.index, trail)
+        feature = branch_features.of_trail(self.index, trail)
         if feature and feature.is_active:
             return self._listed(feature, trail)
         if work := self._under_another_name(trail):
             return work
         if found := branch_features.by_sure_ticket(self.index, branch):
             return self._on(found[0], Reason(Basis.TICKET, branch, found[1]))
+        feature = feature or branch_features.made_for(self.index, branch)
+        if feature and feature.is_active:
+            return self._on(feature, Reason(Basis.NAMED, branch, feature.slug))
         return self._new(trail, ended=feature)
+
+    def of_branch_or_commit(self, place: str) -> Work:
+        return self.of_commit(place) if reflogs.is_commit_id(place) else self.of_branch(place)
 
     def of_old_commits(self, branch: str) -> Work:
         """A look at a branch's commits, which neither revives a feature that has ended nor begins another."""
-        if reflogs.is_commit_id(branch):
-            return self.of_commit(branch)
         work = self.of_branch(branch)
         return on_trunk(work.reason) if work.ended else work
 
@@ -64,7 +68,7 @@ class BranchWork:
         if not errand.slug and not errand.branch:
             return None
         if not errand.slug:
-            return self.of_old_commits(descent.present_name(self.project, self.checkout, errand.branch))
+            return self.of_branch(descent.present_name(self.project, self.checkout, errand.branch))
         feature = self.index.feature(errand.slug)
         if not feature or not feature.is_active or errand.slug == PROJECT_KB:
             return on_trunk(Reason(Basis.TRUNK))
@@ -82,13 +86,13 @@ class BranchWork:
             source = self._owner(self._search().of_commit(trail.base_commit, trail.names))
         else:
             return None
-        return self.of_old_commits(source) if source else None
+        return self.of_branch(source) if source else None
 
     def _is_trunk(self, branch: str) -> bool:
         """A clone of someone's checkout takes whatever branch they were on for the default, so a README comes first."""
         if self.project.is_named_trunk(branch):
             return True
-        return branch == self.project.remote_default() and not self._active_feature([branch])
+        return branch == self.project.remote_default() and not self._active_feature(branch)
 
     def _on(self, feature: Feature, reason: Reason) -> Work:
         work = Work(feature.slug, reason.branch, (reason,), ancestors_of(self.index, feature))
@@ -112,7 +116,7 @@ class BranchWork:
 
     def _under_another_name(self, trail: Trail) -> Work | None:
         tracked = trail.upstream.removeprefix(HEADS)
-        if tracked and (feature := self._active_feature([tracked])):
+        if tracked and (feature := self._active_feature(tracked)):
             return self._on(feature, Reason(Basis.LISTED, tracked, feature.slug)).because(Reason(Basis.TRACKS, tracked))
         if not (trail.is_pull_request and trail.first_commit):
             return None
@@ -120,7 +124,7 @@ class BranchWork:
         owner = self._owner(owners)
         if not owner or owners.is_on_top:
             return None
-        if self._trail(owner).is_pull_request and not self._active_feature([owner]):
+        if self._trail(owner).is_pull_request and not self._active_feature(owner):
             return None  # each of the two would stand for the other
         return self.of_old_commits(owner).because(Reason(Basis.COMMITS, owner))
 
@@ -147,20 +151,20 @@ class BranchWork:
     def _source_in_logs(self, trail: Trail) -> _Source | None:
         """A branch that has no KB is passed over, for the one that it was cut from."""
         for names in trail.sources:
-            if feature := self._feature_of_source(names) or self._feature_of_errand(names):
+            if feature := self._feature_of_source(names[0]) or self._feature_of_errand(names):
                 return _Source(feature, names[0])
         if feature := self._feature_of_errand(trail.names[1:]):
             return _Source(feature, trail.names[-1])
         return None
 
-    def _feature_of_source(self, names: descent.Names) -> Feature | None:
-        if self._is_trunk(names[0]):
+    def _feature_of_source(self, branch: str) -> Feature | None:
+        if self._is_trunk(branch):
             return None
-        if feature := self._active_feature(names):
+        if feature := self._active_feature(branch):
             return feature
-        if found := branch_features.by_sure_ticket(self.index, names[0]):
+        if found := branch_features.by_sure_ticket(self.index, branch):
             return found[0]
-        return self._active_feature([self._trail(names[0]).upstream.removeprefix(HEADS)])
+        return self._active_feature(self._trail(branch).upstream.removeprefix(HEADS))
 
     def _feature_of_errand(self, names: descent.Names) -> Feature | None:
         """An agent may cut a real branch from its worktree's, or give that one a real name."""
@@ -169,7 +173,7 @@ class BranchWork:
         errand = scratch.errand_of(self.project, self.checkout)
         if not errand or errand.slug == PROJECT_KB:
             return None
-        return self.index.feature(errand.slug) or self._active_feature([errand.branch])
+        return self.index.feature(errand.slug) or self._active_feature(errand.branch)
 
     def _source_by_commits(self, trail: Trail) -> _Source | None:
         besides = [name for names in (trail.names, *trail.sources) for name in names]
@@ -180,7 +184,7 @@ class BranchWork:
         else:
             return None
         branch = self._owner(owners)
-        feature = self._feature_of_source(self._trail(branch).names) if branch else None
+        feature = self._feature_of_source(branch) if branch else None
         if feature is None:
             return None
         # Two branches that have both gone on from one commit look alike, whichever was cut from the other.
@@ -188,7 +192,7 @@ class BranchWork:
 
     def _owner(self, owners: Owners) -> str:
         """The one branch that a commit is the work of, never one that is stacked on it. Empty if that is unclear."""
-        features = {name: branch_features.listing(self.index, name) for name in owners.branches}
+        features = {name: branch_features.of_branch(self.index, name) for name in owners.branches}
         slugs = {feature.slug for feature in features.values() if feature}
         stacked = {
             name for name, each in features.items() if each and slugs.intersection(ancestors_of(self.index, each))
@@ -199,8 +203,8 @@ class BranchWork:
         candidates = list(by_slug.values()) or names
         return candidates[0] if len(candidates) == 1 else ""
 
-    def _active_feature(self, names: descent.Names) -> Feature | None:
-        feature = branch_features.by_any_name(self.index, names) if names[0] else None
+    def _active_feature(self, branch: str) -> Feature | None:
+        feature = branch_features.of_branch(self.index, branch)
         return feature if feature and feature.is_active else None
 
     def _trail(self, branch: str) -> Trail:

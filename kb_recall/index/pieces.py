@@ -51,6 +51,7 @@ class FeatureRow(NamedTuple):
     branches: str  # one a line, as are tickets
     tickets: str
     guessed_tickets: str
+    has_branch_list: bool
     conflicts: int
     parent: str
     merged_as: str  # commits, one a line, as are pull requests
@@ -117,6 +118,7 @@ def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
         branches="\n".join(_listed(document, "branches", "branch")),
         tickets="\n".join(_listed(document, "tickets", "ticket")),
         guessed_tickets="\n".join(_guessed_tickets(document)),
+        has_branch_list="branches" in document.matter.fields,
         conflicts=text.count(readme.CONFLICT_MARK),
         parent=_one_line(document.matter.text("parent")),
         merged_as="\n".join(landing.commits),

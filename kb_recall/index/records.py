@@ -198,6 +198,7 @@ class Feature(NamedTuple):
     branches: tuple[str, ...]
     tickets: tuple[str, ...]
     guessed_tickets: tuple[str, ...]  # those of them that release 1.0 may have taken from a branch's name
+    has_branch_list: bool  # even an empty one, which a README that was typed by hand may lack
     activity: str  # the time of its newest note
     conflicts: int  # rewrites of which its README holds both versions
     parent: str  # the slug of the feature that it was cut from, if any

@@ -14,7 +14,8 @@ CREATE TABLE files (
 CREATE TABLE features (
     slug TEXT PRIMARY KEY, name TEXT DEFAULT '', summary TEXT DEFAULT '', status TEXT DEFAULT 'active',
     branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0,
-    guessed_tickets TEXT DEFAULT '', parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
+    guessed_tickets TEXT DEFAULT '', has_branch_list INT DEFAULT 0,
+    parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
 ) WITHOUT ROWID;
 
 -- Notes, README items and summaries (those two have a section).

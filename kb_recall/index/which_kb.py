@@ -92,7 +92,7 @@ def _scratch_work(branches: BranchWork, branch: str) -> Work | None:
         return None
     work = _errand_work(branches, is_named) or branches.of_start(branch)
     if work is None and branch and not is_named:
-        work = branches.of_old_commits(_branch_of_host(branches.project, branches.checkout))
+        work = branches.of_branch_or_commit(_branch_of_host(branches.project, branches.checkout))
     if work is None or (is_named and work.slug in STANDING_KBS):
         return None
     return work.because(Reason(Basis.SCRATCH, branch))

@@ -21,6 +21,7 @@ class Basis(StrEnum):
     LISTED = "listed"
     RENAMED = "renamed"
     TICKET = "ticket"
+    NAMED = "named"  # a KB was made for it, under its name
     # It has none.
     TRUNK = "trunk"
     NO_BRANCH = "no branch"
@@ -53,6 +54,9 @@ class Work(NamedTuple):
     @property
     def parent(self) -> str:
         return self.ancestors[0] if self.ancestors else ""
+
+    def rests_on(self, basis: Basis) -> bool:
+        return any(reason.basis is basis for reason in self.reasons)
 
     def because(self, reason: Reason) -> "Work":
         return self._replace(reasons=(reason, *self.reasons))

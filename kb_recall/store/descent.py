@@ -16,7 +16,7 @@ Names = list[str]  # of one branch: the present one, then those that it had befo
 
 class Trail(NamedTuple):
     names: Names
-    heirs: list[Names]  # the other branches that bore this name, until they were renamed
+    earlier_bearers: dict[str, list[Names]]  # by each of its names, the other branches that had it first
     upstream: str  # the ref that it tracks or was fetched from, unless that has its own name
     first_commit: str  # where it stood when it was made here
     sources: list[Names]  # the branch that it was cut from, then the one that this was cut from, and so on
@@ -83,14 +83,19 @@ class _TrailFinder:
         upstream = self.checkout.upstream_of(branch) or log.fetched_from
         if upstream.removeprefix(HEADS) in log.names:
             upstream = ""
+        earlier_bearers = {name: self._earlier_bearers(log, name) for name in log.names}
         first_commit = log.birth.commit if log.birth else ""
-        trail = Trail(log.names, self._heirs(log), upstream, first_commit, sources=[])
+        trail = Trail(log.names, earlier_bearers, upstream, first_commit, sources=[])
         return self._with_sources(trail, log)
 
-    def _heirs(self, log: BranchLog) -> list[Names]:
-        if self._is_copy_of_remote(log):
-            return []  # it is the branch that bore the name, fetched again
-        return [names for names in self.renamed if log.name in names[1:] and log.name != names[0]]
+    def _earlier_bearers(self, log: BranchLog, name: str) -> list[Names]:
+        if branch_named_by(self.checkout, log.start_point) == name:
+            return []  # it is the very branch that bore the name, fetched again
+        others = [other for other in self._former_bearers(name) if other.name != log.name]
+        return [other.names for other in others if other.first_gave_up(name) < log.first_gave_up(name)]
+
+    def _former_bearers(self, name: str) -> list[BranchLog]:
+        return [reflogs.of_branch(self.checkout, names[0]) for names in self.renamed if name in names[1:]]
 
     def _is_copy_of_remote(self, log: BranchLog) -> bool:
         return branch_named_by(self.checkout, log.start_point) in log.names
@@ -121,15 +126,15 @@ class _TrailFinder:
     def _left_for(self, log: BranchLog, birth: RefMove) -> str:
         """What a checkout was on when it made this branch and switched to it."""
         for checkout in [self.checkout, *self.checkout.other_worktrees()]:
-            for switch in reversed(reflogs.switches(checkout)):
-                is_at_birth = switch.commit == birth.commit and 0 <= switch.time - birth.time <= 1
-                if is_at_birth and switch.entered in log.names and not self._is_younger(switch.left, log):
+            at_birth = [switch for switch in reflogs.switches(checkout) if 0 <= switch.time - birth.time <= 1]
+            for switch in at_birth:
+                if switch.commit != birth.commit:
+                    continue
+                if switch.entered in log.names and switch.left != switch.entered:
                     return switch.left
+                if switch.left in log.names and checkout.made_at() >= birth.time:
+                    break  # the worktree was made with it, so any later switch to it is a return
         return ""
-
-    def _is_younger(self, branch: str, log: BranchLog) -> bool:
-        """Whether `branch` was itself cut from this one, so that leaving it was a return."""
-        return reflogs.of_branch(self.checkout, branch).start_point in log.names
 
     def _worktree_added_from(self, log: BranchLog, birth: RefMove) -> str:
         """`git worktree add -b` does not say where it was run. Only one worktree may have been at that commit."""
@@ -146,8 +151,8 @@ class _TrailFinder:
     def _bearer_of(self, name: str, birth: RefMove) -> BranchLog | None:
         """The branch that had this name at `birth`. None if the name has since gone to other work."""
         namesake = reflogs.of_branch(self.checkout, name)
-        renamed = [reflogs.of_branch(self.checkout, names[0]) for names in self.renamed if name in names[1:]]
-        for log in [*renamed, namesake]:
+        bearers = [log for log in self._former_bearers(name) if log.last_gave_up(name) >= birth.time]
+        for log in [*sorted(bearers, key=lambda log: log.last_gave_up(name)), namesake]:
             if any(move.commit == birth.commit and move.time <= birth.time for move in log.moves):
                 return log
         if not namesake.moves or self._is_copy_of_remote(namesake) or namesake.moves[0].time < birth.time:

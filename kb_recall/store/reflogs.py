@@ -37,15 +37,25 @@ class BranchLog(NamedTuple):
     moves: list[RefMove]  # oldest first
 
     @property
-    def former_names(self) -> list[str]:
-        """The latest first."""
-        names = []
+    def renamings(self) -> list[tuple[str, int]]:
+        """Each name that it gave up, and when. The latest first."""
+        found = []
         for move in reversed(self.moves):
             if move.action.startswith(_COPIED):
                 break  # the rest is the original's
             if move.action.startswith(_RENAMED):
-                names.append(move.action.removeprefix(_RENAMED).partition(" ")[0])
-        return names
+                found.append((move.action.removeprefix(_RENAMED).partition(" ")[0], move.time))
+        return found
+
+    @property
+    def former_names(self) -> list[str]:
+        return [name for name, _ in self.renamings]
+
+    def last_gave_up(self, name: str) -> int:
+        return max(time for former, time in self.renamings if former == name)
+
+    def first_gave_up(self, name: str) -> float:
+        return min((time for former, time in self.renamings if former == name), default=float("inf"))
 
     @property
     def names(self) -> list[str]:

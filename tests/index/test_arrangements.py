@@ -286,6 +286,15 @@ def test_what_only_looks_like_a_ticket_is_offered(ana, name):
     assert saved_to(ana).endswith("avatar")
 
 
+def test_a_kb_made_ahead_goes_to_the_first_branch_of_its_name_and_one_in_use_on_a_trunk_is_only_offered(ana):
+    ana.switch("main").recall("init", "Login")
+    ana.recall("init", "Cart")
+    ana.save("[bug] On the trunk", "--feature", "cart")
+    assert saved_to(ana.switch("feat/login")) == "shop/login"
+    assert work_of(ana.switch("main").switch("fix/login")) == [None]
+    assert "link it to cart, which may be the same work" in ana.switch("fix/cart").opening()
+
+
 def test_a_ticket_that_release_1_guessed_does_not_decide_and_one_that_a_person_gave_does(ana):
     ana.write(ana.kb / "old/README.md", "---\nbranches: [fix/error-500-checkout]\ntickets: [ERROR-500]\n---\n")
     assert work_of(ana.switch("main").switch("fix/error-500-avatar")) == [None]

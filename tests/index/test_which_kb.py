@@ -75,7 +75,7 @@ def test_two_peoples_branches_with_one_last_name_stay_apart(ana):
     assert "shop/bo-fix" in ana.recall("save", "[bug] Bo's")
 
 
-def test_a_ticket_decides_only_if_one_feature_has_it_and_a_like_name_is_only_offered(ana):
+def test_a_ticket_or_an_unlinked_slug_decides_only_if_one_feature_matches(ana):
     ana.switch("main")
     for slug, ticket in (("refunds", "SHOP-41"), ("cards", "SHOP-412"), ("one", "OPS-7"), ("two", "OPS-7")):
         ana.recall("init", slug, "--ticket", ticket)
@@ -84,10 +84,9 @@ def test_a_ticket_decides_only_if_one_feature_has_it_and_a_like_name_is_only_off
         "SHOP-41": "refunds",
         "fix/SHOP-4": None,
         "OPS-7": None,
-        "bo/cards": None,
+        "bo/cards": "cards",
     }
     assert {branch: kb_of(ana.switch(branch)) for branch in expected} == expected
-    assert "link it to cards, which may be the same work" in ana.opening()
 
 
 def test_init_takes_the_slug_and_ticket_from_the_branch(ana):

@@ -70,8 +70,8 @@ class FeatureQueries(Queries):
             text,
         )
 
-    def active_without_branches(self) -> list[str]:
-        return self._sql.column("SELECT slug FROM features WHERE status = 'active' AND branches = ''")
+    def slugs_without_branches(self) -> list[str]:
+        return self._sql.column("SELECT slug FROM features WHERE branches = ''")
 
     def active_with_branch_holding(self, text: str) -> list[Feature]:
         return self._where("status = 'active' AND instr(branches, ?)", text)
