@@ -31,7 +31,7 @@ AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a fa
 
 QUIET_SECONDS = 1  # before steps are named in a pipe
 
-_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID", "GEMINI_SESSION_ID")
+_SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID")
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # What `json` leaves raw: the other controls, line separators, changes of direction and lone surrogates.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kb_recall.delivery import handoffs
+from kb_recall.delivery import handoffs, reasoning
 from kb_recall.delivery.inheritance import Inheritance
 from kb_recall.delivery.packing import (
     FIRST_SHARES,
@@ -17,7 +17,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
 from kb_recall.index.queries.files import FaultyFile
 from kb_recall.index.records import Entry, Knowledge, Note, Tier
-from kb_recall.index.which_kb import own_kbs
+from kb_recall.index.which_kb import current_work, own_kbs
 from kb_recall.quantities import counted, duration, seconds_since
 from kb_recall.safe_text import clipped, inert, size, wrapped
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PROJECT_KB, STANDING_KBS
@@ -282,7 +282,7 @@ class Opening:
 
     def status_line(self) -> str:
         """The one line that the user sees."""
-        parts = [self._kb_and_size()]
+        parts = [self._kb_and_size() + reasoning.aside(current_work(self._index))]
         if self.delivered:
             parts.append(f"{len(self.delivered):,} delivered")
         if self.left_out:

@@ -32,6 +32,12 @@ def clause(reason: Reason) -> str:
     return _CLAUSES[reason.basis].format(branch=branch, detail=clipped(reason.detail, NAME_CHARS))
 
 
+def kb_in_use(project_name: str, work: Work) -> str:
+    if not work.slug:
+        return f"no KB for this branch{aside(work)}"
+    return f"{project_name}/{work.slug}{aside(work)}"
+
+
 def aside(work: Work) -> str:
     """To follow a KB's name. Empty if it is simply the branch's."""
     if work.reason.basis in _NEED_NO_TELLING:

@@ -29,14 +29,9 @@ def run(
     elif clear:
         carrying_out.at_once(index, lambda: plan_clear(index))
     work = which_kb.current_work(index)
+    message = f"Using {reasoning.kb_in_use(index.project.name, work)}."
     if slug:
-        message = (
-            f"Using {receipts.place(index, work.slug)} until `recall use --clear`, a change of branch or its finish."
-        )
-    elif work.slug:
-        message = f"Using {receipts.place(index, work.slug)}{reasoning.aside(work)}."
-    else:
-        message = f"This branch has no KB yet{reasoning.aside(work)}."
+        message = f"Using {receipts.place(index, work.slug)}, until you clear it, change branch or finish it."
     if as_json:
         terminal.print_json({"kb": work.slug or None, "work": work_json(work), "message": message})
     else:
