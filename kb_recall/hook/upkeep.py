@@ -15,7 +15,7 @@ from kb_recall.store.home import read_small
 from kb_recall.store.project import Project
 
 GIT_SECONDS = 0.3  # for one question that a hook puts to git
-REPLYING_SECONDS = 0.2  # kept for the reply by a hook that waits for a job
+REPLYING_SECONDS = 0.3  # kept for the reply by a hook that waits for a job
 INDEX_JOB_SECONDS = 5
 WATCHED_FILES = 200
 

@@ -16,6 +16,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
 from kb_recall.hosts.tool_calls import with_result
 from kb_recall.hosts.transcript import MAX_LINE_BYTES, last_records
+from kb_recall.store import ci
 
 ACTIONS = {"Bash": Action.COMMAND, "apply_patch": Action.EDIT}
 PARALLEL_COMMANDS = 16
@@ -97,8 +98,8 @@ class Codex(Host):
             "PostToolUse": [group(handler, "Bash", our_tools)],
         }
         installer.hooks("hooks.json", hooks)
-        # It gives a server only the variables that are named, and a push may need the ssh agent.
-        entry = {"default_tools_approval_mode": "approve", "env_vars": ["SSH_AUTH_SOCK"]}
+        # It gives a server only the variables that are named. In a new home no hook is trusted to hand them over.
+        entry = {"default_tools_approval_mode": "approve", "env_vars": ["SSH_AUTH_SOCK", *ci.VARIABLES]}
         installer.server("config.toml", entry, table="mcp_servers", result_chars=12_000)
         # Not in ~/.agents/skills, which Gemini would list in every request.
         for command in installer.slash_commands:

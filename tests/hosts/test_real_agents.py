@@ -203,6 +203,14 @@ def test_what_an_agent_saves_in_github_actions_is_sent_before_it_exits(kind, per
     assert BODY in on_remote(person, remote, "show", "HEAD:pay/memories-octo.md")
 
 
+def test_codex_in_ci_sends_though_its_hooks_are_not_trusted(person, model, tmp_path):
+    codex, remote = unattended_agent(Codex, person, model, tmp_path)
+    codex.arguments = lambda prompt, resume: ["exec", prompt]
+    codex.env |= {"CI": "true", "GITHUB_ACTOR": "octo"}
+    codex.save(NOTE)
+    assert BODY in on_remote(person, remote, "show", "HEAD:pay/memories-octo.md")
+
+
 @pytest.mark.parametrize(("kind", "author"), [(Claude, "claude-code"), (Codex, "codex"), (Copilot, "copilot")])
 def test_an_agent_that_says_it_is_unattended_sends_under_its_own_name(kind, author, person, model, tmp_path):
     agent, remote = unattended_agent(kind, person, model, tmp_path)

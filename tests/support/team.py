@@ -43,7 +43,7 @@ def take_in(person, reach="NOTHING", code=0):
     """What follows a fetch of the code, without the wait for a background job."""
     program = (
         "from kb_recall import git; from kb_recall.cli import terminal; from kb_recall.sharing import taking_in;"
-        f"taking_in.take_in(terminal.open_index(), git.Reach.{reach})"
+        f"taking_in.take_in(terminal.open_index(with_arrivals=False), git.Reach.{reach})"
     )
     return person.run(person.scripts / "python", "-c", program, code=code).stderr
 
