@@ -99,7 +99,8 @@ class Gemini(Host):
     def install(self, installer: Installer) -> None:
         handler = {"name": "recall", "type": "command", "command": installer.hook_command(), "timeout": 10_000}
         # In GitHub Actions, a hook gets only the variables that its entry names.
-        handler["env"] = {name: f"${{{name}:-}}" for name in ci.VARIABLES}
+        of_github = [name for name in ci.VARIABLES if name == "CI" or name.startswith("GITHUB_")]
+        handler["env"] = {name: f"${{{name}:-}}" for name in of_github}
         our_tools = f"{OUR_PREFIX}.*"
         hooks = {
             "SessionStart": [group(handler)],

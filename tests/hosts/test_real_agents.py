@@ -199,6 +199,9 @@ def unattended_agent(kind, person, model, tmp_path):
 def test_what_an_agent_saves_in_github_actions_is_sent_before_it_exits(kind, person, model, tmp_path):
     agent, remote = unattended_agent(kind, person, model, tmp_path)
     agent.env |= {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_SHA": "1a2b3c", "GITHUB_ACTOR": "octo"}
+    agent.env["GITHUB_HEAD_REF"] = "feat/pay"
+    person.git("switch", "-q", "--detach")
+    person.git("branch", "-D", "feat/pay")
     agent.save(NOTE)
     assert BODY in on_remote(person, remote, "show", "HEAD:pay/memories-octo.md")
 
