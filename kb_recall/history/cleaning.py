@@ -11,6 +11,7 @@ from kb_recall.store.project import Project
 from kb_recall.store.secrets.masking import CueSet, masked
 from kb_recall.store.secrets.scanning import cues_in
 
+SEARCHED_COMMAND_CHARS = 5000
 _DELIVERY = re.compile(r'<recall(?:(?: kb="[^"\n]*")?>\n| kb=").*?(?:</recall>|\Z)', re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LAST_WORD = re.compile(r"\S{0,200}")
@@ -37,7 +38,7 @@ class Cleaner:
 
 
 def runs_recall(command: str) -> bool:
-    return "recall" in command and bool(_OUR_COMMAND.search(command))
+    return "recall" in command and bool(_OUR_COMMAND.search(command, 0, SEARCHED_COMMAND_CHARS))
 
 
 def start_of_text(text: str, chars: int) -> str:

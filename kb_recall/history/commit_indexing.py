@@ -13,7 +13,7 @@ from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import COMMIT, HistoryPassage, RevertClaim, key_of
 
 BATCH_COMMITS = 3000
-_REVERTED_HASH = re.compile(r"\b[Rr]everts? (?:commit )?([0-9a-f]{7,64})\b")
+_REVERTED_HASH = re.compile(r"(?:^|\bThis )[Rr]everts? (?:commit )?([0-9a-f]{7,64})\b", re.MULTILINE)
 _REVERTED_SUBJECT = re.compile(r'Revert "(.+)"(?: \(#\d+\))?')
 _PULL_REQUEST = re.compile(r" \(#\d+\)$")
 

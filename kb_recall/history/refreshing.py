@@ -82,5 +82,6 @@ def _catch_up(history: HistoryIndex, deadline: float, on_progress: OnProgress) -
             return False
         step.run()
         done += step.size
-        on_progress(done / (total or 1))
+        if step.size:
+            on_progress(done / total)
     return True

@@ -38,11 +38,13 @@ class ClaudeReader(TranscriptReader):
         return files_under(os.path.join(folder, "projects"), FOLDERS_DOWN, (".jsonl",))
 
     def is_worth_parsing(self, line: bytes) -> bool:
-        """Most of a transcript's bytes are reports of progress and copies of files."""
+        """Most of a transcript's bytes are reports of progress, copies of files and thinking."""
+        if line.find(b'"content":[{"type":"thinking"', 0, HEAD_BYTES) > 0:
+            return b'},{"type":' in line or _has_another_record(line)
         result = _FIRST_RESULT.search(line, 0, HEAD_BYTES)
         is_unwanted_result = result and not self.is_awaited(result[1].decode())
         if is_unwanted_result or _PROGRESS.match(line, 0, HEAD_BYTES):
-            return line.rfind(b'{"parentUuid"') > 0  # another record follows on this line
+            return _has_another_record(line)
         return True
 
     def turns_in(self, record: JsonObject) -> list[Turn]:
@@ -185,3 +187,7 @@ class ClaudeReader(TranscriptReader):
         if words.startswith("The user wants to clarify"):  # the host's own words
             words = ""
         return self.turn(TurnKind.REFUSAL, f"{call}:refused", words)._replace(is_typed=True)
+
+
+def _has_another_record(line: bytes) -> bool:
+    return line.rfind(b'{"parentUuid"') > 0

@@ -85,6 +85,8 @@ def _credentials(line: str, cues: Cues, lines: list[str], place: int) -> Iterato
 def _as_typed(line: str) -> str:
     """Without what a journal or a README puts around a title, so that a sync judges the text that the save judged."""
     line = line.strip()
+    if not line.startswith(("-", "*", "+", "[", "_")):
+        return line
     start = _START_OF_ITEM.match(line)
     assert start is not None  # every part of it is optional
     line = line[start.end() :]

@@ -89,9 +89,9 @@ def _real_values(kind: str, pattern: str, line: str) -> Iterator[tuple[str, str]
 
 
 def _with_vendor_prefix(line: str) -> Iterator[tuple[str, str]]:
-    kinds = list(_PREFIXED)  # in the order of the pattern's groups
     for found in re.finditer(_ANY_PREFIXED, line):
         if _is_real(found[0]):
+            kinds = list(_PREFIXED)  # in the order of the pattern's groups
             group_number = found.lastindex or 0
             yield kinds[group_number - 1], found[0]
 
