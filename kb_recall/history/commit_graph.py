@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.sharing.merge_messages import merged_branch
+from kb_recall.store import route
 from kb_recall.store.checkout import Checkout, file_stamp
+from kb_recall.store.code_repository import CodeRepository
 from kb_recall.store.project import Project
 
-KB_BRANCH = "recall-kb"
 GIT_SECONDS = 120
 _PLAIN_LOG = ("log", "--stdin", "--ignore-missing", "--no-show-signature", "--no-notes", "--encoding=UTF-8", "-z")
 
@@ -63,13 +64,15 @@ def _branch_named_by(ref: str) -> str:
 
 
 def _without_kbs(project: Project, tips: list[BranchTip]) -> list[BranchTip]:
-    """A KB has kb.json at its top. Where the code has such a file too, only the branch's name can tell."""
+    """A KB has kb.json at its top. Where the trunk has such a file too, only the branch's name can tell."""
     asked = "".join(f"{tip.commit}:kb.json\n" for tip in tips).encode()
     answers = git.run_bytes(project.root, "cat-file", "--batch-check=found", stdin=asked).splitlines()
     with_manifest = {tip for tip, answer in zip(tips, answers, strict=True) if answer == b"found"}
     if tips and tips[0] in with_manifest and project.is_trunk(tips[0].branch):
         with_manifest = set()
-    return [tip for tip in tips if tip not in with_manifest and tip.branch != KB_BRANCH]
+    repository = CodeRepository(project.root)
+    kbs = {tip for tip in with_manifest if not repository.is_code(tip.commit)}
+    return [tip for tip in tips if tip not in kbs and tip.branch != route.BRANCH]
 
 
 def graph(project: Project, tips: Iterable[str], known: Iterable[str] = ()) -> dict[str, GraphCommit]:

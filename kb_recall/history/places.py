@@ -15,13 +15,12 @@ WORKTREE_MARKS = "worktrees"
 
 
 def remember(project: Project, environment: Mapping[str, str]) -> None:
-    """A server may be started without CODEX_HOME and its like, and a worktree's conversations outlive it."""
+    """A server may be started without CODEX_HOME and its like, and a checkout may be removed or moved."""
     with suppress(OSError):
         for name, host in HOSTS.items():
             if host.folder(environment) != host.folder({}):
                 marks.add(project.home, FOLDER_MARKS, f"{name} {host.folder(environment)}")
-        if project.root != project.path:
-            marks.add(project, WORKTREE_MARKS, project.root)
+        marks.add(project, WORKTREE_MARKS, project.root)
 
 
 def folders_of(host_name: str, home: Home, environment: Mapping[str, str]) -> list[str]:

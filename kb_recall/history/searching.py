@@ -12,7 +12,7 @@ from kb_recall.index.history.records import HistoryPassage, PassageFilter, Ranke
 
 MOST_QUERY_CHARS = 10_000
 MOST_TERMS = 32  # of a pasted error, the rarest say enough
-POSTINGS = 10_000  # about so many passages are scored, however large the history is
+POSTINGS = 5000  # about so many passages are scored, however large the history is
 CANDIDATES = 300
 # A conversation that comes back to a subject is more likely about it, but its length alone must not win. So each
 # further passage counts a third as much as the one before, and together they add at most half.

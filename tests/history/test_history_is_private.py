@@ -161,3 +161,17 @@ def test_the_quick_search_for_cues_finds_every_secret_that_a_save_refuses():
     texts = secret_samples.secrets(1) + secret_samples.innocents(1)
     assert [list(findings(text, quick)) for text in texts] == [list(findings(text)) for text in texts]
     assert [text for text in texts for each in findings(text) if each.value in masked(text, quick)] == []
+
+
+def test_a_project_that_is_moved_keeps_its_conversations(ana):
+    talk = ClaudeTalk(ana).user("Narwhal")
+    ana.recall("setup", "--host", "claude")
+    ana.project = ana.project.rename(ana.home / "moved")
+    ana.recall("setup", "--host", "claude", "--same-as", "shop")
+    assert found(ana, "narwhal") == [talk.id]
+
+
+def test_without_a_place_for_the_index_it_is_kept_in_memory(ana):
+    talk = ClaudeTalk(told(ana)).user("Narwhal")
+    ana.write(ana.store / ".cache/history", "A file, so that no folder can be made here.")
+    assert found(ana, "narwhal") == [talk.id]
