@@ -172,8 +172,8 @@ def report(found: list[Trial]) -> None:
     whole_file_marks = [trial for trial in found if trial.whole_file_differs]
     print(f"{len({trial.note.id for trial in found}):,} notes, {len(found):,} trials")
     print_share("Changes to a named symbol that are marked", wanted, lambda trial: trial.is_marked)
-    plain_words_aside = [trial for trial in wanted if any(re.search(r"_|.[A-Z]", name) for name in trial.wanted_for)]
-    print_share("  of those to a name such as aB or a_b", plain_words_aside, lambda trial: trial.is_marked)
+    to_compound_names = [trial for trial in wanted if any(re.search(r"_|.[A-Z]", name) for name in trial.wanted_for)]
+    print_share("  of those to a name such as aB or a_b", to_compound_names, lambda trial: trial.is_marked)
     print_share("Marks for anything else", marks, lambda trial: not trial.wanted_for)
     print_share("  if the whole file were compared", whole_file_marks, lambda trial: not trial.wanted_for)
     missed = Counter(name for trial in wanted if not trial.is_marked for name in trial.wanted_for)

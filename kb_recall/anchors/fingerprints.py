@@ -131,13 +131,9 @@ class Fingerprint(NamedTuple):
             return any(source.symbol_digest(name) == self.digest for name in self.names_in(source, anchor.symbol))
         return source.code_digest == self.digest
 
-    def code_in(self, source: Source, anchor: Anchor) -> list[str]:
-        """The lines that the anchor names there, whether or not they have changed."""
-        if anchor.lines:
-            return source.lines[max(anchor.lines.first - 1, 0) : anchor.lines.last]
-        if anchor.symbol and source.language:
-            return [line for name in self.names_in(source, anchor.symbol) for line in source.symbol_lines(name)]
-        return source.lines
+    def code_in(self, source: Source, symbol: str) -> list[str]:
+        """The symbol's lines there, whether or not they have changed."""
+        return [line for name in self.names_in(source, symbol) for line in source.symbol_lines(name)]
 
 
 def _as_hash(value: object) -> str:

@@ -114,7 +114,7 @@ class Judge:
     def _despite_syntax_errors(self, source: Source) -> AnchorVerdict | None:
         """An error elsewhere can hide a definition from the parser, or stretch it."""
         old = self._original() if self._fingerprint.digest else None
-        if old and _stands_in(self._fingerprint.code_in(old, self._anchor), source):
+        if old and _stands_in(self._fingerprint.code_in(old, self._anchor.symbol), source):
             return AnchorVerdict(
                 AnchorState.CURRENT, detail="the file has syntax errors, so the symbol was compared as text"
             )

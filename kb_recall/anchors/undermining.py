@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kb_recall.anchors import staleness
 from kb_recall.anchors.code_changes import CodeChange, CodeChanges
+from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.own_work import OwnWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.index import which_kb
@@ -31,10 +32,10 @@ def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
     A feature's own notes are left out, since its branch is where they are carried out. So is what a
     feature that it is stacked on did to the code of that feature's notes.
     """
-    own_slug = _slug_at(index, head)
-    entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != own_slug]
     found = []
     with staleness.checker_for(index, head) as checker:
+        own_slug = _slug_at(index, checker.history, head)
+        entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != own_slug]
         code_changes = CodeChanges(checker.history, base)
         own_work = OwnWork(index, checker.history, None)
         for entry, anchor, saved, verdict in staleness.judged(index, checker, entries):
@@ -46,13 +47,14 @@ def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
     return found
 
 
-def _slug_at(index: Index, head: str) -> str:
+def _slug_at(index: Index, history: ProjectHistory, head: str) -> str:
     """Empty if it is no feature's work."""
     if head in ("", "HEAD"):
         work = which_kb.current_work(index)
         if work.slug:
             return "" if work.slug in STANDING_KBS else work.slug
         head = work.branch  # its feature may have been finished ahead of the merge
-    without_remote = head.partition("/")[2]
-    feature = which_kb.listing(index, head) or which_kb.listing(index, without_remote)
+    if f"refs/remotes/{head}" in history.tips:
+        head = head.partition("/")[2]
+    feature = which_kb.listing(index, head)
     return feature.slug if feature else ""
