@@ -25,7 +25,7 @@ COMMANDS = {
     "Writing": ["init", "edit", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
     "Reading": ["history", "load", "log", "show", "why", "explain"],
     "Teams": ["share", "join", "sync", "review", "finish"],
-    "Upkeep": ["check", "audit", "stats", "import", "export"],
+    "Upkeep": ["check", "audit", "learn", "stats", "import", "export"],
     "Installing": ["config", "block-idle", "sync-commands", "uninstall"],
     "Run by agents": ["hook", "prompt"],
     "": ["job"],  # hidden

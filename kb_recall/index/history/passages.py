@@ -54,6 +54,17 @@ class PassageQueries(Queries):
     def first_of(self, source: str) -> HistoryPassage:
         return self._where("source = ? ORDER BY time, row LIMIT 1", source)[0]
 
+    def typed(self) -> list[HistoryPassage]:
+        """The person's own words."""
+        return self._where("is_typed")
+
+    def failed_commands(self) -> list[HistoryPassage]:
+        """Newest first."""
+        return self._where("has_failed ORDER BY time DESC")
+
+    def starts_of_commits(self) -> list[HistoryPassage]:
+        return self._where("row IN (SELECT min(row) FROM passages WHERE transcript IS NULL GROUP BY source)")
+
     def last_requests(self, source: str, until: float, most: int) -> list[HistoryPassage]:
         """The start of each of the person's prompts, newest first."""
         starts = "SELECT min(row) FROM passages WHERE source = ? AND time <= ? AND kind = 'prompt' AND speaker = 'user'"

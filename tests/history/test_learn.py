@@ -1,0 +1,91 @@
+"""`recall learn` picks what is likeliest to be worth a note, and offers nothing twice once it is gone through."""
+
+import shutil
+
+import pytest
+from support.transcripts import ClaudeTalk, told
+
+CORRECTION = "No, never round each line. We round the total, because the bank does."
+REFUSED = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n"
+TRAP = (
+    "Send the refund key twice\n\nThe gateway silently ignores the first header, because its proxy does not handle it."
+)
+
+
+@pytest.fixture
+def ana(ana):
+    return told(ana)
+
+
+def texts(person, *arguments):
+    return {lead["kind"]: lead["text"] for lead in person.json("learn", *arguments)}
+
+
+def fail_and_mend(person, port):
+    talk = ClaudeTalk(person).user("Run the tests")
+    talk.call("Bash", f"Exit code 1\nError: connection refused on port {port}", failed=True, command="npm test")
+    talk.reply("The database is not up.").call("Bash", command="docker compose up -d db")
+    talk.call("Bash", "12 passed", command="npm test")
+
+
+def test_it_finds_each_kind_with_what_is_needed_to_judge_it(ana):
+    ClaudeTalk(ana).user("Add the refund form").reply("I round each line.").user(CORRECTION).reply("Changed.")
+    fail_and_mend(ana, 5432)
+    fail_and_mend(ana, 5433)
+    ana.commit(TRAP)
+    ana.commit('Revert "Cache rates"\n\nThis reverts commit 1234567.\n\nRates change hourly, so invoices were wrong.')
+    found = texts(ana)
+    assert set(found) == {"correction", "failure", "trap", "revert"}
+    assert all(part in found["correction"] for part in ("I round each line", CORRECTION))
+    assert all(part in found["failure"] for part in ("connection refused", "docker compose up", "worked: npm test"))
+    assert "Rates change hourly" in found["revert"]
+    assert "failure in 2 conversations" in ana.recall("learn")
+
+
+def test_everyday_talk_and_commits_are_not_offered(ana):
+    talk = ClaudeTalk(ana).user("Add the refund form, and a test for it").reply("Never mind the old one; it is gone.")
+    talk.user("Should we always round the total?").user("No, never mind for now, just go on")
+    fail_and_mend(ana, 5432)  # in one conversation only
+    ana.commit("Add the refund form\n\nIt has a field for the amount and one for the reason.")
+    ana.commit('Revert "Cache rates"\n\nThis reverts commit 1234567890123456789012345678901234567890.')
+    assert ana.json("learn") == []
+
+
+def test_a_refusal_counts_in_any_language(ana):
+    words = "Nein, die Migrationen laufen nur über das Skript."
+    ClaudeTalk(ana).user("Migrate").call("Bash", REFUSED + words, failed=True, command="psql -f up.sql")
+    assert words in texts(ana)["correction"]
+
+
+def test_a_passage_comes_again_until_it_is_gone_through_and_then_never(ana):
+    fail_and_mend(ana, 5432)
+    fail_and_mend(ana, 5433)
+    ana.commit(TRAP)
+    before = ana.stored()
+    printed = ana.recall("learn")
+    assert ana.recall("learn") == printed
+
+    ana.recall(*printed.rpartition("run: recall ")[2].split())
+    assert ana.stored() == before
+    shutil.rmtree(ana.store / ".cache")
+    fail_and_mend(ana, 5434)
+    ana.git("commit", "--amend", "--allow-empty", "-qm", TRAP, "--date", "2020-01-01T00:00")
+    assert ana.json("learn") == []
+    assert "ids" in ana.refusal("learn", "--done", "1")
+
+
+def test_a_passage_that_a_note_cites_is_not_offered(ana):
+    ana.commit(TRAP)
+    source = ana.json("learn")[0]["source"]
+    with ana.server() as server:
+        server.call("save_memory", content="[gotcha] Repeat the idempotency key", source=source, slug="_project")
+    assert ana.json("learn") == []
+
+
+def test_the_output_stays_within_its_budget(ana):
+    talk = ClaudeTalk(ana)
+    for number in range(40):
+        words = " ".join(f"topic{number}x{each}" for each in range(40))
+        talk.reply("Words. " * 200).user(f"No, never do that. {words}")
+    assert len(ana.json("learn")) == 20
+    assert len(ana.recall("learn")) < 20_000
