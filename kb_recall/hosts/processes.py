@@ -11,19 +11,24 @@ PARENT_VARIABLE = "RECALL_HOOK_PARENT"  # set by the relay, since a warm worker 
 _STARTING_WORDS = 4  # of a command line: an interpreter and its options may stand before the program
 
 
+class _ProcessStatus(NamedTuple):
+    parent: int = 0
+    started: str = ""
+
+
 class AgentProcess(NamedTuple):
     id: int = 0  # 0 if it is not known
     started: str = ""  # tells it from a later process with the same id, where the system has /proc
 
     @classmethod
     def with_id(cls, process_id: int) -> "AgentProcess":
-        return cls(process_id, _start_time(process_id))
+        return cls(process_id, _status(process_id).started)
 
     def is_alive(self) -> bool:
         if self.id <= 0 or sys.platform == "win32":  # there, any signal ends the process
             return False
-        if _has_proc():
-            return bool(self.started) and self.started == _start_time(self.id)
+        if os.path.exists("/proc/self/stat"):
+            return bool(self.started) and self.started == _status(self.id).started
         try:
             os.kill(self.id, 0)
         except (OSError, OverflowError):
@@ -32,12 +37,11 @@ class AgentProcess(NamedTuple):
 
 
 def parent_of_hook(programs: Iterable[str], environment: Mapping[str, str]) -> AgentProcess:
-    """Unknown if it is plainly none of these programs, as when a script stands between the agent and the hook."""
+    """Beyond the shell that runs it. Unknown if that is none of these programs, or the system has no /proc."""
     parent = int(environment.get(PARENT_VARIABLE) or os.getppid())
-    if not _has_proc():
-        return AgentProcess(parent)
-    words = read_small(f"/proc/{parent}/cmdline").split("\0")[:_STARTING_WORDS]
-    names = {os.path.basename(word).partition(".")[0] for word in words}
+    if not {"-c", "-lc"}.isdisjoint(_starting_words(parent)):
+        parent = _status(parent).parent
+    names = {os.path.basename(word).partition(".")[0] for word in _starting_words(parent)}
     if names.isdisjoint(programs):
         return AgentProcess()
     return AgentProcess.with_id(parent)
@@ -59,13 +63,13 @@ def is_locked(path: str) -> bool:
     return False
 
 
-def _has_proc() -> bool:
-    return os.path.exists("/proc/self/stat")
+def _starting_words(process_id: int) -> list[str]:
+    return read_small(f"/proc/{process_id}/cmdline").split("\0")[:_STARTING_WORDS]
 
 
-def _start_time(process_id: int) -> str:
+def _status(process_id: int) -> _ProcessStatus:
     """Empty for a process that has ended, even if its parent has not collected it."""
     fields = read_small(f"/proc/{process_id}/stat").rpartition(")")[2].split()
     if not fields or fields[0] == "Z":
-        return ""
-    return fields[19]
+        return _ProcessStatus()
+    return _ProcessStatus(parent=int(fields[1]), started=fields[19])
