@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from typing import NamedTuple
 
@@ -52,9 +53,7 @@ class AskedCode(NamedTuple):
 
 def makers_of(history: HistoryIndex, change: MadeChange, files: list[FileDiff], asked: AskedCode) -> list[Maker]:
     """Likeliest first: those that wrote the code asked about, and then by their share of the change."""
-    paths = {ANY_FILE}.union(*(file.paths for file in files))
-    until = max(change.written_at, change.committed_at) + CLOCK_SLACK_SECONDS
-    edits = history.deeds.edits(paths, change.written_at - LONGEST_WAIT_SECONDS, until)
+    edits = _edits_before(history, change, files)
     all_lines = max(sum(len(file.marks) for file in files), 1)
     committers = _committers(history, change)
     credits = _sure(_credits(change, files, edits, asked, must_fit=True), change, all_lines)
@@ -74,6 +73,28 @@ def makers_of(history: HistoryIndex, change: MadeChange, files: list[FileDiff], 
         return (maker.asked_lines, share, maker.time)
 
     return sorted(makers, key=likelihood, reverse=True)
+
+
+def _edits_before(history: HistoryIndex, change: MadeChange, files: list[FileDiff]) -> list[PastEdit]:
+    paths = {ANY_FILE}.union(*(file.paths for file in files))
+    until = max(change.written_at, change.committed_at) + CLOCK_SLACK_SECONDS
+    edits = []
+    for edit in history.deeds.edits(paths, change.written_at - LONGEST_WAIT_SECONDS, until):
+        if edit.path in paths:
+            edits.append(edit)
+        elif path := _in_removed_worktree(history.project.root, edit.path, paths):
+            edits.append(edit._replace(path=path))
+    return edits
+
+
+def _in_removed_worktree(root: str, path: str, wanted: set[str]) -> str:
+    """A worktree that stood inside the checkout, as in `.worktrees/pay`, leaves paths that start with a lost folder."""
+    parts = path.split("/")
+    for depth in range(1, len(parts)):
+        rest = "/".join(parts[depth:])
+        if rest in wanted and not os.path.isdir(os.path.join(root, *parts[:depth])):
+            return rest
+    return ""
 
 
 def _committers(history: HistoryIndex, change: MadeChange) -> dict[str, float]:
@@ -134,7 +155,10 @@ def _line_most_like(fragment: PastEdit, file: FileDiff) -> frozenset[int]:
 
 
 def _sure(credits: list[_Credit], change: MadeChange, all_lines: int) -> list[_Credit]:
-    """Over weeks, somebody writes the same line by chance. So old edits count only if they add up to much."""
+    """Over weeks, somebody writes the same line by chance, and a rebase moves a commit past later edits.
+
+    So edits that are not recent count only if they add up to much.
+    """
     lines = Counter(credit.edit.conversation for credit in credits)
     return [
         credit
@@ -151,4 +175,4 @@ def _of_those_at_work(change: MadeChange, files: list[FileDiff], edits: list[Pas
 
 
 def _is_recent(edit: PastEdit, change: MadeChange) -> bool:
-    return edit.time >= change.written_at - RECENT_SECONDS
+    return -CLOCK_SLACK_SECONDS <= change.written_at - edit.time <= RECENT_SECONDS

@@ -82,6 +82,16 @@ def test_no_conversation_is_named_without_evidence(ana):
     assert commits(ana)[0] == ("Round", None, [])
 
 
+def test_an_edit_in_a_worktree_that_has_been_removed_is_known(ana):
+    edit = {"old_string": CHARGE, "new_string": ROUNDED}
+    writer = ClaudeTalk(ana).call("Edit", file_path=".worktrees/ana/cents/src/pay.py", **edit)
+    ana.write("vendor/src/pay.py", PAY)
+    ClaudeTalk(ana).call("Edit", file_path="vendor/src/pay.py", **edit)
+    change(ana, CHARGE, ROUNDED)
+    ana.git("commit", "-qam", "Round")
+    assert commits(ana)[0] == ("Round", None, [writer.id])
+
+
 def test_a_file_written_whole_or_by_a_command_is_known(ana):
     whole = ClaudeTalk(ana).call("Write", file_path="src/pay.py", content=PAY.replace(CHARGE, ROUNDED))
     change(ana, CHARGE, ROUNDED)

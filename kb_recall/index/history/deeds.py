@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable
+from posixpath import basename
 from typing import NamedTuple
 
 from kb_recall.index.connection import MANY, Queries, many
@@ -28,8 +29,10 @@ class CommitRun(NamedTuple):
 
 class DeedQueries(Queries):
     def add(self, transcript: int, edits: Iterable[PastEdit], runs: Iterable[CommitRun]) -> None:
-        rows = [(transcript, *edit[:3], _packed(edit.lines), _packed(edit.tokens)) for edit in edits]
-        self._sql.db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?)", rows)
+        rows = [
+            (transcript, basename(edit.path), *edit[:3], _packed(edit.lines), _packed(edit.tokens)) for edit in edits
+        ]
+        self._sql.db.executemany("INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
         self._sql.db.executemany("INSERT INTO commit_runs VALUES (?, ?, ?, ?, ?)", [(transcript, *run) for run in runs])
 
     def first_edit_time(self) -> float | None:
@@ -37,11 +40,11 @@ class DeedQueries(Queries):
         return time
 
     def edits(self, paths: Iterable[str], since: float, until: float) -> list[PastEdit]:
-        """Oldest first."""
+        """Of files with the same names as these, in any folder. Oldest first."""
         rows = self._sql.query(
-            f"SELECT conversation, time, path, lines, tokens FROM edits WHERE path IN {MANY} AND time BETWEEN ? AND ?"
+            f"SELECT conversation, time, path, lines, tokens FROM edits WHERE name IN {MANY} AND time BETWEEN ? AND ?"
             " ORDER BY time, rowid",
-            many(paths),
+            many(map(basename, paths)),
             since,
             until,
         )

@@ -1,6 +1,6 @@
 """The history's tables. Raise VERSION with them, or with what is read from a transcript: it is then rebuilt."""
 
-VERSION = 2
+VERSION = 3
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -31,12 +31,13 @@ CREATE INDEX passages_by_branch ON passages (branch);
 -- `target` is the start of the reverted commit's hash, and `subject` its subject. Either may be empty.
 CREATE TABLE reverts (hash TEXT, time REAL, target TEXT, subject TEXT);
 
--- What conversations did to the code. `lines` and `tokens` are checksums, four bytes each.
+-- What conversations did to the code. `name` is the end of `path`; `lines` and `tokens` are checksums, four bytes each.
 CREATE TABLE edits (
-    transcript INT REFERENCES transcripts ON DELETE CASCADE, conversation TEXT, time REAL, path TEXT, lines, tokens
+    transcript INT REFERENCES transcripts ON DELETE CASCADE, name TEXT, conversation TEXT, time REAL, path TEXT,
+    lines BLOB, tokens BLOB
 );
 CREATE INDEX edits_by_transcript ON edits (transcript);
-CREATE INDEX edits_by_path ON edits (path, time);
+CREATE INDEX edits_by_name ON edits (name, time);
 CREATE TABLE commit_runs (
     transcript INT REFERENCES transcripts ON DELETE CASCADE, conversation TEXT, time REAL, printed_hash TEXT, text TEXT
 );
