@@ -12,7 +12,7 @@ from kb_recall.changes.purged import Purged
 from kb_recall.changes.undo_history import ReadmeWrite
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.store import readme_merge
+from kb_recall.store import readme, readme_merge
 from kb_recall.store.readme import CONFLICT_MARK
 
 
@@ -37,7 +37,11 @@ def plan_undo(index: Index) -> Undo:
 def _reverted(index: Index, step: Path, write: ReadmeWrite) -> Edit:
     file = kb_files.readme_file(index.project, write.slug)
     purged = Purged(index.amendments.purged_ids())
-    text = readme_merge.merge(purged.out_of_readme(write.after), file.text, purged.out_of_readme(write.before))
+    before = purged.out_of_readme(write.before)
+    after = purged.out_of_readme(write.after)
+    if _filled_lines(before) == _filled_lines(after):  # all that is left of the write is a new section's heading
+        return Edit(write.slug, file, file.text)
+    text = readme_merge.merge(after, file.text, before)
     known_conflicts = max(file.text.count(CONFLICT_MARK), write.before.count(CONFLICT_MARK))
     if text.count(CONFLICT_MARK) > known_conflicts:
         raise RefusedError(
@@ -45,3 +49,13 @@ def _reverted(index: Index, step: Path, write: ReadmeWrite) -> Edit:
             f"The earlier version is in {step}; delete that file to go on to older writes."
         )
     return Edit(write.slug, file, text)
+
+
+def _filled_lines(text: str) -> list[str]:
+    """Without blank ones, and without the sections that have no items."""
+    document = readme.parse(text)
+    lines = document.lines[: document.sections[0].end]
+    for section in document.sections[1:]:
+        if section.items:
+            lines += [section.heading, *document.lines[section.start : section.end]]
+    return [line for line in lines if line.strip()]

@@ -71,6 +71,7 @@ def test_a_handoff_that_retires_an_always_on_one_is_put_to_the_person(ana):
     ana.save("[handoff] Half way")
     assert question(ana, "save_memory", content="[handoff] Nearly there") == ""
     ana.save("[handoff] Do not touch the ledger", "--always")
+    assert "ledger" in ana.opening("one")
     assert "retires an always-on note" in question(ana, "save_memory", content="[handoff] Nearly there")
 
 
