@@ -60,6 +60,14 @@ def rewrite_steps(project: Project, rewrite: Callable[[str], str]) -> None:
             _store(step, new)
 
 
+def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
+    for step in steps(project):
+        old = writes_in(step)
+        new = [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old]
+        if new != old:
+            _store(step, new)
+
+
 def drop_steps(dropped: Sequence[Path]) -> None:
     for step in dropped:
         step.unlink(missing_ok=True)

@@ -11,14 +11,14 @@ import posixpath
 from collections.abc import Container
 from typing import NamedTuple
 
-from kb_recall.changes import create_feature
+from kb_recall.changes import create_feature, undo_history
 from kb_recall.index import pieces
 from kb_recall.index.records import FeatureStatus
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone, Contents
 from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.working_copy import WorkingCopy
-from kb_recall.store import files, front_matter, marks, readme
+from kb_recall.store import choices, files, front_matter, marks, readme
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _MENDED = "mended-merges"
@@ -113,6 +113,8 @@ class _Separation:
         renamings = self._renamings()
         for renaming in renamings:
             self._move_files(renaming)
+            undo_history.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
+            choices.end_all_of(self._clone.project, renaming.old_slug)  # that may be someone else's feature now
         if renamings:
             self._follow_in_readmes({renaming.old_slug: renaming.new_slug for renaming in renamings})
         return renamings

@@ -101,12 +101,18 @@ def test_children_and_lasting_notes_follow_a_kb_that_moves(tmp_path, route):
     assert "Warning of the form (from login" in opening.partition("## _project")[2]
 
 
-def test_a_pull_that_was_committed_by_hand_is_mended_by_the_next_sync(tmp_path):
+@pytest.fixture
+def ready_to_pull(tmp_path):
     _, ana, bo = team(tmp_path, "Ana", "Bo")
     start(ana, "feat/login", "the form")
     start(bo, "fix/login", "the timeout")
     ana.recall("sync")
     bo.commit(cwd=bo.kb)
+    return ana, bo
+
+
+def test_a_pull_that_was_committed_by_hand_is_mended_by_the_next_sync(ready_to_pull):
+    ana, bo = ready_to_pull
     bo.git("pull", "--no-rebase", "--no-commit", cwd=bo.kb)
     bo.commit(cwd=bo.kb)
     bo.save("[gotcha] Warning of the afternoon")
@@ -117,13 +123,17 @@ def test_a_pull_that_was_committed_by_hand_is_mended_by_the_next_sync(tmp_path):
     }
 
 
-def test_a_person_can_make_them_one_after_all(tmp_path):
-    _, ana, bo = team(tmp_path, "Ana", "Bo")
-    start(ana, "feat/login", "the form")
-    start(bo, "fix/login", "the timeout")
-    ana.recall("sync")
-    bo.commit(cwd=bo.kb)
+def test_a_person_can_make_them_one_after_all(ready_to_pull):
+    ana, bo = ready_to_pull
     bo.git("pull", "--no-rebase", "--no-edit", cwd=bo.kb)
     bo.recall("link", "login")
     sync_all(bo, ana)
     assert notes_by_branch(ana)["fix/login"][0] == "login"
+
+
+def test_neither_use_nor_undo_leads_to_the_namesake(ready_to_pull):
+    _, bo = ready_to_pull
+    bo.switch("main").recall("use", "login")
+    bo.recall("sync")
+    assert "the form" not in bo.opening()
+    assert "README of fix-login" in bo.recall("undo")
