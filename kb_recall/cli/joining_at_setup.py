@@ -64,11 +64,11 @@ def _find_and_join(index: Index, *, yes: bool, as_json: bool) -> Joining:
         return Joining()
     invitation.record(project.home, project.checkout)
     found = team.look_at(index, remotes.chosen(routes, "join"))
-    own_files = [path for path in connecting.leaving(index, found.route).files if "/" in path]
-    terminal.say("\n".join(_described(found, len(own_files))), err=as_json)
+    has_own_notes = any("/" in path for path in connecting.leaving(index, found.route).files)
+    terminal.say("\n".join(_described(found, has_own_notes)), err=as_json)
     if not (yes or (not as_json and terminal.accepts_offer("Join it?"))):
         return Joining(found, step=f"To join the team's KB: {remotes.command_for(found.route, 'join')}")
-    first_send.expect(project, needs_yes=bool(own_files))
+    first_send.expect(project, needs_yes=has_own_notes)
     connecting.connect(index, found.route, syncing.Options(push=False, reach=found.reach), force=False)
     if fetched.fetched_tip(project.path, found.route):
         terminal.say("Joined. Teammates' notes now come with each `git fetch` or `git pull` of the code.", err=as_json)
@@ -77,7 +77,7 @@ def _find_and_join(index: Index, *, yes: bool, as_json: bool) -> Joining:
     return Joining(found, has_joined=True)
 
 
-def _described(found: TeamKb, own_files: int) -> list[str]:
+def _described(found: TeamKb, has_own_notes: bool) -> list[str]:
     lines = [f"Your team keeps a KB on {found.route}."]
     if found.authors:
         lines.append(f"  Authors: {_named(found.authors)}")
@@ -85,8 +85,8 @@ def _described(found: TeamKb, own_files: int) -> list[str]:
     lines.append(f"  {', '.join(counts)}")
     if found.guards or found.always:
         lines.append("  A guard stops a matching edit or command once. An always-on note is in every conversation.")
-    if own_files:
-        lines.append(f"  Your own notes, in {counted(own_files, 'file')}, stay here until you sync.")
+    if has_own_notes:
+        lines.append("  The team gets the notes that you already have here with your first sync.")
     return lines
 
 
