@@ -56,7 +56,7 @@ def with_the_teams_branch(project: Project, route: Route) -> Route:
     from kb_recall.sharing import finding
 
     there = [each for each in finding.fetched(project.path) if address_of(each.url) == address_of(route.url)]
-    if not there:
+    if not there or route.branch in [each.branch for each in there]:
         return route
     return chosen(there, "join")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from functools import cached_property
 
 from kb_recall import git
@@ -11,6 +12,7 @@ from kb_recall.sharing.clone import Clone, GitSetting, read_settings
 from kb_recall.store.code_repository import CodeRepository, address_of, without_login
 from kb_recall.store.route import Route
 
+_POINTER = "recall_as_in_checkout"  # a shell function, whose name tells our settings from the person's own
 _OF_A_CONNECTION = re.compile(r"(http|credential|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$")
 
 
@@ -75,14 +77,29 @@ class CodeRemote:
             environment[f"GIT_CONFIG_VALUE_{number}"] = value
         return environment
 
+    def pointers(self, clone: Clone) -> dict[str, list[str]]:
+        """Settings by which plain git, in the KB's clone, asks the checkout for its ssh command and its logins."""
+        lacking = {each.name for each in self._settings_that_it_lacks(clone)}
+        in_checkout = f"git --git-dir={shlex.quote(self.code.environment['GIT_DIR'].replace(os.sep, '/'))}"
+        pointers: dict[str, list[str]] = {"core.sshcommand": [], "credential.helper": []}
+        if "core.sshcommand" in lacking:
+            script = f"""eval "$({in_checkout} config core.sshCommand || echo ssh)" '"$@"'"""
+            pointers["core.sshcommand"].append(f"{_POINTER}() {{ {script}; }}; {_POINTER}")
+        if any(name.startswith("credential.") for name in lacking):
+            script = f'[ "$1" != get ] || {in_checkout} credential fill'
+            pointers["credential.helper"].append(f"!{_POINTER}() {{ {script}; }}; {_POINTER}")
+        return {name: values for name, values in pointers.items() if not _has_own_choice(clone, name)}
+
     def _settings_that_it_lacks(self, clone: Clone) -> list[GitSetting]:
         """The checkout's local ones, and those that an `includeIf` gives to its folder alone."""
         lacking = []
         for setting in self._settings:
             if setting.name == f"remote.{self.name}.proxy":
                 lacking.append(setting._replace(name="http.proxy"))
-            elif _OF_A_CONNECTION.match(setting.name) and not _overrules(clone, setting):
-                lacking.append(setting)
+            elif _OF_A_CONNECTION.match(setting.name):
+                is_settled = setting in clone.settings or _has_own_choice(clone, setting.name)
+                if not is_settled:
+                    lacking.append(setting)
         return lacking
 
     @cached_property
@@ -90,10 +107,12 @@ class CodeRemote:
         return read_settings(self.code.folder, self.code.environment)
 
 
-def _overrules(clone: Clone, setting: GitSetting) -> bool:
-    """Whether the KB's clone has this setting already, or a choice of its own."""
-    has_own_choice = any(each.scope == "local" and each.name == setting.name for each in clone.settings)
-    return has_own_choice or setting in clone.settings
+def is_pointer(value: str) -> bool:
+    return _POINTER in value
+
+
+def _has_own_choice(clone: Clone, name: str) -> bool:
+    return any(each.scope == "local" and each.name == name and not is_pointer(each.value) for each in clone.settings)
 
 
 def _expanded_outside_any_checkout(url: str) -> str:

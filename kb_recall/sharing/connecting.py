@@ -17,6 +17,7 @@ from kb_recall.sharing import (
     one_branch,
     published,
     recovery,
+    rehashing,
     removals,
     syncing,
     vetting,
@@ -177,8 +178,7 @@ def _move(
     index: Index, old: Upstream, new: Remote, listing: RemoteRefs, options: syncing.Options, *, force: bool
 ) -> Report:
     clone, old_route = new.clone, old.remote.route
-    with suppress(RefusedError):  # the old remote may be gone, which is one reason to move
-        syncing.sync(index, options._replace(push=False))
+    last_pull = _pull_before_moving(index, old, options)
     clone.forget_settings()
     old_tip = clone.commit_of(old.tracking_ref(old.branch))
     try:
@@ -186,22 +186,36 @@ def _move(
     except RefusedError:
         clone.forget_settings()
         if old.remote.name == "origin" and present_route(index.project) != old_route:
-            _make_origin(clone, old_route, old.branch, old_tip, may_be_behind=True)
+            _make_origin(clone, old_route, old.branch, clone.commit_of(old_tip), may_be_behind=True)
         raise
+    report.before_move = last_pull.news()
     clone.forget_settings()
-    try:
-        has_left_note = moving.leave_note(
-            index, Remote(clone, old_route.url, old_route, options.reach), old.branch, new.route
-        )
-    except RefusedError as refusal:
-        report.old_remote_fault = str(refusal)
-        has_left_note = False
-    if has_left_note or report.old_remote_fault:
-        report.old_remote = str(old_route._replace(url=without_login(old_route.url)))
-    if outdated := moving.current_notes(index):  # the KB has been here before
+    new_hash = rehashing.hash_of_clone(clone)
+    _tell_old_remote(index, Remote(clone, old_route.url, old_route, options.reach), old.branch, new.route, report)
+    outdated = moving.current_notes(index)  # if the KB has been here before
+    if outdated or rehashing.hash_of_clone(clone) != new_hash:
         moving.retire(index, outdated)
         syncing.sync(index, options)
     return report
+
+
+def _pull_before_moving(index: Index, old: Upstream, options: syncing.Options) -> Report:
+    """Not if the history here was rewritten, as it is to be rid of a secret: a pull would bring that back."""
+    clone = old.clone
+    known_tip = clone.commit_of(old.tracking_ref(old.branch))
+    if known_tip and clone.merge_base("HEAD", known_tip) == known_tip:
+        with suppress(RefusedError):  # the old remote may be gone, which is one reason to move
+            return syncing.sync(index, options._replace(push=False))
+    return Report()
+
+
+def _tell_old_remote(index: Index, old: Remote, branch: str, new: Route, report: Report) -> None:
+    """The move stands even if this fails."""
+    report.old_remote = str(old.route._replace(url=without_login(old.url)))
+    try:
+        moving.leave_note(index, old, branch, new)
+    except RefusedError as refusal:
+        report.old_remote_fault = str(refusal)
 
 
 def _commit_that_it_lacks(remote: Remote, theirs: str) -> str:

@@ -6,7 +6,9 @@ import time
 from contextlib import suppress
 
 from kb_recall import git
+from kb_recall.sharing import commit_messages
 from kb_recall.sharing.code_remote import CodeRemote
+from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.code_repository import CodeRepository, address_of
 from kb_recall.store.route import BRANCH, Route
@@ -21,6 +23,8 @@ def fetched(folder: str) -> list[Route]:
     """The KBs, on branches of any name, that the code's clone has fetched. No network is used."""
     code = CodeRepository(folder)
     refs = code.kb_refs("refs/remotes")
+    if len(refs) > 1:
+        refs = [ref for ref in refs if not _was_left(code, ref)] or refs
     routes = []
     for remote in _remotes(code):
         prefix = f"refs/remotes/{remote.name}/"
@@ -47,6 +51,10 @@ def asked(folder: str, seconds: float, reach: git.Reach, branch: str = BRANCH, *
             ):
                 found.append(route)
     return found
+
+
+def _was_left(code: CodeRepository, ref: str) -> bool:
+    return commit_messages.kind_of(code.message_of(ref)) is CommitKind.MOVE
 
 
 def _remotes(code: CodeRepository) -> list[CodeRemote]:

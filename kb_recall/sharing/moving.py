@@ -9,6 +9,7 @@ import tempfile
 from kb_recall import git
 from kb_recall.changes import applying, journal_records, kb_files
 from kb_recall.changes.plans import JournalAddition, Plan
+from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.sharing import commit_messages, vetting
@@ -35,20 +36,16 @@ def is_a_move(old: Route, new: Route) -> bool:
     return (address_of(old.url), old.branch) != (address_of(new.url), new.branch)
 
 
-def leave_note(index: Index, old: Remote, branch: str, new: Route) -> bool:
-    """Returns whether it did: a remote that has no history in common with this KB is left alone."""
+def leave_note(index: Index, old: Remote, branch: str, new: Route) -> None:
     clone = old.clone
     listing = old.listing()
     if branch in listing.tips:
         listing = listing._replace(default_branch=branch)
-    if not listing.tips:
-        return False
     with old.candidate(listing) as old_tip:
         if not clone.merge_base(clone.commit_of("HEAD"), old_tip):
-            return False
+            raise RefusedError("It has no history in common with this KB.")
         vetting.refuse_what_no_flag_allows(old, old_tip)
         old.push(_commit_on(old_tip, clone, _note(index, new), old.reach), listing.default_branch)
-    return True
 
 
 def current_notes(index: Index, leading_to: Route | None = None) -> list[Note]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.sharing.clone import Clone
+from kb_recall.sharing.code_remote import is_pointer
 from kb_recall.sharing.remote import Remote
 from kb_recall.store.checkout import HEADS
 
@@ -23,6 +24,7 @@ def confine(remote: Remote, local_branch: str) -> None:
     if remote.in_checkout:
         push_url = remote.in_checkout.separate_push_url
         wanted[f"remote.{name}.pushurl"] = [push_url] if push_url else []
+        wanted |= remote.in_checkout.pointers(clone)
     for setting, values in wanted.items():
         clone.configure_all(setting, values)
 
@@ -34,6 +36,8 @@ def release(clone: Clone, name: str) -> None:
         clone.configure_all(f"remote.{name}.{setting}", [])
     for setting in ("push.default", "push.followtags"):
         clone.configure_all(setting, [])
+    for pointer in [each for each in clone.settings if is_pointer(each.value)]:
+        clone.configure_all(pointer.name, [])
 
 
 def _exclusions(clone: Clone, name: str) -> list[str]:

@@ -15,26 +15,26 @@ _OF_THE_FORMAT = ("core.repositoryformatversion", "extensions.")
 
 def match(clone: Clone, hash_name: str) -> None:
     """An empty name matches any."""
-    if hash_name and hash_name != _hash_of(clone):
+    if hash_name and hash_name != hash_of_clone(clone):
         with files.locked(clone.project.home.lock_path):
             _convert(clone, hash_name)
 
 
 def switch(clone: Clone) -> None:
-    match(clone, "sha256" if _hash_of(clone) == "sha1" else "sha1")
+    match(clone, "sha256" if hash_of_clone(clone) == "sha1" else "sha1")
 
 
-def _hash_of(clone: Clone) -> str:
+def hash_of_clone(clone: Clone) -> str:
     return clone.setting("extensions.objectformat") or "sha1"
 
 
 def _convert(clone: Clone, hash_name: str) -> None:
-    """Branches, settings and hooks carry over, and no file of the KB is touched."""
+    """Branches, what was published, settings and hooks carry over, and no file of the KB is touched."""
     os.makedirs(clone.project.state(), exist_ok=True)
     work = tempfile.mkdtemp(prefix="before-rehashing-", dir=clone.project.state())
     new_git_dir = os.path.join(work, ".git")
     git.run(work, "init", "-q", f"--object-format={hash_name}", "-b", clone.git("symbolic-ref", "--short", "HEAD"))
-    history = clone.git_bytes("fast-export", "--branches", "--reencode=yes")
+    history = clone.git_bytes("fast-export", "--branches", "--glob=refs/recall", "--reencode=yes")
     git.run_bytes(work, "fast-import", "--quiet", stdin=history, timeout=LOCAL_SECONDS)
     if history:
         git.run(work, "read-tree", "HEAD", timeout=LOCAL_SECONDS)

@@ -23,6 +23,7 @@ class Report:
         self.side_branch = ""  # the one that this clone uses, if it is not the remote's default
         self.followed_to = ""  # the new URL of the code's remote
         self.not_followed_to = ""  # the same, if the KB is not there
+        self.before_move: list[str] = []  # the news of the last pull from the old remote
         self.old_remote = ""  # the one that the KB has just left
         self.old_remote_fault = ""  # why no note could be left there
         self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
@@ -48,7 +49,7 @@ class Report:
         return [paths.slug_of(path) for path in self.changed_files if paths.is_kb_readme(path)]
 
     def lines(self) -> list[str]:
-        lines = []
+        lines = list(self.before_move)
         if self.recovered:
             lines.append("Mended an unfinished merge, keeping both sides.")
         lines += self._arrivals()

@@ -70,7 +70,8 @@ def sync(index: Index, options: Options, listing: RemoteRefs | None = None) -> R
             else:
                 refusal.args = ("\n".join([*work.report.news(), *work.report.route_warning(), str(refusal)]),)
             raise
-    news.forget_failures(project)
+    if options.reach is not git.Reach.NOTHING:
+        news.forget_failures(project)
     return work.report
 
 

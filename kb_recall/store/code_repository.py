@@ -133,7 +133,10 @@ class CodeRepository:
         revisions = [*(f"--exclude={ref.removeprefix(HEADS)}" for ref in of_kbs), "--branches"]
         if self.head and not self._is_a_kb(self.head):
             revisions.append("HEAD")
-        return Identity(tuple(sorted(self.roots(*revisions))), self.address)
+        roots = self.roots(*revisions)
+        if len(roots) > 1:  # someone may have merged the KB's branch into the code
+            roots = [root for root in roots if not self._is_a_kb(root)]
+        return Identity(tuple(sorted(roots)), self.address)
 
     def kb_refs(self, prefix: str) -> list[str]:
         """The refs under `prefix` that hold a KB and not code."""
@@ -175,6 +178,9 @@ class CodeRepository:
         """All that a clone without the files can tell. Merges are not followed, so code never passes."""
         own_commit = ["rev-list", "-1", "--first-parent", f"--grep=^{COMMIT_TRAILER}", revision, "--"]
         return bool(self._ask(*own_commit))
+
+    def message_of(self, ref: str) -> str:
+        return self._ask("for-each-ref", "--format=%(contents)", ref)
 
     def commit_of(self, ref: str) -> str:
         """Empty if there is none."""

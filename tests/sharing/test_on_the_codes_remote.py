@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from support.forge import MAY_PUSH, Forge, login_header
 from support.person import Person
 from support.simulation import simulate
 from support.team import files_on, history_on, on_remote, sync_all, take_in, team, with_code_remote
@@ -189,6 +190,18 @@ def test_a_checkout_of_the_kbs_branch_is_not_taken_for_the_code(ana, remote, tmp
     assert ana.git("rev-list", "--max-parents=0", "HEAD", cwd=ana.kb) not in (ana.kb / "kb.json").read_text()
 
 
+def test_a_kb_that_was_merged_into_the_code_can_still_be_joined(ana, remote, tmp_path):
+    ana.recall("share", "--yes")
+    ana.switch("main").git(
+        "pull", "-q", "--no-rebase", "--no-edit", "--allow-unrelated-histories", "origin", "recall-kb"
+    )
+    ana.git("push", "-q", "origin", "main")
+    cy = cloner(tmp_path / "cy", remote)
+    cy.recall("join")
+    assert cy.titles() == ["One"]
+    assert not holds_the_code(cy)
+
+
 def test_a_clone_of_the_branch_made_by_hand_works(ana, remote, tmp_path):
     ana.recall("share", "--yes")
     cy = cloner(tmp_path / "cy", remote)
@@ -225,6 +238,64 @@ def test_the_checkouts_own_url_rules_are_used(ana, remote):
     ana.recall("share", "--yes")
     ana.git("pull", cwd=ana.kb)
     assert "pay/README.md" in files_on(ana, remote, "recall-kb")
+
+
+@pytest.mark.parametrize("login", ["header", "URL", "insteadOf", "helper"])
+def test_the_checkouts_login_is_used_and_never_copied(ana, remote, login):
+    header = login_header(MAY_PUSH)
+    with Forge(remote.parent) as forge:
+        host = forge.host
+        ana.git("remote", "set-url", "origin", f"http://{host}/code.git")
+        setting = {
+            "header": [f"http.http://{host}/.extraheader", header],
+            "URL": ["remote.origin.url", f"http://ana:{MAY_PUSH}@{host}/code.git"],
+            "insteadOf": [f"url.http://ana:{MAY_PUSH}@{host}/.insteadOf", f"http://{host}/"],
+            "helper": ["credential.helper", f"!f() {{ echo username=ana; echo password={MAY_PUSH}; }}; f"],
+        }
+        ana.git("config", *setting[login])
+        said = ana.recall("share", "--yes")
+        send(ana, "Two")
+        if login == "helper":
+            ana.git("pull", cwd=ana.kb)
+    said += ana.refusal("sync")
+    assert "Two" in history_on(ana, remote)
+    everything = b"".join([said.encode(), history_on(ana, remote).encode(), *files_in(ana.store).values()])
+    assert MAY_PUSH.encode() not in everything
+    assert header.split()[-1].encode() not in everything
+
+
+def test_the_checkouts_ssh_command_serves_plain_git_too(ana, remote):
+    ssh = ana.write_script(
+        ana.home / "my ssh", '[ "$1" = --key=hunter2 ] || exit 1\nfor last; do :; done\neval "$last"'
+    )
+    ana.git("remote", "set-url", "origin", f"git@forge.invalid:{remote}")
+    ana.git("config", "core.sshCommand", f"'{ssh}' --key=hunter2")
+    ana.recall("share", "--yes")
+    ana.commit(cwd=ana.kb)
+    ana.git("push", cwd=ana.kb)
+    send(ana, "Two")
+    assert "hunter2" not in (ana.kb / ".git/config").read_text()
+
+
+def test_the_kb_takes_the_codes_hash_and_still_tells_its_old_remote(tmp_path):
+    ana = Person(tmp_path / "ana").switch("feat/pay")
+    shutil.rmtree(ana.project / ".git")
+    ana.git("init", "-qb", "main", "--object-format=sha256")
+    ana.commit()
+    ana.register().save("[bug] One")
+    ana.git("init", "-q", "--bare", "--object-format=sha1", separate := tmp_path / "kb.git")
+    ana.recall("share", separate, "--yes")
+    ana.env["GIT_DEFAULT_HASH"] = "sha256"
+    code = with_code_remote(ana, tmp_path / "code.git")
+    said = ana.recall("share", "--yes")
+    assert "has moved" in history_on(ana, separate), said
+    ana.git("pull", cwd=ana.kb)
+    cy = cloner(tmp_path / "cy", code)
+    cy.recall("join")
+    send(ana, "Two")
+    cy.git("fetch", "-q")
+    take_in(cy)
+    assert sorted(cy.titles()) == ["One", "Two"]
 
 
 def test_a_push_url_is_used_unless_it_is_another_repository(ana, remote, tmp_path):
@@ -368,6 +439,28 @@ def test_a_move_that_is_refused_leaves_the_kb_where_it_was(tmp_path):
     assert "has moved" not in history_on(ana, separate)
     assert "README.md" not in files_on(ana, separate)
     assert len(refs_on(ana, separate)) == 1
+
+
+def test_a_move_does_not_pull_back_what_was_cleaned_out_here(tmp_path):
+    _, ana = team(tmp_path, "Ana")
+    code = with_code_remote(ana, tmp_path / "code.git")
+    send(ana, "Regretted")
+    ana.git("reset", "-q", "--hard", "HEAD^", cwd=ana.kb)
+    ana.recall("share", "--yes")
+    assert "Regretted" not in history_on(ana, code)
+
+
+def test_a_teammate_follows_a_move_to_another_branch(trio):
+    remote, ana, bo = trio
+    ana.recall("share", "--branch", "notes", "--yes")
+    bo.git("fetch", "-q")
+    take_in(bo)
+    assert "recall join --branch notes" in bo.opening()
+    bo.recall("join", "--yes")
+    send(bo, "One")
+    assert "pay/memories-bo.md" in files_on(ana, remote, "notes")
+    ana.recall("sync")
+    assert "has moved" not in ana.opening()
 
 
 def test_a_kb_moves_even_if_its_old_remote_is_gone(tmp_path):

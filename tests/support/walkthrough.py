@@ -9,22 +9,24 @@ if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
 from support.person import Person
+from support.team import with_code_remote
 
-REMOTE = "git@example.com:team/shop-kb.git"
+REMOTE = "git@example.com:team/shop.git"
 _STEP = re.compile(r"^(ana|bo|)\$ (.*(?:\n> .*)*)\n((?:(?!(?:ana|bo|)\$ |```).*\n)*)", re.MULTILINE)
 _ID = re.compile(r"\b[0-9a-f]{8}\b")
 
 
 class Walkthrough:
-    """Ana and Bo each have a clone of `shop`, and REMOTE is an empty repository."""
+    """Ana and Bo each have a clone of `shop`, whose `origin` is REMOTE."""
 
     def __init__(self, folder):
         self.folder = folder
         ana = Person(folder / "ana", "Ana")
         self.people = {"": ana, "ana": ana, "bo": Person(folder / "bo", "Bo", clone_of=ana.project)}
-        ana.git("init", "-q", "--bare", folder / "kb.git")
+        remote = with_code_remote(ana, folder / "shop.git")
         for person in self.people.values():
-            person.git("config", "--global", f"url.{folder / 'kb.git'}.insteadOf", REMOTE)
+            person.git("config", "--global", f"url.{remote}.insteadOf", REMOTE)
+            person.git("remote", "set-url", "origin", REMOTE)
         self.real_ids = {}  # by the id that the page shows
 
     def replay(self, page):

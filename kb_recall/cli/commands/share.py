@@ -11,6 +11,8 @@ from kb_recall.errors import RefusedError
 from kb_recall.store.project import Project
 from kb_recall.store.route import BRANCH, Route
 
+_OF_A_MOVE = "The KB moves there, with what teammates have sent. Its old remote gets a pinned note of where it went."
+
 
 def run(
     where: Where = "",
@@ -29,7 +31,7 @@ def run(
     route = _route(index.project, where, branch, present)
     terminal.say(remotes.preview(index, connecting.leaving(index, route), route), err=as_json)
     if present and moving.is_a_move(present, route):
-        terminal.say("The KB moves there. Its old remote gets a pinned note that says where it went.", err=as_json)
+        terminal.say(_OF_A_MOVE, err=as_json)
     terminal.agree("Publish it?", yes)
     first_send.record_as_seen(index.project)
     options = syncing.Options(allow_secret=allow_secret, reach=remotes.git_reach())
