@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from kb_recall.quantities import counted
+from kb_recall.safe_text import clipped
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Contents
 from kb_recall.sharing.driver import lenient_text
@@ -37,7 +38,10 @@ def kind_of(message: str) -> CommitKind | None:
 
 
 def message(project: Project, kind: CommitKind, changed: Mapping[str, Contents]) -> str:
-    subject = _summary(changed) if kind is CommitKind.SAVE else ""
+    shared = {path: contents for path, contents in changed.items() if _can_be_named(path)}
+    subject = ""
+    if kind is CommitKind.SAVE:
+        subject = _summary(shared) or _file_names(shared)
     if not subject or any(secrets.find(subject)):  # a KB may be called `password`
         subject = _PLAIN_SUBJECTS[kind]
     paragraphs = [subject]
@@ -47,12 +51,22 @@ def message(project: Project, kind: CommitKind, changed: Mapping[str, Contents])
     return "\n\n".join(paragraphs)
 
 
+def _can_be_named(path: str) -> bool:
+    return path.isprintable() and not paths.stays_local(path)
+
+
+def _file_names(changed: Mapping[str, Contents]) -> str:
+    if not changed:
+        return ""
+    return clipped(f"Update {', '.join(sorted(changed))}", MOST_SUBJECT_CHARS)
+
+
 def _summary(changed: Mapping[str, Contents]) -> str:
     """Such as `refunds: 3 notes; tax: README`. Empty if no KB has changed."""
     notes = Counter[str]()
     readmes = set()
     for path, (before, after) in changed.items():
-        if before == after or paths.stays_local(path) or not path.isprintable():
+        if before == after:
             continue
         if paths.is_kb_journal(path):
             notes[paths.slug_of(path)] += len(_new_note_ids(before, after))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
@@ -12,13 +10,11 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import (
     front_page,
-    losses,
     moving,
-    one_branch,
+    origin,
     published,
     recovery,
     rehashing,
-    removals,
     syncing,
     vetting,
 )
@@ -27,10 +23,9 @@ from kb_recall.sharing.failures import RejectedError
 from kb_recall.sharing.fetched import remote_on
 from kb_recall.sharing.remote import Remote, RemoteRefs
 from kb_recall.sharing.report import Report
-from kb_recall.sharing.upstream import Upstream
+from kb_recall.sharing.upstream import RewrittenError, Upstream
 from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import files, repository
-from kb_recall.store import route as routes
 from kb_recall.store.code_repository import address_of, without_login
 from kb_recall.store.project import README, Project
 from kb_recall.store.route import BRANCH, Route
@@ -81,7 +76,7 @@ def connect(index: Index, route: Route, options: syncing.Options, *, force: bool
             return _take(index, remote, listing, options, force=force)
         except RejectedError:
             if route.branch and not old:
-                _unshare(clone)
+                origin.remove(clone)
             raise
 
 
@@ -152,15 +147,10 @@ def _take(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Op
             vetting.refuse_what_no_flag_allows(remote, theirs)
         elif theirs:
             vetting.check_is_this_projects_kb(remote, theirs)
-            if dropped := _commit_that_it_lacks(remote, theirs):
-                follows_a_move = moving.went_between(clone, dropped, theirs)
-                moves_back = options.push and moving.went_between(clone, theirs, dropped)
-                if not (follows_a_move or moves_back):
-                    raise _lacks_history(index, remote, dropped, theirs)
-                may_be_behind = True
+            may_be_behind = origin.is_behind_by_a_move(index, remote, theirs, may_move_back=options.push)
         with applying.write_lock(index.project):
             recovery.recover(WorkingCopy(clone), index)
-            _make_origin(clone, remote.route, listing.default_branch, theirs, may_be_behind=may_be_behind)
+            origin.point_at(clone, remote.route, listing.default_branch, theirs, may_be_behind=may_be_behind)
     if remote.route.branch and not theirs:
         with front_page.added(index.project):
             return syncing.sync(index, options, listing)
@@ -178,7 +168,7 @@ def _move(
     index: Index, old: Upstream, new: Remote, listing: RemoteRefs, options: syncing.Options, *, force: bool
 ) -> Report:
     clone, old_route = new.clone, old.remote.route
-    last_pull = _pull_before_moving(index, old, options)
+    last_pull = _pull_before_moving(index, old, options, force=force)
     clone.forget_settings()
     old_tip = clone.commit_of(old.tracking_ref(old.branch))
     try:
@@ -186,7 +176,7 @@ def _move(
     except RefusedError:
         clone.forget_settings()
         if old.remote.name == "origin" and present_route(index.project) != old_route:
-            _make_origin(clone, old_route, old.branch, clone.commit_of(old_tip), may_be_behind=True)
+            origin.point_at(clone, old_route, old.branch, clone.commit_of(old_tip), may_be_behind=False)
         raise
     report.before_move = last_pull.news()
     clone.forget_settings()
@@ -199,13 +189,20 @@ def _move(
     return report
 
 
-def _pull_before_moving(index: Index, old: Upstream, options: syncing.Options) -> Report:
+def _pull_before_moving(index: Index, old: Upstream, options: syncing.Options, *, force: bool) -> Report:
     """Not if the history here was rewritten, as it is to be rid of a secret: a pull would bring that back."""
     clone = old.clone
     known_tip = clone.commit_of(old.tracking_ref(old.branch))
-    if known_tip and clone.merge_base("HEAD", known_tip) == known_tip:
-        with suppress(RefusedError):  # the old remote may be gone, which is one reason to move
-            return syncing.sync(index, options._replace(push=False))
+    last_tip = clone.commit_of(published.LAST_TIP) or known_tip
+    if not last_tip or clone.merge_base("HEAD", last_tip) != last_tip:
+        return Report()
+    try:
+        return syncing.sync(index, options._replace(push=False))
+    except RewrittenError:  # what someone cleaned out must not reach new readers unasked
+        if not force:
+            raise
+    except RefusedError:
+        pass  # the old remote may be gone, which is one reason to move
     return Report()
 
 
@@ -216,57 +213,3 @@ def _tell_old_remote(index: Index, old: Remote, branch: str, new: Route, report:
         moving.leave_note(index, old, branch, new)
     except RefusedError as refusal:
         report.old_remote_fault = str(refusal)
-
-
-def _commit_that_it_lacks(remote: Remote, theirs: str) -> str:
-    """Of those that the team had on the present remote. Empty if it has them all."""
-    clone = remote.clone
-    if not clone.setting("remote.origin.url") or _is_origin(clone, remote.route):
-        return ""
-    once_had = [published.LAST_TIP, clone.commit_of("@{upstream}")]
-    return published.dropped_commit(clone, "HEAD", filter(None, once_had), still_has=[theirs])
-
-
-def _lacks_history(index: Index, remote: Remote, dropped: str, theirs: str) -> RefusedError:
-    """It may only be behind the old remote, or may have been cleaned of a secret. Only a person can tell which."""
-    clone = remote.clone
-    lost = removals.lost_between(clone, dropped, theirs, index.amendments.purged_ids())
-    what = losses.described(lost) or "commits"
-    if remote.route.branch:
-        how = f"`git rebase --autostash --onto {theirs[:12]} {dropped[:12]}` in {clone.folder} first"
-    else:
-        how = f"`git remote set-url origin {shlex.quote(remote.url)}` in {clone.folder}, then `recall sync`"
-    return RefusedError(
-        f"That remote lacks {what} that the team had, so nothing was changed. If it is only behind, add --force, "
-        f"and it gets what it lacks. If its history was cleaned on purpose, run {how}."
-    )
-
-
-def _is_origin(clone: Clone, route: Route) -> bool:
-    recorded = routes.of(clone.project) or Route("")
-    return (clone.setting("remote.origin.url"), recorded.branch) == (route.url, route.branch)
-
-
-def _make_origin(clone: Clone, route: Route, branch: str, theirs: str, *, may_be_behind: bool) -> None:
-    is_new = not _is_origin(clone, route)
-    if is_new and routes.of(clone.project):
-        one_branch.release(clone, "origin")
-    clone.git("remote", "set-url" if clone.setting("remote.origin.url") else "add", "--", "origin", route.url)
-    clone.forget_settings()
-    routes.record(clone.project, route)
-    upstream = Upstream(clone, git.Reach.NOTHING, remote_name="origin")
-    if is_new or not theirs:
-        upstream.forget_branches()
-    upstream.branch = branch
-    if theirs:
-        clone.git("update-ref", upstream.tracking_ref(branch), theirs)
-        if may_be_behind and is_new:
-            published.start_again_from(clone, theirs)
-    upstream.track()
-    upstream.mark_vetted()
-
-
-def _unshare(clone: Clone) -> None:
-    """After a first push that the remote's rules refused."""
-    clone.git("remote", "remove", "origin")
-    routes.forget(clone.project)

@@ -20,6 +20,10 @@ VETTED = "recall.vetted"  # the branch and URL last found to be this project's K
 FORMER_BRANCH = "recall.formerbranch"  # one that the team has left, and whose history the new one should have
 
 
+class RewrittenError(RefusedError):
+    """The remote lacks commits that it once had, and that are still here."""
+
+
 class Upstream:
     def __init__(self, clone: Clone, reach: git.Reach, remote_name: str = "") -> None:
         """Without `remote_name`, it is the remote that the clone tracks."""
@@ -100,7 +104,7 @@ class Upstream:
         if published.dropped_commit(clone, tip, published.former_tips(clone, tracking_ref), still_has=[known]):
             return False  # from before a rewrite that is known here
         if base != known:
-            raise RefusedError("The shared KB's history has been rewritten.")
+            raise RewrittenError("The shared KB's history has been rewritten.")
         return True
 
     def tracking_ref(self, branch: str) -> str:
@@ -182,7 +186,7 @@ class Upstream:
         self.track()  # for the commands below
         lost = removals.lost_between(self.clone, dropped, theirs, purged)
         lacks = f" The new one lacks {losses.described(lost)}, which you would lose too." if lost else ""
-        raise RefusedError(
+        raise RewrittenError(
             "The shared KB's history has been rewritten, and a sync would bring the old one back, so nothing was "
             f"sent.{lacks} To go on from the new history with your unsent changes, run in {self.clone.folder}: "
             f"`git rebase --autostash --onto {theirs[:12]} {dropped[:12]}`. To restore the old one for everyone, run "

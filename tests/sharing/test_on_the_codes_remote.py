@@ -450,6 +450,16 @@ def test_a_move_does_not_pull_back_what_was_cleaned_out_here(tmp_path):
     assert "Regretted" not in history_on(ana, code)
 
 
+def test_a_move_does_not_publish_what_a_teammate_cleaned_out(tmp_path):
+    separate, ana = team(tmp_path, "Ana")
+    code = with_code_remote(ana, tmp_path / "code.git")
+    send(ana, "Regretted")
+    on_remote(ana, separate, "update-ref", "HEAD", "HEAD^")
+    for _ in range(2):
+        assert "rewritten" in ana.refusal("share", "--yes")
+    assert "Regretted" not in history_on(ana, code)
+
+
 def test_a_teammate_follows_a_move_to_another_branch(trio):
     remote, ana, bo = trio
     ana.recall("share", "--branch", "notes", "--yes")
