@@ -338,7 +338,6 @@ def test_notes_arrive_with_a_fetch_of_the_code_and_no_network(ana, remote, tmp_p
     assert files_in(cy.project) == checkout
     away.rename(remote)
     assert "Unsent" not in history_on(ana, remote)
-    shutil.rmtree(cy.project / ".git/refs/remotes")
     cy.git("fsck", cwd=cy.kb)
     sync_all(cy, ana)
 
