@@ -46,7 +46,8 @@ class Walkthrough:
 
 
 def without_dates(page):
-    return re.sub(r"\d{4}-\d\d-\d\d|\d+ minutes?", "", page)
+    """A commit's id depends on its date."""
+    return re.sub(r"\d{4}-\d\d-\d\d|\d+ minutes?|(?<=Merged as )[0-9a-f]+", "", page)
 
 
 if __name__ == "__main__":
