@@ -81,16 +81,11 @@ def run_bytes(
     return output
 
 
-def start(folder: str, *arguments: str) -> subprocess.Popen[bytes]:
+def start(folder: str, *arguments: str) -> ProcessTree:
     """A git that answers on its output what it is asked on its input. The caller ends it."""
+    environment = _environment(Reach.NOTHING) | {"GIT_FLUSH": "1"}
     try:
-        return subprocess.Popen(
-            ["git", "-C", folder, *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=_environment(Reach.NOTHING) | {"GIT_FLUSH": "1"},
-        )
+        return ProcessTree(["git", "-C", folder, *arguments], subprocess.PIPE, subprocess.DEVNULL, environment)
     except OSError as error:
         raise _not_started(error) from None
 

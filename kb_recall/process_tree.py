@@ -20,7 +20,7 @@ class ProcessTree:
         self,
         command: Sequence[str],
         stdin: int | IO[bytes],
-        stderr: IO[bytes],
+        stderr: int | IO[bytes],
         environment: Mapping[str, str],
         *,
         keeps_terminal: bool = False,

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import subprocess
+import threading
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, NamedTuple, TypeVar
 
 from kb_recall import git
+from kb_recall.process_tree import ProcessTree
 
 Answer = TypeVar("Answer")
+ANSWER_SECONDS = 20
 _END = b"end of answer\n"  # diff-tree repeats a line that names no commit
 
 
@@ -20,29 +22,41 @@ class Dialogue:
     def __init__(self, root: str, *arguments: str) -> None:
         self._root = root
         self._arguments = arguments
-        self._process: subprocess.Popen[bytes] | None = None
+        self._git: ProcessTree | None = None
+        self._end: Callable[[], object] = lambda: None
+        self._has_hung = False
 
     def ask(self, question: bytes, read_answer: Callable[[IO[bytes]], Answer]) -> Answer:
-        """Raises GitError if git gives up, and starts it again for the next question."""
-        if not self._process:
-            self._process = git.start(self._root, *self._arguments)
-            weakref.finalize(self, _end, self._process)
-        process = self._process
+        """Raises GitError if git gives up, and starts it again for the next question, unless it hung."""
+        if self._has_hung:
+            raise git.GitError(f"git {self._arguments[0]} gave no answer within {ANSWER_SECONDS} seconds.")
+        if not self._git:
+            self._git = git.start(self._root, *self._arguments)
+            self._end = weakref.finalize(self, _end, self._git)
+        process = self._git.process
         assert process.stdin
         assert process.stdout
+        limit = threading.Timer(ANSWER_SECONDS, self._give_up_on, [self._git])
+        limit.start()
         try:
             process.stdin.write(question)
             process.stdin.flush()
             return read_answer(process.stdout)
         except (OSError, EOFError):
-            _end(process)
-            self._process = None
+            self._end()
+            self._git = None
             raise git.GitError(f"git {self._arguments[0]} gave no answer.") from None
+        finally:
+            limit.cancel()
+
+    def _give_up_on(self, hanging: ProcessTree) -> None:
+        self._has_hung = True
+        hanging.kill()
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError), process:  # leaving it closes the pipes, and waits
-        process.kill()
+def _end(tree: ProcessTree) -> None:
+    with suppress(OSError), tree:  # leaving it closes the pipes, and waits
+        tree.kill()
 
 
 def _read_until(stream: IO[bytes], end: bytes) -> bytes:
