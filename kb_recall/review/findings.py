@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from kb_recall.anchors import undermining
+from kb_recall.anchors import staleness, undermining
 from kb_recall.anchors.fingerprints import SavedFingerprint
 from kb_recall.anchors.undermining import Undermined
 from kb_recall.index import which_kb
@@ -18,7 +18,6 @@ from kb_recall.review.base import Base
 from kb_recall.review.changed_code import ChangedCode, ChangedFile
 from kb_recall.search.file_sets import FileSet
 from kb_recall.store.anchor import Anchor
-from kb_recall.store.project import STANDING_KBS
 
 MOST_FILES = 20  # listed for one note
 # Why a note applies, the surest first. A README's key files are no notes.
@@ -77,7 +76,7 @@ class BranchReview(NamedTuple):
 def review(index: Index, base: Base) -> BranchReview:
     code = ChangedCode(index.project.root, base.commit)
     work = which_kb.current_work(index)
-    slug = "" if work.slug in STANDING_KBS else work.slug
+    slug = undermining.slug_at(index, "HEAD")
     parent = index.feature(work.parent)
     return BranchReview(
         slug=slug,
@@ -113,6 +112,8 @@ def _kind_of(entry: Knowledge) -> LessonKind | None:
 
 def _applies(index: Index, code: ChangedCode) -> list[Applying]:
     """Guards first, then by how surely each applies, then the most trusted, warnings, and the newest."""
+    with staleness.checker_for(index) as checker:
+        staleness.check(index, checker)  # so that a note follows a file that moved earlier, in a fresh clone too
     covered = FileSet(code.by_path).triggers_in(index)
     triggers = [trigger for trigger in covered if trigger.kind in _CAUSES]
     triggers.sort(key=lambda trigger: _CAUSES.index(trigger.kind))

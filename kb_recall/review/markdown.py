@@ -130,7 +130,8 @@ def _diff_block(changes: list[CodeChange]) -> list[str]:
 def _item(entry: Knowledge, facts: str, code_lines: list[str]) -> str:
     """Every line starts with a mark of ours, so that none can be a workflow command or end the item."""
     lead = "**Guard:** " if entry.flags.guard else ""
-    lines = [f"- {lead}{quoting.prose(entry.title, TITLE_CHARS)} ({facts})"]
+    title = quoting.prose(entry.title, TITLE_CHARS) or "Untitled"  # or the item's margin would shift
+    lines = [f"- {lead}{title} ({facts})"]
     if body := quoting.prose(entry.body, HANDOFF_CHARS if entry.tag == "handoff" else BODY_CHARS):
         lines.append(f"  > {body}")
     lines += [f"  > {line}" for line in code_lines]

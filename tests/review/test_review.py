@@ -72,6 +72,23 @@ def test_a_rename_brings_the_notes_of_both_names_and_a_deletion_undermines(shop)
     assert any(line.startswith("::warning file=src/tax.py,title=") for line in annotations(shop))
 
 
+def test_a_note_follows_a_file_that_the_trunk_moved_earlier(shop):
+    shop.switch("main").git("mv", "src/tax.py", "vat.py")
+    shop.commit()
+    shop.switch("feat/vat").write("vat.py", "def rate():\n    return 21\n")
+    assert titles(shop)["applies"] == ["The rate is a percentage"]
+
+
+def test_what_was_learned_is_found_in_ci_and_after_finishing(shop):
+    shop.save("[decision] Charge in mills")
+    shop.git("switch", "-q", "--detach")
+    shop.commit("Merge into main")
+    job = {"CI": "true", "GITHUB_ACTIONS": "true", "GITHUB_HEAD_REF": "feat/pay", "GITHUB_BASE_REF": "main"}
+    assert titles(shop, env=job)["learned"] == ["Charge in mills"]
+    shop.switch("feat/pay").recall("finish", "--yes")
+    assert titles(shop)["learned"] == ["Charge in mills"]
+
+
 def test_nothing_personal_is_in_any_format(shop):
     shared = shop.save("[gotcha] Promoted for myself", "--file", "src/pay.py")
     before = [shop.recall("review", *form) for form in ([], ["--json"], ["--format", "github"])]
