@@ -27,7 +27,8 @@ from kb_recall.setup.site import Site
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
 
-HOOK_SECONDS, SERVER_SECONDS = 5, 20
+HOOK_SECONDS = 10 if sys.platform == "win32" else 5  # there a hook starts slowly, and has longer to answer
+SERVER_SECONDS = 20
 _CLOSED_PIPE = OSError  # Windows says "invalid argument" where others raise BrokenPipeError
 GREETING = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "doctor", "version": "1"}}
 EXCHANGE: list[dict[str, object]] = [
