@@ -42,8 +42,7 @@ def project(home, notes, files):
 
 
 def measure(person, runs):
-    def recall(*arguments):
-        return person.recall(*arguments, code=None)
+    recall = person.recall
 
     def hook(session, event, **fields):
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(person.project), **fields}
@@ -62,7 +61,10 @@ def measure(person, runs):
     print(f"{len(recall('review')):,} characters of markdown")
     patch = person.git("diff", "main")[:30_000]  # as much as Claude Code reports
     pairs = {
-        "`review`, against `check --since`": (lambda: recall("review"), lambda: recall("check", "--since", "main")),
+        "`review`, against `check --since`": (
+            lambda: recall("review"),
+            lambda: recall("check", "--since", "main", code=1),
+        ),
         "`git diff A...B`, against `ls`": (shell("PreToolUse", "git diff main...HEAD"), shell("PreToolUse", "ls")),
         "`gh pr diff`, against `ls`": (shell("PostToolUse", "gh pr diff 7", patch), shell("PostToolUse", "ls")),
         "A prompt with a ticket, against one without": (

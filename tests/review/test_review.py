@@ -87,6 +87,8 @@ def test_what_was_learned_is_found_in_ci_and_after_finishing(shop):
     assert titles(shop, env=job)["learned"] == ["Charge in mills"]
     shop.switch("feat/pay").recall("finish", "--yes")
     assert titles(shop)["learned"] == ["Charge in mills"]
+    shop.git("commit", "-q", "--amend", "--no-edit", "--date", "2090-01-01T00:00:00")
+    assert titles(shop)["learned"] == []
 
 
 def test_nothing_personal_is_in_any_format(shop):
