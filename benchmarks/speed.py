@@ -11,6 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
+import arrangement_times
 import command_times  # noqa: E402
 import hook_times  # noqa: E402
 import report  # noqa: E402
@@ -19,7 +20,7 @@ import stores  # noqa: E402
 import worker_memory  # noqa: E402
 from measuring import Row  # noqa: E402
 
-PARTS = ("hooks", "server", "commands", "bulk")
+PARTS = ("hooks", "server", "commands", "branches", "bulk")
 
 
 def install(folder, *requirement):
@@ -54,6 +55,8 @@ def measure(scratch, options):
             yield from command_times.measure(ours, size, samples, words, options.runs)
         if "memory" in options.parts:
             yield from worker_memory.measure(ours, samples, words, options.events)
+        if "branches" in options.parts and size.notes == 5_000:
+            yield from arrangement_times.measure(ours, theirs, samples, words, options.runs)
         for person in (ours, theirs):
             shutil.rmtree(person.home)
     if "bulk" in options.parts:

@@ -155,12 +155,16 @@ class Responder:
 
     def _has_kb_besides(self, opened: list[str]) -> bool:
         """A branch with no KB of its own may inherit some."""
-        slugs = [self.slug] if self.slug else inheritance.ancestors(self.index, self.slug)
-        return any(slug not in (PROJECT_KB, *opened) for slug in slugs)
+        if self.slug:
+            return self.slug not in (PROJECT_KB, *opened)
+        ancestors = inheritance.ancestors(self.index, self.slug)
+        return any(slug not in opened and _as_ancestor(slug) not in opened for slug in ancestors)
 
     def _is_context_here(self) -> bool:
         """Whether the KB that the model last heard of is the one that applies."""
-        return self.context.project == self.project.name and self.context.slug == self.slug
+        if self.context.project != self.project.name or self.context.slug != self.slug:
+            return False
+        return bool(self.slug) or not self._has_kb_besides(self.context.opened_in.get(self.project.name, []))
 
     def _give_opening(self, is_first: bool, reserved: int) -> None:
         context = self.context
@@ -174,6 +178,8 @@ class Responder:
         self._texts += [self.opening.text, recap]
         context.seen += [entry.key for entry in self.opening.delivered]
         context.opened_in.setdefault(self.project.name, []).append(self.slug)
+        if not self.slug:
+            context.opened_in[self.project.name] += map(_as_ancestor, inheritance.ancestors(self.index, self.slug))
         self._catch_up_with_index()
         self._show_status(self.opening.status_line() + unsent.remark(self.index))
 
@@ -352,6 +358,11 @@ class Responder:
             log("block", tokens=self._blocked_tokens)
         if not (reply.context or reply.verdict):
             usage.count_silence(self.project)
+
+
+def _as_ancestor(slug: str) -> str:
+    """Among the KBs that a context has had: one of which it has had only what is inherited."""
+    return f"{slug}/inherited"
 
 
 def _ids(entries: list[Entry]) -> list[str]:

@@ -104,8 +104,8 @@ class Checkout:
         return written_at(os.path.join(self.git_dir, "commondir"))
 
     def switched_at(self) -> float:
-        """When it last changed branch. Under reftable, that is not known, and this is earlier."""
-        return written_at(os.path.join(self.git_dir, "HEAD"))
+        """When it last changed branch. A reftable says only when any of its refs last moved."""
+        return written_at(os.path.join(self.git_dir, "reftable/tables.list" if self.has_reftable else "HEAD"))
 
     def commit(self) -> str:
         """HEAD's commit; empty before the first."""

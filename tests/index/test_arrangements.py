@@ -72,6 +72,13 @@ def test_a_stack_has_its_own_kb_and_records_its_parent(pay):
     assert work_of(pay.switch("feat/pay")) == ["pay"]
 
 
+def test_a_move_between_two_branches_with_no_kb_brings_what_the_second_inherits(pay):
+    pay.switch("feat/cards").git("switch", "-qc", "feat/search", "main")
+    assert WARNING not in pay.opening("one")
+    assert WARNING in pay.switch("feat/cards").prompt().context
+    assert pay.prompt() == {}
+
+
 def test_a_branch_from_the_trunk_inherits_nothing_even_after_taking_a_feature_in(pay):
     pay.git("switch", "-qc", "feat/search", "main")
     pay.git("merge", "-q", "feat/pay")
