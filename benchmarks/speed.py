@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
-import arrangement_times
+import arrangement_times  # noqa: E402
 import command_times  # noqa: E402
 import hook_times  # noqa: E402
 import report  # noqa: E402

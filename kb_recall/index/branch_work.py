@@ -67,9 +67,9 @@ class BranchWork:
         """None if it is not known what the worktree was made for."""
         if not errand.slug and not errand.branch:
             return None
-        if not errand.slug:
-            return self.of_branch(descent.present_name(self.project, self.checkout, errand.branch))
         feature = self.index.feature(errand.slug)
+        if not feature and errand.branch:
+            return self.of_branch(descent.present_name(self.project, self.checkout, errand.branch))
         if not feature or not feature.is_active or errand.slug == PROJECT_KB:
             return on_trunk(Reason(Basis.TRUNK))
         basis = Basis.LISTED if errand.branch in feature.branches else Basis.CHOSEN_BEFORE

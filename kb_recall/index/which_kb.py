@@ -90,6 +90,9 @@ def _scratch_work(branches: BranchWork, branch: str) -> Work | None:
     is_named = bool(branch) and not scratch.is_unnamed(branch)
     if is_named and descent.trail_of(branches.project, branches.checkout, branch).was_begun_elsewhere:
         return None
+    if not branches.checkout.is_linked:  # a person has checked out an agent's branch
+        work = branches.of_start(branch) or on_trunk(Reason(Basis.TRUNK))
+        return work.because(Reason(Basis.SCRATCH, branch))
     work = _errand_work(branches, is_named) or branches.of_start(branch)
     if work is None and branch and not is_named:
         work = branches.of_branch_or_commit(_branch_of_host(branches.project, branches.checkout))

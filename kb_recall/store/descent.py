@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb_recall.store import memo, reflogs
 from kb_recall.store.checkout import HEADS, Checkout
 from kb_recall.store.project import Project
-from kb_recall.store.reflogs import BranchLog, RefMove
+from kb_recall.store.reflogs import BranchLog, RefMove, Switch
 
 MOST_SOURCES = 20
 Names = list[str]  # of one branch: the present one, then those that it had before
@@ -92,7 +92,7 @@ class _TrailFinder:
         if branch_named_by(self.checkout, log.start_point) == name:
             return []  # it is the very branch that bore the name, fetched again
         others = [other for other in self._former_bearers(name) if other.name != log.name]
-        return [other.names for other in others if other.first_gave_up(name) < log.first_gave_up(name)]
+        return [other.names for other in others if other.first_tenure(name) <= log.first_tenure(name)]
 
     def _former_bearers(self, name: str) -> list[BranchLog]:
         return [reflogs.of_branch(self.checkout, names[0]) for names in self.renamed if name in names[1:]]
@@ -124,17 +124,12 @@ class _TrailFinder:
         return branch_named_by(self.checkout, start_point)
 
     def _left_for(self, log: BranchLog, birth: RefMove) -> str:
-        """What a checkout was on when it made this branch and switched to it."""
-        for checkout in [self.checkout, *self.checkout.other_worktrees()]:
-            at_birth = [switch for switch in reflogs.switches(checkout) if 0 <= switch.time - birth.time <= 1]
-            for switch in at_birth:
-                if switch.commit != birth.commit:
-                    continue
-                if switch.entered in log.names and switch.left != switch.entered:
-                    return switch.left
-                if switch.left in log.names and checkout.made_at() >= birth.time:
-                    break  # the worktree was made with it, so any later switch to it is a return
-        return ""
+        """What a checkout was on when it made this branch and switched to it. No other can have been there sooner."""
+        worktrees = [self.checkout, *self.checkout.other_worktrees()]
+        arrivals = [switch for worktree in worktrees if (switch := _arrival_at_birth(worktree, log, birth))]
+        soonest = min((switch.time for switch in arrivals), default=0)
+        left = {switch.left for switch in arrivals if switch.time == soonest}
+        return left.pop() if len(left) == 1 else ""
 
     def _worktree_added_from(self, log: BranchLog, birth: RefMove) -> str:
         """`git worktree add -b` does not say where it was run. Only one worktree may have been at that commit."""
@@ -152,12 +147,24 @@ class _TrailFinder:
         """The branch that had this name at `birth`. None if the name has since gone to other work."""
         namesake = reflogs.of_branch(self.checkout, name)
         bearers = [log for log in self._former_bearers(name) if log.last_gave_up(name) >= birth.time]
-        for log in [*sorted(bearers, key=lambda log: log.last_gave_up(name)), namesake]:
+        bearers.sort(key=lambda log: log.last_gave_up(name))
+        for log in [*bearers, namesake]:
             if any(move.commit == birth.commit and move.time <= birth.time for move in log.moves):
                 return log
         if not namesake.moves or self._is_copy_of_remote(namesake) or namesake.moves[0].time < birth.time:
             return namesake
         return None
+
+
+def _arrival_at_birth(checkout: Checkout, log: BranchLog, birth: RefMove) -> Switch | None:
+    for switch in reflogs.switches(checkout):
+        if switch.commit != birth.commit or not 0 <= switch.time - birth.time <= 1:
+            continue
+        if switch.entered in log.names and switch.left != switch.entered:
+            return switch
+        if switch.left in log.names and checkout.made_at() >= birth.time:
+            return None  # the worktree was made with it, so any later switch to it is a return
+    return None
 
 
 def _commits_at(checkout: Checkout, second: int) -> list[str]:

@@ -54,8 +54,14 @@ class BranchLog(NamedTuple):
     def last_gave_up(self, name: str) -> int:
         return max(time for former, time in self.renamings if former == name)
 
-    def first_gave_up(self, name: str) -> float:
-        return min((time for former, time in self.renamings if former == name), default=float("inf"))
+    def first_tenure(self, name: str) -> tuple[float, float]:
+        """When it first gave up the name, if ever, and when it had taken it. The second settles a tie."""
+        taken_at = self.moves[0].time if self.moves else float("inf")
+        for former, time in reversed(self.renamings):
+            if former == name:
+                return time, taken_at
+            taken_at = time
+        return float("inf"), taken_at
 
     @property
     def names(self) -> list[str]:

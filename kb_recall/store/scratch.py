@@ -35,7 +35,7 @@ class Errand(NamedTuple):
 def is_scratch(checkout: Checkout, branch: str) -> bool:
     """`branch` is the one that it has checked out, if any."""
     if not checkout.is_linked:
-        return False
+        return is_unnamed(branch)
     if not branch:
         return _host_folder(checkout) != ""
     is_named_after_folder = _host_folder(checkout) == ".cursor" and branch.endswith(os.path.basename(checkout.root))

@@ -233,6 +233,10 @@ def test_an_unnamed_worktree_is_the_work_of_the_checkout_that_it_was_made_in(ana
     assert work_of(ana, cwd=add_worktree(ana, "agent-b1234567")) == ["_project"]
 
 
+def test_an_agents_branch_gets_no_kb_of_its_own_in_the_main_checkout(pay):
+    assert saved_to(pay.switch("worktree-agent-a9820bb6")) == "shop/pay"
+
+
 def test_a_named_worktree_from_the_trunk_is_new_work_which_a_visit_does_not_change(pay):
     folder = add_worktree(pay, "fix-billing-page")
     pay.opening("visitor")

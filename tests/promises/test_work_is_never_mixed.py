@@ -42,6 +42,7 @@ class World:
         self.chance = random.Random(seed)
         self.pieces = []
         self.serial = 0
+        self.clock = 1_700_000_000
         person.git("switch", "-q", "main")
         person.git("branch", "-qD", "feat/pay")
         self.trees = {person.home / f"tree{number}": None for number in range(3)}  # and the piece that each is on
@@ -50,7 +51,9 @@ class World:
 
     def git(self, tree, *arguments):
         print(tree.name, *arguments)
-        return self.person.git(*arguments, cwd=tree)
+        # A reflog has whole seconds, so a run would otherwise depend on the machine's speed.
+        self.clock += 1
+        return self.person.git(*arguments, cwd=tree, env={"GIT_COMMITTER_DATE": f"{self.clock} +0000"})
 
     def living(self):
         return [piece for piece in self.pieces if not piece.has_ended]
