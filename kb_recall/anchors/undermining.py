@@ -9,7 +9,7 @@ from kb_recall.anchors.code_changes import CodeChange, CodeChanges
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.own_work import OwnWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
-from kb_recall.index import which_kb
+from kb_recall.index import branch_features, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge
 from kb_recall.store.project import GLOBAL_KB, STANDING_KBS
@@ -56,5 +56,5 @@ def _slug_at(index: Index, history: ProjectHistory, head: str) -> str:
         head = work.branch  # its feature may have been finished ahead of the merge
     if f"refs/remotes/{head}" in history.tips:
         head = head.partition("/")[2]
-    feature = which_kb.listing(index, head)
+    feature = branch_features.listing(index, head)
     return feature.slug if feature else ""

@@ -65,7 +65,7 @@ def _plan_noting(index: Index, slug: str, branches: list[str]) -> Plan:
 
 def plan_renames(index: Index, branches: Iterable[str]) -> Plan:
     """Only this clone's reflog knows that a branch was renamed, or what it was cut from. Teammates need both."""
-    renames = which_kb.unlisted_renames(index, branches)
+    renames = branch_features.unlisted_renames(index, branches)
     work = which_kb.checkout_work(index)
     feature = index.feature(work.slug)
     parents = {work.slug: work.parent} if feature and work.parent and not feature.parent else {}

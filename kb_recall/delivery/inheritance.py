@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from kb_recall.delivery.packing import MIN_ENTRY_CHARS, WARNINGS, KbPacker, Packed, heading_cost
 from kb_recall.delivery.presenter import Presenter
-from kb_recall.index import which_kb
+from kb_recall.index import branch_features, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Knowledge, ReadmeItem, Tier
 from kb_recall.safe_text import clipped, inert
@@ -23,7 +23,7 @@ def ancestors(index: Index, slug: str) -> tuple[str, ...]:
     if work.slug == slug:
         return work.ancestors
     if feature := index.feature(slug):
-        return which_kb.ancestors_of(index, feature)
+        return branch_features.ancestors_of(index, feature)
     return ()
 
 

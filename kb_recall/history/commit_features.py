@@ -11,7 +11,7 @@ from kb_recall.history import commit_graph
 from kb_recall.history.commit_graph import GraphCommit
 from kb_recall.history.diffs import literal
 from kb_recall.history.shaping import ShapingCommit
-from kb_recall.index import which_kb
+from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.sharing import merge_messages
@@ -61,7 +61,7 @@ class CommitFeatures(Landings):
 
     def _by_message(self, message: str) -> str:
         branch = merge_messages.merged_branch(message)
-        if branch and (feature := which_kb.listing(self._index, branch)):
+        if branch and (feature := branch_features.listing(self._index, branch)):
             return feature.slug
         named = [
             feature.slug
@@ -75,7 +75,7 @@ class CommitFeatures(Landings):
         holding = [feature for feature in self._features if commit in self._own_commits[feature.slug]]
 
         def remoteness(feature: Feature) -> tuple[int, int]:
-            return len(which_kb.ancestors_of(self._index, feature)), len(self._own_commits[feature.slug])
+            return len(branch_features.ancestors_of(self._index, feature)), len(self._own_commits[feature.slug])
 
         return min(holding, key=remoteness).slug if holding else ""
 

@@ -7,7 +7,7 @@ from datetime import datetime
 from kb_recall.history.exchange import Exchange, passage_id
 from kb_recall.history.searching import HistoryHit, HistoryResults
 from kb_recall.hosts.readers.turns import TurnKind
-from kb_recall.index import which_kb
+from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.history.records import HistoryPassage
 from kb_recall.safe_text import clipped
@@ -42,7 +42,7 @@ def byline(index: Index, hit: HistoryHit) -> str:
     facts = [who(passage), day_of(passage)]
     if passage.branch:
         facts.append(f"branch {clipped(passage.branch, NAME_CHARS)}")
-    if passage.branch and (feature := which_kb.listing(index, passage.branch)):
+    if passage.branch and (feature := branch_features.listing(index, passage.branch)):
         facts.append(f"feature {feature.slug}")
     if hit.reverted_by:
         facts.append(f"REVERTED by {hit.reverted_by[:12]}")

@@ -28,6 +28,13 @@ def on_trunk(reason: Reason) -> Work:
     return Work(PROJECT_KB, "", (reason,), is_trunk=True)
 
 
+def _is_stacked_on(trail: Trail, tracked: str) -> bool:
+    """Git has `feat/cards` track `origin/feat/pay` merely for being cut from it. Such a name is that of new work."""
+    folder, _, last_part = trail.names[0].rpartition("/")
+    was_cut_from_it = bool(trail.sources) and tracked in trail.sources[0]
+    return was_cut_from_it and bool(folder) and last_part != tracked.rpartition("/")[2]
+
+
 class BranchWork:
     def __init__(self, index: IndexReader, project: Project, checkout: Checkout) -> None:
         self.index = index
@@ -116,7 +123,7 @@ class BranchWork:
 
     def _under_another_name(self, trail: Trail) -> Work | None:
         tracked = trail.upstream.removeprefix(HEADS)
-        if tracked and (feature := self._active_feature(tracked)):
+        if tracked and not _is_stacked_on(trail, tracked) and (feature := self._active_feature(tracked)):
             return self._on(feature, Reason(Basis.LISTED, tracked, feature.slug)).because(Reason(Basis.TRACKS, tracked))
         if not (trail.is_pull_request and trail.first_commit):
             return None

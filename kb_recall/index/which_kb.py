@@ -5,15 +5,13 @@ A feature that somebody chose comes first. Otherwise the checkout stands for a b
 
 from __future__ import annotations
 
-from kb_recall.index.branch_features import ancestors_of, listing, unlisted_renames
+from kb_recall.index.branch_features import ancestors_of, listing
 from kb_recall.index.branch_work import BranchWork, on_trunk
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.work import Basis, Reason, Work
 from kb_recall.store import choices, ci_branch, descent, memo, reflogs, scratch
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import STANDING_KBS, Project
-
-__all__ = ["ancestors_of", "listing", "unlisted_renames"]
 
 
 def current_work(index: IndexReader) -> Work:
@@ -66,13 +64,15 @@ def _unchosen_work_in(index: IndexReader, project: Project) -> Work:
     job = ci_branch.of_job(project.ci_variables, checkout)
     if job and _stands_in_for_job(project, branch, job):
         return branches.of_branch(job.name).because(Reason(Basis.CI, job.name, job.variable))
-    if scratch.is_scratch(checkout, branch) and (work := _scratch_work(branches, branch)):
+    start = "" if branch else checkout.bisected_from()
+    bisected_branch = "" if reflogs.is_commit_id(start) else start
+    name = branch or bisected_branch
+    if scratch.is_scratch(checkout, name) and (work := _scratch_work(branches, name)):
         return work
     if branch:
         return branches.of_branch(branch)
-    start = checkout.bisected_from()
-    if start and not reflogs.is_commit_id(start):
-        return branches.of_old_commits(start).because(Reason(Basis.BISECT, start))
+    if bisected_branch:
+        return branches.of_old_commits(bisected_branch).because(Reason(Basis.BISECT, bisected_branch))
     return branches.of_commit(start or project.commit())
 
 
@@ -90,10 +90,10 @@ def _scratch_work(branches: BranchWork, branch: str) -> Work | None:
     is_named = bool(branch) and not scratch.is_unnamed(branch)
     if is_named and descent.trail_of(branches.project, branches.checkout, branch).was_begun_elsewhere:
         return None
-    if not branches.checkout.is_linked:  # a person has checked out an agent's branch
+    if branches.checkout.is_linked:
+        work = _errand_work(branches, is_named) or branches.of_start(branch)
+    else:  # a person has checked out an agent's branch
         work = branches.of_start(branch) or on_trunk(Reason(Basis.TRUNK))
-        return work.because(Reason(Basis.SCRATCH, branch))
-    work = _errand_work(branches, is_named) or branches.of_start(branch)
     if work is None and branch and not is_named:
         work = branches.of_branch_or_commit(_branch_of_host(branches.project, branches.checkout))
     if work is None or (is_named and work.slug in STANDING_KBS):

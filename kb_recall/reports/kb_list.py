@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from kb_recall.index.branch_features import unlisted_renames
 from kb_recall.index.database import Index
 from kb_recall.index.records import FeatureStatus
-from kb_recall.index.which_kb import current_kb, unlisted_renames
+from kb_recall.index.which_kb import current_kb
 from kb_recall.quantities import counted
 from kb_recall.reports.bounded_list import bounded_list, problem_lines
 from kb_recall.safe_text import clipped

@@ -62,8 +62,12 @@ class OwnerSearch:
         branches = self._branches_besides(besides)
         line = self._own_line(commit)
         owners = self._nearest(line, branches)
-        if not owners.branches and len(line) == 1 and (merged := self._ask("rev-list", "-1", f"{commit}^2")):
-            return self._nearest(self._own_line(merged[0]), branches)  # a pull request's trial merge
+        if not line or (owners.branches and not owners.is_on_top):
+            return owners
+        for merged in self._ask("rev-list", "-1", f"{commit}^2"):  # a pull request's trial merge is what it merges
+            of_merged = self._nearest(self._own_line(merged), branches)
+            if of_merged.branches:
+                return of_merged
         return owners
 
     def _below_branch(self, branch: str, besides: list[str]) -> Owners:

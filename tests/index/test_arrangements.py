@@ -173,12 +173,18 @@ def test_a_pull_request_and_a_tracking_branch_use_the_features_kb(pay, tmp_path)
     assert saved_to(bo) == "shop/pay"
     bo.recall("init", "Mine")
     assert work_of(bo) == ["mine", "pay"]
+    bo.git("switch", "-qc", "feat/wallets", "origin/feat/pay")
+    assert work_of(bo) == [None, "pay"]
 
 
 def test_a_trial_merge_uses_the_kb_of_what_is_merged(pay):
     pay.git("switch", "-q", "--detach", "main")
     pay.git("merge", "-q", "--no-ff", "--no-edit", "feat/pay")
     assert work_of(pay) == ["pay"]
+    begin(pay.switch("feat/pay"), "feat/cards")
+    pay.git("switch", "-q", "--detach", "feat/pay")
+    pay.git("merge", "-q", "--no-ff", "--no-edit", "feat/cards")
+    assert work_of(pay) == ["cards", "pay"]
 
 
 @pytest.mark.parametrize(
