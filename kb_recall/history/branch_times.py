@@ -3,29 +3,20 @@
 from __future__ import annotations
 
 import os
-import re
 from bisect import bisect_right
-from typing import NamedTuple
 
-from kb_recall import git
 from kb_recall.hosts.readers.turns import Turn
+from kb_recall.store import reflogs
 from kb_recall.store.checkout import Checkout
-
-_SWITCH = re.compile(r"^HEAD@\{(\d+)\} checkout: moving from (\S+) to (\S+)$", re.MULTILINE)
-_DETACHED = re.compile(r"[0-9a-f]{7,64}|HEAD.*")
-
-
-class BranchSwitch(NamedTuple):
-    time: int
-    left: str
-    entered: str
+from kb_recall.store.reflogs import Switch
 
 
 class BranchTimes:
     def __init__(self) -> None:
-        self._switches: dict[str, list[BranchSwitch]] = {}  # by folder, oldest first
+        self._switches: dict[str, list[Switch]] = {}  # by folder
 
     def branch_of(self, turn: Turn, folder: str) -> str:
+        """Empty if it is unknown, or if HEAD was detached."""
         scene = turn.scene
         if scene.branch_time >= turn.time:
             return scene.branch
@@ -34,22 +25,18 @@ class BranchTimes:
         switches = self._switches[folder]
         earlier = bisect_right(switches, turn.time, key=lambda switch: switch.time)
         if earlier and switches[earlier - 1].time > scene.branch_time:
-            return switches[earlier - 1].entered
-        if scene.branch_time:
+            last = switches[earlier - 1]
+            is_detached = last.entered.startswith("HEAD") or last.commit.startswith(last.entered)
+            return "" if is_detached else last.entered
+        if scene.branch_time or not switches:
             return scene.branch
-        if switches:
-            return switches[0].left
-        checkout = Checkout.around(folder) if os.path.isdir(folder) else None
-        return checkout.branch() if checkout else ""
+        return "" if reflogs.is_commit_id(switches[0].left) else switches[0].left
 
 
-def _switches_in(folder: str) -> list[BranchSwitch]:
-    if not os.path.isdir(folder):
+def _switches_in(folder: str) -> list[Switch]:
+    """Oldest first. A checkout that has never switched counts as having entered its branch at the beginning."""
+    checkout = Checkout.around(folder) if os.path.isdir(folder) else None
+    if checkout is None:
         return []
-    log = git.ask(folder, "reflog", "show", "--date=unix", "--format=%gd %gs", "HEAD", "--")
-    found = reversed(_SWITCH.findall(log))
-    return [BranchSwitch(int(time), _as_branch(left), _as_branch(entered)) for time, left, entered in found]
-
-
-def _as_branch(name: str) -> str:
-    return "" if _DETACHED.fullmatch(name) else name
+    branch = checkout.branch()
+    return reflogs.switches(checkout) or [Switch(left=branch, entered=branch, commit="", time=0)]

@@ -10,6 +10,7 @@ from kb_recall.hosts.readers.turns import TurnKind
 from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.history.records import HistoryPassage
+from kb_recall.index.records import Feature
 from kb_recall.safe_text import clipped
 from kb_recall.search import snippets
 
@@ -42,11 +43,20 @@ def byline(index: Index, hit: HistoryHit) -> str:
     facts = [who(passage), day_of(passage)]
     if passage.branch:
         facts.append(f"branch {clipped(passage.branch, NAME_CHARS)}")
-    if passage.branch and (feature := branch_features.listing(index, passage.branch)):
+    if feature := _feature_on(index, passage.branch):
         facts.append(f"feature {feature.slug}")
     if hit.reverted_by:
         facts.append(f"REVERTED by {hit.reverted_by[:12]}")
     return f"[{passage_id(passage)}] {', '.join(facts)}"
+
+
+def _feature_on(index: Index, branch: str) -> Feature | None:
+    if not branch:
+        return None
+    if listed := branch_features.listing(index, branch):
+        return listed
+    by_ticket = branch_features.by_sure_ticket(index, branch)
+    return by_ticket[0] if by_ticket else None
 
 
 def who(passage: HistoryPassage) -> str:
