@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from kb_recall.history import trail
 from kb_recall.history.trail import LastConversation, Stretch
+from kb_recall.hosts.payload import parse_object
 from kb_recall.hosts.readers import READERS
 from kb_recall.hosts.readers.turns import Turn, TurnKind
-from kb_recall.hosts.transcript import records_before
+from kb_recall.hosts.transcript import lines_backwards
 from kb_recall.store.project import Project
 
 WINDOW_BYTES = 1_500_000  # is read before a stretch's end and, after a longer turn, as much around its request
@@ -62,9 +63,11 @@ def _was_made_here(project: Project, request: Turn, stretch: Stretch) -> bool:
 def _said_backwards(conversation: LastConversation, start: int, end: int) -> Iterator[Turn]:
     """Prompts and replies, without a subagent's."""
     reader_type = READERS[conversation.host]
-    for record in records_before(conversation.transcript, start, end):
+    for line in lines_backwards(conversation.transcript, start, end):
         reader = reader_type(conversation.transcript)  # a reader remembers, and what it would remember came later
-        turns = reader.turns_in(record)
+        if not reader.is_worth_parsing(line):
+            continue
+        turns = reader.turns_in(parse_object(line.decode(errors="replace")))
         if reader.scene.is_in_our_command and not turns:  # one with no arguments has no turn of its own
             yield reader.turn(TurnKind.PROMPT, "", COMMAND_SIGNS[0])
         for turn in reversed(turns):

@@ -4,12 +4,12 @@ A *place* is a feature, a branch that has none, or the trunk. Its file names its
 *trail* has a line for each prompt, and so tells which stretch of the transcript belongs to which place.
 """
 
-import hashlib
 import json
 import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from kb_recall.delivery.conversation import checksum
 from kb_recall.hosts.processes import AgentProcess
 from kb_recall.store import files, history_files, marks
 from kb_recall.store.home import Home, read_small
@@ -101,4 +101,5 @@ def _trail_path(home: Home, conversation: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).hexdigest()
+    """Long enough not to collide, without the time that `hashlib` takes to import."""
+    return checksum(text) + checksum(text[::-1])

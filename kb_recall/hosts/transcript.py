@@ -15,20 +15,13 @@ def last_records(path: str, *signs: bytes) -> Iterator[JsonObject]:
     if not (os.path.isfile(path) and os.access(path, os.R_OK)):
         return
     end = os.path.getsize(path)
-    for line in _lines_backwards(path, max(end - MAX_SCAN_BYTES, 0), end):
+    for line in lines_backwards(path, max(end - MAX_SCAN_BYTES, 0), end):
         if any(sign in line for sign in signs) and (record := parse_object(line.decode(errors="replace"))):
             yield record
 
 
-def records_before(path: str, start: int, end: int) -> Iterator[JsonObject]:
-    """The JSON lines that lie whole between two offsets, last first. Raises OSError."""
-    for line in _lines_backwards(path, start, end):
-        if record := parse_object(line.decode(errors="replace")):
-            yield record
-
-
-def _lines_backwards(path: str, start: int, end: int) -> Iterator[bytes]:
-    """Lines too long to be a reply are skipped. The first and the last may be cut."""
+def lines_backwards(path: str, start: int, end: int) -> Iterator[bytes]:
+    """Between two offsets, so the first and the last may be cut. Lines too long to be a reply are skipped."""
     with open(path, "rb", buffering=0) as file:
         position = end
         ending = b""  # of a line whose start has not been read yet
