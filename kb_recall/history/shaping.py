@@ -35,11 +35,19 @@ def of_path(project: Project, path: str) -> Shaping:
     if not (project.checkout and project.checkout.commit()):
         return Shaping([], frozenset([path]))
     is_folder = os.path.isdir(os.path.join(project.root, path))
-    log = git_text(project, "log", "--no-merges", "--name-only", _FORMAT, "HEAD", "--", literal(path))
+    in_head = literal(_name_in_head(project, path))
+    log = git_text(project, "log", "--no-merges", "--name-only", _FORMAT, "HEAD", "--", in_head)
     if not is_folder:  # following a rename can lose a commit of another branch, so both are asked for
-        log += git_text(project, "log", "--no-merges", "--name-only", "--follow", _FORMAT, "HEAD", "--", literal(path))
+        log += git_text(project, "log", "--no-merges", "--name-only", "--follow", _FORMAT, "HEAD", "--", in_head)
     names = {name for entry in log.split("\x01") for name in entry.split("\n")[3:] if name}
     return Shaping(_commits_in(log), frozenset({path, *names}))
+
+
+def _name_in_head(project: Project, path: str) -> str:
+    """Another, if the file's renaming is staged and not yet committed."""
+    fields = git_text(project, "diff", "--cached", "-M", "--diff-filter=R", "--name-status", "-z").split("\0")
+    former_names = dict(zip(fields[2::3], fields[1::3], strict=True))
+    return former_names.get(path, path)
 
 
 def of_lines(project: Project, path: str, ranges: list[LineRange]) -> Shaping:

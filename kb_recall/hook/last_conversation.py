@@ -94,25 +94,28 @@ class LastConversationHere:
         if is_first and trail.footprints(self._project.home, self._event.session):
             return ""  # after a compaction, the last conversation is this one
         work = which_kb.current_work(self._index)
+        room = min(MOST_CHARS, int(opening_budget * OPENING_SHARE))
+        was_cleared = was_emptied and is_first
+        is_only_pointed_to = work.slug == PROJECT_KB or was_cleared or room < FEWEST_CHARS
         try:
-            found = self._last_exchange(work)
+            text = self._recap_of(work, room, is_only_pointed_to=is_only_pointed_to)
         except OSError:
             return ""  # a transcript that has been deleted is forgotten
-        if found is None or self._has_handoff_since(work, found[1].request.time):
-            return ""
-        room = min(MOST_CHARS, int(opening_budget * OPENING_SHARE))
-        is_only_pointed_to = work.slug == PROJECT_KB or (was_emptied and is_first) or room < FEWEST_CHARS
-        text = self._worded(*found, room, is_only_pointed_to=is_only_pointed_to)
         return text if size(text) <= room else ""
 
-    def _last_exchange(self, work: Work) -> tuple[LastConversation, LastExchange] | None:
+    def _recap_of(self, work: Work, room: int, *, is_only_pointed_to: bool) -> str:
         found = self._followed_by_hooks(work) or self._unseen_by_hooks()
-        if found is None or found[0].id == self._event.session:
-            return None
+        if found is None:
+            return ""
+        last, stretch = found
+        if last.id == self._event.session:
+            return ""
         from kb_recall.history.last_exchange import last_exchange
 
-        exchange = last_exchange(self._project, *found)
-        return (found[0], exchange) if exchange else None
+        exchange = last_exchange(self._project, last, stretch)
+        if exchange is None or self._has_handoff_since(work, exchange.request.time):
+            return ""
+        return self._worded(last, exchange, room, is_only_pointed_to=is_only_pointed_to)
 
     def _followed_by_hooks(self, work: Work) -> tuple[LastConversation, Stretch] | None:
         """A feature's KB may have been created after the last prompt on its branch."""

@@ -123,12 +123,15 @@ class Landings(CodeHistory):
         """By a merge commit, or by a fast-forward, of which only the reflogs can say what the branch added."""
         if merge := self.merge_that_brought(tip, trunk):
             return [merge]
-        made = {(commit.authorship, commit.subject) for commit in self._made_on(branch)}
+        made_on_branch = self._made_on(branch)
+        if made_on_branch and (merge := self.merge_that_brought(made_on_branch[0].id, trunk)):
+            return [merge]  # the branch has caught up with the trunk since
+        made = {(commit.authorship, commit.subject) for commit in made_on_branch}
         recent = self.log(f"-{MOST_COMMITS}", "--first-parent", tip)
         return [commit for commit in recent if (commit.authorship, commit.subject) in made]
 
     def _made_on(self, branch: str) -> list[LoggedCommit]:
-        """By the branch's own reflog, or by HEAD's once the branch is deleted."""
+        """Newest first. By the branch's own reflog, or by HEAD's once the branch is deleted."""
         moves = self._ask("reflog", "show", "--format=%H %gs", HEADS + branch, "--").splitlines()
         made = [move.split()[0] for move in moves if move.partition(" ")[2].startswith(_MADE_HERE)]
         is_on_branch = False

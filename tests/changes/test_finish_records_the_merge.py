@@ -65,6 +65,13 @@ def test_commits_that_went_in_one_by_one_are_each_recorded(refunds, is_fast_forw
     assert [features_found(refunds, commit) for commit in newest_first] == [["refunds"], ["refunds"], []]
 
 
+def test_the_merge_is_found_after_the_branch_has_caught_up_with_the_trunk(refunds):
+    merge(refunds)
+    refunds.commit("Later work")
+    refunds.switch("feat/refunds").git("merge", "main")
+    assert "PR #412" in finish(refunds)
+
+
 def test_a_feature_finished_before_its_merge_can_be_finished_again(refunds):
     assert "No merge was found" in finish(refunds)
     squash(refunds)

@@ -123,6 +123,7 @@ def test_a_teammate_with_only_the_kb_gets_from_a_line_to_its_feature(ana, tmp_pa
     ana.recall("finish", "cents", "--yes")
     ana.git("branch", "-D", "feat/cents")
     ana.git("mv", "src/pay.py", "src/billing.py")
+    assert commits(ana, "src/billing.py")[0][1] == "cents"
     ana.commit("Rename")
     assert commits(ana, "src/billing.py:5")[0][1:] == ("cents", [writer.id])
     bo = Person(tmp_path / "bo", "Bo", clone_of=ana.project).register()
@@ -188,6 +189,19 @@ def test_a_shallow_clone_says_so_and_history_off_leaves_git_and_the_notes(ana, t
 )
 def test_what_is_not_there_is_refused(ana, path, words):
     assert words in ana.refusal("why", path)
+
+
+@pytest.mark.parametrize("has_git", [False, True])
+def test_a_project_with_no_commits_has_its_notes_and_conversations(tmp_path, has_git):
+    bo = Person(tmp_path / "bo", "Bo")
+    shutil.rmtree(bo.project / ".git")
+    if has_git:
+        bo.git("init", "-qb", "main")
+    note = told(bo.register()).save("[gotcha] Floats lose a cent", "--file", "src/pay.py")
+    writer = edited(bo, CHARGE, ROUNDED)
+    answer = bo.json("why", "src/pay.py:5")
+    assert ([each["id"] for each in answer["notes"]], answer["commits"]) == ([note], [])
+    assert answer["uncommitted"] == [writer.id]
 
 
 def test_log_lists_the_notes_on_a_file_or_a_folder(ana):

@@ -48,6 +48,16 @@ def test_a_conversation_is_carried_on_once_it_has_ended_or_was_killed(kind, pers
     assert "Print the invoice" not in beside_it
 
 
+def test_learn_brings_the_passages_and_saves_nothing_by_itself(person, model):
+    claude = Claude(person, model)
+    person.recall("setup", "--host", "claude")
+    claude.chat("No, never round each line, because the bank rounds the total.")
+    asked, answered = claude.chat("/recall:learn", claude.shell("recall learn"))
+    assert "wait for the user's answer" in asked
+    assert "user said: No, never round each line" in answered
+    assert person.titles() == []
+
+
 def test_claudes_first_request_says_how_to_save_within_the_budget(person, model):
     claude = Claude(person.switch("main"), model)
     typing = '{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "sleep 10"}]}]}}'
