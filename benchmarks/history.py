@@ -15,6 +15,7 @@ import statistics
 import sys
 import sysconfig
 import tempfile
+import time
 from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
@@ -78,9 +79,14 @@ def quality(person, transcripts, question_files):
 
 def cpu_seconds(action):
     """Of this process and its children."""
-    before = sum(os.times()[:4])
+
+    def so_far():
+        times = os.times()
+        return time.process_time() + times.children_user + times.children_system
+
+    before = so_far()
     action()
-    return sum(os.times()[:4]) - before
+    return so_far() - before
 
 
 def first_indexing(person, transcripts):
