@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.sharing.merge_messages import merged_branch
 from kb_recall.store import route
 from kb_recall.store.checkout import Checkout, file_stamp
 from kb_recall.store.code_repository import CodeRepository
+from kb_recall.store.merge_messages import merged_branch
 from kb_recall.store.project import Project
 
 GIT_SECONDS = 120

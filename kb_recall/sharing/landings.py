@@ -10,8 +10,8 @@ from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
-from kb_recall.sharing import merge_messages
 from kb_recall.sharing.code_history import PATCH, CodeHistory, OutOfTimeError
+from kb_recall.store import merge_messages
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.landing import Landing
 

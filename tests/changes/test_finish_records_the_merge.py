@@ -3,7 +3,7 @@
 import pytest
 from support.person import Person
 
-from kb_recall.sharing import merge_messages
+from kb_recall.store import merge_messages
 
 
 @pytest.fixture
