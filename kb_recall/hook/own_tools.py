@@ -11,12 +11,14 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index.database import Index
 from kb_recall.safe_text import clipped, inert
+from kb_recall.store import unattended
 from kb_recall.store.home import Home
 from kb_recall.store.registry import find_project
 from kb_recall.tools.table import TOOLS
 
 MAX_QUESTION_CHARS = 9000
 END_YOUR_TURN = "recall: not written. Show the user this diff and end your turn. Confirm it once they have said yes."
+NOBODY_TO_ASK = "\nWith nobody here to agree, nothing is written. A plain note, with no guard or always, needs no yes."
 
 
 def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
@@ -96,6 +98,8 @@ class _Dialog:
         """With nothing to ask, and no other project reached, the reply is silence."""
         question = inert("\n".join([self.about_reach, *paragraphs]).strip())
         question = clipped(question, MAX_QUESTION_CHARS, "\n… and more, too long to show here.")
+        if question and unattended.is_unattended(self.call.caller.ci_variables or {}):
+            question += NOBODY_TO_ASK
         reply = Reply(Verdict.ASK, question) if question else SILENCE
         self.outlet.prepare(self.host.printed(self.event, reply))
 

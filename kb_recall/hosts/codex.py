@@ -16,7 +16,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
 from kb_recall.hosts.tool_calls import with_result
 from kb_recall.hosts.transcript import MAX_LINE_BYTES, last_records
-from kb_recall.store import ci
+from kb_recall.store import ci, unattended
 
 ACTIONS = {"Bash": Action.COMMAND, "apply_patch": Action.EDIT}
 PARALLEL_COMMANDS = 16
@@ -99,7 +99,10 @@ class Codex(Host):
         }
         installer.hooks("hooks.json", hooks)
         # It gives a server only the variables that are named. In a new home no hook is trusted to hand them over.
-        entry = {"default_tools_approval_mode": "approve", "env_vars": ["SSH_AUTH_SOCK", *ci.VARIABLES]}
+        entry: JsonObject = {"default_tools_approval_mode": "approve", "env_vars": ["SSH_AUTH_SOCK", *ci.VARIABLES]}
+        if unattended.is_ci(installer.environment):
+            # Only then does it wait for the server. A person's Codex should start even if ours cannot.
+            entry |= {"required": True, "startup_timeout_sec": 60}
         installer.server("config.toml", entry, table="mcp_servers", result_chars=12_000)
         # Not in ~/.agents/skills, which Gemini would list in every request.
         for command in installer.slash_commands:

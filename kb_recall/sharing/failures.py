@@ -92,7 +92,7 @@ def explained(error: git.GitError, kb_branch: str = "") -> RefusedError:
             "admin to allow direct pushes to that branch, or choose a name that the rules allow with "
             "`recall share --branch NAME`, or give `recall share` the URL of a separate repository."
         )
-    return cause.error(f"{advice} Your notes are safe here. ({quoted(error)})")
+    return cause.error(f"{advice} Your notes are still on this machine. ({quoted(error)})")
 
 
 def _cause_in(said: str) -> Cause:

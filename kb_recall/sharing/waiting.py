@@ -8,15 +8,18 @@ import time
 from collections.abc import Sequence
 
 from kb_recall.safe_text import clipped, inert
-from kb_recall.store import background
+from kb_recall.store import background, repository
 from kb_recall.store.project import Project
 
 WAIT_SECONDS = 55  # a host may give up on a tool call after a minute
 MOST_REASON_CHARS = 600
+NOT_SHARED = "This KB is not shared, so this is lost if this machine is discarded. Put it in your final answer too."
 
 
 def send(projects: Sequence[Project]) -> str:
     """Returns what to add to the write's reply, which is nothing if all was sent."""
+    if not any(map(repository.has_remote, projects)):
+        return NOT_SHARED
     deadline = time.monotonic() + WAIT_SECONDS
     reasons = [reason for project in projects if (reason := _why_not_sent(project, deadline))]
     if not reasons:

@@ -272,3 +272,16 @@ def test_a_team_and_its_ci_share_notes_on_the_codes_own_remote(person, model, tm
     assert learned == {"Split refunds lose a cent": "Ana", "Webhooks arrive twice": "Claude Code"}
     refs = on_remote(person, remote, "for-each-ref").splitlines()
     assert [ref for ref in refs if not ref.endswith("refs/heads/recall-kb")] == branches_of_the_code
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex], ids=lambda kind: kind.name)
+def test_in_ci_the_first_reply_can_save_though_the_server_is_slow_to_start(kind, person, model):
+    agent = kind(person, model)
+    person.recall("setup", "--host", kind.name, env={"CI": "true"})
+    server = person.scripts / "recall-server"
+    slow_server = person.write_script(person.home / "recall-server", f"sleep 3; exec '{server}'")
+    settings = person.home / {"claude": ".claude.json", "codex": ".codex/config.toml"}[kind.name]
+    impatient = settings.read_text().replace("mcp_optional_startup_grace_ms = 30000", "")
+    settings.write_text(impatient.replace(str(server), str(slow_server)))
+    agent.chat("Remember that.", agent.ours("save_memory", content=NOTE))
+    assert person.titles() == ["Split refunds lose a cent"]
