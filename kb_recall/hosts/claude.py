@@ -15,7 +15,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.tool_calls import read_call
 from kb_recall.hosts.transcript import last_records
-from kb_recall.store.unattended import is_claude_attended
+from kb_recall.store.unattended import is_ci, is_claude_attended
 
 EVENTS = {
     "SessionStart": EventKind.START,
@@ -101,12 +101,18 @@ class Claude(Host):
         installer.permission("settings.json", ["permissions", "allow"], "mcp__recall")
         claude_plugin.allow_tools(installer)
         beside = settings_folder(installer.environment.get("CLAUDE_CONFIG_DIR"), "")
-        installer.server(os.path.join(beside, ".claude.json"), {"type": "stdio"})
+        entry: JsonObject = {"type": "stdio"}
+        if is_ci(installer.environment):
+            entry["alwaysLoad"] = True  # only then does it wait for the server, and a job may be over in one reply
+        installer.server(os.path.join(beside, ".claude.json"), entry)
         for command in installer.slash_commands:
             installer.command(f"commands/recall/{command.name}.md", command.as_markdown())
 
     def loads_plugin(self, installer: Installer) -> bool:
-        return claude_plugin.is_loaded_in_every_project(installer)
+        return claude_plugin.is_loaded_everywhere(installer)
+
+    def left_after_uninstall(self, installer: Installer) -> str:
+        return claude_plugin.advice_on_removal(installer)
 
     def obstacle(self, installer: Installer) -> str:
         if advice := installer.advice_on_comments("settings.json"):

@@ -78,8 +78,12 @@ class Host:
         raise NotImplementedError
 
     def loads_plugin(self, installer: Installer) -> bool:
-        """Whether it gets our hooks, server and commands from our plugin, in every registered project."""
+        """Whether it gets our hooks, server and commands from our plugin, in every folder."""
         return False
+
+    def left_after_uninstall(self, installer: Installer) -> str:
+        """What of ours only the host can remove, and how."""
+        return ""
 
     def obstacle(self, installer: Installer) -> str:
         """What in the host's own settings keeps our hooks from running, and how to mend it."""

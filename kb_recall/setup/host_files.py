@@ -65,7 +65,8 @@ class HostChanges:
             written = self._record.of_host(site.name).pop(path, None)
             original = _original_text(current, parts, written)
             if original != current.text:
-                self._plan(site, path, _labels(parts), original)
+                removed = [part for part in parts if current.lacking([part]) != current]
+                self._plan(site, path, _labels(removed or parts), original)
         for path in site.files:
             self._set_own_file(site, path, POLICY, None)
         self._set_commands(site, dict.fromkeys(site.commands))

@@ -2,10 +2,11 @@
 
 # An agent that was started from a dock or a menu lacks the shell's PATH.
 PATH="$PATH:${UV_TOOL_BIN_DIR:-${XDG_BIN_HOME:-$HOME/.local/bin}}"
+claude_settings="${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"
 
 # `recall setup` may have added the same hooks and server to Claude Code. Then those do the work alone.
 is_served_by_setup() {
-  grep -Eqs "recall(\.exe)?'? hook claude" "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json"
+  grep -Eqs "recall(\.exe)?'? hook claude" "$claude_settings"
 }
 
 # Sets $python and $relay where the installer's layout shows them. Hooks start fastest that way.

@@ -13,6 +13,11 @@ source_folder() {
   echo "<a clone of kb-recall>"
 }
 
+# They name their installation by its path, so it need not be on PATH.
+has_todays_hooks() {
+  grep -qs kb_recall/hook/launch.py "$claude_settings"
+}
+
 tell_once_how_to_install() {
   case ${RECALL_DISABLE:-0} in 0 | false) ;; *) return ;; esac
   # An unattended run shows nobody the message, so it must not use up the person's.
@@ -26,12 +31,12 @@ tell_once_how_to_install() {
 }
 
 # Every path ends in 0, since Claude Code takes an exit code of 2 for a veto.
-if is_served_by_setup; then
+if [ "${1:-}" = start ] && ! has_todays_hooks && ! is_installed; then
+  tell_once_how_to_install
+elif is_served_by_setup; then
   exit 0
 elif find_relay; then
   exec "$python" -IS "$relay" claude
-elif [ "${1:-}" = start ] && ! is_installed; then
-  tell_once_how_to_install
 else
   recall hook claude 2>/dev/null
 fi

@@ -37,9 +37,8 @@ def test_the_client_finds_no_fault_in_the_marketplace_or_the_plugin(claude):
         assert "passed" in run(claude, "plugin", "validate", "--strict", folder)
 
 
-@pytest.mark.parametrize("scope", ["user", "project"])
-def test_the_plugin_gives_hooks_server_and_commands_and_setup_only_allows_the_tools(claude, person, scope):
-    install_plugin(claude, scope)
+def test_the_plugin_gives_hooks_server_and_commands_and_setup_only_allows_the_tools(claude, person):
+    install_plugin(claude)
     person.recall("setup")
     assert settings(person)["permissions"]["allow"] == ["mcp__recall", "mcp__plugin_recall_recall"]
     assert "hooks" not in settings(person)
@@ -53,7 +52,7 @@ def test_the_plugin_gives_hooks_server_and_commands_and_setup_only_allows_the_to
     assert "Show the useful hits" in request
     assert "Condense, merge and retire" not in request  # another command's description
 
-    person.recall("uninstall", "--yes")
+    assert "claude plugin uninstall recall@kb-recall" in person.recall("uninstall", "--yes")
     assert "permissions" not in settings(person)
 
 
@@ -79,20 +78,23 @@ def test_with_both_routes_nothing_comes_twice(claude, person):
     assert "ailed" not in run(claude, "mcp", "list")
 
 
-def test_a_project_that_lacks_the_plugin_gets_setups_own_hooks(claude, person):
+def test_with_the_plugin_on_only_in_the_project_a_subfolder_still_gets_the_notes_once(claude, person):
     install_plugin(claude, "project")
     person.recall("setup")
-    other = person.home / "blog"
-    person.git("init", "-q", other)
-    person.recall("setup", cwd=other)
-    assert "hooks" in settings(person)
+    person.save(NOTE)
+    assert claude.chat("Carry on.")[0].count(BODY) == 1
+    person.project /= "src"
+    assert claude.chat("Carry on.")[0].count(BODY) == 1
 
 
 @pytest.mark.parametrize("version", [None, "kb-recall 1.0.0"], ids=["missing", "too old"])
 def test_without_the_program_the_user_is_told_once_how_to_install_it(claude, person, version):
     folder = person.home / "bin"
     if version:
-        person.write_script(folder / "recall", f"echo '{version}'; exit 2")
+        old = person.write_script(folder / "recall", f"[ $1 = --version ] && echo '{version}'; exit 0")
+        its_hook = {"type": "command", "command": f"{old} hook claude"}
+        its_settings = {"hooks": {"SessionStart": [{"hooks": [its_hook]}]}}
+        person.write(person.home / ".claude/settings.json", json.dumps(its_settings))
     person.env["PATH"] = os.pathsep.join([str(folder), os.path.dirname(shutil.which("git")), os.defpath])
     install_plugin(claude)
     first, second = (run(claude, "-p", "Hello.", "--output-format", "stream-json", "--verbose") for _ in range(2))

@@ -22,4 +22,7 @@ def run(host: Hosts = None, yes: Yes = False, as_json: Json = False) -> None:
             changes.uninstall(site)
         changes.make()
     notes = f"Your notes stay in {short_path(home.path)}."
-    print_changes(sites, changes, as_json, first=[f"Removed from these files. {notes}" if changes.planned else notes])
+    if changes.planned:
+        notes = f"Removed from these files. {notes}"
+    steps = [step for site in sites if (step := site.host.left_after_uninstall(site))]
+    print_changes(sites, changes, as_json, first=[notes], steps=steps)
