@@ -6,7 +6,8 @@ import difflib
 from typing import NamedTuple
 
 from kb_recall.anchors import moves
-from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists_in, fingerprint_in
+from kb_recall.anchors.comparing import followed_into, is_same_code, named_that_differ
+from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, exists_in
 from kb_recall.anchors.history import ProjectHistory
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.verdict import AnchorVerdict
@@ -31,6 +32,10 @@ class CodeChanges:
         self._changed_paths = history.changed_since(self._base)
         self._changed_path_set = PathSet(self._changed_paths)
 
+    def may_touch(self, spelling: str) -> bool:
+        """Whether a file that the anchor covers has changed."""
+        return self._changed_path_set.covers(Anchor.parse(spelling))
+
     def to(self, spelling: str, saved: SavedFingerprint, verdict: AnchorVerdict) -> list[CodeChange]:
         """How an anchor's code was changed, moved or removed. Code that was added is not counted."""
         anchor = Anchor.parse(spelling)
@@ -51,41 +56,15 @@ class CodeChanges:
         return had_files and not self._worktree.has_folder_or_match(folder_or_glob)
 
 
-def is_same_code(old: Source | None, new: Source | None, anchor: Anchor, fingerprint: Fingerprint) -> bool:
-    """Whether two versions of a file agree on the code that counts. Neither need be the fingerprinted one."""
-    if not old or not new:
-        return old is new
-    if old.blob == new.blob:
-        return True
-    if anchor.is_whole:
-        return not _named_that_differ(old, new, fingerprint)
-    if not exists_in(old, anchor):
-        return not exists_in(new, anchor)
-    anchor = _followed_into(old, anchor, fingerprint)
-    return Fingerprint.read(fingerprint_in(old, anchor).fingerprint).is_in(new, anchor)
-
-
 def changes_between(
     old: Source, anchor: Anchor, new: Source | None, target: Anchor, fingerprint: Fingerprint
 ) -> list[CodeChange]:
     """`anchor` names the code in `old`, and `target` names it in `new`. Each named symbol is one change."""
     if not anchor.is_whole or not new:
-        return [_change(old, _followed_into(old, anchor, fingerprint), new, target)]
-    spellings = _named_that_differ(old, new, fingerprint)
+        return [_change(old, followed_into(old, anchor, fingerprint), new, target)]
+    spellings = named_that_differ(old, new, fingerprint)
     changes = [_change(old, Anchor(old.path, each), new, Anchor(new.path, each)) for each in spellings]
     return changes or [CodeChange(new.path)]  # it has only moved
-
-
-def _named_that_differ(old: Source, new: Source, fingerprint: Fingerprint) -> list[str]:
-    in_old = [each for each in fingerprint.names or () if each.name in old.symbols]
-    return [each.spelling for each in in_old if not each._replace(digest=old.symbol_digest(each.name)).is_in(new)]
-
-
-def _followed_into(source: Source, anchor: Anchor, fingerprint: Fingerprint) -> Anchor:
-    """A range of lines may have drifted."""
-    if not anchor.lines:
-        return anchor
-    return anchor._replace(lines=fingerprint.lines_in(source, anchor.lines) or anchor.lines)
 
 
 def _change(old: Source, anchor: Anchor, new: Source | None, target: Anchor) -> CodeChange:

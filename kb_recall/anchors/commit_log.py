@@ -49,6 +49,13 @@ class CommitLog:
         """Newest first."""
         return self._events.get(path, [])
 
+    def events_since(self, path: str, commit: str, time: str) -> list[FileEvent]:
+        """If a squash or rebase has dropped the commit, the time decides."""
+        age = self.age_of(commit)
+        if age is None:
+            return [event for event in self.events(path) if self.commits[event.age].is_since(time)]
+        return [event for event in self.events(path) if event.age < age]
+
     def writes(self, path: str) -> list[FileEvent]:
         return [event for event in self.events(path) if event.blob]
 

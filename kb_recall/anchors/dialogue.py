@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 import weakref
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from kb_recall import git
 from kb_recall.process_tree import ProcessTree
 
 Answer = TypeVar("Answer")
+_PARENT = re.compile(r"^parent (\w+)$", re.MULTILINE)
+_AUTHOR = re.compile(r"^author ([^<\n]*)<.*> (\d+)", re.MULTILINE)
 ANSWER_SECONDS = 20
 _END = b"end of answer\n"  # diff-tree repeats a line that names no commit
 
@@ -72,6 +75,8 @@ def _read_until(stream: IO[bytes], end: bytes) -> bytes:
 class GitCommit(NamedTuple):
     id: str
     parents: list[str]
+    author: str = ""
+    seconds: int = 0  # when it was written, which a rebase keeps
 
 
 class _GitObject(NamedTuple):
@@ -97,8 +102,11 @@ class GitObjects:
         found = self._object(name)
         if not found or found.kind != "commit":
             return None
-        header = found.data.partition(b"\n\n")[0].decode(errors="replace").split("\n")
-        return GitCommit(found.id, [line.removeprefix("parent ") for line in header if line.startswith("parent ")])
+        header = found.data.partition(b"\n\n")[0].decode(errors="replace")
+        parents = _PARENT.findall(header)
+        if author := _AUTHOR.search(header):
+            return GitCommit(found.id, parents, author[1].strip(), int(author[2]))
+        return GitCommit(found.id, parents)
 
     def _object(self, name: str) -> _GitObject | None:
         if "\n" in name or "\0" in name:

@@ -50,6 +50,7 @@ class Fingerprint(NamedTuple):
     checksum: int = 0  # s: of those tokens, to find them again in one pass
     copies: int = 0  # c: how often they stood in the file
     names: tuple[NamedSymbol, ...] | None = None  # of a whole file, all that counts; None if it was not narrowed
+    branch: str = ""  # the one that a note of the project's KB was saved on, unless that was a trunk
 
     @classmethod
     def read(cls, saved: object) -> Fingerprint:
@@ -67,6 +68,7 @@ class Fingerprint(NamedTuple):
             checksum=_as_number(saved.get("s")),
             copies=_as_number(saved.get("c")),
             names=_as_names(saved.get("names")),
+            branch=_as_text(saved.get("branch")),
         )
 
     def as_json(self) -> dict[str, object]:
@@ -140,6 +142,10 @@ def _as_hash(value: object) -> str:
     if isinstance(value, str) and _HASH.fullmatch(value):
         return value
     return ""
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) and value.isprintable() else ""
 
 
 def _as_names(value: object) -> tuple[NamedSymbol, ...] | None:

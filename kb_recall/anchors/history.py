@@ -13,7 +13,8 @@ from itertools import islice
 
 from kb_recall import git
 from kb_recall.anchors.commit_log import LOG, RAW, CommitLog, blobs_written
-from kb_recall.anchors.dialogue import Renames
+from kb_recall.anchors.comparing import is_same_code
+from kb_recall.anchors.dialogue import GitCommit, Renames
 from kb_recall.anchors.fingerprints import Fingerprint, exists_in
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import split_name
@@ -35,6 +36,7 @@ class ProjectHistory:
         self._answers: dict[tuple[str, ...], str | git.GitError] = {}
         self._objects: dict[tuple[str, str], Source | None] = {}
         self._versions: dict[tuple[str, str], Source] = {}
+        self._commits: dict[str, GitCommit | None] = {}
         self._trunk_tips: list[str] | None = None
         self._renames = Renames(worktree.root)
         self._trees: dict[str, PathSet] = {}
@@ -75,6 +77,12 @@ class ProjectHistory:
             return None
         return self.version(f"{revision}:./{path}", path)
 
+    def commit(self, name: str) -> GitCommit | None:
+        """None if this clone does not have it."""
+        if name not in self._commits:
+            self._commits[name] = self.worktree.objects.commit(name)
+        return self._commits[name]
+
     def original(self, anchor: Anchor, fingerprint: Fingerprint) -> Source | None:
         """A version of the file that holds the anchored code as it was fingerprinted."""
         for old in self._past(anchor.path, fingerprint):
@@ -90,11 +98,7 @@ class ProjectHistory:
     def versions_around(self, path: str, commit: str, time: str) -> tuple[Source | None, Source | None]:
         """The file at a commit, and the next version of it. If a squash or rebase has dropped it, the time decides."""
         writes = self.log.writes(path)
-        age = self.log.age_of(commit)
-        if age is None:
-            later = [write for write in writes if self.log.commits[write.age].is_since(time)]
-        else:
-            later = [write for write in writes if write.age < age]
+        later = [event for event in self.log.events_since(path, commit, time) if event.blob]
         before = self.at(commit, path)
         if not before and (earlier := writes[len(later) :]):
             before = self.version(earlier[0].blob, path)
@@ -175,13 +179,20 @@ class ProjectHistory:
         """The one of `branches` on which the code still waits to be merged."""
         for ref in self._unmerged(branches):
             has_the_code = _holds(self.at(ref, anchor.path), anchor, fingerprint)
-            if has_the_code and not self._was_squashed_in(ref, anchor, fingerprint):
+            if has_the_code and self._is_untouched_since_parting(ref, anchor, fingerprint):
                 return ref.split("/", 2)[2]  # without `refs/heads/` or `refs/remotes/`
         return ""
 
-    def _was_squashed_in(self, ref: str, anchor: Anchor, fingerprint: Fingerprint) -> bool:
-        """A squash leaves no ancestry, but what the branch wrote turns up in our own commits."""
+    def _is_untouched_since_parting(self, ref: str, anchor: Anchor, fingerprint: Fingerprint) -> bool:
+        """Whether our side has left the code alone since `ref` branched off."""
         base = self.ask_if_known("merge-base", ref, self.head)
+        today = self.worktree.source(anchor.path)
+        if base and not is_same_code(self.at(base, anchor.path), today, anchor, fingerprint):
+            return False
+        return not self._was_squashed_in(ref, base, anchor, fingerprint)
+
+    def _was_squashed_in(self, ref: str, base: str, anchor: Anchor, fingerprint: Fingerprint) -> bool:
+        """A squash leaves no ancestry, but what the branch wrote turns up in our own commits."""
         theirs = blobs_written(self.ask("diff", *RAW, base, ref, "--")) if base else {}
         if theirs and all(blob in self._blobs_since(base, path) for path, blob in theirs.items()):
             return True

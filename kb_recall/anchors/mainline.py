@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall.anchors.history import ProjectHistory
+from kb_recall.store.merge_messages import merged_branch
 
 
 class _Offshoot(NamedTuple):
@@ -26,21 +28,28 @@ class Mainline:
         """Empty if this clone has no such commit, or no trunk."""
         return self._offshoot(commit).fork
 
-    def shared_with_head(self, commit: str) -> str:
-        """The last of a branch's commits that our history has, or else where the branch left the trunk."""
-        offshoot = self._offshoot(commit)
-        return next(filter(self._history.contains, offshoot.commits), offshoot.fork)
+    def own_commits_of(self, tip: str) -> list[str]:
+        """Those that lead to it and are not a trunk's own, the nearest first."""
+        return self._offshoot(tip).commits
 
-    def merge_of(self, commit: str) -> str:
-        """The merge commit that brought it into a trunk, if one did."""
+    def tip_merged_with(self, commit: str) -> str:
+        """The tip of the branch that a merge commit brought it into a trunk with, if one did."""
         offshoot = self._offshoot(commit)
         if not offshoot.commits or not offshoot.fork:
             return ""
         for merge, merged_tip in self._merges:
-            is_after_the_fork = self._ages[merge] < self._ages[offshoot.fork]
-            if is_after_the_fork and offshoot.commits[0] in self._offshoot(merged_tip).commits:
-                return merge
+            if self._is_after(merge, offshoot.fork) and offshoot.commits[0] in self.own_commits_of(merged_tip):
+                return merged_tip
         return ""
+
+    def tips_merged_as(self, branch: str, since: str = "") -> list[str]:
+        """What the merge commits that name this branch brought in, after the commit `since` left the trunk."""
+        fork = self.fork_of(since)
+        merges = self._merges_by_branch.get(branch, [])
+        return [self._parents[merge][1] for merge in merges if not fork or self._is_after(merge, fork)]
+
+    def _is_after(self, commit: str, other: str) -> bool:
+        return self._ages[commit] < self._ages[other]
 
     def _offshoot(self, commit: str) -> _Offshoot:
         if commit not in self._offshoots:
@@ -55,7 +64,7 @@ class Mainline:
         pending = [tip]
         seen = {tip}
         for name in pending:  # it grows as parents are found
-            commit = self._history.worktree.objects.commit(name)
+            commit = self._history.commit(name)
             if commit and commit.id in self._ages:
                 forks.append(commit.id)
             elif commit:
@@ -81,3 +90,14 @@ class Mainline:
     def _merges(self) -> list[tuple[str, str]]:
         """Each with the tip that it brought in, oldest first."""
         return [(commit, parents[1]) for commit, parents in reversed(self._parents.items()) if len(parents) > 1]
+
+    @cached_property
+    def _merges_by_branch(self) -> dict[str, list[str]]:
+        if not self._merges:
+            return {}
+        options = ("--first-parent", "--merges", "--no-show-signature", "--format=%H %s")
+        by_branch = defaultdict(list)
+        for line in self._history.ask("log", *options, *self._history.trunk_tips(self._is_trunk), "--").split("\n"):
+            merge, _, subject = line.partition(" ")
+            by_branch[merged_branch(subject)].append(merge)
+        return by_branch

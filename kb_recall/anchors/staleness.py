@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import SavedFingerprint
 from kb_recall.anchors.narrowing import Wording
-from kb_recall.anchors.own_work import OwnWork
+from kb_recall.anchors.open_work import OpenWork
+from kb_recall.anchors.own_work import AnchoredCode, OwnWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.anchors.worktree import Worktree, commit_tree
 from kb_recall.errors import RefusedError
+from kb_recall.git import GitError
 from kb_recall.index import trigger_rows, which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.queries.stale_marks import StaleMark
 from kb_recall.index.records import Knowledge, Note, ReadmeItem
 from kb_recall.store import journal, repository
 from kb_recall.store.anchor import Anchor
@@ -26,6 +30,7 @@ class Checked(NamedTuple):
     anchor: str  # as it was saved
     fingerprint: SavedFingerprint
     verdict: AnchorVerdict
+    is_own_change: bool = False  # the code differs only by the work that the note was saved on
 
     @property
     def is_stale(self) -> bool:
@@ -42,10 +47,26 @@ def checker_for(index: Index, ref: str = "") -> Checker:
 def check(index: Index, checker: Checker) -> list[Checked]:
     """Judge every anchor of a current note or README, and keep the results for delivery in this checkout."""
     anchored = index.entries.anchored_outside(GLOBAL_KB)  # its paths belong to no one project
-    results = list(judged(index, checker, anchored))
-    own_work = OwnWork(index, checker.history, which_kb.current_work(index))
-    index.stale_marks.replace(_remarks_by_row(results, own_work), _moved_files(results))
+    open_work = OpenWork(index, checker.history)
+    results = [given_its_work(checked, checker, open_work) for checked in judged(index, checker, anchored)]
+    index.stale_marks.replace(_marks_by_row(results), _moved_files(results))
     return results
+
+
+def given_its_work(checked: Checked, checker: Checker, open_work: OpenWork) -> Checked:
+    """A change by the note's own work is excused. If others have undone one, the code is judged against that."""
+    entry = checked.entry
+    code = AnchoredCode(checker.history, checked.anchor, checked.fingerprint)
+    with suppress(GitError):
+        work = open_work.of(entry, code.fingerprint)
+        if not work or checked.verdict.state is AnchorState.UNKNOWN:
+            return checked
+        own_work = OwnWork(checker.history, open_work, work, entry, code)
+        if checked.verdict.state is not AnchorState.CURRENT:
+            return checked._replace(is_own_change=own_work.explains_todays_code())
+        if baseline := code.fingerprint_at(own_work.undone_commit(), text_of(entry)):
+            return checked._replace(fingerprint=baseline, verdict=checker.check(checked.anchor, baseline))
+    return checked
 
 
 def judged(index: Index, checker: Checker, entries: list[Knowledge]) -> Iterator[Checked]:
@@ -88,22 +109,21 @@ def _test_for_elsewhere(index: Index) -> Callable[[Knowledge], bool]:
     return is_from_elsewhere
 
 
-def _remarks_by_row(results: list[Checked], own_work: OwnWork) -> dict[int, str]:
-    """What delivery says beside each stale entry."""
-    remarks = {}
-    for entry, anchor, fingerprint, verdict in results:
+def _marks_by_row(results: list[Checked]) -> dict[int, StaleMark]:
+    marks = {}
+    for entry, anchor, fingerprint, verdict, is_own_change in results:
         # A trigger for a file that is yet to be written says nothing against its note.
         never_had_code = isinstance(entry, Note) and not fingerprint
-        if not verdict.is_stale or never_had_code or own_work.explains(entry.slug, anchor, fingerprint):
+        if not verdict.is_stale or never_had_code or is_own_change:
             continue
         fate = "has changed" if verdict.state is AnchorState.CHANGED else "is gone"
-        remarks[entry.row] = f"{anchor} {fate}"
-    return remarks
+        marks[entry.row] = StaleMark(f"{anchor} {fate}", Anchor.parse(anchor).path)
+    return marks
 
 
 def _moved_files(results: list[Checked]) -> Iterator[tuple[str, int, str]]:
     """A note on a file that moved is also triggered by the new path, until someone re-points it for good."""
-    for entry, _, _, verdict in results:
+    for entry, _, _, verdict, _ in results:
         has_moved = verdict.moved_to and verdict.state in (AnchorState.MOVED, AnchorState.CHANGED)
         if has_moved and isinstance(entry, Note):
             yield Anchor.parse(verdict.moved_to).path.lower(), entry.row, verdict.moved_to

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from kb_recall.anchors import staleness
 from kb_recall.anchors.code_changes import CodeChange, CodeChanges
-from kb_recall.anchors.history import ProjectHistory
-from kb_recall.anchors.own_work import OwnWork
+from kb_recall.anchors.fingerprints import Fingerprint
+from kb_recall.anchors.open_work import OpenWork
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
-from kb_recall.index import branch_features, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge
-from kb_recall.store.project import GLOBAL_KB, STANDING_KBS
+from kb_recall.store.project import GLOBAL_KB
 
 
 class Undermined(NamedTuple):
@@ -26,35 +25,26 @@ class Undermined(NamedTuple):
         return self.verdict.is_stale
 
 
-def undermined(index: Index, base: str, head: str = "") -> list[Undermined]:
-    """What `head`, or else the working tree, has done to anchored code since it left `base`.
+def undermined(index: Index, base: str) -> list[Undermined]:
+    """What the working tree has done to anchored code since it left `base`.
 
-    A feature's own notes are left out, since its branch is where they are carried out. So is what a
-    feature that it is stacked on did to the code of that feature's notes.
+    Notes that were saved on this work are left out, since it is where they are carried out. So is what
+    other work, such as a feature that it is stacked on, did to the code of its own notes.
     """
     found = []
-    with staleness.checker_for(index, head) as checker:
-        own_slug = _slug_at(index, checker.history, head)
-        entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != own_slug]
+    with staleness.checker_for(index) as checker:
         code_changes = CodeChanges(checker.history, base)
-        own_work = OwnWork(index, checker.history, None)
-        for entry, anchor, saved, verdict in staleness.judged(index, checker, entries):
-            if verdict.state is AnchorState.CURRENT:
+        open_work = OpenWork(index, checker.history)
+        entries = [entry for entry in index.entries.anchored_outside(GLOBAL_KB) if entry.slug != open_work.slug_here]
+        for checked in staleness.judged(index, checker, entries):
+            if not code_changes.may_touch(checked.anchor):
                 continue
-            changes = code_changes.to(anchor, saved, verdict)
-            if changes and not own_work.explains(entry.slug, anchor, saved):
+            work = open_work.of(checked.entry, Fingerprint.read(checked.fingerprint))
+            if work and work.is_checked_out:
+                continue
+            entry, anchor, baseline, verdict, is_own_change = staleness.given_its_work(checked, checker, open_work)
+            if verdict.state is AnchorState.CURRENT or is_own_change:
+                continue
+            if changes := code_changes.to(anchor, baseline, verdict):
                 found.append(Undermined(entry, anchor, verdict, changes))
     return found
-
-
-def _slug_at(index: Index, history: ProjectHistory, head: str) -> str:
-    """Empty if it is no feature's work."""
-    if head in ("", "HEAD"):
-        work = which_kb.current_work(index)
-        if work.slug:
-            return "" if work.slug in STANDING_KBS else work.slug
-        head = work.branch  # its feature may have been finished ahead of the merge
-    if f"refs/remotes/{head}" in history.tips:
-        head = head.partition("/")[2]
-    feature = branch_features.listing(index, head)
-    return feature.slug if feature else ""

@@ -9,6 +9,7 @@ from kb_recall import git
 from kb_recall.anchors import staleness
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.fingerprints import COMMIT_DIGITS, Fingerprint, fingerprint_in
+from kb_recall.anchors.open_work import branch_that_carries_out
 from kb_recall.anchors.own_work import AnchoredCode
 from kb_recall.anchors.staleness import Checked
 from kb_recall.anchors.verdict import AnchorState
@@ -19,6 +20,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Feature, Note
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.landing import Landing
+from kb_recall.store.project import PROJECT_KB
 
 
 class _MergedCode(NamedTuple):
@@ -27,8 +29,7 @@ class _MergedCode(NamedTuple):
 
 
 def plan_ties(index: Index, feature: Feature, landing: Landing, dropped_ids: Collection[str]) -> Plan:
-    entries = index.entries.current_in(feature.slug)
-    notes = [each for each in entries if isinstance(each, Note) and each.triggers.files and each.id not in dropped_ids]
+    notes = [note for note in _saved_on(index, feature) if note.id not in dropped_ids]
     if not notes:
         return Plan()
     try:
@@ -43,6 +44,20 @@ def plan_ties(index: Index, feature: Feature, landing: Landing, dropped_ids: Col
             return combined([_tying(index, checker, merged, note, results) for note, results in by_note.items()])
     except git.GitError:  # a partial clone may lack the files; the notes then stay as they are
         return Plan()
+
+
+def _saved_on(index: Index, feature: Feature) -> list[Note]:
+    """Its anchored notes, and those of the project's KB that its branches carry out."""
+    notes = _anchored_notes_in(index, feature.slug)
+    for note in _anchored_notes_in(index, PROJECT_KB):
+        fingerprints = map(Fingerprint.read, note.details.fingerprints.values())
+        if any(branch_that_carries_out(note, each) in feature.branches for each in fingerprints):
+            notes.append(note)
+    return notes
+
+
+def _anchored_notes_in(index: Index, slug: str) -> list[Note]:
+    return [entry for entry in index.entries.current_in(slug) if isinstance(entry, Note) and entry.triggers.files]
 
 
 def _landed(index: Index, landing: Landing) -> _MergedCode | None:

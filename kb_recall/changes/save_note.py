@@ -15,13 +15,14 @@ from kb_recall.changes.save_results import Save, SaveKind
 from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.delivery import handoffs, reminders
 from kb_recall.errors import RefusedError
+from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import Flags, Triggers
 from kb_recall.index.records import FeatureStatus, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import with_true_tags
 from kb_recall.store import files, journal, marks
 from kb_recall.store.note import RETIRING, NoteText
-from kb_recall.store.project import Project
+from kb_recall.store.project import PROJECT_KB, Project
 
 _MALFORMED_LINK = re.compile(r"\[(supersedes|resolved|contradicts|relates)\s*:", re.IGNORECASE)
 
@@ -107,7 +108,7 @@ class _Saving:
 
     def _extension(self, note: Note, gained: NoteReach) -> Plan:
         NoteReach.of(note).plus(gained).check_guard_can_stop()
-        data = gained.as_stored() | {"code": self._code(note, gained)}
+        data = gained.as_stored() | {"code": self._code(note, gained, note.slug)}
         addition = journal_records.amending(self.index, note, "extend", data, self.session)
         if gained.flags.guard:
             return Plan(additions=[addition], bookkeeping=[partial(mark_guard_announced, self.project, note.id)])
@@ -124,7 +125,7 @@ class _Saving:
             replaced += handoffs.continued(self.index, place.slug, self.session, named=replaced)
         links = [*text.links, *(("supersedes", note.id) for note in replaced)]
         text = text._replace(links=tuple(dict.fromkeys(links)))
-        record = self._record(text, reach)
+        record = self._record(text, reach, place.slug)
         slug, kb_plan = self._kb_for(place)
         note_plan = Plan(
             additions=[JournalAddition(slug, [record])],
@@ -167,13 +168,17 @@ class _Saving:
         reach.check_guard_can_stop()
         return reach
 
-    def _record(self, text: NoteText, reach: NoteReach) -> journal.NoteRecord:
-        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(text, reach)}
+    def _record(self, text: NoteText, reach: NoteReach, slug: str) -> journal.NoteRecord:
+        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(text, reach, slug)}
         details = journal_records.signature(self.project, self.session) | journal_records.without_empty(more)
         return journal.NoteRecord(self._unused_id(), journal.today(), text, details)
 
-    def _code(self, text: NoteText | Note, reach: NoteReach) -> dict[str, object]:
-        return journal_records.without_empty(self.checker.fingerprints(reach.triggers.files, text.title, text.body))
+    def _code(self, text: NoteText | Note, reach: NoteReach, slug: str) -> dict[str, object]:
+        taken = self.checker.fingerprints(reach.triggers.files, text.title, text.body)
+        # The branch may go on to carry the note out. A feature lists its branches, and the project's KB does not.
+        if taken and slug == PROJECT_KB and (branch := which_kb.current_work(self.index).branch):
+            taken = {anchor: each | {"branch": branch} for anchor, each in taken.items() if each}
+        return journal_records.without_empty(taken)
 
     def _unused_id(self) -> str:
         note_id = journal.new_id()

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import apsw
 
 from kb_recall.index import schema
+from kb_recall.store.checkout import file_stamp
 
 DAMAGED = (apsw.CorruptError, apsw.NotADBError)
 # The last comes from a network file system that lacks the locks of a write-ahead log.
@@ -25,6 +26,11 @@ UNWRITABLE = (
 )
 MANY = "(SELECT value FROM json_each(?))"
 THIS_CHECKOUT = "this_checkout()"  # the root of the one that is asking
+THIS_BRANCH = "this_branch()"  # what that has checked out
+
+
+def _as_text(name: str) -> str:
+    return name.encode(errors="backslashreplace").decode()
 
 
 def many(values: Iterable[object]) -> bytes:
@@ -37,17 +43,23 @@ class Connection:
     version = schema.VERSION
 
     def __init__(
-        self, path: str, busy_milliseconds: int, rebuild: Callable[[], None], checkout: Callable[[], str] = lambda: ""
+        self,
+        path: str,
+        busy_milliseconds: int,
+        rebuild: Callable[[], None],
+        checkout: Callable[[], str] = lambda: "",
+        branch: Callable[[], str] = lambda: "",
     ) -> None:
         """`rebuild` is called when a query meets damage, and the query is then tried again.
 
-        `checkout` gives the value of `THIS_CHECKOUT`. An index that is kept open serves one after another.
+        `checkout` and `branch` give `THIS_CHECKOUT` and `THIS_BRANCH`. An open index serves one checkout after another.
         """
         self.path = path
         self.on_disk = True
         self._busy_milliseconds = busy_milliseconds
         self._rebuild = rebuild
         self._checkout = checkout
+        self._branch = branch
         self._connect()
 
     def _connect(self) -> None:
@@ -67,7 +79,9 @@ class Connection:
     def _open(self, path: str) -> None:
         self.db = apsw.Connection(path)
         self.db.set_busy_timeout(self._busy_milliseconds)
-        self.db.create_scalar_function("this_checkout", self._checkout_as_text, 0, deterministic=True)
+        self.db.create_scalar_function("this_checkout", lambda *_: _as_text(self._checkout()), 0, deterministic=True)
+        self.db.create_scalar_function("this_branch", lambda *_: _as_text(self._branch()), 0, deterministic=True)
+        self.db.create_scalar_function("file_stamp", self._file_stamp, 1)
         version = self.db.pragma("user_version")
         self.db.pragma("synchronous", "normal")
         if version == 0:
@@ -75,8 +89,8 @@ class Connection:
         elif version != self.version or self.db.readonly("main"):
             raise apsw.CorruptError("another release's cache, or one that we cannot write")
 
-    def _checkout_as_text(self, *_: object) -> str:
-        return self._checkout().encode(errors="backslashreplace").decode()
+    def _file_stamp(self, *path_from_root: object) -> str:
+        return file_stamp(os.path.join(self._checkout(), *map(str, path_from_root)))
 
     def _create_tables(self) -> None:
         use_write_ahead_log(self.db)

@@ -31,7 +31,14 @@ class Index(IndexReader):
         if hurried:
             self.git_seconds = HURRIED_GIT_SECONDS
         patience = HURRIED_BUSY_MILLISECONDS if hurried else BUSY_MILLISECONDS
-        super().__init__(project, Connection(self.path, patience, self.rebuild, lambda: self.project.root))
+        connection = Connection(
+            self.path,
+            patience,
+            self.rebuild,
+            lambda: self.project.root,
+            lambda: self.project.branch() or self.project.commit(),
+        )
+        super().__init__(project, connection)
 
     @property
     def on_disk(self) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from kb_recall.index.connection import MANY, THIS_CHECKOUT, Connection, many
+from kb_recall.index.connection import MANY, THIS_BRANCH, THIS_CHECKOUT, Connection, many
 from kb_recall.index.note_details import Flags
 from kb_recall.index.records import (
     ABANDONED,
@@ -32,9 +32,11 @@ NOT_A_COPY = "(twin OR NOT hidden)"
 STANDING = "(always OR guard OR pinned OR golden)"
 NEWEST_FIRST = "ORDER BY time DESC, row DESC"
 # What has become of an entry's code in this checkout, or nothing. A promoted item shares its note's mark.
+# A mark that was made on another branch holds only while the switch has left its file alone.
 STALE = (
     f"coalesce((SELECT remark FROM stale_marks WHERE checkout = {THIS_CHECKOUT}"
-    " AND entry IN (entries.row, iif(entries.section = '', 0, entries.twin))), '')"
+    " AND entry IN (entries.row, iif(entries.section = '', 0, entries.twin))"
+    f" AND (branch = {THIS_BRANCH} OR stamp = file_stamp(path))), '')"
 )
 
 _TIERS = tuple(Tier)

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 12
+VERSION = 13
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -59,7 +59,11 @@ CREATE TABLE triggers (
 CREATE INDEX triggers_by_entry ON triggers (entry);
 
 -- What has become of an entry's code, in the checkout with this root.
-CREATE TABLE stale_marks (entry INT, checkout TEXT, remark TEXT, PRIMARY KEY (entry, checkout)) WITHOUT ROWID;
+CREATE TABLE stale_marks (
+    entry INT, checkout TEXT, remark TEXT,
+    branch TEXT, path TEXT, stamp TEXT,  -- what was checked out, and the anchored file with its stamp
+    PRIMARY KEY (entry, checkout)
+) WITHOUT ROWID;
 
 CREATE TABLE terms (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
 CREATE VIRTUAL TABLE texts USING fts5 (terms, content='', tokenize='ascii');

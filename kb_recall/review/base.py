@@ -45,6 +45,9 @@ class BaseFinder:
         """A commit or a branch. CI has most branches only as a remote's, and that will do."""
         if self._is_commit(name):
             return self._nearest([name], name)
+        if ".." in name:
+            base = name.partition("..")[0] or "BASE"
+            raise RefusedError(f"Name only the base. Check out the branch to review, and run `recall review {base}`.")
         return self._nearest([ref.name for ref in self._refs if ref.branch == name], name)
 
     def trunk(self) -> Base:

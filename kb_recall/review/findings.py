@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
-from kb_recall import git
 from kb_recall.anchors import staleness, undermining
 from kb_recall.anchors.fingerprints import SavedFingerprint
+from kb_recall.anchors.open_work import OpenWork
 from kb_recall.anchors.undermining import Undermined
-from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import Knowledge, MatchKind, Note, ReadmeItem
-from kb_recall.index.work import Work
-from kb_recall.quantities import seconds_since
 from kb_recall.review import team_view
 from kb_recall.review.base import Base
 from kb_recall.review.changed_code import ChangedCode, ChangedFile
 from kb_recall.search.file_sets import FileSet
 from kb_recall.store.anchor import Anchor
-from kb_recall.store.project import STANDING_KBS
 
 MOST_FILES = 20  # listed for one note
 # Why a note applies, the surest first. A README's key files are no notes.
@@ -80,9 +75,9 @@ class BranchReview(NamedTuple):
 
 def review(index: Index, base: Base) -> BranchReview:
     code = ChangedCode(index.project.root, base.commit)
-    work = which_kb.current_work(index)
-    slug = _own_slug(index, work, base)
-    parent = index.feature(work.parent)
+    open_work = OpenWork(index, staleness.checker_for(index).history)
+    slug = open_work.slug_here
+    parent = index.feature(open_work.here.parent)
     return BranchReview(
         slug=slug,
         parent=parent.slug if parent and parent.is_active else "",
@@ -92,19 +87,6 @@ def review(index: Index, base: Base) -> BranchReview:
         applies=_applies(index, code),
         undermined=_undermined(index, base),
     )
-
-
-def _own_slug(index: Index, work: Work, base: Base) -> str:
-    """A feature may be finished ahead of its merge. If every commit is later than its notes, its name was reused."""
-    if work.slug:
-        return "" if work.slug in STANDING_KBS else work.slug
-    ended = index.feature(work.ended)
-    age = seconds_since(ended.activity) if ended else None
-    if age is None:
-        return ""
-    commit_times = git.ask(index.project.root, "log", "--no-show-signature", "--format=%at", f"{base.commit}..HEAD")
-    was_begun_by_then = any(int(each) <= time.time() - age for each in commit_times.split())
-    return work.ended if was_begun_by_then else ""
 
 
 def _learned(index: Index, slug: str) -> list[Lesson]:

@@ -15,6 +15,7 @@ _PATCH_OPTIONS = ("-p", "-u", "--patch")
 _SHOWING_NO_FILES = ("--no-index", "--no-patch", "-s", "--quiet", "--help", "-h")
 _DIFF_VALUED = "-n -S -G -O --max-count --author --since --until --grep --output"
 _FORGE_VALUED = "-R --repo --color -e --exclude --json -q --jq"
+_SUBSTITUTION = re.compile(r"\$\([^()]*\)|`[^`]*`")
 _COMMAND_ENDS = re.compile(r"[;&|\n()`]|\d?>")
 
 
@@ -35,12 +36,18 @@ def seemingly_in(line: str) -> list[DiffCommand]:
     if not any(program in line for program in _PROGRAMS):
         return []
     found = []
-    for part in _COMMAND_ENDS.split(line[:MAX_LINE_CHARS]):
+    for part in _commands_in(line[:MAX_LINE_CHARS]):
         words = part.replace('"', "").replace("'", "").split()
         start = next((at for at, word in enumerate(words) if program_name(word) in _PROGRAMS), None)
         if start is not None and (command := read(words[start:])):
             found.append(command)
     return found
+
+
+def _commands_in(line: str) -> list[str]:
+    """A substitution is a command of its own, and the command around it goes on after it."""
+    lines = [_SUBSTITUTION.sub("", line), *_SUBSTITUTION.findall(line)]
+    return [command for each in lines for command in _COMMAND_ENDS.split(each)]
 
 
 def read(words: list[str]) -> DiffCommand | None:

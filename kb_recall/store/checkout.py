@@ -183,6 +183,6 @@ def file_stamp(path: str) -> str:
     """Text that changes when the file does; empty if it is missing."""
     try:
         status = os.lstat(path)
-    except OSError:
+    except (OSError, ValueError):  # an anchor that was typed by hand may hold a null byte
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -22,6 +22,17 @@ class RefMove(NamedTuple):
     time: int
     action: str
 
+    @property
+    def makes_a_commit(self) -> bool:
+        return self.action.startswith(_MAKES_A_COMMIT)
+
+    @property
+    def branch_left(self) -> str:
+        """Empty unless it is a switch of HEAD."""
+        if not self.action.startswith(_SWITCHED):
+            return ""
+        return self.action.removeprefix(_SWITCHED).partition(" to ")[0]
+
 
 class Switch(NamedTuple):
     """Each end is a branch, or else a commit as it was typed."""
@@ -100,7 +111,7 @@ class BranchLog(NamedTuple):
     @property
     def own_commits(self) -> list[str]:
         """Those that were made on it, even if they have been rewritten since."""
-        return [move.commit for move in self.life if move.action.startswith(_MAKES_A_COMMIT)]
+        return [move.commit for move in self.life if move.makes_a_commit]
 
 
 def of_branch(checkout: Checkout, branch: str) -> BranchLog:

@@ -182,3 +182,125 @@ def test_gone_anchors_take_no_git_processes_of_their_own(ana):
 
     ana.switch("main")
     assert processes_for(1) == processes_for(10)
+
+
+def merge_and_delete(person, how):
+    person.switch("main").git("merge", how, "--no-edit", "feat/pay")
+    if how == "--squash":
+        person.commit()
+    person.git("branch", "-D", "feat/pay")
+
+
+def as_a_fresh_clone_has_it(person):
+    person.git("reflog", "expire", "--expire=now", "--all")
+    person.git("gc", "-q", "--prune=now")
+
+
+@pytest.mark.parametrize("is_fresh_clone", [False, True])
+@pytest.mark.parametrize("how", ["--no-ff", "--ff-only", "--squash"])
+@pytest.mark.parametrize("kb", [[], ["--feature", "_project"]])
+def test_the_merged_code_is_the_baseline_though_its_branch_is_deleted(ana, kb, how, is_fresh_clone):
+    ana.save("[decision] `charge` takes mills", "--file", FILE, *kb)
+    commit(ana, CHARGE_CHANGED)
+    assert marked(ana) == []
+    assert states(ana, "--since", "main") == []
+    merge_and_delete(ana, how)
+    if is_fresh_clone:
+        as_a_fresh_clone_has_it(ana)
+    assert marked(ana) == []
+    assert "Retire" not in ana.recall("audit")
+
+    commit(ana.switch("feat/undo"), PAY)
+    [undone] = ana.json("review")["undermined"]
+    assert "-    return amount * 1000" in undone["diff"]
+    assert marked(ana) == ["`charge` takes mills"]
+    ana.recall("edit", undone["id"], "--still-true")
+    assert states(ana, "--since", "main") == []
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--ff-only", "--squash"])
+def test_a_deleted_branch_does_not_excuse_what_it_never_changed(ana, how):
+    ana.save("[gotcha] `refund` is negative", "--file", FILE)
+    commit(ana, CHARGE_CHANGED)
+    merge_and_delete(ana, how)
+    commit(ana, CHARGE_CHANGED.replace("-amount", "0"))
+    assert marked(ana) == ["`refund` is negative"]
+
+
+def test_a_fresh_clone_excuses_no_change_by_another_author(ana):
+    ana.save("[gotcha] `refund` is negative", "--file", FILE)
+    commit(ana, CHARGE_CHANGED)
+    merge_and_delete(ana, "--squash")
+    ana.write(FILE, CHARGE_CHANGED.replace("-amount", "0"))
+    ana.git("commit", "-qam", "Refund nothing", "--author", "Bo <bo@example.com>")
+    as_a_fresh_clone_has_it(ana)
+    assert marked(ana) == ["`refund` is negative"]
+
+
+@pytest.mark.parametrize("is_saved_after_the_code", [False, True])
+def test_a_branch_undermines_the_notes_of_a_feature_that_is_still_open(ana, is_saved_after_the_code):
+    if is_saved_after_the_code:
+        commit(ana, CHARGE_CHANGED)
+    ana.save("[gotcha] Rounds down", "--file", f"{FILE}::charge")
+    ana.write("README.md", "More")
+    ana.commit()
+    assert marked(ana.switch("main")) == []
+    commit(ana.switch("feat/other"), PAY.replace("100", "7"))
+    assert states(ana, "--since", "main", code=1) == ["changed"]
+    ana.switch("main").git("merge", "feat/other")
+    assert marked(ana) == ["Rounds down"]
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--ff-only"])
+def test_a_merged_branch_may_go_on(done, how):
+    done.switch("main").git("merge", how, "--no-edit", "feat/pay")
+    done.switch("feat/pay").git("merge", "main")
+    commit(done, PAY.replace("100", "7"))
+    assert marked(done) == []
+    assert states(done, "--since", "main") == []
+
+
+def test_a_branch_that_was_finished_ahead_of_its_merge_may_go_on(ana):
+    ana.save("[decision] `charge` takes mills", "--file", FILE)
+    time.sleep(1.1)  # so that every commit is later than the note
+    commit(ana, CHARGE_CHANGED)
+    ana.recall("finish", "--yes")
+    commit(ana, PAY.replace("100", "10_000"))
+    review = ana.json("review")
+    assert ([note["title"] for note in review["learned"]], review["undermined"]) == (["`charge` takes mills"], [])
+    assert marked(ana) == []
+    assert marked(ana.switch("main")) == []
+    merge_and_delete(ana, "--squash")
+    assert marked(ana) == []
+
+
+def test_finish_ties_what_its_branch_saved_to_the_project(done):
+    done.save("[rule] `refund` gives nothing", "--file", FILE, "--feature", "_project")
+    commit(done, CHARGE_CHANGED.replace("-amount", "0"))
+    merge_and_delete(done, "--no-ff")
+    done.recall("finish", "pay", "--yes")
+    assert states(done) == ["current", "current"]
+
+
+def test_a_later_branch_of_the_same_name_is_other_work(ana):
+    ana.save("[rule] `refund` is negative", "--file", FILE, "--feature", "_project")
+    commit(ana, CHARGE_CHANGED)
+    merge_and_delete(ana, "--squash")
+    time.sleep(1.1)
+    commit(ana.switch("feat/pay"), CHARGE_CHANGED.replace("-amount", "0"))
+    assert states(ana, "--since", "main", code=1) == ["changed"]
+
+
+def test_a_branch_does_not_carry_out_the_projects_guard(ana):
+    ana.save("[rule] `charge` MUST take cents", "--file", FILE, "--feature", "_project", "--guard")
+    commit(ana, CHARGE_CHANGED)
+    assert states(ana, "--since", "main", code=1) == ["changed"]
+
+
+def test_a_mark_goes_to_another_branch_only_with_its_file(ana):
+    ana.switch("main").save("[gotcha] `charge` takes cents", "--file", FILE)
+    commit(ana.switch("feat/other"), CHARGE_CHANGED)
+    ana.recall("check")
+    assert "may be stale" in ana.switch("feat/stacked").opening()
+    assert "stale" not in ana.switch("main").opening()
+    assert ana.json("log", "--stale") == []

@@ -153,6 +153,11 @@ def test_a_base_that_is_no_commit_is_refused(shop):
     assert "no nonsense to compare with" in shop.refusal("review", "nonsense")
     assert "to compare with" in shop.refusal("review", "--", "--output=x")
     assert not (shop.project / "x").exists()
+    assert "run `recall review main`" in shop.refusal("review", "main...feat/pay")
+
+
+def test_a_branch_that_is_given_as_the_base_is_no_clean_result(shop):
+    assert "check it out first" in shop.switch("main").run("recall", "review", "feat/pay").stderr
 
 
 def test_with_nothing_to_say_it_says_so(ana):

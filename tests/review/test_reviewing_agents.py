@@ -5,7 +5,7 @@ import json
 import pytest
 from support.agents import Claude, Codex, Copilot, Cursor, Gemini, VsCode, another_project, each_host
 
-from kb_recall.shell import diff_output
+from kb_recall.shell import diff_commands, diff_output
 
 NOTE = "Amounts are in cents"
 
@@ -110,6 +110,12 @@ def test_every_form_of_gits_output_gives_the_files(ana, options):
     paths = diff_output.paths_in(printed, lists_files=True)
     assert {'a/é "x".py', "with space/b c.py", "logo.png", "src/pay.py", "src/till.py"} <= set(paths)
     assert "not.py" not in paths
+
+
+def test_options_after_a_substitution_count():
+    [command] = diff_commands.seemingly_in("git diff $(git merge-base main HEAD) --stat")
+    assert command.lists_files
+    assert diff_commands.seemingly_in("echo $(git diff main)")
 
 
 def test_glabs_diff_and_a_list_from_gh_are_read(reviewer):

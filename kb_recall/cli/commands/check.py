@@ -48,6 +48,8 @@ def run(
     fates = _undermined_since(index, since, slug) if since else _of_every_anchor(index, slug)
     if as_json:
         terminal.print_json([_anchor_json(entry, fate) for entry, fate in fates])
+    elif since and not fates:
+        terminal.say(f"The changes since {since} undermine no note.")
     else:
         _print_fates(fates)
         _print_tally([fate.verdict for _, fate in fates])

@@ -45,6 +45,8 @@ def run(
     base = base or target_in_ci(os.environ)
     review = findings.review(index, finder.named(base) if base else finder.trunk())
     _warn_of_shared_problems(index)
+    if base and not review.code.files:
+        terminal.warn("Nothing has changed since that base. To review another branch, check it out first.")
     if as_json:
         print(quoting.json_log_safe(terminal.json_text(_review_json(review), terminal.json_indent())))
     elif form is ReviewFormat.GITHUB:

@@ -69,7 +69,10 @@ def _of_path_without_file(index: Index, checker: Checker, checked: Checked) -> A
 
 
 def _of_anchored_code(checked: Checked) -> AuditFinding | None:
-    note, anchor, _, verdict = checked
+    note, anchor, _, verdict, is_own_change = checked
+    if verdict.is_stale and is_own_change:
+        advice = f"Keep the note: `recall finish` or `recall edit {note.id} --still-true` ties it to the new code."
+        return AuditFinding(FindingKind.STALE, note.slug, f"The note's own work changed {anchor}. {advice}", (note,))
     if verdict.state == AnchorState.CHANGED:
         text = f"{anchor} has changed. Retire the note, or run `recall edit {note.id} --still-true`."
         return AuditFinding(FindingKind.STALE, note.slug, text, (note,))
