@@ -16,6 +16,10 @@ def main() -> None:
         if command == ["prompt"]:  # as kb-recall 0.3.0 installed it
             arguments = ["claude", "UserPromptSubmit"]
         hook.run(*arguments[:2])
+    elif command == ["job"] and arguments == ["fetched"]:  # a hook is waiting for it
+        from kb_recall.cli.commands import job
+
+        job.run(*arguments)
     elif command == ["merge-driver"]:
         from kb_recall.sharing.driver import merge_files
 

@@ -6,7 +6,7 @@ from kb_recall.cli import remotes, terminal
 from kb_recall.index.database import Index
 from kb_recall.sharing import connecting, first_send
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.connecting import Leaving
+from kb_recall.sharing.leaving import Leaving
 from kb_recall.sharing.working_copy import WorkingCopy
 
 
@@ -28,6 +28,9 @@ def before_automatic_sync(index: Index, as_json: bool) -> None:
     _show(index, as_json)
     if terminal.has_terminal():
         terminal.agree("Send it, and what you save from now on?", yes=False)
+    elif first_send.needs_yes(index.project):
+        terminal.say("Nothing is sent until you have agreed to this with `recall sync --yes`.", err=as_json)
+        return
     first_send.record_as_seen(index.project)
 
 
@@ -48,7 +51,7 @@ def settle_automatic_sync(index: Index, auto_sync: bool, as_json: bool) -> None:
 def _show(index: Index, as_json: bool) -> None:
     if shared := connecting.present_route(index.project):
         index.refresh()
-        terminal.say(remotes.preview(index, Leaving(_unsent_files(index), earlier_commits=0), shared), err=as_json)
+        terminal.say(remotes.preview(index, Leaving(_unsent_files(index)), shared), err=as_json)
 
 
 def _unsent_files(index: Index) -> list[str]:

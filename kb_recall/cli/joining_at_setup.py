@@ -12,9 +12,11 @@ from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.setup import team
 from kb_recall.setup.team import TeamKb
-from kb_recall.sharing import connecting, fetched, first_send, syncing
+from kb_recall.sharing import connecting, fetched, first_send, leaving, moves, syncing
+from kb_recall.sharing.lacking_history import Consent
 from kb_recall.store import config, repository
 from kb_recall.store.project import Project
+from kb_recall.store.route import Route
 
 MOST_AUTHORS_NAMED = 8
 AUTHOR_CHARS = 60
@@ -49,6 +51,8 @@ def offer(index: Index, *, auto_sync: bool, yes: bool, as_json: bool) -> Joining
         except RefusedError as refusal:
             reason = str(refusal).removeprefix("Nothing was changed. ")
             joining = Joining(step=f"The team's KB was not joined. {reason}")
+    elif move := _move_to_follow(project):
+        joining = Joining(step=move.advice)
     if joining.has_joined or (auto_sync and repository.has_remote(project)):
         first_preview.settle_automatic_sync(index, auto_sync, as_json)
     elif auto_sync:
@@ -57,24 +61,39 @@ def offer(index: Index, *, auto_sync: bool, yes: bool, as_json: bool) -> Joining
     return joining
 
 
+def _move_to_follow(project: Project) -> moves.KbMove | None:
+    recorded = moves.here(project)
+    if recorded and (present := connecting.present_route(project)):
+        return moves.away_from(present, recorded)
+    return None
+
+
 def _find_and_join(index: Index, *, yes: bool, as_json: bool) -> Joining:
     project = index.project
-    routes = team.routes(project)
-    if not (routes and project.checkout):
-        return Joining()
+    answers = team.search(project)
+    if not (answers.found and project.checkout):
+        return Joining(step=_of_failed_remotes(answers.failed))
     invitation.record(project.home, project.checkout)
-    found = team.look_at(index, remotes.chosen(routes, "join"))
-    has_own_notes = any("/" in path for path in connecting.leaving(index, found.route).files)
+    found = team.look_at(index, remotes.chosen(answers.found, "join"))
+    has_own_notes = any("/" in path for path in leaving.files(index, found.route))
     terminal.say("\n".join(_described(found, has_own_notes)), err=as_json)
     if not (yes or (not as_json and terminal.accepts_offer("Join it?"))):
-        return Joining(found, step=f"To join the team's KB: {remotes.command_for(found.route, 'join')}")
+        return Joining(found, step=f"To join the team's KB: {found.route.command('join')}")
     first_send.expect(project, needs_yes=has_own_notes)
-    connecting.connect(index, found.route, syncing.Options(push=False, reach=found.reach), force=False)
+    connecting.connect(index, found.route, syncing.Options(push=False, reach=found.reach), Consent())
     if fetched.fetched_tip(project.path, found.route):
         terminal.say("Joined. Teammates' notes now come with each `git fetch` or `git pull` of the code.", err=as_json)
     else:
         terminal.say("Joined. This clone does not fetch that branch, so teammates' notes come by syncing.", err=as_json)
-    return Joining(found, has_joined=True)
+    return Joining(found, has_joined=True, step=_of_failed_remotes(answers.failed))
+
+
+def _of_failed_remotes(failed: dict[Route, str]) -> str:
+    return " ".join(
+        f"The remote {route.code_remote} could not be asked for a team KB. {cause} "
+        f"To ask again: {route.command('join')}"
+        for route, cause in failed.items()
+    )
 
 
 def _described(found: TeamKb, has_own_notes: bool) -> list[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,7 +16,7 @@ from kb_recall.store.project import Project
 from kb_recall.store.route import BRANCH, Route
 
 if TYPE_CHECKING:
-    from kb_recall.sharing.connecting import Leaving
+    from kb_recall.sharing.leaving import Leaving
     from kb_recall.sharing.report import Report
 
 MOST_LISTED = 60
@@ -34,7 +33,10 @@ Branch = Annotated[
     str, typer.Option("--branch", metavar="NAME", help=f"The KB's branch on the code's remote, if not {BRANCH}.")
 ]
 AutoSync = Annotated[bool, typer.Option("--auto-sync", help="From now on, sync in the background.")]
-Force = Annotated[bool, typer.Option("--force", help="Even if the remote is another project's KB, or has documents.")]
+Force = Annotated[
+    bool,
+    typer.Option("--force", help="Even if the remote is another project's, has documents, is behind or was left."),
+]
 
 
 def named_route(project: Project, where: str, branch: str) -> Route:
@@ -66,7 +68,7 @@ def chosen(routes: list[Route], command: str) -> Route:
     if len(routes) == 1:
         return routes[0]
     if not terminal.has_terminal():
-        commands = [f"  {command_for(route, command)}   ({route.url})" for route in routes]
+        commands = [f"  {route.command(command)}   ({route.url})" for route in routes]
         raise RefusedError("\n".join(["Nothing was changed. Choose the remote that your team uses:", *commands]))
     for number, route in enumerate(routes, 1):
         terminal.say(f"{number}. {route.code_remote}: {route}")
@@ -76,25 +78,28 @@ def chosen(routes: list[Route], command: str) -> Route:
             return routes[answer - 1]
 
 
-def command_for(route: Route, command: str) -> str:
-    words = ["recall", command, route.code_remote]
-    if route.branch != BRANCH:
-        words += ["--branch", route.branch]
-    return shlex.join(words)
-
-
 def preview(index: Index, leaving: Leaving, route: Route) -> str:
     """What will leave the machine, and who can then read it."""
+    from kb_recall.sharing.code_remote import CodeRemote
+
     notes = index.counts.notes_by_journal()
-    lines = [f"This goes from {index.project.folder} to {route}:"]
+    if leaving.files:
+        lines = [f"This goes from {index.project.folder} to {route}:"]
+    else:
+        lines = [f"What you save from now on goes from {index.project.folder} to {route}."]
     for path in leaving.files[:MOST_LISTED]:
         lines.append(f"  {path} ({counted(notes[path], 'note')})" if path in notes else f"  {path}")
     if len(leaving.files) > MOST_LISTED:
         lines.append(f"  and {len(leaving.files) - MOST_LISTED:,} more files")
-    if leaving.earlier_commits:
+    if leaving.has_purged_history:
+        lines.append("  and the history, rewritten where it would bring a purged note's text to this remote")
+    elif leaving.earlier_commits:
         lines.append(f"  and the history of {counted(leaving.earlier_commits, 'commit')}")
     if route.branch:
         lines.append("Whoever can read the code can read these notes. No branch of the code changes.")
+        in_checkout = CodeRemote.on(route, index.project.path)
+        if in_checkout and in_checkout.unused_push_url:
+            lines.append(f"The remote's push URL, {in_checkout.unused_push_url}, is not used for notes.")
     lines.append("Your personal KBs, caches and logs stay here.")
     return "\n".join(lines)
 

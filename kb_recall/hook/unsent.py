@@ -1,4 +1,4 @@
-"""For the status line: the person's own notes that stayed here while they pushed the code."""
+"""For the status line: notes in transit. Teammates' may not be merged yet, and the person's own may be unsent."""
 
 import json
 import os
@@ -9,7 +9,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.hook.upkeep import GIT_SECONDS, Chore
 from kb_recall.index.database import Index
 from kb_recall.quantities import as_timestamp, counted
-from kb_recall.store import files
+from kb_recall.store import arrivals, files
 from kb_recall.store.checkout import Checkout, file_stamp
 from kb_recall.store.home import read_small
 from kb_recall.store.project import PRIVATE_KBS
@@ -20,6 +20,12 @@ PUSHED = "update by push"  # in the reflog of a remote's branch
 
 def remark(index: Index) -> str:
     """To go at the end of the line. Empty if there are none."""
+    if arrivals.new_stamp(index.project):  # the hook has waited as long as it can
+        return "; teammates' notes are on their way, and come with a later prompt" + _of_unsent_notes(index)
+    return _of_unsent_notes(index)
+
+
+def _of_unsent_notes(index: Index) -> str:
     project = index.project
     if not (project.checkout and project.is_shared and index.complete and index.on_disk):
         return ""

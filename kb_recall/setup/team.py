@@ -13,6 +13,7 @@ from kb_recall.index.database import Index
 from kb_recall.sharing import connecting, finding, paths
 from kb_recall.sharing.clone import LINK, Clone
 from kb_recall.sharing.fetched import NotFetchedError
+from kb_recall.sharing.moves import MovedError
 from kb_recall.store import files, unattended
 from kb_recall.store.code_repository import CodeRepository
 from kb_recall.store.home import Home
@@ -31,27 +32,39 @@ class TeamKb(NamedTuple):
     always: int
 
 
-def routes(project: Project) -> list[Route]:
-    """Several where the checkout has a fork and an upstream."""
-    if fetched := finding.fetched(project.path):
-        return fetched
-    if _may_lack_branches(project):
-        # A job may log in through GIT_ASKPASS, but in an editor's terminal that opens a dialog.
-        in_ci = unattended.is_ci(project.ci_variables)
-        return finding.asked(project.path, ASKING_SECONDS, git.Reach.NETWORK, askpass=in_ci)
-    return []
-
-
-def _may_lack_branches(project: Project) -> bool:
-    """A CI job fetches what it likes, whatever its clone's settings say."""
+def search(project: Project) -> finding.Answers:
+    """It finds several where the checkout has a fork and an upstream."""
+    fetched = finding.fetched(project.path)
+    in_ci = unattended.is_ci(project.ci_variables)
     code = CodeRepository(project.path)
-    if code.is_shallow or unattended.is_ci(project.ci_variables):
-        return True
-    refspecs = (git.ask(project.root, "config", "--get-all", f"remote.{name}.fetch") for name in code.urls)
-    return any("refs/heads/*:" not in each and "refs/*:" not in each for each in refspecs)
+    to_ask = finding.not_among(fetched, project.path)
+    if not (fetched or in_ci or code.is_shallow):  # a CI job fetches what it likes, whatever its settings say
+        to_ask = [route for route in to_ask if _may_lack_branches(code, route.code_remote)]
+    # A job may log in through GIT_ASKPASS, but in an editor's terminal that opens a dialog.
+    answers = finding.asked(project.path, to_ask, ASKING_SECONDS, git.Reach.NETWORK, askpass=in_ci)
+    return answers._replace(found=fetched + answers.found)
+
+
+def _may_lack_branches(code: CodeRepository, remote: str) -> bool:
+    is_newly_added = len(code.urls) > 1 and not code.has_fetched(remote)
+    return is_newly_added or not code.takes_every_branch_of(remote)
 
 
 def look_at(index: Index, route: Route) -> TeamKb:
+    """A move is followed among the code's remotes. Any other address is for the person to type, so that is refused."""
+    visited = [route]
+    while True:
+        try:
+            return _look_here_first(index, route)
+        except MovedError as moved:
+            on_the_same_remote = route._replace(branch=moved.move.branch)
+            route = moved.move.among_code_remotes(index.project.path) or on_the_same_remote
+            if not route.branch or route in visited:
+                raise
+            visited.append(route)
+
+
+def _look_here_first(index: Index, route: Route) -> TeamKb:
     """Nothing is merged, and the network is used only where the code's clone lacks the KB's files."""
     with suppress(NotFetchedError):
         return _look_at(index, route, git.Reach.NOTHING)

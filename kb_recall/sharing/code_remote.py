@@ -49,9 +49,20 @@ class CodeRemote:
 
     @cached_property
     def push_url(self) -> str:
-        """After `pushurl` and `pushInsteadOf`. Of several, the others are mirrors, which the person did not choose."""
-        urls = self.code.expanded_urls(self.name, "--push")
-        return next((url for url in urls if address_of(url) == address_of(self.fetch_url)), urls[0])
+        """Another way to the repository that is fetched from, as ssh is beside https, or else the fetch URL itself."""
+        return next((url for url in self._push_urls if address_of(url) == address_of(self.fetch_url)), self.fetch_url)
+
+    @property
+    def unused_push_url(self) -> str:
+        """Where the code is pushed, if that is elsewhere, as a fork is. It may have other readers, so no note goes."""
+        if self.push_url in self._push_urls:
+            return ""
+        return without_login(self._push_urls[0])
+
+    @cached_property
+    def _push_urls(self) -> list[str]:
+        """After `pushurl` and `pushInsteadOf`."""
+        return self.code.expanded_urls(self.name, "--push")
 
     @property
     def separate_push_url(self) -> str:
@@ -68,7 +79,7 @@ class CodeRemote:
             settings.append((f"url.{self.push_url}.insteadOf", self.separate_push_url))
         elif for_push:
             settings.append((f"url.{self.push_url}.pushInsteadOf", url))
-        elif self.fetch_url != url:
+        if self.fetch_url != url and not (for_push and self.separate_push_url):
             settings.append((f"url.{self.fetch_url}.insteadOf", url))
         inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         environment = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}

@@ -83,8 +83,7 @@ _CAUSES = [
 
 def explained(error: git.GitError, kb_branch: str = "") -> RefusedError:
     """`kb_branch` is the KB's, if the remote is a repository of code."""
-    said = error.said if isinstance(error, git.GitFailedError) else str(error)
-    cause = _cause_in(said.lower())
+    cause = _cause_in(_said(error))
     advice = cause.advice
     if kb_branch and cause.error is RejectedError:
         advice = (
@@ -93,6 +92,17 @@ def explained(error: git.GitError, kb_branch: str = "") -> RefusedError:
             "`recall share --branch NAME`, or give `recall share` the URL of a separate repository."
         )
     return cause.error(f"{advice} Your notes are still on this machine. ({quoted(error)})")
+
+
+def cause_of(error: git.GitError) -> str:
+    """For a question to a remote, where no notes were at stake."""
+    return f"{_cause_in(_said(error)).advice} ({quoted(error)})"
+
+
+def _said(error: git.GitError) -> str:
+    if isinstance(error, git.GitFailedError):
+        return error.said.lower()
+    return str(error).lower()
 
 
 def _cause_in(said: str) -> Cause:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.errors import RefusedError
@@ -18,6 +19,11 @@ class NotFetchedError(RefusedError):
 
     def __init__(self) -> None:
         super().__init__("This clone of the code does not hold all of the KB's branch. `recall sync` fetches it.")
+
+
+class Fetch(NamedTuple):
+    tip: str
+    was_forced: bool
 
 
 class FetchedRemote(Remote):
@@ -63,3 +69,10 @@ def fetched_tip(folder: str, route: Route) -> str:
     if not route.code_remote:
         return ""
     return CodeRepository(folder).commit_of(route.ref_in_checkout)
+
+
+def last_fetch(folder: str, route: Route) -> Fetch | None:
+    tip = fetched_tip(folder, route)
+    if not tip:
+        return None
+    return Fetch(tip, CodeRepository(folder).was_forced(route.ref_in_checkout))

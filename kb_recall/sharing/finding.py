@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
+from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.sharing import commit_messages
+from kb_recall.sharing import commit_messages, failures, moves
 from kb_recall.sharing.code_remote import CodeRemote
 from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.code_repository import CodeRepository, address_of
 from kb_recall.store.route import BRANCH, Route
+
+
+class Answers(NamedTuple):
+    found: list[Route]
+    failed: dict[Route, str]  # why a remote gave none
 
 
 def possible(folder: str, branch: str = BRANCH) -> list[Route]:
@@ -23,38 +28,45 @@ def fetched(folder: str) -> list[Route]:
     """The KBs, on branches of any name, that the code's clone has fetched. No network is used."""
     code = CodeRepository(folder)
     refs = code.kb_refs("refs/remotes")
-    if len(refs) > 1:
-        refs = [ref for ref in refs if not _was_left(code, ref)] or refs
     routes = []
     for remote in _remotes(code):
         prefix = f"refs/remotes/{remote.name}/"
         routes += [remote.route(ref.removeprefix(prefix)) for ref in refs if ref.startswith(prefix)]
-    return _distinct(routes)
+    routes = _distinct(routes)
+    if len(routes) > 1:
+        return [route for route in routes if not _was_left(code, route)] or routes
+    return routes
 
 
-def asked(folder: str, seconds: float, reach: git.Reach, branch: str = BRANCH, *, askpass: bool = True) -> list[Route]:
-    """The remotes that say, within `seconds` in all, that they have the branch."""
-    code = CodeRepository(folder)
-    environment = dict(code.environment)
+def not_among(found: list[Route], folder: str, branch: str = BRANCH) -> list[Route]:
+    """The checkout's other remotes. A fork has a copy of the KB, so a find on one says nothing of the rest."""
+    addresses = {address_of(route.url) for route in found}
+    return [route for route in possible(folder, branch) if address_of(route.url) not in addresses]
+
+
+def asked(folder: str, routes: list[Route], seconds: float, reach: git.Reach, *, askpass: bool = True) -> Answers:
+    """Which of the code's remotes say, within `seconds` in all, that they have the branch."""
+    environment = dict(CodeRepository(folder).environment)
     if not askpass:
         environment["GIT_ASKPASS"] = ""
     deadline = time.monotonic() + seconds
-    found = []
-    for route in possible(folder, branch):
-        seconds_left = deadline - time.monotonic()
-        if seconds_left <= 0:
-            break
-        question = ["ls-remote", "--heads", "--", route.code_remote, HEADS + branch]
-        with suppress(git.GitError):
-            if git.run_bytes(
-                folder, *question, timeout=seconds_left, env=environment, reach=reach, allows_progress=False
-            ):
-                found.append(route)
-    return found
+    answers = Answers([], {})
+    for number, route in enumerate(routes):
+        its_share = (deadline - time.monotonic()) / (len(routes) - number)
+        question = ["ls-remote", "--heads", "--", route.code_remote, HEADS + route.branch]
+        try:
+            if git.run_bytes(folder, *question, timeout=its_share, env=environment, reach=reach, allows_progress=False):
+                answers.found.append(route)
+        except git.GitError as error:
+            answers.failed[route] = failures.cause_of(error)
+    return answers
 
 
-def _was_left(code: CodeRepository, ref: str) -> bool:
-    return commit_messages.kind_of(code.message_of(ref)) is CommitKind.MOVE
+def _was_left(code: CodeRepository, route: Route) -> bool:
+    if text := code.text_at(route.ref_in_checkout, moves.JOURNAL):
+        return bool(moves.away_from(route, moves.in_journal(text)))
+    last_message = code.message_of(route.ref_in_checkout)  # all that a clone without the files can tell
+    return commit_messages.kind_of(last_message) is CommitKind.MOVE
 
 
 def _remotes(code: CodeRepository) -> list[CodeRemote]:

@@ -1,127 +1,88 @@
-"""A KB that moves leaves an always-on note on its old remote, so that teammates who are still there hear of it."""
+"""Moving a KB to another remote, and following one that has moved."""
 
 from __future__ import annotations
 
-import hashlib
-import os
-import tempfile
+from contextlib import suppress
 
-from kb_recall import git
-from kb_recall.changes import applying, journal_records, kb_files
-from kb_recall.changes.plans import JournalAddition, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.index.records import Note
-from kb_recall.sharing import commit_messages, vetting
+from kb_recall.sharing import adopting, move_note, moves, origin, published, rehashing, syncing
 from kb_recall.sharing.clone import Clone
-from kb_recall.sharing.commit_messages import CommitKind
-from kb_recall.sharing.committer import Committer
-from kb_recall.sharing.driver import lenient_text
-from kb_recall.sharing.remote import Remote
-from kb_recall.store import journal, templates
-from kb_recall.store.author import username
-from kb_recall.store.code_repository import address_of
-from kb_recall.store.home import read_small
-from kb_recall.store.note import NoteText
-from kb_recall.store.project import PROJECT_KB, README
-from kb_recall.store.route import BRANCH, Route
-
-_JOURNAL_NAME = "memories-recall-moves.md"  # it has these notes and their retirements, and nothing else
-_JOURNAL = f"{PROJECT_KB}/{_JOURNAL_NAME}"
-_DESTINATION = "moved_to"  # among a note's details
-_README = f"{PROJECT_KB}/{README}"
+from kb_recall.sharing.lacking_history import Consent, LacksHistoryError
+from kb_recall.sharing.moves import KbMove
+from kb_recall.sharing.remote import Remote, RemoteRefs
+from kb_recall.sharing.report import Report
+from kb_recall.sharing.upstream import RewrittenError, Upstream
+from kb_recall.store.code_repository import without_login
 
 
-def is_a_move(old: Route, new: Route) -> bool:
-    return (address_of(old.url), old.branch) != (address_of(new.url), new.branch)
+def pull_from_old_remote(index: Index, options: syncing.Options, *, force: bool) -> Report:
+    """Not if the history here was rewritten, as it is to be rid of a secret: a pull would bring that back."""
+    clone = Clone(index.project)
+    old = Upstream(clone, options.reach)
+    last_tip = clone.commit_of(published.LAST_TIP) or clone.commit_of(old.tracking_ref(old.branch))
+    if not last_tip or clone.merge_base("HEAD", last_tip) != last_tip:
+        return Report()
+    try:
+        return syncing.sync(index, options._replace(push=False))
+    except RewrittenError:  # what someone cleaned out must not reach new readers unasked
+        if not force:
+            raise
+    except RefusedError:
+        pass  # the old remote may be gone, which is one reason to move
+    return Report()
 
 
-def leave_note(index: Index, old: Remote, branch: str, new: Route) -> None:
-    clone = old.clone
-    listing = old.listing()
-    if branch in listing.tips:
-        listing = listing._replace(default_branch=branch)
-    with old.candidate(listing) as old_tip:
-        if not clone.merge_base(clone.commit_of("HEAD"), old_tip):
-            raise RefusedError("It has no history in common with this KB.")
-        vetting.refuse_what_no_flag_allows(old, old_tip)
-        old.push(_commit_on(old_tip, clone, _note(index, new), old.reach), listing.default_branch)
+def follow(index: Index, new: Remote, listing: RemoteRefs, options: syncing.Options, consent: Consent) -> Report:
+    with suppress(LacksHistoryError):
+        return _follow(index, new, listing, options, consent)
+    pull_from_old_remote(index, options, force=True)  # it may have the record of a move, which explains the lack
+    new.clone.forget_settings()
+    return _follow(index, new, listing, options, consent)
 
 
-def current_notes(index: Index, leading_to: Route | None = None) -> list[Note]:
-    """The notes of a move that are still delivered here."""
-    text = read_small(os.path.join(index.project.folder, _JOURNAL))
-    if not text:
-        return []
-    records = [journal.parse(entry) for entry in journal.split(text)[1]]
-    if leading_to:
-        records = [record for record in records if record.details.get(_DESTINATION) == _digest(leading_to)]
-    return [note for note in index.notes.with_ids([record.id for record in records]) if not note.retired]
+def _follow(index: Index, new: Remote, listing: RemoteRefs, options: syncing.Options, consent: Consent) -> Report:
+    followed = moves.here(index.project)
+    report = adopting.adopt(index, new, listing, options, consent)
+    move_note.retire(index, followed)
+    report.move = moves.away_from(new.route, moves.here(index.project))
+    return report
 
 
-def retire(index: Index, notes: list[Note]) -> None:
-    """Teammates bring such a note along to the new remote, where it is no longer true."""
-    retirements = [journal_records.amendment(index, note, "forget", {}) for note in notes]
-    if retirements:
-        addition = JournalAddition(PROJECT_KB, list(retirements), journal_name=_JOURNAL_NAME)
-        applying.apply(index, Plan(additions=[addition]))
+def move(
+    index: Index, old: Upstream, new: Remote, listing: RemoteRefs, options: syncing.Options, consent: Consent
+) -> Report:
+    """Nothing is pulled from the old remote now, so that no more goes than the preview showed."""
+    clone, old_route = new.clone, old.remote.route
+    old_tip = clone.commit_of(old.tracking_ref(old.branch))
+    last_merged = clone.commit_of(published.LAST_TIP) or old_tip
+    try:
+        report = adopting.adopt(index, new, listing, options, consent._replace(may_move_back=True))
+    except RefusedError:
+        clone.forget_settings()
+        if old.remote.name == "origin" and moves.is_a_move(origin.route_of(clone), old_route):
+            origin.point_at(clone, old_route, old.branch, clone.commit_of(old_tip), may_be_behind=False)
+        raise
+    clone.forget_settings()
+    new_hash = rehashing.hash_of_clone(clone)
+    old_remote = Remote(clone, old_route.url, old_route, options.reach)
+    _tell_old_remote(index, old_remote, old.branch, KbMove.to(new.route, last_merged), report)
+    if moves.here(index.project) or rehashing.hash_of_clone(clone) != new_hash:
+        declare_home(index, options, report)
+    return report
 
 
-def went_between(clone: Clone, old_tip: str, new_tip: str) -> bool:
-    """Whether the old remote has a note of a move, and the new one has all that came before that note."""
-    note_commit = _open_note(clone, old_tip)
-    if not note_commit:
-        return False
-    before_note = clone.commit_of(f"{note_commit}^")
-    return clone.merge_base(before_note, new_tip) == before_note
+def declare_home(index: Index, options: syncing.Options, report: Report) -> None:
+    """The KB has come back to a remote that it once left, which must stop sending teammates away."""
+    move_note.retire(index, moves.here(index.project))
+    syncing.sync(index, options)
+    report.move = None
 
 
-def _open_note(clone: Clone, tip: str) -> str:
-    """The commit that left a note of a move, if that note is not retired as of `tip`."""
-    last = clone.git("log", "-1", "--no-show-signature", "--format=%H%n%B", tip, "--", _JOURNAL)
-    commit, _, message = last.partition("\n")
-    if commit_messages.kind_of(message) is CommitKind.MOVE:
-        return commit
-    return ""
-
-
-def _digest(route: Route) -> str:
-    return hashlib.sha256(f"{address_of(route.url)} {route.branch}".encode()).hexdigest()[:8]
-
-
-def _note(index: Index, new: Route) -> journal.NoteRecord:
-    """It never gives the code's URL: release 1.0 would advise --force for that, and then commit on the code."""
-    if new.branch:
-        option = "" if new.branch == BRANCH else f" --branch {new.branch}"
-        title = f"This KB has moved to the branch {new.branch} of the code's repository"
-        steps = f"upgrade kb-recall first (1.0 cannot use that branch), then run `recall join{option}` with no URL"
-    else:
-        title = f"This KB has moved to {new.url}"
-        steps = "run `recall join` with that URL"
-    body = f"Notes sent here no longer reach the team. Tell the user to {steps}. Their own notes go with them."
-    details = journal_records.signature(index.project)
-    details |= {"by": username(index.project), "always": True, _DESTINATION: _digest(new)}
-    return journal.NoteRecord(journal.new_id(), journal.today(), NoteText("constraint", title, body), details)
-
-
-def _commit_on(parent: str, clone: Clone, note: journal.NoteRecord, reach: git.Reach) -> str:
-    project = clone.project
-    present = clone.files_at(parent, [_JOURNAL, _README])
-    earlier = lenient_text(present.get(_JOURNAL, b""))
-    blank = templates.render(project.home, "journal.md", user="recall", slug=PROJECT_KB)
-    texts = {_JOURNAL: journal.prepend(earlier or blank, [note])}
-    if _README not in present:
-        texts[_README] = kb_files.blank_readme(project, PROJECT_KB)
-    message = commit_messages.message(project, CommitKind.MOVE, {})
-    return Committer(clone).commit_to_send(_tree_with(clone, parent, texts), message, [parent], reach)
-
-
-def _tree_with(clone: Clone, commit: str, texts: dict[str, str]) -> str:
-    """The commit's files and these. The clone's own files and index are not touched."""
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-        clone.git_bytes("read-tree", commit, env=env)
-        for path, text in texts.items():
-            blob = clone.git("hash-object", "-w", "--stdin", stdin=text)
-            clone.git_bytes("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", env=env)
-        return clone.git_bytes("write-tree", env=env).decode().strip()
+def _tell_old_remote(index: Index, old: Remote, branch: str, move: KbMove, report: Report) -> None:
+    """The move stands even if this fails."""
+    report.old_remote = str(old.route._replace(url=without_login(old.url)))
+    try:
+        move_note.leave(index, old, branch, move)
+    except RefusedError as refusal:
+        report.old_remote_fault = str(refusal)

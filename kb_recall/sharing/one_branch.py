@@ -23,6 +23,8 @@ def confine(remote: Remote, local_branch: str) -> None:
     }
     if remote.in_checkout:
         push_url = remote.in_checkout.separate_push_url
+        if remote.in_checkout.unused_push_url:  # a global `pushInsteadOf` would apply here too
+            push_url = remote.url
         wanted[f"remote.{name}.pushurl"] = [push_url] if push_url else []
         wanted |= remote.in_checkout.pointers(clone)
     for setting, values in wanted.items():

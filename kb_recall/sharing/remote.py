@@ -58,10 +58,6 @@ class Remote:
             return listing._replace(default_branch=self._first_branch())
         return listing
 
-    def branches_at_push_url(self) -> dict[str, str]:
-        lines = self._call("ls-remote", "--heads", "--", self._push_target, for_push=True).splitlines()
-        return {ref.removeprefix(HEADS): tip for tip, ref in (line.split("\t") for line in lines)}
-
     def all_branches(self) -> RemoteRefs:
         tips = {}
         named_default = ""

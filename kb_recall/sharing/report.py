@@ -9,6 +9,7 @@ from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import losses, paths, removals
 from kb_recall.sharing.losses import Loss
+from kb_recall.sharing.moves import KbMove
 from kb_recall.sharing.namesakes import Renaming
 
 MOST_LINES_OF_NOTES = 20
@@ -23,7 +24,7 @@ class Report:
         self.side_branch = ""  # the one that this clone uses, if it is not the remote's default
         self.followed_to = ""  # the new URL of the code's remote
         self.not_followed_to = ""  # the same, if the KB is not there
-        self.before_move: list[str] = []  # the news of the last pull from the old remote
+        self.move: KbMove | None = None  # of the team's KB, away from the remote that this clone uses
         self.old_remote = ""  # the one that the KB has just left
         self.old_remote_fault = ""  # why no note could be left there
         self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
@@ -49,10 +50,10 @@ class Report:
         return [paths.slug_of(path) for path in self.changed_files if paths.is_kb_readme(path)]
 
     def lines(self) -> list[str]:
-        lines = list(self.before_move)
+        lines = []
         if self.recovered:
             lines.append("Mended an unfinished merge, keeping both sides.")
-        lines += self._arrivals()
+        lines += self.arrivals()
         lines += self.news()
         if self.brought_back:
             lines.append(f"Brought back {losses.described(self.brought_back)}.")
@@ -65,7 +66,9 @@ class Report:
         lines += [f"Both versions of a rewrite are marked in {slug}/README.md. Keep one." for slug in self.conflicts]
         lines += self.problems[:MOST_PROBLEMS]
         lines += self.route_warning()
-        if self.pushed:
+        if self.pushed and self.move:
+            lines.append("Your changes went to the old remote, where the team does not get them.")
+        elif self.pushed:
             lines.append("Sent your changes.")
         if self.old_remote_fault:
             lines.append(f"No note could be left on {self.old_remote}, so tell your teammates. {self.old_remote_fault}")
@@ -80,6 +83,8 @@ class Report:
             lines.append(f"The shared KB's branch is now {self.new_branch}, and this clone follows it.")
         if self.followed_to:
             lines.append(f"The code's remote is now {self.followed_to}, and the KB follows it.")
+        if self.move:
+            lines.append(self.move.advice)
         lines += map(str, self.renamings)
         if self.removed_by_others:
             authors = sorted(self.authors)[:5]
@@ -99,7 +104,7 @@ class Report:
             "remote. `recall share` moves it."
         ]
 
-    def _arrivals(self) -> list[str]:
+    def arrivals(self) -> list[str]:
         notes = sorted(self.notes.items())
         lines = [f"From {by}: {counted(count, 'note')} in {slug}." for (by, slug), count in notes[:MOST_LINES_OF_NOTES]]
         if more := sum(count for _, count in notes[MOST_LINES_OF_NOTES:]):
@@ -121,6 +126,7 @@ class Report:
             "authors": sorted(self.authors),
             "pushed": self.pushed,
             "moved_from": self.old_remote,
+            "moved_to": self.move.destination if self.move else "",
             "left_note": bool(self.old_remote) and not self.old_remote_fault,
             "recovered": self.recovered,
             "conflicts": self.conflicts,

@@ -17,7 +17,8 @@ from kb_recall.sharing import (
     folding,
     following,
     losses,
-    moving,
+    move_note,
+    moves,
     namesakes,
     news,
     outgoing,
@@ -29,7 +30,7 @@ from kb_recall.sharing import (
 )
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.failures import BeatenError, NeedsPersonError, OtherHashError
-from kb_recall.sharing.fetched import fetched_tip
+from kb_recall.sharing.fetched import last_fetch
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.remote import RemoteRefs
 from kb_recall.sharing.report import Report
@@ -41,7 +42,7 @@ from kb_recall.store.project import PRIVATE_KBS
 
 ATTEMPTS = 8
 WAIT_SECONDS = 60  # for another sync to end
-_DEALT_WITH = "fetched-tip"  # the tip of the KB's branch in the code's clone, once that can bring nothing new
+_DEALT_WITH = "fetched-tip"  # the last fetch of the KB's branch by the code's clone, once that can bring nothing new
 
 
 class Options(NamedTuple):
@@ -80,13 +81,14 @@ def merge_fetched(index: Index, options: Options) -> Report | None:
     with files.locked(index.project.state("sync.lock"), WAIT_SECONDS):
         upstream = Upstream(Clone(index.project), git.Reach.NOTHING)
         following.follow_the_code(upstream, Report())
-        tip = fetched_tip(index.project.path, upstream.remote.route)
-        if tip in ("", read_small(index.project.state(_DEALT_WITH))):
+        fetch = last_fetch(index.project.path, upstream.remote.route)
+        if not fetch or str(fetch) == read_small(index.project.state(_DEALT_WITH)):
             return None
         listing = upstream.remote.listing()
         with upstream.remote.candidate(listing) as theirs:
-            if not upstream.is_behind(theirs):
+            if not upstream.is_behind(theirs, was_forced=fetch.was_forced):
                 return None
+            upstream.record_as_fetched(theirs)
         return sync(index, options, listing)
 
 
@@ -115,10 +117,10 @@ class Sync:
         following.follow_the_code(upstream, self.report)
         tracked_before = upstream.branch
         # What the code's clone fetched before this exchange is no newer, and may have been taken off the remote since.
-        fetched_before = fetched_tip(self.project.path, upstream.remote.route)
+        fetched_before = last_fetch(self.project.path, upstream.remote.route)
         self._exchange_until_done(upstream, listing)
         if fetched_before and self.options.reach is not git.Reach.NOTHING:
-            files.write_bytes(self.project.state(_DEALT_WITH), fetched_before.encode(), durable=False)
+            files.write_bytes(self.project.state(_DEALT_WITH), str(fetched_before).encode(), durable=False)
         self.index.refresh()  # or the next hook would pay for the new commits
         feature_list.rewrite(self.index)
         self._complete_report(upstream, tracked_before)
@@ -151,6 +153,7 @@ class Sync:
             self.report.new_branch = upstream.branch
         if upstream.branch != upstream.listing.default_branch and not vetting.is_the_codes_address(upstream.remote):
             self.report.side_branch = upstream.branch
+        self.report.move = moves.away_from(upstream.remote.route, moves.here(self.project))
         self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 
@@ -205,8 +208,7 @@ class Sync:
                 head = self._keep_features_apart(head, base, theirs, had_unsent_commits=had_unsent_commits)
             if theirs != base:
                 head = self._merge(head, base, theirs)
-            if outdated := moving.current_notes(self.index, leading_to=upstream.remote.route):
-                moving.retire(self.index, outdated)
+            if move_note.retire_those_leading_to(self.index, upstream.remote.route):
                 head = self.copy.commit(head, self._changed_paths())
             if self.options.restore_from:
                 self.report.brought_back += removals.bring_back(self.copy, self.options.restore_from, self._purged())
@@ -264,6 +266,7 @@ class Sync:
         return self.copy.commit(merged, self._changed_paths())
 
     def _push(self, upstream: Upstream, head: str, theirs: str) -> None:
+        vetting.refuse_code_in_unsent_history(self.clone, theirs)
         unsent = self._unsent_commits(head, theirs)
         outgoing.check_commits(self.project, unsent, published.on_earlier_remote(self.clone, theirs))
         upstream.remote.push(unsent[-1].id, upstream.branch)

@@ -93,12 +93,14 @@ class Upstream:
             return self.remote.fetch(branch, self.tracking_ref(branch), tip)
         return tip
 
-    def is_behind(self, tip: str) -> bool:
+    def is_behind(self, tip: str, *, was_forced: bool) -> bool:
         """Whether a tip that the code's clone fetched at some time follows on from the last one known here."""
         clone = self.clone
         tracking_ref = self.tracking_ref(self.branch)
         known = clone.commit_of(tracking_ref)
         base = clone.merge_base(known, tip)
+        if base == tip and tip != known and was_forced:
+            raise RewrittenError("The shared KB's history has been rewritten: its last commits were taken off.")
         if base == tip:
             return clone.merge_base("HEAD", tip) != tip and tip == known  # fetched, and not merged yet
         if published.dropped_commit(clone, tip, published.former_tips(clone, tracking_ref), still_has=[known]):
@@ -106,6 +108,9 @@ class Upstream:
         if base != known:
             raise RewrittenError("The shared KB's history has been rewritten.")
         return True
+
+    def record_as_fetched(self, tip: str) -> None:
+        self.clone.git("update-ref", "-m", "Take what the code's clone fetched", self.tracking_ref(self.branch), tip)
 
     def tracking_ref(self, branch: str) -> str:
         return f"refs/remotes/{self.remote.name}/{branch}"
@@ -185,7 +190,12 @@ class Upstream:
             )
         self.track()  # for the commands below
         lost = removals.lost_between(self.clone, dropped, theirs, purged)
-        lacks = f" The new one lacks {losses.described(lost)}, which you would lose too." if lost else ""
+        lacks = ""
+        if lost:
+            lacks = (
+                f" The new one lacks {losses.described(lost)}, which you would lose too, unless you then bring "
+                f"that back for everyone, with recall sync --restore {dropped[:12]}."
+            )
         raise RewrittenError(
             "The shared KB's history has been rewritten, and a sync would bring the old one back, so nothing was "
             f"sent.{lacks} To go on from the new history with your unsent changes, run in {self.clone.folder}: "

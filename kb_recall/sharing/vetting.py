@@ -60,7 +60,8 @@ def refuse_the_codes_address(remote: Remote) -> None:
 def refuse_a_branch_of_the_codes(remote: Remote) -> None:
     """By what the checkout knows, so that the code's history is not fetched to find it out."""
     project, route = remote.clone.project, remote.route
-    if git.ask(project.folder, "check-ref-format", "--branch", route.branch) != route.branch:
+    is_valid = git.ask(project.folder, "check-ref-format", "--branch", route.branch) == route.branch
+    if not is_valid or route.branch.startswith("refs/"):
         raise RefusedError(f"{route.branch} cannot be the name of a branch. Choose another.")
     code = CodeRepository(project.path)
     in_use = [ref for ref in (HEADS + route.branch, route.ref_in_checkout) if code.commit_of(ref)]
@@ -153,6 +154,15 @@ def refuse_code_in_own_history(clone: Clone) -> None:
         raise RefusedError(
             f"The history of {clone.folder} holds the project's code, which would be published with the notes. "
             "Delete the code's files and the .git folder there, keep the KBs' folders, and run this again."
+        )
+
+
+def refuse_code_in_unsent_history(clone: Clone, theirs: str) -> None:
+    """A `git pull` of the code's branch in the KB's folder brings it."""
+    if theirs and _grows_from(clone, "HEAD", _stated_roots(clone)):
+        raise RefusedError(
+            f"Nothing was sent: the project's code has been merged into {clone.folder}. Run `git reset {theirs[:12]}` "
+            "there, which keeps every file. Then delete the code's files, keep the KBs' folders, and sync again."
         )
 
 

@@ -43,12 +43,14 @@ def record(project: Project, stamp: str) -> None:
 def _may_bring_notes(project: Project) -> bool:
     """The stamp also changes when refs are packed or a branch is tracked, which is not worth a job."""
     from kb_recall import git
+    from kb_recall.store.code_repository import CodeRepository
 
     shared = route.of(project)
     if not (shared and project.checkout):
         return False
-    in_the_code = ["--git-dir", project.checkout.git_dir]
-    tip = git.ask(project.root, *in_the_code, "rev-parse", "-q", "--verify", shared.ref_in_checkout)
-    if not tip:  # if the remote was renamed, the job finds it again
-        return not git.ask(project.root, *in_the_code, "remote", "get-url", "--", shared.code_remote)
-    return git.ask(project.folder, "--git-dir", project.git_dir, "merge-base", tip, "HEAD") != tip
+    code = CodeRepository(project.path)
+    tip = code.commit_of(shared.ref_in_checkout)
+    if not tip:
+        return shared.code_remote not in code.urls  # if the remote was renamed, the job finds it again
+    is_merged = git.ask(project.folder, "--git-dir", project.git_dir, "merge-base", tip, "HEAD") == tip
+    return not is_merged or code.was_forced(shared.ref_in_checkout)

@@ -163,7 +163,7 @@ class CodeRepository:
     def _is_a_kb(self, revision: str) -> bool:
         """Code that a KB was once merged into has a kb.json too, but grows from the first commit which that names."""
         try:
-            manifest = json.loads(self._ask("cat-file", "blob", f"{revision}:kb.json"))
+            manifest = json.loads(self.text_at(revision, "kb.json"))
         except ValueError:
             return self._is_partial and self._has_commits_by_recall(revision)
         if not (isinstance(manifest, dict) and "format" in manifest and "repository" in manifest):
@@ -181,6 +181,21 @@ class CodeRepository:
 
     def message_of(self, ref: str) -> str:
         return self._ask("for-each-ref", "--format=%(contents)", ref)
+
+    def text_at(self, ref: str, path: str) -> str:
+        """Empty if there is no such file, or a partial clone lacks it."""
+        return self._ask("cat-file", "blob", f"{ref}:{path}")
+
+    def was_forced(self, ref: str) -> bool:
+        """Whether the fetch that last moved a remote's branch took commits off it."""
+        return self._ask("reflog", "show", "-1", "--format=%gs", ref, "--").endswith("forced-update")
+
+    def takes_every_branch_of(self, remote: str) -> bool:
+        refspecs = self._ask("config", "--get-all", f"remote.{remote}.fetch")
+        return "refs/heads/*:" in refspecs or "refs/*:" in refspecs
+
+    def has_fetched(self, remote: str) -> bool:
+        return bool(self._ask("for-each-ref", "--count=1", f"refs/remotes/{remote}/"))
 
     def commit_of(self, ref: str) -> str:
         """Empty if there is none."""

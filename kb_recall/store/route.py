@@ -28,6 +28,19 @@ class Route(NamedTuple):
             return f"the branch {self.branch} of {self.url}"
         return self.url
 
+    def command(self, name: str) -> str:
+        """`recall share` or `recall join` for this route. It never gives the code's URL."""
+        import shlex  # no hook needs it
+
+        words = ["recall", name]
+        if not self.branch:
+            words.append(self.url)
+        elif self.code_remote:
+            words.append(self.code_remote)
+        if self.branch not in ("", BRANCH):
+            words += ["--branch", self.branch]
+        return shlex.join(words)
+
     @property
     def ref_in_checkout(self) -> str:
         """Where a fetch of the code leaves the KB's branch."""

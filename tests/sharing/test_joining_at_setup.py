@@ -9,6 +9,8 @@ from support.forge import Forge
 from support.person import Person
 from support.team import history_on, with_code_remote
 
+from kb_recall.store import files
+
 NOTE = "Split refunds lose a cent"
 PREVIEW = "Whoever can read the code can read these notes"
 
@@ -125,6 +127,24 @@ def test_with_a_fork_and_an_upstream_a_yes_does_not_choose(bo, remote, tmp_path)
     assert bo.titles() == []
 
 
+def test_an_upstream_that_has_not_been_fetched_is_asked(remote, ana, tmp_path):
+    ana.git("clone", "-q", "--bare", remote, fork := tmp_path / "fork.git")
+    bo = clone(fork)
+    bo.git("remote", "add", "upstream", remote)
+    for said in (bo.recall("setup", "--yes"), bo.refusal("join", "--yes")):
+        assert "recall join origin" in said and "recall join upstream" in said
+    bo.git("push", "-q", "origin", ":recall-kb")
+    assert bo.json("setup", "--yes")["team"]["remote"] == str(remote)
+
+
+def test_a_remote_that_gives_no_answer_is_not_taken_for_one_with_no_kb(remote):
+    bo = clone(remote, "--depth=1")
+    remote.rename(remote.with_name("away.git"))
+    said = bo.recall("setup", "--yes", "--auto-sync")
+    assert "origin could not be asked" in said and "could not be reached" in said
+    assert "No team KB was found" not in said
+
+
 def test_an_authors_name_is_only_text(ana, remote):
     details = json.dumps({"by": "Eve\x1b[2J\nJoined. [red]\u202e"})
     journal = f"# Notes\n\n- **2026-09-01** [id:0a1b2c3d]: Tax is added last\n  <!-- recall {details} -->\n"
@@ -198,6 +218,14 @@ def test_notes_from_before_joining_leave_only_with_a_yes(bo, remote):
     assert "Batch" in history_on(bo, remote)
 
 
+def test_turning_on_automatic_sync_is_no_yes_for_notes_from_before_joining(bo, remote):
+    bo.register(auto_sync={str(bo.project): False}).save("[idea] Batch the refunds")
+    bo.recall("setup", "--yes")
+    assert "recall sync --yes" in bo.recall("config", "auto_sync", "true")
+    bo.run("recall", "save", "[idea] Cache the rates", env={"CI": "true"})
+    assert "Batch" not in history_on(bo, remote)
+
+
 def test_auto_sync_as_a_flag_needs_no_preview_and_as_a_setting_shows_it(bo, remote):
     assert PREVIEW not in bo.recall("setup", "--yes", "--auto-sync")
     bo.save("[idea] Batch the refunds", env={"CI": "true"})
@@ -246,6 +274,17 @@ def test_in_a_partial_clone_too(ana, remote, omitted):
     ana.recall("sync")
     bo.git("pull", "-q")
     assert "Webhooks arrive twice" in bo.titles()
+
+
+def test_the_status_line_tells_of_notes_that_are_still_being_merged(ana, bo):
+    bo.recall("setup", "--yes")
+    ana.save("[gotcha] Webhooks arrive twice")
+    ana.recall("sync")
+    bo.git("fetch", "-q")
+    with files.locked(str(next(bo.store.rglob("sync.lock")))):
+        assert "notes are on their way" in notice(bo)
+    assert "Webhooks arrive twice" in bo.titles()
+    assert "on their way" not in notice(bo)
 
 
 def test_events_start_no_git_once_a_fetch_has_been_dealt_with(bo):

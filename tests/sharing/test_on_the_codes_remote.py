@@ -129,7 +129,7 @@ def test_plain_git_keeps_to_the_one_branch_whatever_the_global_settings(ana, rem
     assert not holds_the_code(ana)
 
 
-@pytest.mark.parametrize("branch", ["recall-kb", "main", "pages", "a..b", "pages/kb"])
+@pytest.mark.parametrize("branch", ["recall-kb", "main", "pages", "a..b", "refs/heads/main", "pages/kb"])
 def test_no_flag_takes_a_branch_that_is_not_free(ana, remote, branch):
     ana.git("push", "-q", "origin", "main:recall-kb")
     pages = ana.write(ana.home / "pages/index.md", "# Docs\n").parent
@@ -298,14 +298,40 @@ def test_the_kb_takes_the_codes_hash_and_still_tells_its_old_remote(tmp_path):
     assert sorted(cy.titles()) == ["One", "Two"]
 
 
-def test_a_push_url_is_used_unless_it_is_another_repository(ana, remote, tmp_path):
-    ana.git("init", "-q", "--bare", tmp_path / "fork.git")
-    ana.git("config", "remote.origin.pushurl", tmp_path / "fork.git")
-    assert "another repository" in ana.refusal("share", "--yes")
-    (tmp_path / "for-pushes.git").symlink_to(remote)
-    ana.git("config", "remote.origin.pushurl", tmp_path / "for-pushes.git")
+@pytest.mark.parametrize("rule", ["pushurl", "pushInsteadOf"])
+def test_notes_go_where_they_are_fetched_from_wherever_the_code_is_pushed(ana, remote, tmp_path, rule):
+    ana.git("clone", "-q", "--bare", remote, fork := tmp_path / "fork.git")
+    if rule == "pushurl":
+        ana.git("config", "remote.origin.pushurl", fork)
+    else:
+        ana.git("config", "--global", f"url.{fork}.pushInsteadOf", remote)
+    assert "recall share origin" in ana.refusal("share", "--yes")
+    assert f"{fork}, is not used for notes" in ana.recall("share", "origin", "--yes")
+    send(ana, "Two")
+    ana.save("[bug] By plain git")
+    ana.commit(cwd=ana.kb)
+    ana.git("push", cwd=ana.kb)
+    assert ana.recall("sync") == "Up to date.\n"
+    assert "Two" in history_on(ana, remote) and "By plain git" in history_on(ana, remote)
+    assert list(refs_on(ana, fork)) == ["refs/heads/main"]
+
+
+def test_a_push_url_for_the_same_repository_is_used(ana, remote):
+    ana.git("config", "remote.origin.pushurl", remote.as_uri())
     ana.recall("share", "--yes")
-    assert ana.git("remote", "get-url", "--push", "origin", cwd=ana.kb).endswith("for-pushes.git")
+    assert ana.git("remote", "get-url", "--push", "origin", cwd=ana.kb) == remote.as_uri()
+
+
+def test_code_that_is_pulled_into_the_store_is_not_sent(trio):
+    remote, ana, _ = trio
+    ana.git("pull", "-q", "--no-edit", "--allow-unrelated-histories", "origin", "main", cwd=ana.kb)
+    ana.save("[bug] One")
+    advice = ana.refusal("sync").split("`")[1]
+    ana.run(*advice.split(), cwd=ana.kb)
+    shutil.rmtree(ana.kb / "src")
+    ana.recall("sync")
+    assert "One" in history_on(ana, remote)
+    assert "src/pay.py" not in files_on(ana, remote, "recall-kb")
 
 
 def test_the_kb_follows_the_codes_remote_only_to_where_it_already_is(trio, tmp_path):
@@ -380,6 +406,18 @@ def test_a_rewrite_that_a_fetch_brings_is_left_to_the_person(trio):
     assert "rewritten" in bo.prompt().notice
     assert "rewritten" in bo.refusal("sync")
     assert files_on(ana, remote) == ["src/pay.py"]
+
+
+def test_a_last_commit_that_is_taken_off_is_told_after_a_fetch(trio):
+    remote, ana, bo = trio
+    bo.git("fetch", "-q")
+    send(ana, "Regretted")
+    bo.recall("sync")
+    bo.git("fetch", "-q")
+    on_remote(ana, remote, "update-ref", "refs/heads/recall-kb", "recall-kb~1")
+    bo.git("fetch", "-q")
+    bo.recall("list")
+    assert "taken off" in bo.prompt().notice
 
 
 def test_a_purge_holds_across_fetches(trio):

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable
+from contextlib import closing
 
-from kb_recall.cli import terminal
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.store import arrivals, check_requests, files, usage
+from kb_recall.store.home import Home
+from kb_recall.store.registry import require_project
 
 
 def run(name: str) -> None:
+    """Do some background work."""
+    with closing(Index(require_project(Home.from_environment(), os.getcwd()))) as index:
+        _run_in_turn(index, name)
+
+
+def _run_in_turn(index: Index, name: str) -> None:
     """Jobs of one name take turns, and only one waits: it will see all that the others were started for."""
-    index = terminal.open_index(fresh=False, with_arrivals=False)
     project = index.project
     if name == "send":
         _send(index)

@@ -24,18 +24,25 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Publish this project's KB on a branch of the code's remote, after showing what will leave the machine."""
-    from kb_recall.sharing import connecting, first_send, moving, syncing
+    from kb_recall.sharing import connecting, first_contact, first_send, leaving, moves, moving, syncing
+    from kb_recall.sharing.lacking_history import Consent
 
     index = terminal.open_index(with_arrivals=False)
     present = connecting.present_route(index.project)
     route = _route(index.project, where, branch, present)
-    terminal.say(remotes.preview(index, connecting.leaving(index, route), route), err=as_json)
-    if present and moving.is_a_move(present, route):
+    options = syncing.Options(allow_secret=allow_secret, reach=remotes.git_reach())
+    is_a_move = present and moves.is_a_move(present, route)
+    if is_a_move:  # what teammates have sent goes along, so the preview has to show it
+        first_contact.ready_clone(index, route)
+        pulled = moving.pull_from_old_remote(index, options, force=force)
+        for line in [*pulled.arrivals(), *pulled.news()]:
+            terminal.say(line, err=as_json)
+    terminal.say(remotes.preview(index, leaving.with_history(index, route), route), err=as_json)
+    if is_a_move:
         terminal.say(_OF_A_MOVE, err=as_json)
     terminal.agree("Publish it?", yes)
     first_send.record_as_seen(index.project)
-    options = syncing.Options(allow_secret=allow_secret, reach=remotes.git_reach())
-    report = connecting.connect(index, route, options, force=force)
+    report = connecting.connect(index, route, options, Consent(force))
     remotes.print_report(report, as_json, *_for_teammates(route))
     remotes.offer_automatic_sync(index, auto_sync, as_json)
 
@@ -50,6 +57,7 @@ def _route(project: Project, where: str, branch: str, present: Route | None) -> 
         route = in_checkout.route(branch or BRANCH)
     elif possible := finding.possible(project.path, branch or BRANCH):
         route = remotes.chosen(possible, "share")
+        _refuse_to_choose_for_a_push_url(project, route)
     else:
         raise RefusedError(
             "This project has no git remote. Add one and push the code, or give `recall share` the URL of an empty "
@@ -62,6 +70,19 @@ def _route(project: Project, where: str, branch: str, present: Route | None) -> 
     return remotes.with_the_teams_branch(project, route)
 
 
+def _refuse_to_choose_for_a_push_url(project: Project, route: Route) -> None:
+    """One remote may stand for both an upstream and a fork."""
+    from kb_recall.sharing.code_remote import CodeRemote
+
+    remote = CodeRemote.on(route, project.path)
+    if remote and remote.unused_push_url:
+        raise RefusedError(
+            f"{remote.name} fetches from {route.url} and pushes to {remote.unused_push_url}, which may be another "
+            f"repository. To share on the first, run `{route.command('share')}`. For the second, add it "
+            "as a remote of its own, and give `recall share` that remote's name."
+        )
+
+
 def _for_teammates(route: Route) -> list[str]:
     if not route.branch:
         return [f"Shared. Teammates run: recall join {route.url}"]
@@ -69,4 +90,5 @@ def _for_teammates(route: Route) -> list[str]:
     if route.branch != BRANCH:
         lines.append(f"In a single-branch or shallow clone they run: recall join --branch {shlex.quote(route.branch)}")
     lines.append("Anyone on kb-recall 1.0 must upgrade first: it cannot use this branch.")
+    lines.append("Warn them not to force it, as its error suggests: that would commit on the code.")
     return lines
