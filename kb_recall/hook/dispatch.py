@@ -4,7 +4,7 @@ import os
 
 from kb_recall import hosts
 from kb_recall.errors import RefusedError
-from kb_recall.hook import answering, invitation, moved_checkout, projects
+from kb_recall.hook import answering, projects
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
@@ -36,9 +36,10 @@ def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None
 
 def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
     if event.call.action is Action.RECALL:
-        from kb_recall.hook import own_tools  # it plans changes, which no other event should pay for
+        if event.kind is EventKind.BEFORE_TOOL:
+            from kb_recall.hook import own_tools  # it plans changes, which no other event should pay for
 
-        own_tools.answer(home, host, event, outlet)
+            own_tools.answer(home, host, event, outlet)
         return
     is_about_a_tool = not event.is_start and event.kind is not EventKind.PROMPT
     if is_about_a_tool and event.call.action is Action.OTHER:
@@ -59,6 +60,8 @@ def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
 
 def _explain_silence(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
     """To the person, where they may expect notes."""
+    from kb_recall.hook import invitation, moved_checkout
+
     if displaced := registered_around(home, event.cwd):
         answering.tell_of_displacement(displaced, host, event, outlet)
     elif move := moved_checkout.possible_move(home, event.cwd):

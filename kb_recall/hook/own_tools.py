@@ -6,7 +6,7 @@ from kb_recall.delivery.conversation import Conversation
 from kb_recall.errors import RefusedError
 from kb_recall.hook.foreseen_call import ForeseenCall
 from kb_recall.hook.outlet import Outlet
-from kb_recall.hosts.event import Event, EventKind
+from kb_recall.hosts.event import Event
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index.database import Index
@@ -22,7 +22,7 @@ NOBODY_TO_ASK = "\nWith nobody here to agree, nothing is written. A plain note, 
 
 
 def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
-    if event.kind is not EventKind.BEFORE_TOOL or event.call.tool not in TOOLS:
+    if event.call.tool not in TOOLS:
         return
     call = ForeseenCall(home, host, event)
     if call.caller.will_ask:

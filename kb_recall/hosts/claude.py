@@ -130,7 +130,7 @@ def hook_table(command: str) -> dict[str, list[JsonObject]]:
         "SubagentStart": [group(handler)],
         "UserPromptSubmit": [group(handler)],
         "PreToolUse": [group(handler, *ACTIONS), for_our_tools],
-        "PostToolUse": [*after_commits_and_diffs, for_our_tools],
+        "PostToolUse": after_commits_and_diffs,
         "PostToolUseFailure": [group(handler, *CHANGING)],
     }
 
@@ -142,10 +142,7 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
         return None
     tool = text(payload, "tool_name").replace(PLUGIN_PREFIX, OUR_PREFIX)
     call = read_call(tool, payload.get("tool_input"), actions, OUR_PREFIX)
-    if call.action is Action.RECALL:
-        output = str(payload.get("tool_response", ""))
-    else:
-        output = text(payload, "error") or text(payload, "tool_response", "stdout")
+    output = text(payload, "error") or text(payload, "tool_response", "stdout")
     return Event(
         kind=EVENTS[name],
         name=name,
