@@ -1,6 +1,6 @@
 """Counts and ages, as a sentence gives them."""
 
-from datetime import UTC, datetime
+import time
 
 MINUTE = 60
 HOUR = 60 * MINUTE
@@ -22,17 +22,19 @@ def duration(seconds: float) -> str:
     return counted(minutes, "minute")
 
 
-def seconds_since(time: str) -> float | None:
+def seconds_since(iso_time: str) -> float | None:
     """The age of an ISO time or date; None if it is neither."""
-    timestamp = as_timestamp(time)
+    timestamp = as_timestamp(iso_time)
     if timestamp is None:
         return None
-    return datetime.now(UTC).timestamp() - timestamp
+    return time.time() - timestamp
 
 
-def as_timestamp(time: str) -> float | None:
+def as_timestamp(iso_time: str) -> float | None:
+    from datetime import UTC, datetime  # slow to import, and most hooks read no time
+
     try:
-        moment = datetime.fromisoformat(time)
+        moment = datetime.fromisoformat(iso_time)
     except ValueError:
         return None
     if moment.tzinfo is None:

@@ -35,6 +35,11 @@ TOO_SLOW_FOR_A_HOOK = {
     *("ast_grep_py", "dataclasses", "dateutil", "fastmcp", "filelock", "markdown_it", "numpy", "pathspec", "rapidfuzz"),
     *("re2", "rich", "tomlkit", "typer", "yaml"),
 }
+# Each costs an event with no server a little, and only some events need it.
+NOT_FOR_A_FILE_EVENT = {
+    *("datetime", "kb_recall.delivery.opening", "kb_recall.search.wording", "kb_recall.shell.effects"),
+    *("kb_recall.store.front_matter", "kb_recall.store.note"),
+}
 # No trigger can match these, so they need no shell parser.
 ORDINARY = [
     "ls",
@@ -93,7 +98,16 @@ def test_the_hook_loads_no_heavy_module(ana, fields):
     modules = imported("from kb_recall.__main__ import main; main()", stdin=json.dumps(fields)) - imported("pass")
     assert "kb_recall.index.database" in modules
     assert not modules & TOO_SLOW_FOR_A_HOOK
+    if fields.get("tool_name") == "Read":
+        assert not modules & NOT_FOR_A_FILE_EVENT
     assert ana.faults() == ""
+
+
+def test_the_hooks_named_tuples_have_no_annotations_in_text(ana):
+    """`typing` compiles each one, which `from __future__ import annotations` would make of them all."""
+    code = "import sys, typing; typing.ForwardRef.__init__ = lambda _, text, *a, **k: sys.exit(text);"
+    code += "import kb_recall.hook.dispatch, kb_recall.delivery.opening, kb_recall.search.wording"
+    assert ana.run(ana.scripts / "python", "-c", code).stderr == ""
 
 
 def modules():

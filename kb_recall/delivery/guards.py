@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Callable
-from datetime import datetime
 from typing import NamedTuple
 
 from kb_recall.delivery.conversation import Context, Stop
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.triggered_notes import MIN_NOTE_CHARS, mark_delivered
 from kb_recall.index.records import Entry
+from kb_recall.quantities import as_timestamp
 from kb_recall.safe_text import CUT_MARK, wrapped
 
 GUARD_CHARS = 6000
@@ -26,11 +26,7 @@ class ModelReply(NamedTuple):
 
     @classmethod
     def begun_at(cls, timestamp: str, calls: list[str]) -> "ModelReply":
-        try:
-            began_at = datetime.fromisoformat(timestamp).timestamp()
-        except ValueError:
-            began_at = 0.0
-        return cls(began_at, [call for call in calls if call])
+        return cls(as_timestamp(timestamp) or 0.0, [call for call in calls if call])
 
 
 class Attempt(NamedTuple):

@@ -6,7 +6,6 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem, Retirement, RetirementCause
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.store import marks
-from kb_recall.store.note import NoteText, as_conflict
 
 MIN_TITLE_CHARS = 20
 TITLE_CHARS = 140
@@ -29,6 +28,8 @@ class Presenter:
         if item := self.index.items.at(note.item_row):
             return item._replace(slug=note.slug)
         if note.rival_row:
+            from kb_recall.store.note import NoteText, as_conflict  # its patterns are slow to compile
+
             versions = self.index.notes.at([note.row, note.rival_row])
             both = as_conflict([NoteText(each.tag, each.title, each.body) for each in versions])
             return note._replace(title=both.title, body=both.body, rival_row=None)

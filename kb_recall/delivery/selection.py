@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from kb_recall import shell
 from kb_recall.delivery import handoffs, inheritance
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind, Tier
-from kb_recall.search import named_features, triggers, wording
-from kb_recall.search.guard_triggers import Guards
+from kb_recall.search import triggers
 from kb_recall.search.triggers import Match
-from kb_recall.shell.effects import Command, Effects
 from kb_recall.shell.glance import Glance
 from kb_recall.shell.programs import FOLDER_CHANGERS
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
+
+if TYPE_CHECKING:
+    from kb_recall.shell.effects import Command, Effects
 
 MANY_FEATURES = 4  # a file named by this many says little about any of them
 MANY_MENTIONS = 5  # a bare name in this many notes is a kind of file, such as AGENTS.md, that they speak of in passing
@@ -32,7 +34,10 @@ _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ",
 
 
 class Selection:
-    """Each `for_` method adds to `matches` and `dropped`, and returns the selection."""
+    """Each `for_` method adds to `matches` and `dropped`, and returns the selection.
+
+    An event is of one kind, so a method imports the search that only its kind needs.
+    """
 
     def __init__(self, index: Index, slug: str) -> None:
         self.index = index
@@ -52,6 +57,8 @@ class Selection:
         self._match_keywords(prompt)
         self.for_files_named_in(prompt, cwd)
         if self._is_on("match_prompts"):
+            from kb_recall.search import named_features, wording
+
             self._add(named_features.warnings_for(self.index, prompt))
             confident, unsure = wording.for_prompt(self.index, prompt)
             self._add(confident)
@@ -68,11 +75,15 @@ class Selection:
             self._match_keywords(terms.path_as_words(path))
             self._match_file(path, is_direct=True)
         if beyond_cap := in_project[MOST_TOUCHED_PATHS:]:
+            from kb_recall.search.guard_triggers import Guards
+
             self._add(Guards(self.index).for_paths(beyond_cap))
         return self
 
     def for_command(self, line: str, cwd: str) -> Selection:
         """Only the matches of guards that the line really runs into are direct."""
+        from kb_recall.search.guard_triggers import Guards
+
         whole = Glance(line)
         start = whole if len(line) <= shell.MAX_CHARS else Glance(line[: shell.MAX_CHARS])
         guards = Guards(self.index)
@@ -87,6 +98,8 @@ class Selection:
         return self
 
     def for_error(self, error: str) -> Selection:
+        from kb_recall.search import wording
+
         self._match_keywords(error[-ERROR_END_CHARS:])
         self._add(wording.for_error(self.index, error))
         return self

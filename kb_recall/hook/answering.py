@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from kb_recall.delivery import calls
 from kb_recall.delivery.conversation import Context, Conversation
 from kb_recall.errors import RefusedError
 from kb_recall.hook import from_above, open_indexes, upkeep
@@ -37,6 +36,8 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below:
     _finish_visits(others)
     upkeep.finish_index(responder.index)
     if event.kind is EventKind.PROMPT and not host.names_calls:
+        from kb_recall.delivery import calls
+
         calls.withdraw(project.home, event.session)
     if event.kind is EventKind.START or (event.kind is EventKind.PROMPT and responder.opening):
         upkeep.after_start(responder.index)

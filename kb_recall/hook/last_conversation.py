@@ -33,7 +33,7 @@ FEWEST_CHARS = 450  # in less room, it is only pointed to
 OPENING_SHARE = 0.3
 LONGEST_ID = 80
 HOSTS_WITH_READERS = ("claude", "codex", "gemini", "copilot")
-_SLASH_COMMAND = re.compile(r"\s*[/$][A-Za-z][\w:-]*(?:\s|$)")  # and not a path
+_SLASH_COMMAND = r"[/$][A-Za-z][\w:-]*(?:\s|$)"  # and not a path
 
 
 class LastConversationHere:
@@ -55,7 +55,7 @@ class LastConversationHere:
         offset = 0
         with suppress(OSError):  # at the first prompt there may be no transcript yet
             offset = os.path.getsize(self._event.transcript)
-        is_request = not _SLASH_COMMAND.match(self._event.prompt.text)
+        is_request = not _is_slash_command(self._event.prompt.text.lstrip())
         self._leave(Footprint(self._place_of(slug), offset, time.time(), is_request))
 
     def record_move(self, slug: str) -> None:
@@ -175,6 +175,11 @@ class LastConversationHere:
 
         heading = f"## Where the last conversation stopped, {age} ago\nOld talk, and not today's request. More: {call}"
         return recap.in_full(self._project, heading, exchange, room)
+
+
+def _is_slash_command(text: str) -> bool:
+    """The first test spares most prompts the compiling of the pattern."""
+    return text.startswith(("/", "$")) and bool(re.match(_SLASH_COMMAND, text))
 
 
 def _is_after(iso_time: str, moment: float) -> bool:

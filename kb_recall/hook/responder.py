@@ -2,15 +2,15 @@
 
 import time
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from kb_recall import shell
 from kb_recall.delivery import cost_guard, failures, guards, inheritance, reasoning, reminders
 from kb_recall.delivery.conversation import Context
-from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
-from kb_recall.hook import offers, unsent
+from kb_recall.hook import offers
 from kb_recall.hook.last_conversation import LastConversationHere
 from kb_recall.hosts.event import Action, Event, EventKind, Origin
 from kb_recall.hosts.protocol import Host
@@ -20,9 +20,11 @@ from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
-from kb_recall.shell import diff_commands
 from kb_recall.store import marks, usage
 from kb_recall.store.project import PROJECT_KB
+
+if TYPE_CHECKING:
+    from kb_recall.delivery.opening import Opening
 
 MAX_REMARK_CHARS = 500
 OUR_COMMANDS = ("/recall", "$recall")
@@ -167,6 +169,9 @@ class Responder:
         return bool(self.slug) or not self._has_kb_besides(self.context.opened_in.get(self.project.name, []))
 
     def _give_opening(self, is_first: bool, reserved: int) -> None:
+        from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening  # once in a conversation
+        from kb_recall.hook import unsent
+
         context = self.context
         is_subagent = bool(self.event.agent)
         wanted = SUBAGENT_CHARS if is_subagent else self.setting("opening_chars")
@@ -264,13 +269,16 @@ class Responder:
         if self._is_opening_due_at_tool():
             self._open()
             self.last_conversation.record_move(self.slug)
-        self._cover_diff()
+        if self.event.call.action is Action.COMMAND:
+            self._cover_diff()
         self._deliver(self.covering, self._reminders_at_tool())
         if self.event.kind is EventKind.BEFORE_TOOL:
             self.context.unread = [entry.id for entry in self._delivered()]
 
     def _cover_diff(self) -> None:
         """This comes after the guards have had their say, since reading a diff changes nothing."""
+        from kb_recall.shell import diff_commands
+
         seeming = diff_commands.seemingly_in(self.event.call.command)
         has_more_than_own_work = not all(command.is_of_uncommitted_work for command in seeming)
         if seeming and (self.event.call.output or has_more_than_own_work):

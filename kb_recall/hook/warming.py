@@ -8,9 +8,13 @@ from kb_recall.store import front_matter, markdown
 
 PACKAGES = (store, shell, index, delivery, changes, hosts, hook)
 OTHER_MODULES = (
+    "kb_recall.search.guard_triggers",
+    "kb_recall.search.named_features",
     "kb_recall.search.wording",
+    "kb_recall.history.recap",
     "kb_recall.reports.receipts",
     "kb_recall.sharing.branches",
+    "datetime",
     "filelock",
     "re2",
 )

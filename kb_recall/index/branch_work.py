@@ -1,7 +1,5 @@
 """The work that a branch or a commit is part of, and the feature that it was cut from."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from kb_recall.index import branch_features

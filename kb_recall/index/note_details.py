@@ -1,7 +1,5 @@
 """What a note carries beside its text. A journal holds it as JSON, which anyone may have edited."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -15,7 +13,7 @@ class Triggers(NamedTuple):
     keywords: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, stored: StoredDetails) -> Triggers:
+    def of(cls, stored: StoredDetails) -> "Triggers":
         return cls(
             files=tuple(texts(stored.get("files"))),
             commands=tuple(texts(stored.get("commands"))),
@@ -36,7 +34,7 @@ class Flags(NamedTuple):
     pinned: bool = False
 
     @classmethod
-    def of(cls, stored: StoredDetails) -> Flags:
+    def of(cls, stored: StoredDetails) -> "Flags":
         return cls(
             always=stored.get("always") is True,
             guard=stored.get("guard") is True,
@@ -63,7 +61,7 @@ class NoteDetails(NamedTuple):
     conversation: str  # a hash of the one that saved it
 
     @classmethod
-    def of(cls, stored: StoredDetails) -> NoteDetails:
+    def of(cls, stored: StoredDetails) -> "NoteDetails":
         return cls(
             triggers=Triggers.of(stored),
             fingerprints=_fingerprints(stored.get("code")),

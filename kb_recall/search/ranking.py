@@ -1,7 +1,5 @@
 """Ranking entries against a text: FTS5 finds candidates by the rarest terms, and BM25F over all terms orders them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -33,7 +31,7 @@ class Scored(NamedTuple):
     coverage: float  # their share of all the weight
 
     @classmethod
-    def of(cls, row: int, strengths: dict[str, float], weights: dict[str, float]) -> Scored:
+    def of(cls, row: int, strengths: dict[str, float], weights: dict[str, float]) -> "Scored":
         shared = [term for term in weights if term in strengths]
         score = sum(weights[term] * strengths[term] for term in shared)
         coverage = sum(weights[term] for term in shared) / (sum(weights.values()) or 1)

@@ -6,8 +6,12 @@ only then is it read.
 
 from __future__ import annotations
 
-from kb_recall.shell.effects import Effects
+from typing import TYPE_CHECKING
+
 from kb_recall.shell.glance import Glance, checkout_root
+
+if TYPE_CHECKING:
+    from kb_recall.shell.effects import Effects
 
 MAX_CHARS = 20_000  # of a line or a prompt, searched for notes that are not guards
 MAX_SKIMMED_CHARS = 5000  # each word costs a look at the disk

@@ -1,7 +1,5 @@
 """Commands that show a diff, and what they compare."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

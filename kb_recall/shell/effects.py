@@ -1,7 +1,5 @@
 """What reading a line yields."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 
@@ -23,7 +21,7 @@ class NameTest(NamedTuple):
     pattern: str  # a regular expression, sought in a path as its lister prints it
     is_negated: bool = False
 
-    def negated(self) -> NameTest:
+    def negated(self) -> "NameTest":
         return NameTest(self.pattern, not self.is_negated)
 
 
@@ -43,7 +41,7 @@ class Place(NamedTuple):
     is_whole: bool = False  # if it is a folder, the files in it are meant too
     listing: Listing | None = None  # only those of them that this gives
 
-    def narrowed(self, *tests: NameTest) -> Place:
+    def narrowed(self, *tests: NameTest) -> "Place":
         if not self.listing:
             return self
         return self._replace(listing=self.listing._replace(tests=self.listing.tests + tests))

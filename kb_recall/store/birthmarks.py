@@ -1,7 +1,5 @@
 """Knowing a checkout again after it has moved, from files alone. Hooks in any unregistered folder ask this."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A feature that was chosen in place of the branch's: for one checkout, or on a trunk for one conversation."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The branch that a CI job is for. Its checkout is often a bare commit, or a pull request's trial merge."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which branch a commit was made on, where no log names it. This takes git, so its answers are kept as memos."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """Where a branch comes from, as far as this clone's reflogs and settings tell. It knows nothing of features."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

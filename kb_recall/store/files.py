@@ -1,7 +1,5 @@
 """Reading text as people save it, and writing it so that a crash leaves the old file or the new one."""
 
-from __future__ import annotations
-
 import os
 import stat
 import sys

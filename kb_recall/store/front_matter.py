@@ -1,7 +1,5 @@
 """Front matter as people type it: read key by key, so that one odd line costs only itself, and edited in place."""
 
-from __future__ import annotations
-
 import json
 import re
 from itertools import pairwise

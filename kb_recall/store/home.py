@@ -19,6 +19,7 @@ class Home:
         self.path = path
         self.config_path = os.path.join(path, "config.json")
         self._config: JsonObject | None = None
+        self._real_paths: dict[str, str] = {}
 
     @classmethod
     def from_environment(cls) -> Home:
@@ -46,6 +47,13 @@ class Home:
 
     def forget_config(self) -> None:
         self._config = None
+        self._real_paths = {}
+
+    def real_path_of(self, listed_path: str) -> str:
+        """For a path in config.json. Like that file, its links are read once in each event, call or command."""
+        if listed_path not in self._real_paths:
+            self._real_paths[listed_path] = real_path(listed_path)
+        return self._real_paths[listed_path]
 
     def setting(self, name: str) -> Any:
         return self.typed(name, SETTINGS[name].default, self.config.get(name))
@@ -64,7 +72,7 @@ class Home:
         values = self.config.get(key) or {}
         if not isinstance(values, dict):
             raise RefusedError(f"In {self.config_path}, {key} must map project paths to values. Correct it there.")
-        return {real_path(path): value for path, value in values.items()}
+        return {self.real_path_of(path): value for path, value in values.items()}
 
 
 def real_path(path: str) -> str:
@@ -74,7 +82,7 @@ def real_path(path: str) -> str:
 def read_small(path: str) -> str:
     """A small file of ours or git's, empty if it cannot be read."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             return file.read().decode(errors="replace").strip()
     except OSError:
         return ""
@@ -82,7 +90,7 @@ def read_small(path: str) -> str:
 
 def read_json_object(path: str) -> JsonObject:
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
             text = file.read().decode().removeprefix("\ufeff").strip()
         value = outside_json.parse_with_comments(text or "{}")
     except (FileNotFoundError, NotADirectoryError):

@@ -1,10 +1,9 @@
 """How a feature's work reached a trunk. `finish` records it in the feature's front matter."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, NamedTuple
 
-from typing import NamedTuple
-
-from kb_recall.store import front_matter
+if TYPE_CHECKING:  # every hook loads this file, and few read a README
+    from kb_recall.store.front_matter import FrontMatter
 
 COMMITS_KEY = "merged_as"
 PULL_REQUESTS_KEY = "pull_requests"
@@ -15,18 +14,20 @@ class Landing(NamedTuple):
     pull_requests: tuple[str, ...] = ()  # numbers, in digits
 
     @classmethod
-    def recorded_in(cls, matter: front_matter.FrontMatter) -> Landing:
+    def recorded_in(cls, matter: "FrontMatter") -> "Landing":
         commits = [commit.lower() for commit in matter.items(COMMITS_KEY)]
         numbers = [number.lstrip("#!") for number in matter.items(PULL_REQUESTS_KEY)]
         return cls(tuple(commits), tuple(numbers))
 
-    def joined_with(self, other: Landing) -> Landing:
+    def joined_with(self, other: "Landing") -> "Landing":
         commits = dict.fromkeys(self.commits + other.commits)
         numbers = dict.fromkeys(self.pull_requests + other.pull_requests)
         return Landing(tuple(commits), tuple(numbers))
 
     def added_to(self, readme_text: str) -> str:
         """The README with this in its front matter, beside what that records already."""
+        from kb_recall.store import front_matter
+
         recorded = Landing.recorded_in(front_matter.parse(readme_text))
         joined = recorded.joined_with(self)
         if joined.commits != recorded.commits:

@@ -1,7 +1,5 @@
 """The text of a note: `[tag][supersedes:ID] Title`, then a body."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -31,7 +29,7 @@ class NoteText(NamedTuple):
     links: Links = ()
 
     @classmethod
-    def parse(cls, text: str) -> NoteText:
+    def parse(cls, text: str) -> "NoteText":
         first_line, _, body = text.strip().partition("\n")
         tag, title, links = _parse_first_line(first_line)
         if not title and body.strip():  # a tag on a line of its own

@@ -1,7 +1,5 @@
 """What git's reflogs say: where a branch was made, what it was called before, and what a checkout was on."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

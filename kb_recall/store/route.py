@@ -1,7 +1,5 @@
 """Where a KB is shared: in a repository of its own, or on one branch of the code's remote."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress

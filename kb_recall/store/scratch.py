@@ -1,7 +1,5 @@
 """Worktrees that an agent's host makes by itself, and the work that each was made for."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import zlib
 
-from kb_recall.store.home import Home, real_path
+from kb_recall.store.home import Home
 from kb_recall.store.project import GLOBAL_KB
 
 _RESERVED = ("", GLOBAL_KB, "_templates", "config.json", "usage.log", "usage.jsonl")
@@ -25,7 +25,7 @@ def _listed_paths(home: Home) -> list[str]:
     listed = home.config.get("projects") or []
     if not isinstance(listed, list):
         listed = [listed]
-    return [real_path(str(path)) for path in listed]
+    return [home.real_path_of(str(path)) for path in listed]
 
 
 def unused_name(path: str, taken: list[str]) -> str:
