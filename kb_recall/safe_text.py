@@ -19,7 +19,7 @@ _FIRST_TAG_CHARACTER = "\U000e0000"  # from here on, characters can spell words 
 
 def inert(text: str) -> str:
     """`text` without invisible characters, and with no tag that could open or close a wrapper."""
-    if not text.isascii() or not text.replace("\n", "").isprintable():
+    if not text.isascii() or not text.replace("\n", "").replace("\t", "").isprintable():
         text = _visible(text)
     return _with_wrapper_brackets(text, "<", _INERT_BRACKET)
 

@@ -59,7 +59,7 @@ class CommitIndexer:
     def read(self, hashes: list[str]) -> None:
         cleaner = Cleaner(self._project, is_for_bulk=True)
         passages = []
-        with self._history.connection.transaction():
+        with self._history.passages.adding():
             for message in commit_graph.messages(self._project, hashes):
                 cleaned = message._replace(text=cleaner.cleaned(both_ends(message.text, MESSAGE_CHARS)))
                 passages += self._passages_of(cleaned)

@@ -87,7 +87,7 @@ class TranscriptIndexer:
         return passed is not None and passed.stamp == file.stamp
 
     def read(self, files: list[TranscriptFile]) -> None:
-        with self._history.connection.transaction():
+        with self._history.passages.adding():
             for file in files:
                 with suppress(OSError):  # it is tried again next time
                     self._read_one(file)

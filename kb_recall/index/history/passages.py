@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from kb_recall.index import terms
 from kb_recall.index.connection import MANY, Queries, many
@@ -14,12 +15,18 @@ _REST_OF_PREFIX = "\U0010ffff"
 
 
 class PassageQueries(Queries):
+    @contextmanager
+    def adding(self) -> Iterator[None]:
+        """The transaction around `add`. The words go in last, since any other write would make FTS5 flush them."""
+        with self._sql.transaction():
+            last_row = self._sql.count("SELECT max(row) FROM passages")
+            yield
+            added = self._sql.db.execute("SELECT row, text FROM passages WHERE row > ?", (last_row,))
+            self._sql.db.executemany("INSERT INTO texts (rowid, terms) VALUES (?, ?)", _with_terms(added))
+
     def add(self, passages: Iterable[HistoryPassage]) -> None:
-        """One whose key is known already is left out."""
-        last_row = self._sql.count("SELECT max(row) FROM passages")
+        """Within `adding`. One whose key is known already is left out."""
         self._sql.db.executemany(f"INSERT OR IGNORE INTO passages ({_COLUMNS}) VALUES ({_PLACES})", passages)
-        added = self._sql.query("SELECT row, text FROM passages WHERE row > ?", last_row)
-        self._sql.db.executemany("INSERT INTO texts (rowid, terms) VALUES (?, ?)", _with_terms(added))
 
     def remove_of_transcript(self, transcript: int) -> None:
         self._remove("transcript = ?", transcript)
@@ -121,8 +128,8 @@ class PassageQueries(Queries):
         )
 
 
-def _with_terms(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    return [(row, " ".join(terms.of_text(text))) for row, text in rows]
+def _with_terms(rows: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    return ((row, " ".join(terms.of_text(text))) for row, text in rows)
 
 
 def _conditions(among: PassageFilter) -> tuple[str, list[object]]:

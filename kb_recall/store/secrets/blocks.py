@@ -14,6 +14,7 @@ _NAME_FIELD = r"""(?i)\{? ?["']?(?:name|key|parameterkey)["']? ?[:=] ?(\S{1,80})
 _VALUE_FIELD = r"""(?i)["']?(?:value|default|parametervalue)["']? ?[:=] ?|<(?:string|value)>"""
 _VARIABLE = r'variable "(\w{1,80})" \{'
 _LEADS_ON = r"(?:[:=]\**|: [|>][+-]?| is| \\|<\w+>)$"
+_LAST_OF_A_LEAD = (*":=*|>+-\\", " is")  # a quick test, which spares most lines that pattern
 _INSERT = r"(?i)\((?P<columns>[^()]{1,400})\) values ?\((?=(?P<values>.{1,800}))"
 _FENCE = ("```", "~~~")
 _TABLE_RULE = r"\|? ?:?-+:? ?\|[ :|-]*"
@@ -26,7 +27,8 @@ _LONGEST_MANIFEST = 30
 
 def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
     """`line` is `lines[place]` as it was typed."""
-    yield from _inserted(line)
+    if "value" in line.lower():
+        yield from _inserted(line)
     below = [each.strip() for each in lines[place + 1 : place + 4]]
     if not below:
         return
@@ -38,7 +40,7 @@ def candidates(line: str, lines: list[str], place: int) -> Iterator[Candidate]:
         yield from _in_value_field(field[field.lastindex or 0], below)
     elif separator := _separator_of_heading(line):
         yield from _in_csv(line, separator, lines, place)
-    elif re.search(_LEADS_ON, line[-_LONGEST_LEAD:]):
+    elif line.endswith(_LAST_OF_A_LEAD) and re.search(_LEADS_ON, line[-_LONGEST_LEAD:]):
         yield from _on_its_own_line(line[-_LONGEST_LEAD:], below)
         yield from _in_list(line[-_LONGEST_LEAD:], lines, place)
 

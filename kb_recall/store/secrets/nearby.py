@@ -46,9 +46,8 @@ def _may_refer_to(name: Name, word: re.Match[str], line: str) -> bool:
 
 def _can_stand_alone(value: str) -> bool:
     """Ids are random too, but most are hex, or are short, or are in capitals, or have a prefix such as req_."""
+    if value == value.lower() or value == value.upper():
+        return len(value) >= 20 and bool(re.fullmatch(r"[a-z\d]+", value))
     if re.search(r"^[\w.-]+=[^=]|^[a-z]{2,5}_[A-Za-z\d]+$|^[A-Z]{3,}-|\\", value):
         return False
-    if re.fullmatch(r"[a-z\d]{20,}", value):
-        return True
-    has_both_cases = value != value.lower() and value != value.upper()
-    return has_both_cases and (len(value) >= 16 or bool(re.search(r"[!@#$%^&*]", value)))
+    return len(value) >= 16 or bool(re.search(r"[!@#$%^&*]", value))

@@ -44,7 +44,7 @@ def cues_in(line: str) -> Cues | None:
 
 
 def findings(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> Iterator[FoundValue]:
-    visible = _INVISIBLE.sub("", text)
+    visible = text if text.isascii() else _INVISIBLE.sub("", text)
     lines = visible.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     for place, written_line in enumerate(lines):
         if not written_line:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb_recall.store.secrets.lookalikes import is_placeholder
 from kb_recall.store.secrets.randomness import is_random
 
-_WORD_LIST_CUE = "phrase|mnemonic|app password"
+_WORD_LIST_CUES = ("phrase", "mnemonic", "app password")
 # In lower case, every shape has one of these. Most have a long word.
-CUE = rf"[\w+/-]{{20}}|xox|xapp|-----begin|{_WORD_LIST_CUE}"
+CUE = r"[\w+/-]{20}|xox|xapp|-----begin|" + "|".join(_WORD_LIST_CUES)
 
+# None of these has a space in it, or is shorter than this.
+_SHORTEST_PREFIXED = 16
 _PREFIXED = {
     "an API key": r"""
         (?<!-)sk-(?=ant-|proj-|[\w-]{0,40}?[A-Za-z0-9]{16})[\w-]{20,}
@@ -68,12 +71,15 @@ _KEY_BODY_WITHIN_LINES = 8
 
 def in_line(line: str, lines: list[str], place: int) -> Iterator[tuple[str, str]]:
     """The kind and the value of each. `line` is `lines[place]` as it was typed."""
-    yield from _with_vendor_prefix(line)
+    for word in line.split():
+        if len(word) >= _SHORTEST_PREFIXED:
+            yield from _with_vendor_prefix(word)
     if ".com/" in line:
         yield from _real_values("a webhook's secret address", _WEBHOOK, line)
     if '"' in line:
         yield from _real_values("a private key", _PRIVATE_PART_OF_A_JWK, line)
-    if re.search(_WORD_LIST_CUE, line.lower()):
+    lowered = line.lower()
+    if any(cue in lowered for cue in _WORD_LIST_CUES):
         for found in re.finditer(_WORD_LIST, line):
             yield "a passphrase", found[1] or found[2]
     if "KEY" in line or "PuTTY" in line:
@@ -88,12 +94,11 @@ def _real_values(kind: str, pattern: str, line: str) -> Iterator[tuple[str, str]
             yield kind, found[1]
 
 
-def _with_vendor_prefix(line: str) -> Iterator[tuple[str, str]]:
-    for found in re.finditer(_ANY_PREFIXED, line):
-        if _is_real(found[0]):
-            kinds = list(_PREFIXED)  # in the order of the pattern's groups
-            group_number = found.lastindex or 0
-            yield kinds[group_number - 1], found[0]
+@lru_cache(maxsize=10_000)  # most long words are paths and names, which come again and again
+def _with_vendor_prefix(word: str) -> tuple[tuple[str, str], ...]:
+    kinds = list(_PREFIXED)  # in the order of the pattern's groups
+    real = [found for found in re.finditer(_ANY_PREFIXED, word) if _is_real(found[0])]
+    return tuple((kinds[(found.lastindex or 0) - 1], found[0]) for found in real)
 
 
 def _private_keys(line: str, lines_below: list[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from kb_recall.store.secrets import lookalikes, vocabulary
 from kb_recall.store.secrets.randomness import is_random
@@ -26,6 +27,7 @@ _SHORTEST_HEX_KEY = 20
 _PASSWORD_SIGNS = r"[!@#$%^&*+?~]"
 
 
+@lru_cache(maxsize=10_000)
 def look_of(value: str) -> Look:
     if lookalikes.is_placeholder(value) or lookalikes.has_another_form(value):
         return Look.HARMLESS
