@@ -10,19 +10,18 @@ import zlib
 from enum import Enum, auto
 from functools import cached_property
 
-from kb_recall import git
-from kb_recall.history import commit_graph, places
-from kb_recall.history.discovery import TranscriptFile
-from kb_recall.hosts.readers.turns import Scene, Turn, TurnKind
+from kb_recall.history import places, stays
+from kb_recall.history.clues import Clues
+from kb_recall.history.discovery import TranscriptFile, TranscriptStart
+from kb_recall.history.stays import Stay
+from kb_recall.hosts.readers.turns import Scene, Turn
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.project import Project
 from kb_recall.store.registry import registered_around
 from kb_recall.store.store_names import store_names
 
 CHUNK_BYTES = 1_000_000
-MOST_CLUES = 50
 _END_OF_FOLDER = rb'["/\\]'
-_NEW_COMMIT = re.compile(r"^\[[^\]\n]{1,200} ([0-9a-f]{7,64})\] (.+)$", re.MULTILINE)  # as `git commit` reports it
 
 
 class Whose(Enum):
@@ -31,21 +30,25 @@ class Whose(Enum):
     OURS = auto()
     ANOTHERS = auto()  # another repository or project
     NOBODYS = auto()
-    UNKNOWN = auto()  # it is gone, and was not in any repository that is still there
+    UNKNOWN = auto()  # it is gone, or has changed hands since, so only the conversation itself can tell
 
 
 class Belonging:
     def __init__(self, project: Project) -> None:
         self._project = project
         self.roots = places.roots_of(project)
+        self._stays = stays.look_at(project.home, self.roots)
+        self._clues = Clues(project)
+        self._stays_by_folder: dict[str, list[Stay]] = {}
         self._by_folder: dict[str, Whose] = {}
         self._relative_paths: dict[tuple[str, str], str] = {}
 
     def boundary(self) -> int:
-        """Changes when a clone joins the project, or a folder inside it becomes a project of its own."""
-        names = store_names(self._project.home)
-        inside = [(path, name) for path, name in names.items() if self._root_around(path)]
-        return zlib.crc32(repr(sorted(inside)).encode(errors="replace"))
+        """Changes when a clone joins the project, a folder inside it becomes a project, or a root changes hands."""
+        inside = [(path, name) for path, name in self._store_names.items() if self._root_around(path)]
+        here = [stay for stay in self._stays if stay.root in self.roots]
+        successors = {stay.since for place, stay in enumerate(here) if stays.last_at(here[:place], stay.root)}
+        return zlib.crc32(repr([sorted(inside), sorted(successors)]).encode(errors="replace"))
 
     def folder_of(self, scene: Scene) -> str:
         return scene.cwd or self._roots_by_hash.get(scene.cwd_hash, "")
@@ -54,14 +57,64 @@ class Belonging:
     def _roots_by_hash(self) -> dict[str, str]:
         return {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in self.roots}
 
-    def whose(self, scene: Scene) -> Whose:
+    def is_ours_at_start(self, file: TranscriptFile, start: TranscriptStart) -> bool:
+        """Raises OSError."""
+        whose = self.whose(start.scene, start.time)
+        if whose is not Whose.UNKNOWN:
+            return whose is Whose.OURS
+        folder = self.folder_of(start.scene)
+        here = self._stays_around(folder)
+        if not here:
+            return self._clues.show_a_lost_worktree(file, start.scene)
+        latest = here[-1]
+        then = _stay_at(here, start.time)
+        if then and then.store == self._project.name:  # another may have come and gone unseen
+            return not self._clues.show_another_project(file, start, latest.root)
+        is_copied_or_resumed = then is None and file.changed >= latest.since
+        if is_copied_or_resumed and latest.store == self._project.name:
+            return True
+        return self._clues.show_an_earlier_checkout(file, start, latest.root)
+
+    def whose(self, scene: Scene, time: float) -> Whose:
+        """Whose the folder was at that time."""
         folder = self.folder_of(scene)
+        here = self._stays_around(folder)
+        then = _stay_at(here, time)
+        if then and then.store not in ("", self._project.name):
+            return Whose.ANOTHERS
+        if here and time < here[-1].since:
+            return Whose.UNKNOWN
+        if then and not then.store:
+            return Whose.ANOTHERS if then.birthmark else Whose.NOBODYS
         if folder not in self._by_folder:
             self._by_folder[folder] = self._whose(folder)
         return self._by_folder[folder]
 
+    def _stays_around(self, folder: str) -> list[Stay]:
+        """Those at the root of ours that holds the folder. There are none if a nearer project or repository does."""
+        if folder not in self._stays_by_folder:
+            root = self._nearest_root(folder)
+            self._stays_by_folder[folder] = [stay for stay in self._stays if stay.root == root]
+        return self._stays_by_folder[folder]
+
+    def _nearest_root(self, folder: str) -> str:
+        if not _is_a_path(folder):
+            return ""
+        for each in ancestors(os.path.realpath(folder)):
+            if each in self.roots:
+                return each
+            checkout = Checkout.at(each)
+            if each in self._store_names or (checkout and not checkout.is_submodule):
+                break
+        return ""
+
+    @cached_property
+    def _store_names(self) -> dict[str, str]:
+        return store_names(self._project.home)
+
     def _whose(self, folder: str) -> Whose:
-        if not os.path.isabs(folder) or "\0" in folder:
+        """Today."""
+        if not _is_a_path(folder):
             return Whose.NOBODYS
         is_gone = not os.path.isdir(folder)
         if is_gone and self._was_in_a_worktree(folder):
@@ -75,9 +128,9 @@ class Belonging:
     def _was_in_a_worktree(self, folder: str) -> bool:
         return any(each in self.roots and not os.path.isdir(each) for each in ancestors(os.path.realpath(folder)))
 
-    def stays_ours(self, scene: Scene, *, was_ours: bool) -> bool:
+    def remains_ours(self, turn: Turn, *, was_ours: bool) -> bool:
         """A conversation that steps into a folder such as /tmp is still about the project that it came from."""
-        whose = self.whose(scene)
+        whose = self.whose(turn.scene, turn.time)
         if whose in (Whose.NOBODYS, Whose.UNKNOWN):
             return was_ours
         return whose is Whose.OURS
@@ -97,47 +150,6 @@ class Belonging:
     @cached_property
     def _outermost_roots(self) -> list[str]:
         return [root for root in self.roots if self.roots.isdisjoint(ancestors(root)[1:])]
-
-    def was_held_in_a_lost_worktree(self, file: TranscriptFile, start: Scene) -> bool:
-        """Git forgets a worktree that is removed, so only what happened in it can show that it was ours."""
-        if start.commit and all(self._exist([f"{start.commit}^{{commit}}"])):
-            return True
-        subjects: dict[str, str] = {}
-        paths = []
-        for turn in file.reader().turns():
-            if turn.scene.cwd != start.cwd:
-                continue
-            if "git commit" in turn.text:
-                subjects.update(_NEW_COMMIT.findall(turn.output))
-            if path := _path_within(turn, start.cwd):
-                paths.append(path)
-        return self._has_any_commit(subjects) or self._is_our_branch(start, paths)
-
-    def _has_any_commit(self, subjects: dict[str, str]) -> bool:
-        """`subjects` is by short hash. That may match another project's commit by chance, but not with its subject."""
-        try:
-            messages = commit_graph.messages(self._project, list(subjects)[:MOST_CLUES])
-        except git.GitError:
-            return False
-        return any(message.text.partition("\n")[0] in subjects.values() for message in messages)
-
-    def _is_our_branch(self, start: Scene, paths: list[str]) -> bool:
-        """Projects may share a branch's name, so the files, or else the folder's name, must fit too."""
-        branch = start.branch
-        if not branch or self._project.is_trunk(branch) or not all(self._exist([f"refs/heads/{branch}"])):
-            return False
-        if paths:
-            return all(self._exist([f"refs/heads/{branch}:{path}" for path in paths]))
-        folder = os.path.basename(start.cwd)
-        return folder.startswith(os.path.basename(self._project.path)) or folder.endswith(branch.rpartition("/")[2])
-
-    def _exist(self, objects: list[str]) -> list[bool]:
-        asked = "".join(f"{name}\n" for name in objects[:MOST_CLUES]).encode(errors="replace")
-        try:
-            answers = git.run_bytes(self._project.root, "cat-file", "--batch-check=found", stdin=asked)
-        except git.GitError:
-            return [False]
-        return [answer == b"found" for answer in answers.splitlines()]
 
     def relative(self, path: str, scene: Scene) -> str:
         """A file's path from the root of its worktree; empty if it lies outside the project."""
@@ -160,10 +172,12 @@ class Belonging:
         return max(holding, key=len, default="")
 
 
-def _path_within(turn: Turn, folder: str) -> str:
-    if turn.kind not in (TurnKind.READ, TurnKind.EDIT) or turn.has_failed:
-        return ""
-    full = os.path.normpath(os.path.join(folder, turn.path))
-    if not full.startswith(os.path.join(folder, "")):
-        return ""
-    return os.path.relpath(full, folder).replace(os.sep, "/")
+def _stay_at(at_one_root: list[Stay], time: float) -> Stay | None:
+    for stay in reversed(at_one_root):
+        if stay.since <= time:
+            return stay
+    return None
+
+
+def _is_a_path(folder: str) -> bool:
+    return os.path.isabs(folder) and "\0" not in folder

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kb_recall.history import places
+from kb_recall.history.stays import changed_at
 from kb_recall.hosts.readers import READERS
 from kb_recall.hosts.readers.reader import TranscriptReader
 from kb_recall.hosts.readers.turns import Bookmark, Scene
@@ -23,6 +24,7 @@ class TranscriptFile(NamedTuple):
     size: int
     stamp: str  # changes when the file does
     birth: float  # when it was made; on Linux, when it was last written
+    changed: float  # when it was last written, or copied to this machine
 
     def reader(self, bookmark: Bookmark | None = None) -> TranscriptReader:
         return READERS[self.host](self.path, bookmark)
@@ -43,9 +45,8 @@ def all_transcripts(home: Home, environment: Mapping[str, str]) -> Iterator[Tran
                 except OSError:
                     continue
                 stamp = f"{status.st_size} {status.st_mtime_ns}"
-                yield TranscriptFile(
-                    host, path, status.st_size, stamp, getattr(status, "st_birthtime", status.st_mtime)
-                )
+                birth = getattr(status, "st_birthtime", status.st_mtime)
+                yield TranscriptFile(host, path, status.st_size, stamp, birth, changed_at(status))
 
 
 def start_of(file: TranscriptFile) -> TranscriptStart:

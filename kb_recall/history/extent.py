@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall import git
 from kb_recall.history import commit_graph, discovery
-from kb_recall.history.belonging import Belonging, Whose
+from kb_recall.history.belonging import Belonging
 from kb_recall.store.project import Project
 
 
@@ -17,10 +18,14 @@ class HistoryExtent(NamedTuple):
 
 
 def extent_of(project: Project) -> HistoryExtent:
-    """Only the start of each transcript is read, so one that moved here later is not counted."""
+    """A conversation that began elsewhere and moved here is not counted."""
     belonging = Belonging(project)
-    starts = (discovery.start_of(file).scene for file in discovery.all_transcripts(project.home, os.environ))
-    conversations = {scene.conversation for scene in starts if belonging.whose(scene) is Whose.OURS}
+    conversations = set()
+    for file in discovery.all_transcripts(project.home, os.environ):
+        start = discovery.start_of(file)
+        with suppress(OSError):
+            if belonging.is_ours_at_start(file, start):
+                conversations.add(start.scene.conversation)
     return HistoryExtent(len(conversations), _count_commits(project))
 
 

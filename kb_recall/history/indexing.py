@@ -100,11 +100,7 @@ class TranscriptIndexer:
 
     def _admit(self, file: TranscriptFile) -> KnownTranscript | None:
         """None if no part of the conversation is this project's."""
-        start = self._starts[file.path].scene
-        whose = self._belonging.whose(start)
-        is_ours = whose is Whose.OURS
-        if whose is Whose.UNKNOWN:
-            is_ours = self._belonging.was_held_in_a_lost_worktree(file, start)
+        is_ours = self._belonging.is_ours_at_start(file, self._starts[file.path])
         if not (is_ours or self._has_moved_here(file)):
             return None
         return KnownTranscript(self._history.transcripts.add(file.path), is_ours)
@@ -114,7 +110,7 @@ class TranscriptIndexer:
         looked_at = passed.size if passed and passed.size < file.size else 0
         if not self._belonging.is_named_in(file, looked_at):
             return False
-        return any(self._belonging.whose(turn.scene) is Whose.OURS for turn in file.reader().turns())
+        return any(self._belonging.whose(turn.scene, turn.time) is Whose.OURS for turn in file.reader().turns())
 
     def _read_on(self, file: TranscriptFile, known: KnownTranscript) -> None:
         reader = file.reader(_bookmark_in(known))
@@ -122,7 +118,7 @@ class TranscriptIndexer:
         for batch in _in_batches(reader.turns()):
             ours = []
             for turn in batch:
-                is_ours = self._belonging.stays_ours(turn.scene, was_ours=is_ours)
+                is_ours = self._belonging.remains_ours(turn, was_ours=is_ours)
                 if is_ours and turn.scene.conversation and not _is_about_recall(turn):
                     ours.append(turn)
             self._store(file, known.row, self._without_copies(known.row, ours))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb_recall.history import trail
+from kb_recall.history import stays, trail
 from kb_recall.history.trail import LastConversation, Stretch
 from kb_recall.hosts.payload import parse_object
 from kb_recall.hosts.readers import READERS
@@ -80,8 +80,11 @@ def unseen_by_hooks(project: Project, own: LastConversation, branch: str) -> Las
 
     Only for a host that has a folder for each project, and names the branch on every line. Raises OSError.
     """
+    stay = stays.last_at(stays.look_at(project.home, [project.root]), project.root)
+    arrival = stay.since if stay else 0  # older ones may be another project's
     with os.scandir(os.path.dirname(own.transcript)) as entries:
-        times = {each.path: each.stat().st_mtime for each in entries if each.name.endswith(".jsonl")}
+        statuses = {each.path: each.stat() for each in entries if each.name.endswith(".jsonl")}
+    times = {path: status.st_mtime for path, status in statuses.items() if stays.changed_at(status) >= arrival}
     times.pop(own.transcript, None)
     for path in sorted(times, key=lambda path: -times[path])[:NEWEST_TRANSCRIPTS]:
         candidate = LastConversation("", own.host, path)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 
+from kb_recall.history import stays
 from kb_recall.hosts import HOSTS
 from kb_recall.store import marks
 from kb_recall.store.home import Home, read_small
@@ -21,6 +22,7 @@ def remember(project: Project, environment: Mapping[str, str]) -> None:
             if host.folder(environment) != host.folder({}):
                 marks.add(project.home, FOLDER_MARKS, f"{name} {host.folder(environment)}")
         marks.add(project, WORKTREE_MARKS, project.root)
+    stays.look_at(project.home, [project.root])
 
 
 def folders_of(host_name: str, home: Home, environment: Mapping[str, str]) -> list[str]:

@@ -5,6 +5,7 @@ import json
 import shutil
 import stat
 
+import pytest
 from support import secret_samples
 from support.transcripts import ClaudeTalk, cached_bytes, found, told
 
@@ -175,3 +176,64 @@ def test_without_a_place_for_the_index_it_is_kept_in_memory(ana):
     talk = ClaudeTalk(told(ana)).user("Narwhal")
     ana.write(ana.store / ".cache/history", "A file, so that no folder can be made here.")
     assert found(ana, "narwhal") == [talk.id]
+
+
+def start_another_project_at(person, path):
+    repository(person, path)
+    person.write(path / "README.md", "Another project")
+    person.git("add", ".", cwd=path)
+    person.git("commit", "-qm", "Unrelated", cwd=path)
+    person.recall("setup", "--host", "claude", cwd=path)
+
+
+@pytest.mark.parametrize("was_set_up", [True, False])
+def test_a_new_project_at_an_old_path_gets_none_of_the_old_conversations(ana, was_set_up):
+    path = repository(ana, ana.home / "app")
+    if was_set_up:
+        ana.git("commit", "--allow-empty", "-qm", "The old one", cwd=path)
+        ana.recall("setup", "--host", "claude", cwd=path)
+    ClaudeTalk(ana, path).user("Heron foreign")
+    ClaudeTalk(ana, path).user("Heron foreign").call("Read", file_path=f"{path}/README.md")
+    shutil.rmtree(path)
+    start_another_project_at(ana, path)
+    new = ClaudeTalk(ana, path).user("Heron")
+    assert found(ana, "heron", cwd=path) == [new.id]
+    assert b"foreign" not in cached_bytes(ana)
+
+
+def test_a_moved_project_keeps_its_conversations_when_another_takes_its_path(ana):
+    ana.recall("setup", "--host", "claude")
+    old_path = ana.project
+    old = ClaudeTalk(ana).user("Heron pricing")
+    ana.project = old_path.rename(ana.home / "moved")
+    ana.recall("setup", "--host", "claude", "--same-as", "shop")
+    start_another_project_at(ana, old_path)
+    new = ClaudeTalk(ana, old_path).user("Heron")
+    old.user("Resumed in the new project")
+    assert found(ana, "heron", cwd=old_path) == [new.id]
+    assert found(ana, "heron resumed") == [old.id]
+    assert found(ana, "resumed") == []
+
+
+def test_an_older_project_that_is_moved_to_a_used_path_gets_nothing_from_it(ana):
+    start_another_project_at(ana, ana.home / "other")
+    ana.recall("setup", "--host", "claude")
+    ClaudeTalk(ana).user("Heron")
+    shutil.rmtree(ana.project)
+    (ana.home / "other").rename(ana.project)
+    ana.recall("setup", "--host", "claude", "--same-as", "other")
+    assert found(ana, "heron") == []
+
+
+@pytest.mark.parametrize("was_set_up", [True, False])
+def test_a_fresh_clone_at_the_same_path_keeps_its_conversations(ana, was_set_up):
+    if was_set_up:
+        ana.recall("setup", "--host", "claude")
+    only_talk = ClaudeTalk(ana).user("Heron")
+    on_our_file = ClaudeTalk(ana).user("Heron").call("Read", file_path=f"{ana.project}/src/pay.py")
+    ClaudeTalk(ana).user("Heron").call("Read", file_path=f"{ana.project}/app/Ledger.kt")
+    ana.project.rename(ana.home / "origin")
+    ana.git("clone", "-q", "origin", ana.project.name, cwd=ana.home)
+    ana.recall("setup", "--host", "claude")
+    expected = [on_our_file.id, only_talk.id] if was_set_up else [on_our_file.id]
+    assert sorted(found(ana, "heron")) == sorted(expected)
