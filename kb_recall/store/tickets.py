@@ -8,9 +8,12 @@ _KEY_IN_LOWER_CASE = r"(?<![^/])[a-z]{2,10}-\d{3,}(?![a-z0-9])"  # as `shop-412`
 _DATE = r"-(?:19|20)\d\d-\d"  # as in `HOTFIX-2027-01-02`
 # Written in capitals before a number, these are standards, versions, dates and errors.
 _NOT_PROJECTS = (
-    "AES ARM BASE BUGFIX CVE CWE ECMA ERR ERROR ES FIX FY GPT H1 H2 HOTFIX HTTP HTTPS IE IEEE IOS IPV ISO JDK LATIN "
-    "PART PATCH PEP PHASE PHP Q1 Q2 Q3 Q4 RC RELEASE RFC RSA SHA SPRINT STATUS STEP TLS UTF V1 V2 V3 WCAG WEEK WIP X86"
+    "AES ARM BASE BUGFIX CVE CWE ECMA ERR ERROR ES FIPS FIX FY GPT H1 H2 HOTFIX HTTP HTTPS IE IEEE IOS IPV ISO JDK "
+    "LATIN NIST PART PATCH PEP PHASE PHP Q1 Q2 Q3 Q4 RC RELEASE RFC RSA SHA SOC SPRINT STATUS STEP TLS "
+    "UTF V1 V2 V3 WCAG WEEK WIP X86"
 )
+# Where every branch must have a key, these stand for work that has no ticket. So does the number 0.
+_PLACEHOLDER = r"(?<![A-Z0-9])(?:NO-?(?:JIRA|TICKET|ISSUE|TASK|STORY|BUG|REF)|NONE|NA|ADHOC|TBD|TODO|XXX+)-\d+$|-0+$"
 _SEPARATORS = str.maketrans("/_.#+ ", "------")
 GIVEN = "given_tickets"  # a key of the front matter: those that a person gave, though they look guessed
 
@@ -21,7 +24,8 @@ def sure_keys_in(branch: str) -> list[str]:
     for found in re.finditer(_KEY, branch):
         prefix = found[0].partition("-")[0]
         is_date = re.match(_DATE, branch[found.start() + len(prefix) :])
-        if not is_date and prefix not in _NOT_PROJECTS.split():
+        is_placeholder = re.search(_PLACEHOLDER, branch[: found.end()])
+        if not is_date and not is_placeholder and prefix not in _NOT_PROJECTS.split():
             keys.append(found[0])
     return keys
 

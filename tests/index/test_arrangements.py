@@ -295,7 +295,10 @@ def test_with_no_hook_a_server_keeps_its_own_feature_on_a_trunk(ana, server):
 # Different work
 
 
-@pytest.mark.parametrize("name", ["fix/error-500-{}", "hotfix-2027-{}", "fix/UTF-8-{}", "OPS-2027-01-02-{}"])
+@pytest.mark.parametrize(
+    "name",
+    ["fix/error-500-{}", "hotfix-2027-{}", "fix/UTF-8-{}", "OPS-2027-01-02-{}", "NO-JIRA-1-{}", "fix/SHOP-000-{}"],
+)
 def test_what_only_looks_like_a_ticket_is_offered(ana, name):
     ana.switch(name.format("checkout")).recall("init", "Checkout")
     ana.switch("main").switch(name.format("avatar"))
