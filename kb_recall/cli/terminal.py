@@ -38,9 +38,9 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def open_index(*, fresh: bool = True, with_arrivals: bool = True) -> Index:
+def open_index(*, fresh: bool = True, with_arrivals: bool = True, folder: str = "") -> Index:
     """`with_arrivals` first merges the notes that a fetch of the code has brought."""
-    return _opened(require_project(Home.from_environment(), os.getcwd()), fresh, with_arrivals)
+    return _opened(require_project(Home.from_environment(), folder or os.getcwd()), fresh, with_arrivals)
 
 
 def open_indexes(projects: str) -> list[Index]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kb_recall.delivery import calls
@@ -41,9 +42,13 @@ class ForeseenCall:
             ci_variables=_ci_variables(host, event),
         )
 
+    @cached_property
+    def _placed_arguments(self) -> dict[str, object]:
+        return arguments.with_project_of_files(self.home, self.caller.cwd, self.tool, self.arguments)
+
     @property
     def named_project(self) -> str:
-        return text(self.arguments, "project")
+        return text(self._placed_arguments, "project")
 
     @property
     def is_confirmed(self) -> bool:
@@ -74,10 +79,10 @@ class ForeseenCall:
         """None if the tool refuses the call."""
         from kb_recall.changes import confirmation
 
-        given = arguments.for_running(self.tool, self.arguments)
-        if given is None:
-            return None
         try:
+            given = arguments.for_running(self.tool, self._placed_arguments)
+            if given is None:
+                return None
             proposal = self.tool.function(self, **given)
             assert isinstance(proposal, Proposal)
             return confirmation.review_of(proposal.project_index, proposal.plan)

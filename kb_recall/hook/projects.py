@@ -45,10 +45,16 @@ def projects_below(home: Home, event: Event, own: Project | None) -> list[Projec
     start = os.path.realpath(event.launch_folder or event.cwd)
     if (own and _is_within(start, own.root)) or registered_around(home, start):
         return []
-    reached = _projects_at(home, event, _places_named(event))
+    places = _places_named(event)
+    reached = _projects_at(home, event, places)
+    below = {name: project for name, project in reached.items() if _is_within(project.root, start)}
+    if len(below) < len(reached):  # the folder may hold symbolic links to projects
+        as_named = os.path.normpath(event.launch_folder or event.cwd)
+        inside = [place for place in places if _is_within(os.path.normpath(place), as_named)]
+        below |= _projects_at(home, event, inside)
     if own:
-        reached.pop(own.name, None)
-    return [project for project in reached.values() if _is_within(project.root, start)]
+        below.pop(own.name, None)
+    return list(below.values())
 
 
 def _is_within(path: str, folder: str) -> bool:

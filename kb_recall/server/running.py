@@ -18,10 +18,12 @@ from kb_recall.server.call import Call
 from kb_recall.sharing import waiting
 from kb_recall.store import arrivals, background, files
 from kb_recall.store.registry import chosen_projects
+from kb_recall.tools.arguments import with_project_of_files
 from kb_recall.tools.tool import Answer, Proposal, Tool
 
 
 def run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> str:
+    arguments = with_project_of_files(call.home, call.caller.cwd, tool, arguments)
     _wait_for_arrivals(call, str(arguments.get("project") or ""))
     if tool.only_reads:
         answer = tool.function(call, **arguments)

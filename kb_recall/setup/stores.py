@@ -11,7 +11,7 @@ from kb_recall.store import git_setup, repository
 from kb_recall.store.checkout import Checkout, ancestors
 from kb_recall.store.home import Home, real_path
 from kb_recall.store.project import Project
-from kb_recall.store.registry import all_projects, find_project
+from kb_recall.store.registry import all_projects, find_project, names_of_projects_in
 from kb_recall.store.store_names import unused_name
 
 
@@ -21,7 +21,7 @@ class PreparedStore(NamedTuple):
 
 
 def expected_project(home: Home, cwd: str) -> Project | None:
-    """What registering will most likely give. None for a folder so high that it would take in every other."""
+    """What registering will most likely give. None for a folder so high that it would take in others."""
     folder = os.path.realpath(cwd)
     checkout = Checkout.around(folder)
     path = checkout.main_root if checkout else folder
@@ -31,6 +31,8 @@ def expected_project(home: Home, cwd: str) -> Project | None:
     if known and (checkout is None or known.root == checkout.root):
         known.manifest()  # refuses a format that we do not know
         return known
+    if not checkout and names_of_projects_in(home, folder):
+        return None  # an agent that is started here gets their notes only while it is no project itself
     return Project(home, unused_name(path, []), path)
 
 

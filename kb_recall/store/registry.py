@@ -110,7 +110,25 @@ def require_project(home: Home, cwd: str, name: str = "") -> Project:
         return _in_the_worktree_at_hand(_named(home, name), here)
     if displaced := registered_around(home, cwd):
         raise RefusedError(doubt_about(displaced))
-    raise RefusedError(f"{cwd} is in no registered project. Run `recall setup` in the project first.{_choices(home)}")
+    raise RefusedError(f"{cwd} is in no registered project. {_way_into_one(home, cwd)}")
+
+
+def _way_into_one(home: Home, cwd: str) -> str:
+    from kb_recall.store import relocation  # it brings git, which a hook rarely needs
+
+    if inside := names_of_projects_in(home, cwd):
+        return f"It holds {', '.join(inside)}. Work from inside one, or give a tool that name as its `project`."
+    for project in all_projects(home):
+        if not os.path.isdir(project.path) and (folder := relocation.possible_new_place(project, real_path(cwd))):
+            return f"If {project.name} has moved here, run `recall setup --same-as {project.name}` in {folder}."
+    return f"Run `recall setup` in the project first.{_choices(home)}"
+
+
+def names_of_projects_in(home: Home, folder: str) -> list[str]:
+    """Those that stand somewhere below it."""
+    start = os.path.join(real_path(folder), "")
+    names = [name for path, name in store_names(home).items() if path.startswith(start) and os.path.isdir(path)]
+    return list(dict.fromkeys(names))
 
 
 def chosen_projects(home: Home, cwd: str, names: str) -> list[Project]:

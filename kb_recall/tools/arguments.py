@@ -7,9 +7,12 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from types import UnionType
-from typing import Annotated, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Literal, get_args, get_origin
 
 from kb_recall.tools.tool import Tool
+
+if TYPE_CHECKING:
+    from kb_recall.store.home import Home
 
 _QUOTED = r"""(?:"[^"]*"|'[^']*')"""
 _PLAIN_LIST = re.compile(rf"\s*\[\s*{_QUOTED}(?:\s*,\s*{_QUOTED})*[\s,]*\]\s*")
@@ -42,6 +45,20 @@ def for_running(tool: Tool, meant: Mapping[str, object]) -> dict[str, object] | 
     if is_complete and all(_fits(value, _type_of(tool.parameters[name])) for name, value in known.items()):
         return known
     return None
+
+
+def with_project_of_files(home: Home, cwd: str, tool: Tool, meant: Mapping[str, object]) -> dict[str, object]:
+    """From a folder above the projects, a note's files say which one it is for."""
+    files = meant.get("files")
+    named = meant.get("project", "")
+    if not ("project" in tool.parameters and isinstance(files, list) and isinstance(named, str)):
+        return dict(meant)
+    from kb_recall.store import file_projects  # the server lists the tools sooner without it
+
+    placed = file_projects.place(home, cwd, files, named.strip()) if _is_list_of_text(files) else None
+    if placed is None:
+        return dict(meant)
+    return {**meant, "project": placed.project.root, "files": placed.files}
 
 
 def _type_of(annotation: object) -> object:

@@ -145,3 +145,45 @@ def test_a_project_that_was_taken_off_the_list_is_not_followed(ana):
     ana.project = ana.project.rename(ana.home / "moved")
     assert start(ana, ana.project) == {}
     assert listed(ana) == []
+
+
+@pytest.fixture
+def links(ana, blog):
+    """A folder of symbolic links to both projects."""
+    folder = ana.home / "links"
+    folder.mkdir()
+    for project in (ana.project, blog):
+        (folder / project.name).symlink_to(project)
+    return folder
+
+
+def test_a_parent_folder_may_hold_links(ana, links):
+    assert "Trap in the blog" in call(ana, links, "Read", file_path=str(links / "blog/src/pay.py")).context
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_save_from_a_parent_folder_goes_to_its_files_project(ana, links, is_linked):
+    above = links if is_linked else ana.home
+    with ana.server(cwd=above) as server:
+        assert "shop/pay" in server.call("save_memory", content="[bug] Found", files=["shop/src/pay.py::charge"])
+        server.call("save_memory", content="[bug] Named", files=["shop/src/*.py"], project="shop")
+        server.call("save_memory", content="[bug] Rooted", files=["src/pay.py"], project="shop")
+        both = ["shop/src/pay.py", "blog/src/pay.py"]
+        assert "several projects" in server.refusal("save_memory", content="[bug] Both", files=both)
+    ana.save("[bug] Typed", "--file", "shop/src/pay.py", cwd=above)
+    heard = call(ana, ana.project, "Read", file_path="src/pay.py").context
+    assert [title for title in ("Found", "Named", "Rooted", "Typed") if title not in heard] == []
+
+
+def test_a_guard_that_is_saved_from_a_parent_folder_is_asked_about(ana, blog):
+    asked = call(ana, ana.home, "mcp__recall__save_memory", content="[rule] No", files=["blog/src/pay.py"], guard=True)
+    assert asked.decision == "ask"
+    assert "change the KB of blog" in asked.reason
+
+
+def test_neither_a_refusal_nor_setup_makes_a_project_of_a_parent_folder(ana):
+    work = ana.home / "work"
+    api = ana.write(work / "api/a.py", "").parent
+    ana.register(projects=[str(api)])
+    assert "It holds api. Work from inside one, or give a tool" in ana.refusal("save", "[bug] Where", cwd=work)
+    assert ana.json("setup", "--yes", cwd=work)["project"] is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import Annotated
 
@@ -13,7 +14,8 @@ from kb_recall.cli.note_changes import Commands, Files, Keywords, from_root, pri
 from kb_recall.cli.terminal import AllowSecret, Feature, Json
 from kb_recall.index import lookup
 from kb_recall.reports import receipts
-from kb_recall.store import secrets
+from kb_recall.store import file_projects, secrets
+from kb_recall.store.home import Home
 
 MAX_PIPED_CHARS = 1_000_000
 
@@ -31,7 +33,11 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Save a note to the branch's KB."""
-    index = terminal.open_index(fresh=False)
+    folder = os.getcwd()
+    if placed := file_projects.place(Home.from_environment(), folder, file or []):
+        folder = placed.project.root
+        file = placed.files
+    index = terminal.open_index(fresh=False, folder=folder)
     content = sys.stdin.read(MAX_PIPED_CHARS) if text == "-" else text
     if allow_secret:
         texts = [content, source, *(file or []), *(command or []), *(keyword or [])]
