@@ -77,7 +77,8 @@ def nearest(index: Index, text: NoteText, slug: str) -> Entry | None:
     rows = [each.row for each in ranked if each.shared >= NEAR * len(own_terms)]
     for entry in index.entries.at(rows):
         has_same_audience = (entry.slug in PRIVATE_KBS) == (slug in PRIVATE_KBS)
-        if not entry.id or entry.retired or not has_same_audience:
+        is_handoff_of_other_work = entry.tag == "handoff" and entry.slug != slug
+        if not entry.id or entry.retired or not has_same_audience or is_handoff_of_other_work:
             continue
         if likeness(own_terms, set(terms.of_text(f"{entry.title} {entry.body}"))) >= NEAR:
             return entry

@@ -151,6 +151,8 @@ class _Saving:
         feature = self.index.feature(slug)
         if feature and feature.status is FeatureStatus.ABANDONED:
             return [f"{slug} is abandoned, so its rules, decisions and handoffs are not delivered."]
+        if not feature and (ended := which_kb.current_work(self.index).ended):
+            return [f"The branch's earlier feature, {ended}, has ended. A note on that work needs its slug."]
         return []
 
     def _reach(self, old_reach: NoteReach, refined: Note | None) -> NoteReach:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem, Retirement, RetirementCause
+from kb_recall.index.records import Entry, FeatureStatus, Knowledge, Note, ReadmeItem, Retirement, RetirementCause, Tier
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.store import marks
 
@@ -83,6 +83,8 @@ class Presenter:
             remarks.append("pinned")
         if entry.retired:
             remarks.append(_retirement_remark(entry.retired))
+        elif entry.tier is Tier.HANDOFF and self._is_finished(entry.slug):
+            remarks.append("from a finished feature, not current")
         if isinstance(entry, Note) and entry.rival_row:
             remarks.append("conflicts with another version that has this id")
         if entry.stale:
@@ -90,6 +92,10 @@ class Presenter:
         for opponent in self._opponents.get(entry.id, [])[:MOST_OPPONENTS]:
             remarks.append(f"contradicts id:{opponent.id}")
         return remarks
+
+    def _is_finished(self, slug: str) -> bool:
+        feature = self.index.feature(slug)
+        return feature is not None and feature.status is FeatureStatus.FINISHED
 
 
 def _was_typed_there(item: ReadmeItem) -> bool:

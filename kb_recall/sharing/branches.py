@@ -6,7 +6,9 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from kb_recall.index.database import Index
-from kb_recall.sharing.code_history import CodeHistory, OutOfTimeError
+from kb_recall.index.records import Feature
+from kb_recall.sharing.code_history import OutOfTimeError
+from kb_recall.sharing.landings import Landings, commits_of_others
 from kb_recall.store import marks
 
 MOST_NAMED = 3
@@ -23,17 +25,29 @@ def merged_features(index: Index, *, skip: Container[str] = (), seconds: float =
     slugs: list[str] = []
     if not index.project.checkout:
         return MergedFeatures(slugs, is_complete=True)
-    history = CodeHistory(index.project, seconds)
+    history = Landings(index.project, seconds)
     try:
         for feature in index.features.under_way():
             if feature.slug in skip:
                 continue
             known_branches = [branch for branch in feature.branches if history.tip_of(branch)]
-            if known_branches and all(map(history.is_merged, known_branches)):
+            if known_branches and all(_is_merged(index, history, feature, branch) for branch in known_branches):
                 slugs.append(feature.slug)
     except OutOfTimeError:
         return MergedFeatures(slugs, is_complete=False)
     return MergedFeatures(slugs, is_complete=True)
+
+
+def _is_merged(index: Index, history: Landings, feature: Feature, branch: str) -> bool:
+    """The merge of an earlier feature whose branch had the same name does not count."""
+    if not history.is_merged(branch):
+        return False
+    if all(each.is_active for each in index.features.with_branch(branch)):
+        return True
+    if history.is_unstarted(branch):
+        return False
+    merged_as = {commit.id for commit in history.of_branch(branch)}
+    return not merged_as or not merged_as <= commits_of_others(index, feature)
 
 
 def announce_merged(index: Index, *, seconds: float = 60) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
+from kb_recall.store import descent, reflogs
 from kb_recall.store.checkout import HEADS, branch_of_ref
 from kb_recall.store.project import Project
 
@@ -56,6 +57,13 @@ class CodeHistory:
             if base not in ("", tip, trunk) and self._was_squashed(base, tip, trunk):
                 return True
         return False
+
+    def is_unstarted(self, branch: str) -> bool:
+        """Whether it was cut here and has had no commit since, whatever an earlier branch of that name had."""
+        checkout = self.project.checkout
+        if not checkout or descent.trail_of(self.project, checkout, branch).was_begun_elsewhere:
+            return False
+        return not reflogs.of_branch(checkout, branch).own_commits
 
     @cached_property
     def _tips(self) -> dict[str, list[str]]:

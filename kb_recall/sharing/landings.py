@@ -44,11 +44,16 @@ def landing_of(index: Index, feature: Feature, typed_commit: str = "", typed_num
         with suppress(OutOfTimeError, git.GitError):  # a partial clone may lack the files
             commits = history.of_pull_request(number) or history.of_feature(feature)
     if not typed_commit:  # a branch's name may have served an earlier feature
-        others = [landing for slug, landing in index.features.landings().items() if slug != feature.slug]
-        taken = {commit for landing in others for commit in landing.commits}
+        taken = commits_of_others(index, feature)
         commits = [commit for commit in commits if commit.id not in taken]
     numbers = [number or merge_messages.pull_request(commit.message) for commit in commits] or [number]
     return Landing(tuple(commit.id for commit in commits), tuple(each for each in dict.fromkeys(numbers) if each))
+
+
+def commits_of_others(index: Index, feature: Feature) -> set[str]:
+    """Those by which other features reached a trunk."""
+    others = [landing for slug, landing in index.features.landings().items() if slug != feature.slug]
+    return {commit for landing in others for commit in landing.commits}
 
 
 def _checked_number(typed: str) -> str:
