@@ -45,7 +45,8 @@ class NewFeature(NamedTuple):
     unlinked_trunks: list[str]
 
 
-def plan_feature(index: Index, draft: FeatureDraft) -> NewFeature:
+def plan_feature(index: Index, draft: FeatureDraft, *, takes_it_up: bool = True) -> NewFeature:
+    """A conversation on a trunk goes on in the new feature, if it `takes_it_up`."""
     project = index.project
     draft = draft._replace(name=with_true_tags(draft.name), summary=with_true_tags(draft.summary))
     storable_text.check(project.home, **draft._asdict())
@@ -65,7 +66,7 @@ def plan_feature(index: Index, draft: FeatureDraft) -> NewFeature:
     plans += [link_branch.plan_taking(index, branch, slug) for branch in branches]
     if draft.username.strip():
         plans.append(Plan(bookkeeping=[partial(config.change, project.home, "username", draft.username)]))
-    if use_feature.is_conversation_on_trunk(index):
+    if takes_it_up and use_feature.is_conversation_on_trunk(index):
         plans.append(use_feature.plan_for_conversation(index, slug))
     return NewFeature(combined(plans), slug, branches, tickets, trunks)
 

@@ -20,6 +20,7 @@ from kb_recall.index.records import Entry, Knowledge, Note, Tier
 from kb_recall.index.which_kb import current_work, own_kbs
 from kb_recall.quantities import counted, duration, seconds_since
 from kb_recall.safe_text import clipped, inert, size, wrapped
+from kb_recall.store import lost_slugs
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PROJECT_KB, STANDING_KBS
 
 SAVING = (
@@ -108,7 +109,12 @@ class Opening:
             return [self._how_to_use(), *self._gaps()]
         if not self._slug:
             return ["This branch has no KB of its own.", *self._gaps()]
-        return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._gaps()]
+        return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._lost_slugs(), *self._gaps()]
+
+    def _lost_slugs(self) -> list[str]:
+        successors = lost_slugs.successors(self._index.project)
+        lost = [slug for slug, successor in successors.items() if successor == self._slug]
+        return [inert(f"It was called {slug}. That slug is now a teammate's other work.") for slug in lost]
 
     def _how_to_use(self) -> str:
         if self._index.project.home.setting("history"):
@@ -259,9 +265,16 @@ class Opening:
 
     def _count_left_out(self, always: list[Note]) -> int:
         last_tier = Tier.WARNING if self._is_for_subagent else Tier.CURATED
-        in_these_kbs = self._index.counts.listed_except(self._skip, self._slugs, last_tier)
+        uncounted = self._skip | self._handoffs_of_other_work()
+        in_these_kbs = self._index.counts.listed_except(uncounted, self._slugs, last_tier)
         elsewhere = {entry.key for entry in [*always, *self._inheritance.entries] if entry.slug not in self._slugs}
         return in_these_kbs + len(elsewhere - self._skip)
+
+    def _handoffs_of_other_work(self) -> set[str]:
+        """Their keys. A trunk's handoff is not missed on a feature's branch."""
+        if self._slug == PROJECT_KB or PROJECT_KB not in self._slugs:
+            return set()
+        return {note.key for note in self._index.notes.handoffs(PROJECT_KB)}
 
     def _text(self, intro: list[str], other_features: str) -> str:
         if self._is_for_subagent and not self.delivered:

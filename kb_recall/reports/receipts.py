@@ -12,6 +12,7 @@ from kb_recall.index.outcomes import HIGH_CONFIDENCE
 from kb_recall.index.records import Note
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
+from kb_recall.store import lost_slugs
 from kb_recall.store.project import PROJECT_KB
 from kb_recall.store.readme import SECTION_FOR_LASTING_TAG
 
@@ -42,7 +43,7 @@ def place(index: Index, slug: str) -> str:
 def of_save(index: Index, save: Save) -> str:
     where = place(index, save.slug)
     if save.kind is SaveKind.NEW:
-        return " ".join([*_about_new_note(save, where), *save.remarks])
+        return " ".join([*_about_new_note(save, where), *save.remarks, *_about_lost_slug(index, save.slug)])
     if save.kind is SaveKind.IN_README:
         return f"Already in the README of {where}."
     sentences = [f"Already saved as [id:{save.key}] in {where}."]
@@ -62,6 +63,14 @@ def _about_new_note(save: Save, where: str) -> list[str]:
     if save.retired_ids:
         sentences.append(_about_retired(save))
     return sentences + _advice(save)
+
+
+def _about_lost_slug(index: Index, slug: str) -> list[str]:
+    """For a write that may have been meant for the KB that used to have this slug."""
+    successor = index.feature(lost_slugs.successors(index.project).get(slug, ""))
+    if successor and successor.is_active and which_kb.current_kb(index) != slug:
+        return [f"{slug} is now a teammate's work. Your KB of that name has become {successor.slug}."]
+    return []
 
 
 def _about_retired(save: Save) -> str:
@@ -160,7 +169,7 @@ def of_section_edit(index: Index, edit: SectionEdit) -> str:
     sentences += [f"It promotes [id:{note_id}]." for note_id in edit.promoted_ids[:MOST_PROMOTED_NAMED]]
     if edit.has_hidden_comment:
         sentences.append("An HTML comment in it will never be delivered; if it should be, put it in a code block.")
-    return " ".join(sentences)
+    return " ".join(sentences + _about_lost_slug(index, edit.slug))
 
 
 def of_promotion(index: Index, promotion: Promotion) -> str:

@@ -9,7 +9,7 @@ from kb_recall.changes import applying, feature_list
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
-from kb_recall.sharing import losses, namesakes, outgoing, published, removals
+from kb_recall.sharing import late_notes, losses, namesakes, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import route
@@ -35,6 +35,7 @@ def answer(event: str, git_dir: str, remote_name: str = "") -> int:
                     _check_content(clone, remote_name, ours, theirs, purged)
         else:
             _keep_features_apart(index, clone)
+            _settle_late_notes(index, clone)
             _announce_removals(clone, purged)
     except RefusedError as refusal:
         _say(str(refusal))
@@ -116,6 +117,15 @@ def _keep_features_apart(index: Index, clone: Clone) -> None:
         feature_list.rewrite(index)
     for renaming in renamings:
         _say(str(renaming))
+
+
+def _settle_late_notes(index: Index, clone: Clone) -> None:
+    with applying.write_lock(index.project):
+        found = late_notes.after_merge(index, clone, before=clone.commit_of("ORIG_HEAD"))
+        if any(notes.new_slug for notes in found):
+            WorkingCopy(clone).commit_all()
+    for notes in found:
+        _say(str(notes))
 
 
 def _announce_removals(clone: Clone, purged: set[str]) -> None:

@@ -18,7 +18,7 @@ from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone, Contents
 from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.working_copy import WorkingCopy
-from kb_recall.store import choices, files, front_matter, marks, readme
+from kb_recall.store import choices, files, front_matter, lost_slugs, marks, readme, scratch
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
 _MENDED = "mended-merges"
@@ -27,12 +27,18 @@ _MENDED = "mended-merges"
 class Renaming(NamedTuple):
     old_slug: str
     new_slug: str
-    is_same_work: bool  # the team already has a KB for its branch, under the new slug
+    is_same_work: bool  # it joins a KB that the team already has under the new slug
+
+    @property
+    def is_a_move(self) -> bool:
+        return self.new_slug != self.old_slug
 
     def __str__(self) -> str:
+        if not self.is_a_move:
+            return f"Your KB {self.old_slug} and the team's are now one, since both were given that name."
         if self.is_same_work:
             return f"Your KB {self.old_slug} is now part of {self.new_slug}, which the team has for the same branch."
-        return f"Your KB {self.old_slug} is now {self.new_slug}: the team's {self.old_slug} is for another branch."
+        return f"Your KB {self.old_slug} is now {self.new_slug}: the team's {self.old_slug} is other work."
 
 
 class _Started(NamedTuple):
@@ -43,9 +49,18 @@ class _Started(NamedTuple):
     branches: list[str]
     tickets: set[str]
     is_active: bool
+    has_notes: bool
 
     def shares_a_branch_with(self, other: _Started) -> bool:
         return not set(self.branches).isdisjoint(other.branches)
+
+    def shares_a_branch_or_ticket_with(self, other: _Started) -> bool:
+        return self.shares_a_branch_with(other) or bool(self.tickets & other.tickets)
+
+    @property
+    def is_work_on_a_trunk(self) -> bool:
+        """Any other with no branch may have been made ahead of one."""
+        return not self.branches and (self.has_notes or not self.is_active)
 
     @property
     def is_named_after_its_branch(self) -> bool:
@@ -111,12 +126,16 @@ class _Separation:
 
     def carry_out(self) -> list[Renaming]:
         renamings = self._renamings()
-        for renaming in renamings:
+        moves = [renaming for renaming in renamings if renaming.is_a_move]
+        for renaming in moves:
             self._move_files(renaming)
             undo_history.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
-            choices.end_all_of(self._clone.project, renaming.old_slug)  # that may be someone else's feature now
-        if renamings:
-            self._follow_in_readmes({renaming.old_slug: renaming.new_slug for renaming in renamings})
+            choices.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
+            scratch.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
+            if renaming.old_slug in self._their_new:
+                lost_slugs.record(self._clone.project, renaming.old_slug, renaming.new_slug)
+        if moves:
+            self._follow_in_readmes({renaming.old_slug: renaming.new_slug for renaming in moves})
         return renamings
 
     def _renamings(self) -> list[Renaming]:
@@ -132,8 +151,12 @@ class _Separation:
             if twin:
                 renaming = Renaming(feature.slug, twin, is_same_work=True)
             elif self._has_a_namesake(feature):
-                free = create_feature.free_slug_for(feature.branches[0], taken.__contains__)
+                name = feature.branches[0] if feature.branches else feature.slug
+                free = create_feature.free_slug_for(name, taken.__contains__)
                 renaming = Renaming(feature.slug, free, is_same_work=False)
+            elif self._shares_only_its_slug(feature):
+                renamings.append(Renaming(feature.slug, feature.slug, is_same_work=True))
+                continue
             else:
                 continue
             renamings.append(renaming)
@@ -144,13 +167,22 @@ class _Separation:
     def _has_a_namesake(self, ours: _Started) -> bool:
         """Whether they have its slug for other work. Two people who both chose one name mean one feature."""
         theirs = self._their_new.get(ours.slug)
-        if not theirs or not ours.branches or ours.shares_a_branch_with(theirs) or ours.tickets & theirs.tickets:
+        if not theirs or ours.shares_a_branch_or_ticket_with(theirs):
             return False
+        if ours.tickets and theirs.tickets:
+            return True
+        if not ours.branches:
+            is_in_use = ours.is_work_on_a_trunk or choices.is_chosen_anywhere(self._clone.project, ours.slug)
+            return is_in_use and theirs.is_named_after_its_branch
         if not theirs.branches:
-            return ours.was_never_named and not theirs.is_active
+            return theirs.is_work_on_a_trunk and ours.is_named_after_its_branch
         if ours.was_never_named or theirs.was_never_named:
             return True
         return ours.is_named_after_its_branch and theirs.is_named_after_its_branch
+
+    def _shares_only_its_slug(self, ours: _Started) -> bool:
+        theirs = self._their_new.get(ours.slug)
+        return theirs is not None and not ours.shares_a_branch_or_ticket_with(theirs)
 
     def _twin_of(self, ours: _Started, occupied: Container[str]) -> str:
         """The slug under which they have the same branch's work, if ours should join it."""
@@ -217,15 +249,16 @@ def _started_between(clone: Clone, base: str, commit: str) -> dict[str, _Started
     start = base or clone.git("mktree")
     added = clone.git("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", start, commit).split("\0")[:-1]
     readmes = [path for path in added if paths.is_kb_readme(path) and clone.may_write(path)]
+    with_notes = {paths.slug_of(path) for path in added if paths.is_kb_journal(path)}
     started = {}
     for path, data in clone.files_at(commit, readmes).items():
         slug = paths.slug_of(path)
         if slug not in STANDING_KBS:
-            started[slug] = _read_feature(slug, lenient_text(data))
+            started[slug] = _read_feature(slug, lenient_text(data), has_notes=slug in with_notes)
     return started
 
 
-def _read_feature(slug: str, text: str) -> _Started:
+def _read_feature(slug: str, text: str, *, has_notes: bool) -> _Started:
     row = pieces.feature_row(readme.parse(text), text, slug)
     tickets = set(row.tickets.upper().splitlines())
-    return _Started(slug, row.name, row.branches.splitlines(), tickets, row.status is FeatureStatus.ACTIVE)
+    return _Started(slug, row.name, row.branches.splitlines(), tickets, row.status is FeatureStatus.ACTIVE, has_notes)

@@ -8,6 +8,7 @@ from typing import Any
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.sharing import losses, paths, removals
+from kb_recall.sharing.late_notes import LateNotes
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.moves import KbMove
 from kb_recall.sharing.namesakes import Renaming
@@ -35,6 +36,7 @@ class Report:
         self.restored: list[Loss] = []  # missing here, with nobody's yes
         self.brought_back: list[Loss] = []  # on request
         self.renamings: list[Renaming] = []  # of features here that had not been sent
+        self.late_notes: list[LateNotes] = []
         self.withheld: list[str] = []
         self.conflicts: list[str] = []  # KBs
         self.problems: list[str] = []  # with files that cannot be read in full
@@ -86,6 +88,7 @@ class Report:
         if self.move:
             lines.append(self.move.advice)
         lines += map(str, self.renamings)
+        lines += map(str, self.late_notes)
         if self.removed_by_others:
             authors = sorted(self.authors)[:5]
             lines.append(removals.announcement(self.removed_by_others, self.commit_before_removal, authors))
@@ -133,7 +136,10 @@ class Report:
             "removed": _as_json(self.removed_by_others),
             "commit_before_removal": self.commit_before_removal,
             "restored": _as_json([*self.restored, *self.brought_back]),
-            "renamed": [{"from": each.old_slug, "to": each.new_slug} for each in self.renamings],
+            "renamed": [{"from": each.old_slug, "to": each.new_slug} for each in self.renamings if each.is_a_move],
+            "late_notes": [
+                {"feature": each.feature.slug, "notes": each.ids, "moved_to": each.new_slug} for each in self.late_notes
+            ],
             "withheld": self.withheld,
             "problems": self.problems,
         }

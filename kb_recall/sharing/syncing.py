@@ -16,6 +16,7 @@ from kb_recall.sharing import (
     first_send,
     folding,
     following,
+    late_notes,
     losses,
     move_note,
     moves,
@@ -263,6 +264,7 @@ class Sync:
         if removed := losses.find(written, self._purged()):
             report.removed_by_others += removed
             report.commit_before_removal = report.commit_before_removal or base
+        report.late_notes += late_notes.after_merge(self.index, self.clone, before=head)
         return self.copy.commit(merged, self._changed_paths())
 
     def _push(self, upstream: Upstream, head: str, theirs: str) -> None:

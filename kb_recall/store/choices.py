@@ -56,11 +56,28 @@ def clear(project: Project) -> None:
 
 def end_all_of(project: Project, slug: str) -> None:
     """So that reopening a feature does not put it back in use."""
+    for path in _choices_of(project, slug):
+        _remove(path)
+
+
+def is_chosen_anywhere(project: Project, slug: str) -> bool:
+    return bool(_choices_of(project, slug))
+
+
+def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
+    for path, text in _choices_of(project, old_slug).items():
+        if text == old_slug:
+            files.write_bytes(path, new_slug.encode())
+        else:
+            files.write_bytes(path, text.replace(json.dumps(old_slug), json.dumps(new_slug), 1).encode())
+
+
+def _choices_of(project: Project, slug: str) -> dict[str, str]:
+    """The text of each file that chooses this feature, by its path."""
+    texts = {}
     with suppress(OSError), os.scandir(project.state("in-use")) as found:
-        for file in found:
-            text = read_small(file.path)
-            if text == slug or text.startswith(f"[{json.dumps(slug)},"):
-                _remove(file.path)
+        texts = {file.path: read_small(file.path) for file in found}
+    return {path: text for path, text in texts.items() if text == slug or text.startswith(f"[{json.dumps(slug)},")}
 
 
 def _choice_now(project: Project, slug: str, branch: str) -> _CheckoutChoice:

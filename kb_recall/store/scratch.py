@@ -90,6 +90,15 @@ def record_errand(project: Project, checkout: Checkout, errand: Errand) -> None:
                     os.unlink(file)
 
 
+def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
+    if not project.checkout:
+        return
+    for checkout in [project.checkout, *project.checkout.other_worktrees()]:
+        errand = errand_of(project, checkout)
+        if errand and errand.slug == old_slug:
+            record_errand(project, checkout, errand._replace(slug=new_slug))
+
+
 def _errand_path(project: Project, checkout: Checkout) -> str:
     return project.state("errands", memo.file_name(project.path), memo.file_name(os.path.basename(checkout.git_dir)))
 

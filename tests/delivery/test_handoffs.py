@@ -97,3 +97,9 @@ def test_nothing_brings_a_finished_features_handoff(ana, how):
     assert ana.json("show", note)["id"] == note
     ana.recall("finish", "pay", "--reopen", "--yes")
     assert note in ana.switch("feat/pay").opening()
+
+
+def test_a_trunks_handoff_is_neither_missed_nor_offered_for_replacement_on_a_feature(ana):
+    ana.switch("main").save("[handoff] Ledger export half done")
+    assert "resembles" not in ana.switch("feat/pay").recall("save", "[handoff] Ledger export half done again")
+    assert "Not shown in full" not in ana.opening()

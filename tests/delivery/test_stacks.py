@@ -138,3 +138,12 @@ def test_the_parents_guard_stops_the_child_and_its_new_warnings_arrive(parent):
     heard = parent.prompt().context
     assert "Late warning" in heard
     assert "Late thought" not in heard
+
+
+@pytest.mark.parametrize("event", ["prompt", "tool"])
+def test_moving_between_two_branches_with_no_kb_brings_the_seconds_ancestors(parent, event):
+    parent.switch("main").switch("feat/other").opening("one")
+    parent.switch("feat/pay").switch("feat/api")
+    heard = parent.prompt() if event == "prompt" else parent.tool("Bash", command="ls")
+    assert_inherited_once(heard.context)
+    assert parent.prompt().context == ""

@@ -136,4 +136,41 @@ def test_neither_use_nor_undo_leads_to_the_namesake(ready_to_pull):
     bo.switch("main").recall("use", "login")
     bo.recall("sync")
     assert "the form" not in bo.opening()
+    assert bo.json("save", "[idea] Saved on the trunk")["feature"] == "fix-login"
     assert "README of fix-login" in bo.recall("undo")
+
+
+def test_a_running_agent_is_told_that_the_slug_is_now_a_teammates(ready_to_pull):
+    _, bo = ready_to_pull
+    bo.opening("one")
+    bo.recall("sync")
+    assert "It was called login. That slug is now a teammate's" in bo.prompt().context
+    with bo.server() as server:
+        assert "has become fix-login" in server.call("save_memory", content="[idea] Stray", slug="login")
+        assert "has become fix-login" in server.call("update_readme", section="overview", content="X", slug="login")
+        assert "has become" not in server.call("save_memory", content="[idea] In its place")
+
+
+def test_one_chosen_name_is_two_kbs_for_two_tickets_and_any_other_merge_is_told(tmp_path):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    for person, ticketed, plain in [(ana, "feat/SHOP-7-export", "feat/a"), (bo, "fix/SHOP-9-export", "feat/b")]:
+        person.switch("main").switch(ticketed).recall("init", "Export")
+        person.switch("main").switch(plain).recall("init", "Billing")
+    ana.recall("sync")
+    told = bo.recall("sync")
+    assert "Your KB export is now shop-9-export" in told
+    assert "Your KB billing and the team's are now one" in told
+    assert "now one" not in bo.recall("sync")
+
+
+@pytest.mark.parametrize("first_to_send", ["branch", "trunk"])
+def test_a_feature_on_the_trunk_stays_apart_from_a_branchs(tmp_path, first_to_send):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    start(ana, "feat/search", "the branch")
+    bo.switch("main").recall("init", "Search")
+    bo.recall("use", "search")
+    bo.save("[handoff] Handoff of the trunk")
+    sync_all(*((ana, bo) if first_to_send == "branch" else (bo, ana)))
+    for person, own, other in [(ana, "the branch", "the trunk"), (bo, "the trunk", "the branch")]:
+        assert f"Handoff of {own}" in person.opening()
+        assert other not in person.opening()
