@@ -64,6 +64,15 @@ class Checker:
             return self._verdict_without_git(anchor, Fingerprint.read(saved))
         return cached.verdict
 
+    def remembered(self, question: str, anchor: Anchor, find_answer: Callable[[], str]) -> str:
+        """For an answer that rests only on git's history and on the anchor's own file."""
+        stamp = self._blob_of(anchor) + self.history.stamp
+        answer = self._cache.get_answer(question, stamp)
+        if answer is None:
+            answer = find_answer()
+            self._cache.put_answer(question, stamp, answer)
+        return answer
+
     def _still_holds(self, cached: CachedVerdict, anchor: Anchor) -> bool:
         if cached.blob != self._blob_of(anchor):
             return False

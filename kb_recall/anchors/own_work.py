@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall.anchors.comparing import followed_into, is_same_code
@@ -9,6 +10,7 @@ from kb_recall.anchors.fingerprints import Fingerprint, SavedFingerprint, finger
 from kb_recall.anchors.history import MAX_VERSIONS, ProjectHistory
 from kb_recall.anchors.open_work import NotesWork, OpenWork
 from kb_recall.anchors.source import Source
+from kb_recall.anchors.work_commits import WorkTrace
 from kb_recall.index.records import Knowledge, Note
 from kb_recall.quantities import as_timestamp
 from kb_recall.store import journal
@@ -70,8 +72,15 @@ class OwnWork:
         self._work = work
         self._entry = entry
         self._code = code
-        self._trace = open_work.commits.of(work.branches, code.saved_at)
-        self._start = self._mainline.fork_of(code.saved_at)  # empty if this clone lacks the note's commit
+
+    @cached_property
+    def _trace(self) -> WorkTrace:
+        return self._open_work.commits.of(self._work.branches, self._code.saved_at)
+
+    @cached_property
+    def _start(self) -> str:
+        """Where the work had left the trunk when the note was saved. Empty if this clone lacks the note's commit."""
+        return self._mainline.fork_of(self._code.saved_at)
 
     def explains_todays_code(self) -> bool:
         """For code that is not as it was saved: whether nobody but the note's own work made it so."""

@@ -61,10 +61,13 @@ def given_its_work(checked: Checked, checker: Checker, open_work: OpenWork) -> C
         work = open_work.of(entry, code.fingerprint)
         if not work or checked.verdict.state is AnchorState.UNKNOWN:
             return checked
+        question = f"{entry.key} {checked.anchor} {checked.fingerprint!r} {work} {open_work.here.is_trunk}"
         own_work = OwnWork(checker.history, open_work, work, entry, code)
         if checked.verdict.state is not AnchorState.CURRENT:
-            return checked._replace(is_own_change=own_work.explains_todays_code())
-        if baseline := code.fingerprint_at(own_work.undone_commit(), text_of(entry)):
+            answer = checker.remembered(f"own {question}", code.anchor, lambda: str(own_work.explains_todays_code()))
+            return checked._replace(is_own_change=answer == str(True))
+        undone_commit = checker.remembered(f"undone {question}", code.anchor, own_work.undone_commit)
+        if baseline := code.fingerprint_at(undone_commit, text_of(entry)):
             return checked._replace(fingerprint=baseline, verdict=checker.check(checked.anchor, baseline))
     return checked
 

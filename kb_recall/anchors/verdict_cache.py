@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb_recall.anchors.verdict import AnchorState, AnchorVerdict
 from kb_recall.store.files import write_bytes
 
-FORMAT = 4  # raise it when the same code would get another verdict
+FORMAT = 5  # raise it when the same code would get another verdict
 MAX_ENTRIES = 200_000
 _STATES = {state.value: state for state in AnchorState}
 
@@ -41,6 +41,16 @@ class VerdictCache:
 
     def put_fingerprint(self, key: str, fingerprint: dict[str, object]) -> None:
         self._keep(key, fingerprint)
+
+    def get_answer(self, question: str, stamp: str) -> str | None:
+        """None unless it was given under this stamp."""
+        match self._entries.get(question):
+            case [str(stamp_then), str(answer)] if stamp_then == stamp:
+                return answer
+        return None
+
+    def put_answer(self, question: str, stamp: str, answer: str) -> None:
+        self._keep(question, [stamp, answer])
 
     def _keep(self, key: str, value: object) -> None:
         self._entries.pop(key, None)  # the newest come last, and are dropped last
