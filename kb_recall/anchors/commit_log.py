@@ -11,15 +11,16 @@ from typing import NamedTuple
 from kb_recall.store.path_set import PathSet
 
 RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--relative")
-LOG = ("log", "--format=%x01%H %ct", "--date-order", "--root", "--no-show-signature", *RAW)
+LOG = ("log", "--format=%x01%H %ct %an", "--date-order", "--root", "--no-show-signature", *RAW)
 _RAW_ENTRY = r":\d+ \d+ \w+ (\w+) (\w+)\0([^\0]+)\0"
-_COMMIT_OR_ENTRY = re.compile(rf"\x01(\w+) (\d+)|{_RAW_ENTRY}")
+_COMMIT_OR_ENTRY = re.compile(rf"\x01(\w+) (\d+) ([^\0\n]*)|{_RAW_ENTRY}")
 _SHORTEST_ID = 7
 
 
 class _Commit(NamedTuple):
     id: str
     seconds: int  # since 1970
+    author: str
 
     def is_since(self, time: str) -> bool:
         """`time` is in UTC, as a journal writes it."""
@@ -39,9 +40,9 @@ class CommitLog:
         """`output` is git's answer to `LOG`."""
         self.commits: list[_Commit] = []  # newest first
         self._events: dict[str, list[FileEvent]] = defaultdict(list)
-        for commit, seconds, blob, status, path in _COMMIT_OR_ENTRY.findall(output):
+        for commit, seconds, author, blob, status, path in _COMMIT_OR_ENTRY.findall(output):
             if commit:
-                self.commits.append(_Commit(commit, int(seconds)))
+                self.commits.append(_Commit(commit, int(seconds), author))
                 continue
             self._events[path].append(FileEvent(len(self.commits) - 1, "" if status == "D" else blob, status == "A"))
 
@@ -67,6 +68,11 @@ class CommitLog:
         """None unless the commit, whose id may be shortened, is in the log."""
         ages = self._ages_by_short_id.get(commit[:_SHORTEST_ID], [])
         return next((age for age in ages if self.commits[age].id.startswith(commit)), None)
+
+    def author_of(self, commit: str) -> str:
+        """Empty unless the commit is in the log."""
+        age = self.age_of(commit)
+        return "" if age is None else self.commits[age].author
 
     @cached_property
     def paths(self) -> PathSet:

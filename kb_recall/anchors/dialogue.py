@@ -14,7 +14,7 @@ from kb_recall.process_tree import ProcessTree
 
 Answer = TypeVar("Answer")
 _PARENT = re.compile(r"^parent (\w+)$", re.MULTILINE)
-_AUTHOR = re.compile(r"^author ([^<\n]*)<.*> (\d+)", re.MULTILINE)
+_AUTHOR_TIME = re.compile(r"^author .*> (\d+)", re.MULTILINE)
 ANSWER_SECONDS = 20
 _END = b"end of answer\n"  # diff-tree repeats a line that names no commit
 
@@ -75,7 +75,6 @@ def _read_until(stream: IO[bytes], end: bytes) -> bytes:
 class GitCommit(NamedTuple):
     id: str
     parents: list[str]
-    author: str = ""
     seconds: int = 0  # when it was written, which a rebase keeps
 
 
@@ -104,8 +103,8 @@ class GitObjects:
             return None
         header = found.data.partition(b"\n\n")[0].decode(errors="replace")
         parents = _PARENT.findall(header)
-        if author := _AUTHOR.search(header):
-            return GitCommit(found.id, parents, author[1].strip(), int(author[2]))
+        if written := _AUTHOR_TIME.search(header):
+            return GitCommit(found.id, parents, int(written[1]))
         return GitCommit(found.id, parents)
 
     def _object(self, name: str) -> _GitObject | None:

@@ -155,11 +155,10 @@ class OwnWork:
         first = next(filter(self._change_by, later), "")
         return [first] if first and self._is_by_author_on_trunk(first) else []
 
-    def _is_by_author_on_trunk(self, commit_id: str) -> bool:
-        commit = self._history.commit(commit_id)
-        if not commit or not isinstance(self._entry, Note) or journal.file_name(commit.author) != self._entry.file:
-            return False
-        return self._mainline.fork_of(commit.id) == commit.id
+    def _is_by_author_on_trunk(self, commit: str) -> bool:
+        authors_journal = journal.file_name(self._history.log.author_of(commit))
+        is_by_author = isinstance(self._entry, Note) and self._entry.file == authors_journal
+        return is_by_author and self._mainline.fork_of(commit) == commit
 
     def _last_to_arrive(self, changes: list[_OwnChange]) -> str:
         """The last whose code our own history has had, whether by a merge, a squash or a rebase."""
