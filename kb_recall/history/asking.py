@@ -18,6 +18,7 @@ from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import PassageFilter
 from kb_recall.reports.bounded_list import bounded_list
 from kb_recall.search.filters import first_day
+from kb_recall.store import reflogs
 from kb_recall.store.project import Project
 
 MOST_HITS = 1000
@@ -40,18 +41,34 @@ class HistoryRequest(NamedTuple):
     asked_in: str = ""  # the id of the conversation that asks, which is not to find itself
 
     def checked(self) -> PassageFilter:
-        if not (self.query.strip() or self.show):
+        if not (self.query.strip() or self.show or self.branch.strip() or self.since):
             raise RefusedError("Give a query: words, an identifier, a path or an error's text. Or show a hit's id.")
         if not 1 <= self.limit <= MOST_HITS:
             raise RefusedError(f"limit runs from 1 to {MOST_HITS:,}.")
         since = 0.0
         if self.since:
             since = datetime.fromisoformat(first_day(self.since)).timestamp()
-        return PassageFilter(branch=self.branch.strip(), since=since, not_from=self.asked_in)
+        return PassageFilter(since=since, not_from=self.asked_in)
 
 
-def results_for(history: HistoryIndex, request: HistoryRequest) -> HistoryResults:
-    return searching.search(history, request.query, request.checked(), request.limit)
+def results_for(index: Index, history: HistoryIndex, request: HistoryRequest) -> HistoryResults:
+    among = request.checked()._replace(branches=_branches_meant(index, request))
+    return searching.search(history, request.query, among, request.limit)
+
+
+def _branches_meant(index: Index, request: HistoryRequest) -> tuple[str, ...]:
+    """A branch with its former names, and the branches of the feature that has that name."""
+    name = request.branch.strip()
+    if not name:
+        return ()
+    branches = [name]
+    if feature := index.features.get(name):
+        branches += feature.branches
+    if checkout := index.project.checkout:
+        for log in reflogs.of_all_branches(checkout):
+            if log.name in branches:
+                branches += log.former_names
+    return tuple(branches)
 
 
 def exchange_for(history: HistoryIndex, request: HistoryRequest) -> Exchange:
@@ -68,8 +85,11 @@ def lines_for(index: Index, history: HistoryIndex, request: HistoryRequest) -> l
         shown = exchange_for(history, request)
         reverted_by = searching.as_hit(history, shown.centre).reverted_by
         return [wording.OLD_TALK, *wording.exchange_lines(index, shown, reverted_by)]
-    results = results_for(history, request)
+    results = results_for(index, history, request)
     if not results.hits:
+        branches = _branches_meant(index, request)
+        if branches and not history.passages.is_any_on(branches):
+            return [wording.NO_SUCH_BRANCH]
         return [wording.NO_HITS]
     return [wording.OLD_TALK, *wording.hit_lines(index, results)]
 

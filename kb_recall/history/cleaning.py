@@ -11,18 +11,9 @@ from kb_recall.store.project import Project
 from kb_recall.store.secrets.masking import CueSet, masked
 from kb_recall.store.secrets.scanning import cues_in
 
-SEARCHED_COMMAND_CHARS = 5000
 _DELIVERY = re.compile(r'<recall(?:(?: kb="[^"\n]*")?>\n| kb=").*?(?:</recall>|\Z)', re.DOTALL)
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LAST_WORD = re.compile(r"\S{0,200}")
-_OUR_COMMAND = re.compile(
-    r"""(?x)
-    (?: ^ | [;&|(`] | \b(?:do|then|else)\b | sh\ -l?c ) [ \t]*+
-    (?: (?:\w+=\S*+ | env|time|exec|command|uvx?|run|pipx|timeout|xargs | -\S++ | \d++s?) [ \t]++ )*+
-    ["']? (?:[^\s;&|]*[/\\])? (?:recall(?:\.exe)? | python[\d.]*\ -m\ kb_recall) ["']? [ \t]++ [a-z-]
-    """,
-    re.MULTILINE,
-)
 
 
 class Cleaner:
@@ -35,10 +26,6 @@ class Cleaner:
         text = _DELIVERY.sub("", text)
         text = inert(_COLOUR.sub("", text))
         return self._purged.removed_from(masked(text, self._find_cues)).strip()
-
-
-def runs_recall(command: str) -> bool:
-    return "recall" in command and bool(_OUR_COMMAND.search(command, 0, SEARCHED_COMMAND_CHARS))
 
 
 def start_of_text(text: str, chars: int) -> str:

@@ -15,6 +15,8 @@ from kb_recall.index.history.records import COMMIT, HistoryPassage, RevertClaim,
 BATCH_COMMITS = 3000
 _REVERTED_HASH = re.compile(r"(?:^|\bThis )[Rr]everts? (?:commit )?([0-9a-f]{7,64})\b", re.MULTILINE)
 _REVERTED_SUBJECT = re.compile(r'Revert "(.+)"(?: \(#\d+\))?')
+# Such as `Signed-off-by: Ana`. A key with no hyphen, such as `Note:`, may start a sentence.
+_TRAILER = re.compile(r"\n[A-Z][A-Za-z]*+(?:-[A-Za-z]++)++: [^\n]*+(?=\n*+(?:\Z|[A-Z][A-Za-z]*+-[A-Za-z-]++: ))")
 _PULL_REQUEST = re.compile(r" \(#\d+\)$")
 
 
@@ -81,7 +83,7 @@ class CommitIndexer:
                 has_failed=False,
                 text=part,
             )
-            for part in split(message.text)
+            for part in split(_TRAILER.sub("", message.text))
         ]
 
     def finish(self) -> None:

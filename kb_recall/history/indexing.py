@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from kb_recall.history import deeds, discovery
+from kb_recall.history import commands, deeds, discovery
+from kb_recall.history.answers import AnsweredSecrets
 from kb_recall.history.belonging import Belonging, Whose
 from kb_recall.history.branch_times import BranchTimes
-from kb_recall.history.cleaning import Cleaner, runs_recall
+from kb_recall.history.cleaning import Cleaner
 from kb_recall.history.discovery import TranscriptFile
 from kb_recall.history.passages import passages_of
 from kb_recall.hosts.readers.turns import Bookmark, Scene, Turn, TurnKind
@@ -115,14 +116,17 @@ class TranscriptIndexer:
     def _read_on(self, file: TranscriptFile, known: KnownTranscript) -> None:
         reader = file.reader(_bookmark_in(known))
         is_ours = known.is_ours
+        secrets = AnsweredSecrets()
         for batch in _in_batches(reader.turns()):
             ours = []
             for turn in batch:
                 is_ours = self._belonging.remains_ours(turn, was_ours=is_ours)
-                if is_ours and turn.scene.conversation and not _is_about_recall(turn):
-                    ours.append(turn)
+                if is_ours and turn.scene.conversation:
+                    ours.append(_without_recall(secrets.masked(turn)))
             self._store(file, known.row, self._without_copies(known.row, ours))
         bookmark = reader.bookmark
+        if secrets.matters_later:  # they may not be stored, so the next reading has to come across them again
+            bookmark, is_ours = _bookmark_in(known), known.is_ours
         seal = _seal(file.path, bookmark.offset)
         read = KnownTranscript(known.row, is_ours, file.stamp, file.size, json.dumps(bookmark), seal)
         self._history.transcripts.update(read)
@@ -150,8 +154,15 @@ class TranscriptIndexer:
         )
 
 
-def _is_about_recall(turn: Turn) -> bool:
-    return turn.kind is TurnKind.COMMAND and runs_recall(turn.text)
+def _without_recall(turn: Turn) -> Turn:
+    if turn.kind is not TurnKind.COMMAND or not commands.runs_recall(turn.text):
+        return turn
+    rest = commands.without_recall(turn.text[: commands.SEARCHED_CHARS])
+    if not rest:
+        return turn._replace(text="", output="")
+    if turn.has_failed:
+        return turn._replace(text=rest, output=commands.only_errors(turn.output))
+    return turn._replace(text=rest)
 
 
 def _in_groups(files: list[TranscriptFile]) -> list[list[TranscriptFile]]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from kb_recall.history import stays, trail
@@ -15,12 +16,15 @@ from kb_recall.store.project import Project
 WINDOW_BYTES = 1_500_000  # is read before a stretch's end and, after a longer turn, as much around its request
 WRITING_SECONDS = 60  # from a hook to the line of its prompt
 NEWEST_TRANSCRIPTS = 10
+SHORT_REQUEST_CHARS = 30  # such as "yes, go on", which says nothing without what came before
+MOST_EARLIER_TURNS = 30
 COMMAND_SIGNS = ("/", "$")
 
 
 class LastExchange(NamedTuple):
     request: Turn
     replies: list[Turn]  # newest first
+    earlier: list[Turn]  # what led up to the request, newest first
 
     @property
     def time(self) -> float:
@@ -34,9 +38,10 @@ def last_exchange(project: Project, conversation: LastConversation, stretch: Str
         end = min(end, stretch.end)
     window_start = max(stretch.start, end - WINDOW_BYTES)
     replies: list[Turn] = []
-    for turn in _said_backwards(conversation, window_start, end):
+    said = _said_backwards(conversation, window_start, end)
+    for turn in said:
         if _is_request(turn) and _was_made_here(project, turn, stretch):
-            return LastExchange(turn, replies)
+            return LastExchange(turn, replies, _lead_up(project, turn, said, stretch))
         if turn.kind is TurnKind.REPLY:
             replies.append(turn)
         else:
@@ -45,7 +50,28 @@ def last_exchange(project: Project, conversation: LastConversation, stretch: Str
         return None
     around_request = _said_backwards(conversation, stretch.last_request, min(stretch.last_request + WINDOW_BYTES, end))
     request = next(filter(_is_request, around_request), None)
-    return LastExchange(request, replies) if request else None
+    return LastExchange(request, replies, _lead_up(project, request, around_request, stretch)) if request else None
+
+
+def is_short(request: Turn) -> bool:
+    return len(request.text) <= SHORT_REQUEST_CHARS
+
+
+def _lead_up(project: Project, request: Turn, before: Iterator[Turn], stretch: Stretch) -> list[Turn]:
+    """Back to the reply before the last request that is not short."""
+    earlier: list[Turn] = []
+    for turn in islice(before, MOST_EARLIER_TURNS):
+        is_prompt = turn.kind is TurnKind.PROMPT
+        if not _was_made_here(project, turn, stretch):
+            break
+        if is_prompt and not _is_request(turn):
+            return []  # the replies were to a slash command
+        earlier.append(turn)
+        if not is_short(request):
+            break
+        if is_prompt:
+            request = turn
+    return earlier
 
 
 def _is_request(turn: Turn) -> bool:

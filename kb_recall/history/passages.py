@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from kb_recall.history import commands
 from kb_recall.history.cleaning import Cleaner, both_ends, start_of_text
 from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.index.history.records import HistoryPassage, key_of
@@ -58,10 +59,14 @@ def _text_of(turn: Turn, cleaner: Cleaner) -> str:
         return "" if turn.has_failed else cleaner.cleaned_path(turn.path)
     if turn.kind is not TurnKind.COMMAND:
         return cleaner.cleaned(both_ends(turn.text, MESSAGE_CHARS))
-    command = cleaner.cleaned(start_of_text(turn.text, COMMAND_CHARS))
+    command = commands.without_written_files(turn.text[: commands.SEARCHED_CHARS])
+    command = cleaner.cleaned(start_of_text(command, COMMAND_CHARS))
     if not turn.has_failed:
         return command
-    return f"{command}\n{_error_in(cleaner.cleaned(both_ends(turn.output, OUTPUT_CHARS)))}".strip()
+    output = cleaner.cleaned(both_ends(turn.output, OUTPUT_CHARS))
+    if commands.prints_a_file(turn.text):
+        output = commands.only_errors(output)
+    return f"{command}\n{_error_in(output)}".strip()
 
 
 def _error_in(output: str) -> str:

@@ -2,12 +2,15 @@
 
 import re
 
+from kb_recall.history.answers import AnsweredSecrets
 from kb_recall.history.cleaning import Cleaner, both_ends
-from kb_recall.history.last_exchange import LastExchange
+from kb_recall.history.last_exchange import LastExchange, is_short
+from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size, wrapped
 from kb_recall.store.project import Project
 
 REQUEST_SHARE = 0.3  # of the room, unless the reply leaves more
+LEAD_UP_SHARE = 0.25  # for each of the request and the reply before a short request
 SUBSTANTIAL_CHARS = 80  # a shorter reply, such as "Done.", comes with the one before it
 MASKED_CHARS = 12_000  # of a long text. Its ends are shown, and a secret that they cut through is whole in this.
 _CODE_BLOCK = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
@@ -16,12 +19,37 @@ _MARKUP = re.compile(r"\*\*|^#+ |^[ \t|:-]{3,}$", re.MULTILINE)
 
 def in_full(project: Project, heading: str, exchange: LastExchange, room: int) -> str:
     cleaner = Cleaner(project)
+    exchange = _without_answered_secrets(exchange)
+    for speaker, turn in _what_it_answered(exchange):
+        said = cleaner.cleaned(both_ends(turn.text, MASKED_CHARS))
+        heading += f"\n{speaker}: {_substance(said, int((room - size(heading)) * LEAD_UP_SHARE))}"
     request = cleaner.cleaned(both_ends(exchange.request.text, MASKED_CHARS))
     reply = cleaner.cleaned(both_ends(_last_words(exchange), MASKED_CHARS)) or "(none; it was cut off)"
     room -= size(wrapped(f"{heading}\nUser: \nAgent: "))
     request = _substance(request, max(int(room * REQUEST_SHARE), room - size(reply)))
     reply = _substance(reply, room - size(request))
     return wrapped(f"{heading}\nUser: {request}\nAgent: {reply}")
+
+
+def _without_answered_secrets(exchange: LastExchange) -> LastExchange:
+    secrets = AnsweredSecrets()
+    earlier = [secrets.masked(turn) for turn in reversed(exchange.earlier)]
+    request = secrets.masked(exchange.request)
+    replies = [secrets.masked(turn) for turn in reversed(exchange.replies)]
+    return LastExchange(request, replies[::-1], earlier[::-1])
+
+
+def _what_it_answered(exchange: LastExchange) -> list[tuple[str, Turn]]:
+    """For a short request, the last one that said more and the agent's words just before it, with their speakers."""
+    if not is_short(exchange.request):
+        return []
+    requests = [turn for turn in exchange.earlier if turn.kind is TurnKind.PROMPT]
+    shown = []
+    if requests:
+        shown.append(("User, earlier", max(requests, key=lambda turn: len(turn.text))))
+    if exchange.earlier and exchange.earlier[0].kind is TurnKind.REPLY:
+        shown.append(("Agent", exchange.earlier[0]))
+    return shown
 
 
 def _last_words(exchange: LastExchange) -> str:

@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from kb_recall.history.commit_indexing import subject_of
+from kb_recall.hosts.readers.turns import TurnKind
 from kb_recall.index import terms
 from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import HistoryPassage, PassageFilter, RankedPassage
@@ -17,6 +18,11 @@ CANDIDATES = 300
 # A conversation that comes back to a subject is more likely about it, but its length alone must not win. So each
 # further passage counts a third as much as the one before, and together they add at most half.
 FURTHER_PASSAGE = 1 / 3
+# BM25 favours a short text, but a path or a heading says little. So none gains by being shorter than the average.
+AVERAGE_CHARS = 250
+LENGTH_SHARE = 0.4  # how much of BM25's divisor depends on the length, for a word that comes once
+DEED_WEIGHT = 0.7  # a command or a path names a subject, where talk explains it
+DEEDS = (TurnKind.COMMAND.value, TurnKind.READ.value, TurnKind.EDIT.value)
 RARE_PASSAGES = 20
 
 
@@ -28,10 +34,13 @@ class HistoryHit(NamedTuple):
 class HistoryResults(NamedTuple):
     hits: list[HistoryHit]
     weights: dict[str, float]  # how telling each of the query's terms is
+    unknown_words: tuple[str, ...] = ()  # those of the query that no passage has
 
 
 def search(history: HistoryIndex, query: str, among: PassageFilter, limit: int) -> HistoryResults:
-    """Best first, and each conversation once."""
+    """Best first, and each conversation once. Without a query, the newest come first."""
+    if not query.strip():
+        return HistoryResults([as_hit(history, each) for each in history.passages.latest(among, limit)], {})
     with history.connection.db:  # one view of the index, though another process may be forgetting
         counts = history.passages.counts(_terms_of(query))
         by_rarity = sorted(counts, key=lambda term: counts[term])[:MOST_TERMS]
@@ -44,7 +53,13 @@ def search(history: HistoryIndex, query: str, among: PassageFilter, limit: int) 
         if common and len(hits) < limit:
             hits = _hits(history, history.passages.best_with_any(by_rarity, [], among, most), limit)
         total = history.passages.rough_count()
-    return HistoryResults(hits, {term: math.log(1 + total / counts[term]) for term in by_rarity})
+    weights = {term: math.log(1 + total / counts[term]) for term in by_rarity}
+    return HistoryResults(hits, weights, _unknown_words(query, counts))
+
+
+def _unknown_words(query: str, counts: dict[str, int]) -> tuple[str, ...]:
+    words = {word: terms.of_query(word) for word in query[:MOST_QUERY_CHARS].split()}
+    return tuple(word for word, its_terms in words.items() if its_terms and counts.keys().isdisjoint(its_terms))
 
 
 def _terms_of(query: str) -> list[str]:
@@ -65,20 +80,36 @@ def _affordable(by_rarity: list[str], counts: dict[str, int]) -> list[str]:
 
 def _hits(history: HistoryIndex, found: list[RankedPassage], limit: int) -> list[HistoryHit]:
     by_source: dict[str, list[RankedPassage]] = {}
-    for each in sorted(found, key=lambda each: (-each.score, -each.row)):
+    for each in sorted(map(_by_what_it_says, found), key=lambda each: (-each.score, -each.row)):
         by_source.setdefault(each.source, []).append(each)
     hits: list[HistoryHit] = []
     commits = set()
     for ranked in sorted(by_source.values(), key=_score_of_source, reverse=True):
         if len(hits) == limit:
             break
-        passage = history.passages.at(ranked[0].row)
+        passage = history.passages.at(_best_to_show(ranked).row)
         if passage.is_commit:
             if (passage.time, passage.text) in commits:  # a rebase or a cherry-pick leaves such twins
                 continue
             commits.add((passage.time, passage.text))
         hits.append(as_hit(history, passage))
     return hits
+
+
+def _by_what_it_says(found: RankedPassage) -> RankedPassage:
+    shortfall = max(1 - found.length / AVERAGE_CHARS, 0)
+    score = found.score * (1 - LENGTH_SHARE * shortfall)
+    if found.kind in DEEDS:
+        score *= DEED_WEIGHT
+    return found._replace(score=score)
+
+
+def _best_to_show(ranked: list[RankedPassage]) -> RankedPassage:
+    """What was said, unless a command or a path matches twice as well."""
+    for each in ranked:
+        if each.kind not in DEEDS and 2 * each.score >= ranked[0].score:
+            return each
+    return ranked[0]
 
 
 def as_hit(history: HistoryIndex, passage: HistoryPassage) -> HistoryHit:

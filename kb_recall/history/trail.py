@@ -1,6 +1,6 @@
 """Where the person last spoke on each piece of work. Hooks write this at each prompt, and it holds none of the words.
 
-A *place* is a feature, a branch that has none, or the trunk. Its file names its latest conversation. A conversation's
+A *place* is a feature, a branch that has none, or the trunk. Its file names its latest conversations. A conversation's
 *trail* has a line for each prompt, and so tells which stretch of the transcript belongs to which place.
 """
 
@@ -15,12 +15,15 @@ from kb_recall.store import files, history_files, marks
 from kb_recall.store.home import Home, read_small
 from kb_recall.store.project import Project
 
+KEPT_OF_EACH_KIND = 3  # conversations for a place: those that a person held, and scripted calls
+
 
 class LastConversation(NamedTuple):
     id: str
     host: str
     transcript: str
     process: AgentProcess = AgentProcess()
+    is_scripted: bool = False  # it is one request, with nobody at the keyboard
 
 
 class Footprint(NamedTuple):
@@ -50,23 +53,27 @@ def place_of_branch(project: Project, branch: str) -> str:
 def leave(project: Project, conversation: LastConversation, footprint: Footprint) -> None:
     marks.append(_trail_path(project.home, conversation.id), json.dumps(footprint) + "\n")
     if footprint.is_request:
-        name_last(project, footprint.place, conversation)
+        others = [each for each in latest_at(project, footprint.place) if each.id != conversation.id]
+        alike = [each for each in others if each.is_scripted == conversation.is_scripted]
+        too_old = alike[KEPT_OF_EACH_KIND - 1 :]
+        name_latest(project, footprint.place, [conversation, *(each for each in others if each not in too_old)])
 
 
-def name_last(project: Project, place: str, conversation: LastConversation | None) -> None:
+def name_latest(project: Project, place: str, conversations: list[LastConversation]) -> None:
     path = place_path(project, place)
-    record = json.dumps(conversation)
+    record = json.dumps(conversations)
     if read_small(path) != record:
         history_files.make_folder(project)
         files.write_bytes(path, record.encode(), durable=False)
 
 
-def last_at(project: Project, place: str) -> LastConversation | None:
-    try:
-        conversation, host, transcript, process = json.loads(read_small(place_path(project, place)))
-        return LastConversation(conversation, host, transcript, AgentProcess(*process))
-    except (ValueError, TypeError):
-        return None
+def latest_at(project: Project, place: str) -> list[LastConversation]:
+    """Newest first."""
+    found = []
+    with suppress(ValueError, TypeError):
+        for conversation, host, transcript, process, is_scripted in json.loads(read_small(place_path(project, place))):
+            found.append(LastConversation(conversation, host, transcript, AgentProcess(*process), is_scripted))
+    return found
 
 
 def footprints(home: Home, conversation: str) -> list[Footprint]:

@@ -11,7 +11,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
 from kb_recall.hook import offers
-from kb_recall.hook.last_conversation import LastConversationHere
+from kb_recall.hook.last_conversation import LastConversationHere, may_change_branch
 from kb_recall.hosts.event import Action, Event, EventKind, Origin
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
@@ -269,6 +269,8 @@ class Responder:
         if self._is_opening_due_at_tool():
             self._open()
             self.last_conversation.record_move(self.slug)
+        elif self.event.kind is EventKind.AFTER_TOOL and may_change_branch(self.event.call.command):
+            self.last_conversation.record_move(self.slug)  # between two branches that have no KB, no opening is due
         if self.event.call.action is Action.COMMAND:
             self._cover_diff()
         self._deliver(self.covering, self._reminders_at_tool())

@@ -237,3 +237,15 @@ def test_a_fresh_clone_at_the_same_path_keeps_its_conversations(ana, was_set_up)
     ana.recall("setup", "--host", "claude")
     expected = [on_our_file.id, only_talk.id] if was_set_up else [on_our_file.id]
     assert sorted(found(ana, "heron")) == sorted(expected)
+
+
+def test_a_password_that_answers_a_question_is_masked_there_and_later(ana):
+    talk = ClaudeTalk(told(ana)).user("Log in").reply("What is the staging password?")
+    assert found(ana, "staging")
+    talk.user("Wq83mZp0Lx7!")
+    assert found(ana, "staging")
+    talk.call("Bash", command="./login Wq83mZp0Lx7!").reply("Please paste the API key.").user("Try Zx81kkPq2 for now")
+    talk.reply("I need a token too.").user("skip").reply("Which branch?").user("release2024")
+    said = [each["text"] for each in ana.json("history", "--show", talk.id)]
+    assert {"[secret]", "./login [secret]", "Try [secret] for now", "skip", "release2024"} <= set(said)
+    assert b"wq83mzp0lx7" not in cached_bytes(ana)

@@ -8,7 +8,7 @@ import pytest
 from support.transcripts import ClaudeTalk, cached_bytes, found, told
 
 from kb_recall.history import asking
-from kb_recall.history.cleaning import runs_recall
+from kb_recall.history.commands import runs_recall
 from kb_recall.history.passages import PASSAGE_CHARS, split
 from kb_recall.hosts.readers import READERS, reader
 from kb_recall.index.database import Index
@@ -243,3 +243,43 @@ def test_ids_that_two_conversations_share_by_chance_hide_nothing(ana):
 def test_what_the_host_adds_to_a_prompt_is_left_out(ana):
     ClaudeTalk(ana).user("<system-reminder>\nhidden\n</system-reminder>\nMigration")
     assert [hit["text"] for hit in ana.json("history", "migration")] == ["Migration"]
+
+
+def test_a_command_is_kept_without_recalls_part_and_without_files(ana):
+    talk = ClaudeTalk(ana)
+    talk.call("Bash", "hidden1\nsh: ocelot: not found", True, command="recall search 'a; hidden2' | head; lynx -x")
+    talk.call("Bash", command="recall save - <<EOF\nhidden3\nEOF\nmake puma")
+    talk.call("Bash", command="cat > tiger.env <<'EOF'\nhidden4\nEOF\nmake jaguar")
+    talk.call("Bash", "hidden5\nls: cannot access cougar", True, command="cat notes.txt; ls /nope")
+    talk.call("Bash", command="git commit -m \"$(cat <<'EOF'\nFeed the serval\nEOF\n)\"")
+    talk.call("Bash", "expected caracal", True, command="make test | tail -5")
+    for word in ("ocelot", "lynx", "puma", "tiger", "jaguar", "cougar", "serval", "caracal"):
+        assert found(ana, word) == [talk.id], word
+    assert b"hidden" not in (ana.store / ".cache/history/shop/history.db").read_bytes()
+
+
+def test_an_approved_plan_is_the_agents(ana):
+    plan = "# Split refunds\n\nUse a ledger."
+    after = "If you need specific details from before exiting plan mode, read the transcript."
+    talk = ClaudeTalk(ana).user(f"Implement the following plan:\n\n{plan}\n\n{after}", planContent=plan)
+    said = [(each["who"], each["text"]) for each in ana.json("history", "--show", talk.id)]
+    assert said == [("user said", "(Approved the agent's plan) Split refunds"), ("claude planned", plan)]
+
+
+def test_a_hit_is_the_passage_that_explains_and_unknown_words_are_named(ana):
+    talk = ClaudeTalk(ana).call("Read", file_path=f"{ana.project}/ledger.py")
+    talk.reply("The ledger is closed each night, since the bank sends its statement only once a day.")
+    ana.commit("Feed the walrus\n\nCo-Authored-By: Bo <bo@example.com>\nChange-Id: 123")
+    assert "each night" in ana.json("history", "ledger")[0]["text"]
+    assert ana.json("history", "walrus")[0]["text"] == "Feed the walrus"
+    assert "only the others: helm\n" in ana.recall("history", "the helm ledger")
+
+
+def test_a_branch_is_also_named_by_its_feature_or_its_new_name_and_needs_no_query(ana):
+    ana.switch("feat/pay").save("[idea] Something")
+    talk = ClaudeTalk(ana, branch="feat/pay").user("The webhook").user("Now the retries")
+    assert found(ana, "webhook", "--branch", "pay") == [talk.id]
+    ana.git("branch", "-m", "feat/billing")
+    listed = ana.json("history", "--branch", "feat/billing", "--since", "1d")
+    assert listed[0]["text"] == "Now the retries"
+    assert "of that name" in ana.recall("history", "webhook", "--branch", "nope")

@@ -152,3 +152,29 @@ def test_a_deleted_transcript_is_forgotten_and_none_is_read_before_the_person_is
     talk.path.unlink()
     assert recap(ana) == ""
     assert ana.faults() == ""
+
+
+def test_a_short_answer_comes_with_what_it_answered_but_a_password_is_masked(ana):
+    talk = ask(ana, reply="Shall I change the export too?")
+    ask(ana, talk, "yes", "Done.")
+    assert f"{REQUEST}\nAgent: Shall I change the export too?\nUser: yes\nAgent: Done." in recap(ana)
+    ask(ana, talk, "Deploy", "What is the staging password?")
+    ask(ana, talk, "Wq83mZp0Lx7!", "Logged in with Wq83mZp0Lx7!")
+    assert "User: [secret]\nAgent: Logged in with [secret]" in recap(ana)
+
+
+def test_scripted_calls_and_conversations_with_no_transcript_do_not_displace_it(ana):
+    ask(ana)
+    for _ in range(4):
+        ask(ana, request="Write a commit message", reply="Fix it", env={"CLAUDE_CODE_SESSION_ATTENDED": "0"})
+    ask(ana, request="Not saved").path.unlink()
+    assert REQUEST in recap(ana)
+
+
+def test_a_request_on_a_feature_follows_the_agent_to_a_branch_that_it_makes(ana):
+    talk = ask(ana, reply="")
+    ana.switch("feat/tax")
+    call = {"tool_name": "Bash", "tool_input": {"command": "git switch -c feat/tax"}}
+    ana.hook("PostToolUse", talk.id, transcript_path=str(talk.path), **call)
+    talk.reply(REPLY)
+    assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)

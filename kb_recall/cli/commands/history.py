@@ -12,6 +12,7 @@ from kb_recall.cli.note_filters import Since
 from kb_recall.cli.terminal import Json
 from kb_recall.history import asking, searching, wording
 from kb_recall.history.asking import HistoryRequest
+from kb_recall.index.database import Index
 from kb_recall.index.history.database import HistoryIndex
 
 
@@ -30,15 +31,15 @@ def run(
     request.checked()
     with history_access.caught_up(index.project) as history:
         if as_json:
-            terminal.print_json(_as_json(history, request))
+            terminal.print_json(_as_json(index, history, request))
             return
         for line in asking.lines_for(index, history, request):
             terminal.say(line)
 
 
-def _as_json(history: HistoryIndex, request: HistoryRequest) -> list[dict[str, str]]:
+def _as_json(index: Index, history: HistoryIndex, request: HistoryRequest) -> list[dict[str, str]]:
     if not request.show:
-        results = asking.results_for(history, request)
+        results = asking.results_for(index, history, request)
         return [wording.hit_json(hit, wording.snippet(hit.passage, results)) for hit in results.hits]
     passages = filter(None, asking.exchange_for(history, request).passages)
     return [

@@ -16,6 +16,9 @@ HEAD_BYTES = 1000  # a record's own type, and the call that it answers, are name
 QUEUE = "queue"
 SUBAGENT_TOOLS = ("Task", "Agent")
 REFUSED = "The user doesn't want to proceed with this tool use."
+BEFORE_PLAN = "Implement the following plan:"
+AFTER_PLAN = "If you need specific details from before exiting plan mode"
+PLAN_FEEDBACK = "User feedback on this plan:"
 _WORDS_OF_REFUSAL = re.compile(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL)
 _ANSWERS = re.compile(r'"(.*)"', re.DOTALL)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
@@ -147,13 +150,23 @@ class ClaudeReader(TranscriptReader):
             else:
                 words.append(text(block, "text"))
         said = _ADDED_BY_HOST.sub("", "\n".join(each for each in words if not _NOT_SAID.match(each)))
-        return turns + self._from_prompt(text(record, "uuid"), said, is_typed="planContent" not in record)
+        if said.startswith(BEFORE_PLAN) and ("planContent" in record or AFTER_PLAN in said):
+            return turns + self._from_approved_plan(text(record, "uuid"), said)
+        return turns + self._from_prompt(text(record, "uuid"), said)
 
-    def _from_prompt(self, key: str, said: str, *, is_typed: bool) -> list[Turn]:
+    def _from_approved_plan(self, key: str, said: str) -> list[Turn]:
+        """The host sends the model's plan back in the user's name. Only the approval and any feedback are theirs."""
+        rest, _, feedback = said.removeprefix(BEFORE_PLAN).partition(PLAN_FEEDBACK)
+        plan = rest.partition(AFTER_PLAN)[0].strip()
+        title = plan.partition("\n")[0].lstrip("# ")
+        approval = self.prompt(key, f"(Approved the agent's plan) {title}\n{feedback.strip()}", is_typed=False)
+        return approval + self.said(TurnKind.PLAN, key, plan)
+
+    def _from_prompt(self, key: str, said: str) -> list[Turn]:
         if typed := _SHELL_INPUT.match(said):
             return self.said(TurnKind.COMMAND, key, typed[1])
         if not said.lstrip().startswith("<command-"):
-            return self.prompt(key, said, is_typed=is_typed)
+            return self.prompt(key, said)
         name = _SLASH_COMMAND.search(said)
         arguments = said.partition("<command-args>")[2].partition("</command-args>")[0]
         turns = self.prompt(key, f"{name[1] if name else ''} {arguments}", is_typed=False)

@@ -81,6 +81,28 @@ class PassageQueries(Queries):
         """The last prompt or reply, if there is one."""
         return self._where("source = ? AND kind IN ('prompt', 'reply') ORDER BY time DESC, row DESC LIMIT 1", source)
 
+    def latest(self, among: PassageFilter, most: int) -> list[HistoryPassage]:
+        """The start of each conversation's last request and of each commit's message, newest first."""
+        rows = self._sql.query(
+            f"""SELECT min(row) FROM passages WHERE (kind = 'commit' OR (kind = 'prompt' AND speaker = 'user'))
+                AND time >= ? AND source != ? AND (? OR branch IN {MANY})
+            GROUP BY source, time ORDER BY time DESC""",
+            among.since,
+            among.not_from,
+            not among.branches,
+            many(among.branches),
+        )
+        by_source: dict[str, HistoryPassage] = {}
+        for (row,) in rows:
+            passage = self.at(row)
+            by_source.setdefault(passage.source, passage)
+            if len(by_source) == most:
+                break
+        return list(by_source.values())
+
+    def is_any_on(self, branches: Iterable[str]) -> bool:
+        return bool(self._sql.value(f"SELECT 1 FROM passages WHERE branch IN {MANY} LIMIT 1", many(branches)))
+
     def before(self, passage: HistoryPassage, most: int) -> list[HistoryPassage]:
         """In its own transcript, the nearest first."""
         return self._beside(passage, "row < (SELECT row FROM passages WHERE key = ?) ORDER BY row DESC", most)
@@ -110,7 +132,7 @@ class PassageQueries(Queries):
     def _best(self, expression: str, among: PassageFilter, most: int) -> list[RankedPassage]:
         conditions, values = _conditions(among)
         rows = self._sql.query(
-            f"""SELECT row, source, score FROM (
+            f"""SELECT row, source, kind, length(text), score FROM (
                 SELECT rowid AS found, -bm25(texts) AS score FROM texts WHERE texts MATCH ? {conditions}
                 ORDER BY score DESC, rowid DESC LIMIT ?
             ) JOIN passages ON row = found""",
@@ -136,9 +158,9 @@ def _conditions(among: PassageFilter) -> tuple[str, list[object]]:
     """The plus keeps SQLite from running the full-text query once for each row."""
     conditions = ""
     values: list[object] = []
-    if among.branch:
-        conditions += " AND +rowid IN (SELECT row FROM passages WHERE branch = ?)"
-        values.append(among.branch)
+    if among.branches:
+        conditions += f" AND +rowid IN (SELECT row FROM passages WHERE branch IN {MANY})"
+        values.append(many(among.branches))
     if among.since:
         conditions += " AND (SELECT time FROM passages WHERE row = texts.rowid) >= ?"
         values.append(among.since)

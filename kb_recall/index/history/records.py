@@ -31,6 +31,8 @@ class HistoryPassage(NamedTuple):
 class RankedPassage(NamedTuple):
     row: int
     source: str
+    kind: str
+    length: int  # in characters
     score: float
 
 
@@ -56,7 +58,7 @@ class RevertClaim(NamedTuple):
 
 
 class PassageFilter(NamedTuple):
-    branch: str = ""
+    branches: tuple[str, ...] = ()
     since: float = 0
     source: str = ""
     not_from: str = ""  # a conversation's id
