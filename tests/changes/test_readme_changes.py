@@ -15,11 +15,11 @@ def section(readme, heading):
 
 def test_the_tool_list_is_whole_small_and_truthful(server):
     tools = server.tools()
-    assert len(tools) == 11
+    assert len(tools) == 12
     assert len(json.dumps(tools, separators=(",", ":"))) <= 10_000
     assert all(tool["description"] and "outputSchema" not in tool for tool in tools)
     read_only = {tool["name"] for tool in tools if tool["annotations"]["readOnlyHint"]}
-    assert read_only == {"list_features", "search_features", "load_feature_context"}
+    assert read_only == {"list_features", "search_features", "search_history", "load_feature_context"}
 
 
 def test_the_server_starts_beside_a_latin1_env_file_and_exits_with_its_client(ana):

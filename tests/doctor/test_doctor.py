@@ -22,7 +22,7 @@ def told(person, status, *, code=1, **options):
 def test_doctor_runs_every_agents_hook_and_uses_nothing_up(ana):
     ana.recall("setup", "--host", "claude,gemini,copilot,cursor")
     passed = told(ana, "ok", code=0)
-    assert passed.count("The hook delivers the KB") == passed.count("The server offers 11 tools") == 4
+    assert passed.count("The hook delivers the KB") == passed.count("The server offers 12 tools") == 4
     assert not (ana.store / "usage.jsonl").exists()
     assert "has no KB" in ana.opening()
 
