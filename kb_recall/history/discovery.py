@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kb_recall.history import places
 from kb_recall.history.stays import changed_at
-from kb_recall.hosts.readers import READERS
+from kb_recall.hosts.readers import HOSTS_WITH_READERS, reader_of
 from kb_recall.hosts.readers.reader import TranscriptReader
 from kb_recall.hosts.readers.turns import Bookmark, Scene
 from kb_recall.store.home import Home
@@ -27,7 +27,7 @@ class TranscriptFile(NamedTuple):
     changed: float  # when it was last written, or copied to this machine
 
     def reader(self, bookmark: Bookmark | None = None) -> TranscriptReader:
-        return READERS[self.host](self.path, bookmark)
+        return reader_of(self.host)(self.path, bookmark)
 
 
 class TranscriptStart(NamedTuple):
@@ -37,9 +37,9 @@ class TranscriptStart(NamedTuple):
 
 def all_transcripts(home: Home, environment: Mapping[str, str]) -> Iterator[TranscriptFile]:
     """Of every project: a host's name for a folder does not tell `/a/b-c` from `/a/b/c`."""
-    for host, reader in READERS.items():
+    for host in HOSTS_WITH_READERS:
         for folder in places.folders_of(host, home, environment):
-            for path in reader.transcripts_in(folder):
+            for path in reader_of(host).transcripts_in(folder):
                 try:
                     status = os.stat(path)
                 except OSError:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb_recall.history import stays, trail
 from kb_recall.history.trail import LastConversation, Stretch
 from kb_recall.hosts.payload import parse_object
-from kb_recall.hosts.readers import READERS
+from kb_recall.hosts.readers import reader_of
 from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.hosts.transcript import lines_backwards
 from kb_recall.store.project import Project
@@ -88,7 +88,7 @@ def _was_made_here(project: Project, request: Turn, stretch: Stretch) -> bool:
 
 def _said_backwards(conversation: LastConversation, start: int, end: int) -> Iterator[Turn]:
     """Prompts and replies, without a subagent's."""
-    reader_type = READERS[conversation.host]
+    reader_type = reader_of(conversation.host)
     for line in lines_backwards(conversation.transcript, start, end):
         reader = reader_type(conversation.transcript)  # a reader remembers, and what it would remember came later
         if not reader.is_worth_parsing(line):

@@ -15,6 +15,7 @@ from kb_recall.history.trail import Footprint, LastConversation, Stretch
 from kb_recall.hosts import HOSTS
 from kb_recall.hosts.event import Event
 from kb_recall.hosts.protocol import Host
+from kb_recall.hosts.readers import HOSTS_WITH_READERS
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Tier
@@ -33,7 +34,6 @@ MOST_CHARS = 1000
 FEWEST_CHARS = 450  # in less room, it is only pointed to
 OPENING_SHARE = 0.3
 LONGEST_ID = 80
-HOSTS_WITH_READERS = ("claude", "codex", "gemini", "copilot")
 HOSTS_THAT_TELL_OF_SCRIPTS = ("claude", "codex")
 _SLASH_COMMAND = r"[/$][A-Za-z][\w:-]*(?:\s|$)"  # and not a path
 

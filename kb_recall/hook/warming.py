@@ -4,9 +4,10 @@ import importlib
 import pkgutil
 
 from kb_recall import changes, delivery, hook, hosts, index, shell, store
+from kb_recall.hosts import readers
 from kb_recall.store import front_matter, markdown
 
-PACKAGES = (store, shell, index, delivery, changes, hosts, hook)
+PACKAGES = (store, shell, index, delivery, changes, hosts, readers, hook)
 OTHER_MODULES = (
     "kb_recall.search.guard_triggers",
     "kb_recall.search.named_features",

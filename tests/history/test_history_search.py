@@ -10,7 +10,7 @@ from support.transcripts import ClaudeTalk, cached_bytes, found, told
 from kb_recall.history import asking
 from kb_recall.history.commands import runs_recall
 from kb_recall.history.passages import PASSAGE_CHARS, split
-from kb_recall.hosts.readers import READERS, reader
+from kb_recall.hosts.readers import HOSTS_WITH_READERS, reader, reader_of
 from kb_recall.index.database import Index
 from kb_recall.store import background
 from kb_recall.store.home import Home
@@ -136,7 +136,7 @@ def test_no_bad_line_hides_the_rest(ana):
         assert found(ana, word) == [talk.id]
 
 
-@pytest.mark.parametrize("host", READERS)
+@pytest.mark.parametrize("host", HOSTS_WITH_READERS)
 def test_a_reader_takes_any_json(host, tmp_path):
     chance = random.Random(1)
     keys = ["type", "message", "content", "payload", "data", "item", "id", "text", "toolCalls", "args", "role", "name"]
@@ -151,7 +151,7 @@ def test_a_reader_takes_any_json(host, tmp_path):
 
     path = tmp_path / "any.jsonl"
     path.write_text("".join(json.dumps(value(3)) + "\n" for _ in range(2000)))
-    reading = READERS[host](str(path))
+    reading = reader_of(host)(str(path))
     assert all(isinstance(turn.text, str) for turn in reading.turns())
     assert reading.bookmark.offset == path.stat().st_size
 

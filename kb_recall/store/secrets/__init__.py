@@ -1,8 +1,5 @@
 """Recognising credentials. A refusal names the kind and the field, and never the value."""
 
-from __future__ import annotations
-
-import hashlib
 import re
 from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
@@ -81,6 +78,8 @@ def _without_value(finding: FoundValue) -> Secret:
 
 
 def _digest(value: str) -> str:
+    import hashlib  # it loads OpenSSL, and most texts hold no secret
+
     return hashlib.sha256(value.encode(errors="replace")).hexdigest()
 
 

@@ -1,7 +1,5 @@
 """A value that may be a credential, and the rule that says whether it is one."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Passwords that are known by their position alone: in a command, a URL, a statement or a pair with a user's name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -112,7 +110,7 @@ _IN_SENTENCES = [
     LoginPlace(_LOGGING_IN, rf"(?i:\b(?:{_LOGGING_IN}))\b.{{0,60}}? (?:with|using) (?:{_USER} and )?", Tie.NEARBY),
 ]
 PLACES = [*_IN_COMMANDS, *_IN_ADDRESSES, *_IN_CODE, *_IN_SENTENCES]
-CUE = "|".join(dict.fromkeys(re.escape(cue) for place in PLACES for cue in place.cues.split("|")))
+CUES = frozenset(cue for place in PLACES for cue in place.cues.split("|"))
 _LOCAL_HOSTS = frozenset({"localhost", "127.0.0.1", "db"})
 
 

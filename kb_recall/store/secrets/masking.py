@@ -11,11 +11,10 @@ from kb_recall.store.secrets.scanning import Cues, cues_in, findings
 
 MASK = "[secret]"
 # The scan reports only a key's first line. Its end may have been cut off.
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN[A-Z0-9 ]{0,30} PRIVATE KEY[A-Z ]{0,10}-----"
+_PRIVATE_KEY = (
+    r"(?s)-----BEGIN[A-Z0-9 ]{0,30} PRIVATE KEY[A-Z ]{0,10}-----"
     r"(?:(?:(?!-----).){0,20000}+-----END[A-Z0-9 ]{0,50}-----|(?:[^\w+/]{0,20}+[\w+/=\\]{16,}+)++)"
-    r"|Private-Lines: \d+(?:\s++[\w+/=]{16,}+)++",
-    re.DOTALL,
+    r"|Private-Lines: \d+(?:\s++[\w+/=]{16,}+)++"
 )
 _REST_OF_VALUE = r"[\w+/=-]*"
 
@@ -23,7 +22,7 @@ _REST_OF_VALUE = r"[\w+/=-]*"
 def masked(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> str:
     """`text` must hold no invisible characters, which the scan reads past."""
     if "PRIVATE KEY" in text or "Private-Lines" in text:
-        text = _PRIVATE_KEY.sub(MASK, text)
+        text = re.sub(_PRIVATE_KEY, MASK, text)
     for finding in sorted(findings(text, find_cues), key=lambda each: -len(each.value)):
         if finding.value in finding.written_line:
             text = re.sub(re.escape(finding.value) + _REST_OF_VALUE, MASK, text)

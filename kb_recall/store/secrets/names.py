@@ -1,7 +1,5 @@
 """Where text names a credential: "password", DB_PASS, apiKey, "signing key"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Where a value ends."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

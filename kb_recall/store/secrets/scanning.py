@@ -1,17 +1,13 @@
 """Going through a text, line by line. Every pattern looks a bounded way ahead, so time grows with the text's length."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from kb_recall.store.note import NoteText
 from kb_recall.store.secrets import blocks, logins, named, names, shapes
 
 _SHAPE_CUE = re.compile(shapes.CUE)
-_LOGIN_CUE = re.compile(logins.CUE)
 _NAME_CUE = re.compile(names.CUE)
 _INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff]")  # pasted text has them, even within a word
 _DETAILS = re.compile(r"\\*<!-- recall (\{.*\}) -->")
@@ -37,7 +33,7 @@ def cues_in(line: str) -> Cues | None:
     """None spares a line all the patterns."""
     lowered = line.lower()
     places = []
-    if _LOGIN_CUE.search(lowered):
+    if any(cue in lowered for cue in logins.CUES):
         places = [place for place in logins.PLACES if place.has_cue(lowered)]
     cues = Cues(bool(_SHAPE_CUE.search(lowered)), bool(_NAME_CUE.search(lowered)), places)
     return cues if any(cues) else None
@@ -91,6 +87,8 @@ def _as_typed(line: str) -> str:
     assert start is not None  # every part of it is optional
     line = line[start.end() :]
     if line.startswith(("[", "**", "__")):
+        from kb_recall.store.note import NoteText  # its patterns are slow to compile
+
         return NoteText.parse(line).title
     return line
 
