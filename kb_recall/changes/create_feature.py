@@ -104,7 +104,7 @@ def _named_branches(index: Index, draft: FeatureDraft) -> list[str]:
     work = which_kb.checkout_work(index)
     if not work.slug:
         return [work.branch]
-    if work.reason.basis is Basis.TRACKS and (draft.name or draft.slug):
+    if work.is_on_loan and index.project.branch() and (draft.name or draft.slug):
         return [index.project.branch()]
     return []
 
@@ -176,5 +176,5 @@ def _with_parent(index: Index, text: str, branches: list[str]) -> str:
     if not branches:
         return text
     work = which_kb.work_of_branch(index, branches[0])
-    parent = work.slug if work.reason.basis is Basis.TRACKS else work.parent
+    parent = work.slug if work.is_presumed or work.reason.basis is Basis.TRACKS else work.parent
     return front_matter.with_field(text, "parent", parent) if parent else text

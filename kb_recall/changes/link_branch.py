@@ -15,7 +15,7 @@ from kb_recall.index import branch_features, lookup, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis
-from kb_recall.store import front_matter
+from kb_recall.store import descent, front_matter
 from kb_recall.store.project import STANDING_KBS
 
 
@@ -56,7 +56,26 @@ def plan_taking(index: Index, branch: str, slug: str) -> Plan:
             kept = [each for each in dict.fromkeys([*feature.branches, *renamed]) if each != branch]
             plans.append(Plan([kb_files.field_edit(project, feature.slug, "branches", kept)]))
             plans.append(_plan_noting(index, feature.slug, renamed))
+    if not index.feature(slug):
+        for child in _children_that_passed_over(index, branch):
+            with suppress(RefusedError):  # a README that needs a person must not stop a save
+                plans.append(Plan(_plan_additions(index, child.slug, [], parent=slug).edits))
     return combined(plans)
+
+
+def _children_that_passed_over(index: Index, branch: str) -> list[Feature]:
+    """Those that were cut from a branch before it had a KB, and so record its parent as theirs."""
+    project = index.project
+    work = which_kb.work_of_branch(index, branch)
+    if work.slug or not (work.parent and project.checkout):
+        return []
+    children = []
+    for feature in index.features.under_way():
+        if feature.parent == work.parent and branch not in feature.branches:
+            sources = descent.trail_of(project, project.checkout, feature.branches[0]).sources
+            if any(branch in names for names in sources):
+                children.append(feature)
+    return children
 
 
 def _plan_noting(index: Index, slug: str, branches: list[str]) -> Plan:
@@ -64,12 +83,13 @@ def _plan_noting(index: Index, slug: str, branches: list[str]) -> Plan:
 
 
 def plan_renames(index: Index, branches: Iterable[str]) -> Plan:
-    """Only this clone's reflog knows that a branch was renamed, or what it was cut from. Teammates need both."""
-    renames = branch_features.unlisted_renames(index, branches)
+    """Only this clone's reflog knows a branch's other names, and what it was cut from. Teammates need both."""
+    renames = branch_features.unlisted_names(index, branches)
     work = which_kb.checkout_work(index)
     feature = index.feature(work.slug)
     parents = {work.slug: work.parent} if feature and work.parent and not feature.parent else {}
-    if feature and work.rests_on(Basis.NAMED) and _is_ours_to_list(index, feature):
+    is_first_branch = work.rests_on(Basis.NAMED) or work.rests_on(Basis.CUT_FOR)
+    if feature and is_first_branch and _is_ours_to_list(index, feature):
         renames.setdefault(work.slug, []).append(work.branch)
     plans = []
     for slug in sorted({*renames, *parents}):

@@ -22,7 +22,8 @@ def plan_use(index: Index, typed_slug: str) -> Use:
     index.refresh()
     slug = lookup.exact_slug(index, typed_slug)
     check_usable(index, slug)
-    return Use(Plan(bookkeeping=[partial(choices.choose_for_checkout, index.project, slug)]))
+    branch = which_kb.checkout_work(index).branch
+    return Use(Plan(bookkeeping=[partial(choices.choose_for_checkout, index.project, slug, branch)]))
 
 
 def plan_clear(index: Index) -> Use:

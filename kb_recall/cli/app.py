@@ -82,6 +82,7 @@ def main() -> None:
             app(prog_name="recall", windows_expand_args=False)
         finally:
             _send_unattended_writes()
+            _flush()
     except RefusedError as refusal:
         _fail(str(refusal))
     except apsw.Error as error:
@@ -94,9 +95,17 @@ def _send_unattended_writes() -> None:
     if projects := background.take_unsent():
         from kb_recall.sharing import waiting
 
-        sys.stdout.flush()
+        _flush()
         if failure := waiting.send(projects):
             typer.secho(failure, err=True, fg="yellow")
+
+
+def _flush() -> None:
+    """A reader such as `head` may have gone. Python would then complain on its way out."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _use_utf8(stream: object, errors: str) -> None:
@@ -105,6 +114,6 @@ def _use_utf8(stream: object, errors: str) -> None:
 
 
 def _fail(message: str) -> None:
-    sys.stdout.flush()
+    _flush()
     typer.secho(inert(message), err=True, fg="red")
     sys.exit(1)

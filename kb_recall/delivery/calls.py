@@ -27,6 +27,7 @@ class Caller(NamedTuple):
     def view_of(self, project: Project) -> Project:
         """Makes `project` answer as it does for this caller's hook."""
         project.session = self.session
+        project.agent = self.agent
         if self.ci_variables is not None:
             project.ci_variables = self.ci_variables
         return project

@@ -8,9 +8,12 @@ from contextlib import suppress
 import apsw
 
 from kb_recall.delivery.conversation import Conversation, conversation_hash
+from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.quantities import seconds_since
+from kb_recall.store import journal
+from kb_recall.store.author import username
 from kb_recall.store.home import Home
 from kb_recall.store.project import STANDING_KBS
 
@@ -51,6 +54,9 @@ def continued(index: Index, slug: str, session: str, named: list[Note]) -> list[
     handoffs = index.notes.handoffs(slug)
     if own := _written_in(handoffs, session):
         return own
+    if handoffs and which_kb.current_work(index).is_presumed:  # the others' may be about other work
+        own_journal = journal.file_name(username(index.project))
+        handoffs = [handoff for handoff in handoffs if handoff.file == own_journal]
     if not handoffs or slug in STANDING_KBS:  # all kinds of work meet on a trunk
         return []
     if session:

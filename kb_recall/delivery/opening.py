@@ -109,12 +109,16 @@ class Opening:
             return [self._how_to_use(), *self._gaps()]
         if not self._slug:
             return ["This branch has no KB of its own.", *self._gaps()]
-        return [f"This branch's KB is {inert(self._slug)}, in place of any before.", *self._lost_slugs(), *self._gaps()]
+        holder = self._holder().capitalize()
+        return [f"{holder}'s KB is {inert(self._slug)}, in place of any before.", *self._lost_slugs(), *self._gaps()]
 
     def _lost_slugs(self) -> list[str]:
         successors = lost_slugs.successors(self._index.project)
         lost = [slug for slug, successor in successors.items() if successor == self._slug]
         return [inert(f"It was called {slug}. That slug is now a teammate's other work.") for slug in lost]
+
+    def _holder(self) -> str:
+        return reasoning.holder(current_work(self._index))
 
     def _how_to_use(self) -> str:
         if self._index.project.home.setting("history"):
@@ -241,7 +245,7 @@ class Opening:
         feature = self._index.feature(slug)
         if slug in STANDING_KBS or not feature:
             return f"## {slug} ({STANDING_LABELS.get(slug)})"
-        label = "this branch" if feature.is_active else f"this branch, {feature.status}"
+        label = self._holder() if feature.is_active else f"this branch, {feature.status}"
         return clipped(inert(f"## {slug} ({label}) {feature.summary}".rstrip()), HEADING_CHARS)
 
     def _other_features(self) -> str:

@@ -92,6 +92,7 @@ def tell_of_displacement(registered: Project, host: Host, event: Event, outlet: 
 
 def _responder(project: Project, host: Host, event: Event) -> Responder:
     project.session = event.session
+    project.agent = event.agent
     index = open_indexes.index_of(project, hurried=True)
     if event.is_start:
         index.refresh()

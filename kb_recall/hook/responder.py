@@ -20,7 +20,7 @@ from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, inert, size, wrapped
-from kb_recall.store import marks, usage
+from kb_recall.store import choices, marks, usage
 from kb_recall.store.project import PROJECT_KB
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_REMARK_CHARS = 500
 OUR_COMMANDS = ("/recall", "$recall")
+FORK_HAS_NO_CHOICE = "A fork keeps no feature that was chosen before it; /recall:link-feature chooses one again."
 READ_AGAIN = "This failed the same way twice. Read the notes above again."
 
 
@@ -133,6 +134,8 @@ class Responder:
             self._texts = []
             self.opening = None
             self._has_offered = False
+            if self.slug == PROJECT_KB and choices.has_any_been_made(self.project):
+                self._tell_of_move(FORK_HAS_NO_CHOICE)
 
     def _open(self) -> None:
         """Give the branch's KB to a context that has not had it."""
@@ -199,7 +202,7 @@ class Responder:
 
     def _offer(self) -> str:
         """To create a KB for a branch that has none."""
-        if self.slug or self.event.agent or self.event.is_trial:
+        if self.slug not in ("", PROJECT_KB) or self.event.agent or self.event.is_trial:
             return ""
         if not (self.setting("offers") and self.index.complete):
             return ""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.store import descent, marks, reflogs, tickets
+from kb_recall.store.checkout import HEADS
 from kb_recall.store.descent import Names
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -68,29 +69,40 @@ def _apart_mark(slug: str, name: str, bearer: Names) -> str:
     return " ".join([slug, name, *bearer])
 
 
-def unlisted_renames(index: IndexReader, branches: Iterable[str]) -> dict[str, list[str]]:
-    """By slug, those of `branches` that an active feature still lists only under a former name."""
+def unlisted_names(index: IndexReader, branches: Iterable[str]) -> dict[str, list[str]]:
+    """By slug, the names that active features' `branches` have been given or pushed under, and that they lack."""
     project = index.project
-    renames: dict[str, list[str]] = {}
+    upstreams = project.checkout.upstreams() if project.checkout else {}
+    unlisted: dict[str, list[str]] = {}
     for branch in branches:
         if not (branch and project.checkout) or project.is_trunk(branch):
             continue
-        if not reflogs.of_branch(project.checkout, branch).former_names:
-            continue
-        feature = of_branch(index, branch)
-        if feature and feature.is_active and branch not in feature.branches:
-            renames.setdefault(feature.slug, []).append(branch)
-    return renames
+        log = reflogs.of_branch(project.checkout, branch)
+        names = [branch] if log.former_names else []
+        upstream = upstreams.get(branch, "").removeprefix(HEADS)
+        is_free = upstream not in ("", branch) and not project.is_trunk(upstream) and not listing(index, upstream)
+        if is_free and reflogs.was_pushed_as(project.checkout, log, upstream):
+            names.append(upstream)
+        feature = of_branch(index, branch) if names else None
+        if feature and feature.is_active and (lacking := [name for name in names if name not in feature.branches]):
+            unlisted.setdefault(feature.slug, []).extend(lacking)
+    return unlisted
 
 
 def by_sure_ticket(index: IndexReader, branch: str) -> tuple[Feature, str] | None:
-    """The one active feature whose ticket is in the branch's name, with that ticket."""
-    found = [
+    """The one active feature whose ticket is in the branch's name, with that ticket. Of a stack, it is the lowest."""
+    found = with_sure_ticket_in(index, branch)
+    slugs = {feature.slug for feature, _ in found}
+    lowest = [(feature, ticket) for feature, ticket in found if slugs.isdisjoint(ancestors_of(index, feature))]
+    return lowest[0] if len({feature.slug for feature, _ in lowest}) == 1 else None
+
+
+def with_sure_ticket_in(index: IndexReader, branch: str) -> list[tuple[Feature, str]]:
+    return [
         (feature, ticket)
         for feature, ticket in _with_ticket_in(index, branch)
         if ticket not in feature.guessed_tickets or ticket in tickets.sure_keys_in(branch)
     ]
-    return found[0] if len({feature.slug for feature, _ in found}) == 1 else None
 
 
 def made_for(index: IndexReader, branch: str) -> Feature | None:

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from kb_recall.index import branch_features
+from kb_recall.index import branch_features, first_branch
 from kb_recall.index.branch_features import ancestors_of
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store import descent, reflogs, scratch
+from kb_recall.store import branch_names, descent, reflogs, scratch
 from kb_recall.store.checkout import HEADS, Checkout
 from kb_recall.store.commit_owners import Owners, OwnerSearch
 from kb_recall.store.descent import Trail
@@ -26,11 +26,10 @@ def on_trunk(reason: Reason) -> Work:
     return Work(PROJECT_KB, "", (reason,), is_trunk=True)
 
 
-def _is_stacked_on(trail: Trail, tracked: str) -> bool:
-    """Git has `feat/cards` track `origin/feat/pay` merely for being cut from it. Such a name is that of new work."""
-    folder, _, last_part = trail.names[0].rpartition("/")
-    was_cut_from_it = bool(trail.sources) and tracked in trail.sources[0]
-    return was_cut_from_it and bool(folder) and last_part != tracked.rpartition("/")[2]
+def _announces_other_work(trail: Trail, source: str) -> bool:
+    """A name with a subject of its own does, once it has a folder, as `feat/cards` has, or commits to go with it."""
+    branch = trail.names[0]
+    return branch_names.has_own_subject(branch, source) and ("/" in branch or trail.has_own_commits)
 
 
 class BranchWork:
@@ -46,14 +45,25 @@ class BranchWork:
         feature = branch_features.of_trail(self.index, trail)
         if feature and feature.is_active:
             return self._listed(feature, trail)
-        if work := self._under_another_name(trail):
+        if work := self._by_tracking(trail) or self._by_fetched_commits(trail) or self._by_ticket(trail):
             return work
-        if found := branch_features.by_sure_ticket(self.index, branch):
-            return self._on(found[0], Reason(Basis.TICKET, branch, found[1]))
+        if begun := first_branch.feature_of(self.index, trail):
+            return self._on(begun, Reason(Basis.CUT_FOR, branch, begun.slug))
         feature = feature or branch_features.made_for(self.index, branch)
         if feature and feature.is_active:
             return self._on(feature, Reason(Basis.NAMED, branch, feature.slug))
         return self._new(trail, ended=feature)
+
+    def with_feature_in_use(self, work: Work) -> Work:
+        """The checkout's own work, which may be the first branch of a feature that was begun on a trunk."""
+        if work.slug or work.ancestors:
+            return work
+        trail = self._trail(work.branch)
+        if feature := first_branch.settle(self.index, trail):
+            return self._on(feature, Reason(Basis.CUT_FOR, work.branch, feature.slug))
+        if feature := first_branch.in_use_when_cut(self.index, trail):
+            return work._replace(guess=feature.slug)
+        return work
 
     def of_branch_or_commit(self, place: str) -> Work:
         return self.of_commit(place) if reflogs.is_commit_id(place) else self.of_branch(place)
@@ -103,6 +113,9 @@ class BranchWork:
         work = Work(feature.slug, reason.branch, (reason,), ancestors_of(self.index, feature))
         if work.parent:
             return work._replace(reasons=(reason, Reason(Basis.PARENT, detail=work.parent)))
+        if feature.parent:
+            basis = Basis.NO_PARENT if feature.parent == "none" else Basis.UNKNOWN_PARENT
+            return work._replace(reasons=(reason, Reason(basis, detail=feature.parent)))
         return work
 
     def _listed(self, feature: Feature, trail: Trail) -> Work:
@@ -119,19 +132,48 @@ class BranchWork:
             return self._cut_from(work, source)
         return work
 
-    def _under_another_name(self, trail: Trail) -> Work | None:
+    def _by_tracking(self, trail: Trail) -> Work | None:
         tracked = trail.upstream.removeprefix(HEADS)
-        if tracked and not _is_stacked_on(trail, tracked) and (feature := self._active_feature(tracked)):
-            return self._on(feature, Reason(Basis.LISTED, tracked, feature.slug)).because(Reason(Basis.TRACKS, tracked))
-        if not (trail.is_pull_request and trail.first_commit):
+        feature = self._active_feature(tracked) if tracked else None
+        if not feature or (not trail.is_upstream_chosen and _announces_other_work(trail, tracked)):
             return None
-        owners = self._search().of_commit(trail.first_commit, trail.names)  # a reviewer may have added more
+        work = self._on(feature, Reason(Basis.LISTED, tracked, feature.slug)).because(Reason(Basis.TRACKS, tracked))
+        return work._replace(is_presumed=not trail.is_upstream_chosen)
+
+    def _by_fetched_commits(self, trail: Trail) -> Work | None:
+        """A pull request is somebody's work already, so it never begins a feature."""
+        if not (trail.first_commit and (trail.is_pull_request or trail.is_from_fetch_head)):
+            return None
+        owners = self._search().of_fetched(trail.first_commit, trail.names)  # a reviewer may have added more
         owner = self._owner(owners)
-        if not owner or owners.is_on_top:
+        if owner and self._is_stand_in(owner):
+            owner = ""  # each of the two would stand for the other
+        if owner and (trail.is_pull_request or not _announces_other_work(trail, owner)):
+            basis = Basis.BUILT_ON if owners.is_on_top else Basis.COMMITS
+            work = self.of_old_commits(owner).because(Reason(basis, owner))
+            is_sure = trail.is_pull_request and not owners.is_on_top
+            return work._replace(is_presumed=not (is_sure or work.is_trunk))
+        if trail.is_fetched_pull_request:
+            branch = trail.names[0]
+            return Work(PROJECT_KB, branch, (Reason(Basis.UNKNOWN_PULL_REQUEST, branch),))
+        return None
+
+    def _is_stand_in(self, branch: str) -> bool:
+        trail = self._trail(branch)
+        return (trail.is_pull_request or trail.is_from_fetch_head) and not self._active_feature(branch)
+
+    def _by_ticket(self, trail: Trail) -> Work | None:
+        """One ticket often takes a stack of branches, each of which is a feature once it has commits."""
+        branch = trail.names[0]
+        sharing = branch_features.with_sure_ticket_in(self.index, branch)
+        if not sharing:
             return None
-        if self._trail(owner).is_pull_request and not self._active_feature(owner):
-            return None  # each of the two would stand for the other
-        return self.of_old_commits(owner).because(Reason(Basis.COMMITS, owner))
+        ancestors = self._new(trail, ended=None).ancestors
+        below = [(feature, ticket) for slug in ancestors for feature, ticket in sharing if feature.slug == slug]
+        if below and (trail.has_own_commits or trail.was_begun_elsewhere):
+            return None
+        found = below[0] if below else branch_features.by_sure_ticket(self.index, branch)
+        return self._on(found[0], Reason(Basis.TICKET, branch, found[1])) if found else None
 
     def _new(self, trail: Trail, ended: Feature | None) -> Work:
         branch = trail.names[0]
@@ -169,7 +211,8 @@ class BranchWork:
             return feature
         if found := branch_features.by_sure_ticket(self.index, branch):
             return found[0]
-        return self._active_feature(self._trail(branch).upstream.removeprefix(HEADS))
+        trail = self._trail(branch)
+        return first_branch.feature_of(self.index, trail) or self._active_feature(trail.upstream.removeprefix(HEADS))
 
     def _feature_of_errand(self, names: descent.Names) -> Feature | None:
         """An agent may cut a real branch from its worktree's, or give that one a real name."""

@@ -9,7 +9,7 @@ from kb_recall.index.branch_features import ancestors_of, listing
 from kb_recall.index.branch_work import BranchWork, on_trunk
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store import choices, ci_branch, descent, memo, reflogs, scratch
+from kb_recall.store import choices, ci_branch, descent, jj, memo, reflogs, scratch
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -46,7 +46,7 @@ def own_kbs(slug: str) -> list[str]:
 def _work_in(index: IndexReader, project: Project) -> Work:
     work = _unchosen_work_in(index, project)
     chosen = {Basis.CONVERSATION: choices.of_conversation(project)} if work.is_trunk else {}
-    chosen[Basis.USE] = choices.of_checkout(project)
+    chosen[Basis.USE] = choices.of_checkout(project, work.branch)
     for basis, slug in chosen.items():
         feature = index.feature(slug) if slug else None
         if feature and feature.is_active:
@@ -70,10 +70,11 @@ def _unchosen_work_in(index: IndexReader, project: Project) -> Work:
     if scratch.is_scratch(checkout, name) and (work := _scratch_work(branches, name)):
         return work
     if branch:
-        return branches.of_branch(branch)
+        return branches.with_feature_in_use(branches.of_branch(branch))
     if bisected_branch:
         return branches.of_old_commits(bisected_branch).because(Reason(Basis.BISECT, bisected_branch))
-    return branches.of_commit(start or project.commit())
+    commit = start or jj.edited_commit(checkout) or project.commit()
+    return branches.with_feature_in_use(branches.of_commit(commit))
 
 
 def _stands_in_for_job(project: Project, branch: str, job: ci_branch.JobBranch) -> bool:

@@ -17,12 +17,15 @@ class Basis(StrEnum):
     SCRATCH = "scratch"
     CHOSEN_BEFORE = "chosen before"  # where an agent's worktree was started
     TRACKS = "tracks"
+    BUILT_ON = "built on"  # a pull request that is ahead of what has been fetched of its branch
     # The branch has a feature.
     LISTED = "listed"
     RENAMED = "renamed"
     TICKET = "ticket"
     NAMED = "named"  # a KB was made for it, under its name
+    CUT_FOR = "cut for"  # it was cut while a feature with no branch was in use
     # It has none.
+    UNKNOWN_PULL_REQUEST = "unknown pull request"
     TRUNK = "trunk"
     NO_BRANCH = "no branch"
     NEW = "new"
@@ -30,6 +33,9 @@ class Basis(StrEnum):
     # The work has a parent.
     PARENT = "parent"  # as its README says
     CUT_FROM = "cut from"
+    # Its README gives it none.
+    NO_PARENT = "no parent"
+    UNKNOWN_PARENT = "unknown parent"
 
 
 class Reason(NamedTuple):
@@ -46,6 +52,7 @@ class Work(NamedTuple):
     is_trunk: bool = False  # the checkout is on a trunk, whether or not a feature is in use there
     ended: str = ""  # for new work, the finished or abandoned feature that had its branch's name
     guess: str = ""  # for new work, a feature that it may be part of, which is only offered
+    is_presumed: bool = False  # the branch looks like a copy of the feature's, but may be the start of other work
 
     @property
     def reason(self) -> Reason:
@@ -54,6 +61,11 @@ class Work(NamedTuple):
     @property
     def parent(self) -> str:
         return self.ancestors[0] if self.ancestors else ""
+
+    @property
+    def is_on_loan(self) -> bool:
+        """Whether the branch uses a KB only until it is given one of its own."""
+        return self.is_presumed or self.reason.basis in (Basis.TRACKS, Basis.CUT_FOR, Basis.UNKNOWN_PULL_REQUEST)
 
     def rests_on(self, basis: Basis) -> bool:
         return any(reason.basis is basis for reason in self.reasons)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kb_recall.index.branch_features import unlisted_renames
+from kb_recall.index.branch_features import unlisted_names
 from kb_recall.index.database import Index
 from kb_recall.index.records import FeatureStatus
 from kb_recall.index.which_kb import current_kb
@@ -40,7 +40,7 @@ def kbs_of(indexes: Sequence[Index]) -> list[ListedKb]:
 def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
     note_counts = index.counts.current_notes_by_slug()
     current_slug = current_kb(index)
-    new_names = unlisted_renames(index, [index.project.branch()])  # which the next save or sync will record
+    new_names = unlisted_names(index, [index.project.branch()])  # which the next save or sync will record
     for feature in index.features.by_activity():
         yield ListedKb(
             project=index.project.name,

@@ -71,9 +71,12 @@ class Checkout:
         """Each one's URL, by its name."""
         return self._settings_in("remote", "url")
 
-    def upstream_of(self, branch: str) -> str:
-        """The ref that it tracks, as the remote names it; empty if there is none."""
-        return self._settings_in("branch", "merge").get(branch, "")
+    def upstreams(self) -> dict[str, str]:
+        """By branch, the ref that it tracks, as the remote names it."""
+        return self._settings_in("branch", "merge")
+
+    def tracks_a_local_branch(self, branch: str) -> bool:
+        return self._settings_in("branch", "remote").get(branch) == "."
 
     def _settings_in(self, section: str, key: str) -> dict[str, str]:
         """By subsection, as git itself writes them."""

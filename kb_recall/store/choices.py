@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from kb_recall.store import descent, files, memo, reflogs
+from kb_recall.store.checkout import Checkout, written_at
 from kb_recall.store.home import read_small
 from kb_recall.store.project import Project
 
@@ -16,13 +17,13 @@ class _CheckoutChoice(NamedTuple):
     made_at: float  # of the worktree, since another may be added in its place
     departures: int  # how often the checkout had left that branch by then
     last_departure: int
+    stood_for: str = ""  # the branch whose work the checkout was on, which is all that a detached HEAD has
 
 
-def of_checkout(project: Project) -> str:
+def of_checkout(project: Project, stands_for: str) -> str:
     """The slug; empty if there is none, or the checkout has changed branch since, even if it has come back."""
-    try:
-        chosen = _CheckoutChoice(*json.loads(read_small(_checkout_path(project)) or "[]"))
-    except (ValueError, TypeError):
+    chosen = _last_checkout_choice(project)
+    if chosen is None or (not chosen.branch and chosen.stood_for != stands_for):
         return ""
     now = _choice_now(project, chosen.slug, chosen.branch)
     has_left = now.departures > chosen.departures or now.last_departure > chosen.last_departure
@@ -31,17 +32,49 @@ def of_checkout(project: Project) -> str:
     return chosen.slug
 
 
-def choose_for_checkout(project: Project, slug: str) -> None:
-    files.write_bytes(_checkout_path(project), json.dumps(_choice_now(project, slug, project.branch())).encode())
+def of_checkout_at(project: Project, second: int) -> str:
+    """The one that held then, though it may have ended since."""
+    chosen = _last_checkout_choice(project)
+    chosen_at = int(written_at(_checkout_path(project)))
+    if not (chosen and project.checkout and chosen_at <= second):
+        return ""
+    has_left = any(left_at < second for left_at in _departures(project.checkout, chosen.branch)[chosen.departures :])
+    return "" if has_left else chosen.slug
+
+
+def _last_checkout_choice(project: Project) -> _CheckoutChoice | None:
+    try:
+        return _CheckoutChoice(*json.loads(read_small(_checkout_path(project)) or "[]"))
+    except (ValueError, TypeError):
+        return None
+
+
+def choose_for_checkout(project: Project, slug: str, stands_for: str) -> None:
+    choice = _choice_now(project, slug, project.branch())._replace(stood_for=stands_for)
+    files.write_bytes(_checkout_path(project), json.dumps(choice).encode())
     _remove(_conversation_path(project))  # which would come first
 
 
 def of_conversation(project: Project) -> str:
-    return read_small(_conversation_path(project)) if has_conversation(project) else ""
+    """A subagent has its parent's until it makes a choice of its own."""
+    if not has_conversation(project):
+        return ""
+    of_subagent = read_small(_conversation_path(project, project.agent)) if project.agent else ""
+    return of_subagent or read_small(_conversation_path(project))
+
+
+def of_conversation_at(project: Project, second: int) -> str:
+    """The present one, if it had been chosen by then."""
+    chosen_at = written_at(_conversation_path(project, project.agent)) or written_at(_conversation_path(project))
+    return of_conversation(project) if int(chosen_at) <= second else ""
+
+
+def has_any_been_made(project: Project) -> bool:
+    return os.path.isdir(project.state("in-use"))
 
 
 def choose_for_conversation(project: Project, slug: str) -> None:
-    files.write_bytes(_conversation_path(project), slug.encode())
+    files.write_bytes(_conversation_path(project, project.agent), slug.encode())
 
 
 def has_conversation(project: Project) -> bool:
@@ -86,14 +119,18 @@ def _choice_now(project: Project, slug: str, branch: str) -> _CheckoutChoice:
         return _CheckoutChoice(slug, branch, 0, 0, 0)
 
     def departures() -> list[int]:
-        """A bisect's steps are none."""
-        switches = reflogs.switches(checkout)
-        times = [each.time for each in switches if each.entered != branch and not reflogs.is_commit_id(each.entered)]
+        times = _departures(checkout, branch)
         return [len(times), max(times, default=0)]
 
     path = project.memo_path("departures", checkout.git_dir)
     count, last = memo.remembered(path, f"{branch} {checkout.stamp()}", departures)
     return _CheckoutChoice(slug, branch, checkout.made_at(), count, last)
+
+
+def _departures(checkout: Checkout, branch: str) -> list[int]:
+    """When it went to anything else, oldest first. A bisect's steps do not count."""
+    switches = reflogs.switches(checkout)
+    return [each.time for each in switches if each.entered != branch and not reflogs.is_commit_id(each.entered)]
 
 
 def _is_on(project: Project, branch: str) -> bool:
@@ -110,8 +147,9 @@ def _checkout_path(project: Project) -> str:
     return project.state("in-use", memo.file_name("checkout", project.root))
 
 
-def _conversation_path(project: Project) -> str:
-    return project.state("in-use", memo.file_name("conversation", project.session or project.stand_in_session))
+def _conversation_path(project: Project, agent: str = "") -> str:
+    session = project.session or project.stand_in_session
+    return project.state("in-use", memo.file_name("conversation", session + agent))
 
 
 def _remove(path: str) -> None:

@@ -39,6 +39,11 @@ class OwnerSearch:
         """Of the commit, or else of the nearest below it that a branch has and no trunk has."""
         return self._remembered(besides[0], f"{commit} {besides}", lambda: self._of_commit(commit, besides))
 
+    def of_fetched(self, commit: str, besides: list[str]) -> Owners:
+        """As `of_commit`, for one whose author may have rewritten it since."""
+        subject = f"fetched {besides[0]}"
+        return self._remembered(subject, f"{commit} {besides}", lambda: self._of_fetched(commit, besides))
+
     def below_branch(self, branch: str, besides: list[str]) -> Owners:
         """What the branch is built on. One that holds all of it may be its child, and so does not count."""
         stamp = f"{reflogs.birth_stamp(self.checkout, branch)} {besides}"
@@ -67,6 +72,17 @@ class OwnerSearch:
             if of_merged.branches:
                 return of_merged
         return owners
+
+    def _of_fetched(self, commit: str, besides: list[str]) -> Owners:
+        owners = self._of_commit(commit, besides)
+        overwritten = reflogs.overwritten_tips(self.checkout)
+        if ended_there := sorted({name for name, tip in overwritten if tip == commit} - set(besides)):
+            return Owners(ended_there, ended_there)
+        if owners.branches and not owners.is_on_top:
+            return owners
+        for name, tip in overwritten:
+            self._tips.setdefault(name, []).append(tip)
+        return self._of_commit(commit, besides)
 
     def _below_branch(self, branch: str, besides: list[str]) -> Owners:
         if branch not in self._tips:

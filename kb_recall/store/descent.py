@@ -17,6 +17,10 @@ class Trail(NamedTuple):
     earlier_bearers: dict[str, list[Names]]  # by each of its names, the other branches that had it first
     upstream: str  # the ref that it tracks or was fetched from, unless that has its own name
     first_commit: str  # where it stood when it was made here
+    cut_at: int  # when that was; 0 for one that was fetched
+    has_own_commits: bool
+    is_upstream_chosen: bool  # somebody set it, and not git because the branch was cut from there
+    is_from_fetch_head: bool
     sources: list[Names]  # the branch that it was cut from, then the one that this was cut from, and so on
     # Where the logs stop naming branches: a commit, or a branch that only its commits can place.
     base_commit: str = ""
@@ -27,13 +31,18 @@ class Trail(NamedTuple):
         return is_pull_request(self.names[0]) or is_pull_request(self.upstream)
 
     @property
+    def is_fetched_pull_request(self) -> bool:
+        """Not one that was cut from a branch here, and is only named like one."""
+        return self.is_pull_request and not self.sources and bool(self.base_commit or self.base_branch)
+
+    @property
     def was_begun_elsewhere(self) -> bool:
         return self.base_branch == self.names[0]
 
 
 def trail_of(project: Project, checkout: Checkout, branch: str) -> Trail:
     stamp = f"{reflogs.birth_stamp(checkout, branch)} {checkout.settings_stamp()}"
-    path = project.memo_path("trail", branch)
+    path = project.memo_path("descent", branch)
     return Trail(*memo.remembered(path, stamp, lambda: _TrailFinder(project, checkout).trail(branch)))
 
 
@@ -55,7 +64,7 @@ def present_name(project: Project, checkout: Checkout, branch: str) -> str:
 
 def branch_named_by(checkout: Checkout, revision: str) -> str:
     """`feat/pay` for `origin/feat/pay` and the like. Empty for what cannot be a branch's name."""
-    if re.search(r"[~^:@]|^[0-9a-f]{7,64}$|^(\w+_)?HEAD$", revision):
+    if not reflogs.may_name_a_branch(revision):
         return ""
     if revision.startswith(HEADS):
         return revision.removeprefix(HEADS)
@@ -78,13 +87,31 @@ class _TrailFinder:
 
     def trail(self, branch: str) -> Trail:
         log = reflogs.of_branch(self.checkout, branch)
-        upstream = self.checkout.upstream_of(branch) or log.fetched_from
+        upstream = self.checkout.upstreams().get(branch) or log.fetched_from
         if upstream.removeprefix(HEADS) in log.names:
             upstream = ""
         earlier_bearers = {name: self._earlier_bearers(log, name) for name in log.names}
-        first_commit = log.birth.commit if log.birth else ""
-        trail = Trail(log.names, earlier_bearers, upstream, first_commit, sources=[])
+        birth = log.birth or RefMove("", 0, "")
+        was_fetched = self._is_copy_of_remote(log) or birth.action.startswith(("fetch", "clone"))
+        trail = Trail(
+            log.names,
+            earlier_bearers,
+            upstream,
+            first_commit=birth.commit,
+            cut_at=0 if was_fetched else birth.time,
+            has_own_commits=bool(log.own_commits),
+            is_upstream_chosen=not self._tracks_for_being_cut(log, upstream.removeprefix(HEADS)),
+            is_from_fetch_head=log.start_point == "FETCH_HEAD",
+            sources=[],
+        )
         return self._with_sources(trail, log)
+
+    def _tracks_for_being_cut(self, log: BranchLog, tracked: str) -> bool:
+        """Git does that by itself with a remote's branch, and tools for stacks do it with a local one."""
+        if self.checkout.tracks_a_local_branch(log.name):
+            return True
+        is_from_a_remote = log.start_point.removeprefix(HEADS) != tracked
+        return is_from_a_remote and branch_named_by(self.checkout, log.start_point) == tracked
 
     def _earlier_bearers(self, log: BranchLog, name: str) -> list[Names]:
         if branch_named_by(self.checkout, log.start_point) == name:
@@ -105,15 +132,28 @@ class _TrailFinder:
                 return trail._replace(base_branch=log.name)
             name = self._source_name(log, birth)
             if self.project.is_named_trunk(name):
-                return trail
+                rebased = self._rebased_onto(log)
+                if rebased is None:
+                    return trail
+                name, birth = rebased
             source = self._bearer_of(name, birth) if name else None
             if source is None:
                 return trail._replace(base_commit=birth.commit)
+            if source.moves and source.names in (trail.names, *trail.sources):
+                return trail  # it was rebased onto its own child
             trail.sources.append(source.names)
             if not source.moves:  # deleted, known only on a remote, or a tag
                 return trail._replace(base_commit=birth.commit)
             log = source
         return trail
+
+    def _rebased_onto(self, log: BranchLog) -> tuple[str, RefMove] | None:
+        """The last branch that it was stacked on by a rebase, with that rebase."""
+        for rebase in log.rebases:
+            name = branch_named_by(self.checkout, reflogs.rebase_target(self.checkout, rebase))
+            if name and name not in log.names and not self.project.is_trunk(name):
+                return name, rebase
+        return None
 
     def _source_name(self, log: BranchLog, birth: RefMove) -> str:
         start_point = log.start_point

@@ -28,8 +28,9 @@ class Project:
         self.root = root or path  # the worktree in use
         self.folder = os.path.join(home.path, name)
         self.checkout = Checkout.around(self.root)
-        # Who is asking. The server replaces both with what the hook saw, since a host may hide them from it.
+        # Who is asking. The server replaces these with what the hook saw, since a host may hide them from it.
         self.session = ""
+        self.agent = ""  # a subagent's id
         self.ci_variables = ci.variables_in(os.environ)
         self.stand_in_session = ""  # where no hook names the conversation, a server takes its own life for one
 
@@ -37,6 +38,7 @@ class Project:
         """The same project, seen by the same caller from another of its worktrees."""
         there = Project(self.home, self.name, self.path, root)
         there.session = self.session
+        there.agent = self.agent
         there.ci_variables = self.ci_variables
         return there
 

@@ -5,12 +5,15 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from kb_recall.store.checkout import HEADS, Checkout
+from kb_recall.store.checkout import HEADS, Checkout, branch_of_ref
 from kb_recall.store.home import read_small
 
 _RENAMED = "Branch: renamed " + HEADS
 _COPIED = "Branch: copied " + HEADS
 _STARTED = ("branch: Created from ", "branch: Reset to ")
+_RESET = "reset: moving to "
+_REBASED = "(finish): " + HEADS
+_REBASE_BEGUN = "(start): checkout "
 _SWITCHED = "checkout: moving from "
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
 
@@ -80,7 +83,18 @@ class BranchLog(NamedTuple):
     def life(self) -> list[RefMove]:
         """The moves since it was made, or last started afresh."""
         starts = [place for place, move in enumerate(self.moves) if move.action.startswith((*_STARTED, _COPIED))]
-        return self.moves[max(starts, default=0) :]
+        life = self.moves[max(starts, default=0) :]
+        while len(life) > 1 and self._is_from_another_name(life[0]) and self._is_reset_to_another_branch(life[1]):
+            life = life[1:]  # it was cut in the wrong place, and moved before any work was done
+        return life
+
+    def _is_from_another_name(self, move: RefMove) -> bool:
+        start = _start_point_of(move)
+        return bool(start) and not any(f"/{start}".endswith(f"/{name}") for name in self.names)
+
+    def _is_reset_to_another_branch(self, move: RefMove) -> bool:
+        is_reset = move.action.startswith(_RESET)
+        return is_reset and may_name_a_branch(_start_point_of(move)) and self._is_from_another_name(move)
 
     @property
     def birth(self) -> RefMove | None:
@@ -89,11 +103,14 @@ class BranchLog(NamedTuple):
     @property
     def start_point(self) -> str:
         """What it was made from, as that was typed. Empty if the log does not say."""
-        action = self.birth.action if self.birth else ""
-        for start in (*_STARTED, _COPIED):
-            if action.startswith(start):
-                return action.removeprefix(start).partition(" ")[0]
-        return ""
+        birth = self.birth
+        return _start_point_of(birth) if birth else ""
+
+    @property
+    def rebases(self) -> list[RefMove]:
+        """Each with the commit that it went onto. The latest first."""
+        moves = [move for move in reversed(self.life) if _REBASED in move.action]
+        return [move._replace(commit=move.action.rpartition(" ")[2]) for move in moves]
 
     @property
     def fetched_from(self) -> str:
@@ -112,6 +129,17 @@ class BranchLog(NamedTuple):
         return [move.commit for move in self.life if move.makes_a_commit]
 
 
+def _start_point_of(move: RefMove) -> str:
+    for start in (*_STARTED, _COPIED, _RESET):
+        if move.action.startswith(start):
+            return move.action.removeprefix(start).partition(" ")[0]
+    return ""
+
+
+def may_name_a_branch(revision: str) -> bool:
+    return not re.search(r"[~^:@]|^[0-9a-f]{7,64}$|^(\w+_)?HEAD$", revision)
+
+
 def of_branch(checkout: Checkout, branch: str) -> BranchLog:
     """It has no moves if there is no such local branch."""
     return BranchLog(branch, _moves(checkout, checkout.common_dir, HEADS + branch))
@@ -121,18 +149,57 @@ def of_all_branches(checkout: Checkout) -> list[BranchLog]:
     if checkout.has_reftable:
         by_ref = _ask_git(checkout, "--branches")
         return [BranchLog(ref.removeprefix(HEADS), moves) for ref, moves in by_ref.items()]
-    top = os.path.join(checkout.common_dir, "logs", HEADS)
+    return [of_branch(checkout, ref.removeprefix(HEADS)) for ref in _logged_refs(checkout, HEADS)]
+
+
+def _logged_refs(checkout: Checkout, prefix: str) -> list[str]:
+    top = os.path.join(checkout.common_dir, "logs", prefix)
     paths = [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
-    return [of_branch(checkout, path.removeprefix(top).replace(os.sep, "/")) for path in paths]
+    return [prefix + path.removeprefix(top).replace(os.sep, "/") for path in paths]
+
+
+def overwritten_tips(checkout: Checkout) -> list[tuple[str, str]]:
+    """Each commit that a remote's branch stood at before a forced push, after that branch's name."""
+    if checkout.has_reftable:  # git does not print what a ref was moved from
+        by_ref = _ask_git(checkout, "--remotes")
+        return [(branch_of_ref(ref), move.commit) for ref, moves in by_ref.items() for move in moves]
+    return [
+        (branch_of_ref(ref), line.partition(" ")[0])
+        for ref in _logged_refs(checkout, "refs/remotes/")
+        for line in read_small(os.path.join(checkout.common_dir, "logs", ref)).split("\n")
+        if line.endswith("forced-update")
+    ]
+
+
+def was_pushed_as(checkout: Checkout, log: BranchLog, name: str) -> bool:
+    """Whether this clone has pushed the branch's own work to a remote's branch of that name."""
+    own = log.own_commits
+    if not own:
+        return False
+    tips = [move.commit for move in log.life]
+    own_tips = tips[tips.index(own[0]) :]
+    refs = [f"refs/remotes/{remote}/{name}" for remote in checkout.remotes()]
+    moves = [move for ref in refs for move in _moves(checkout, checkout.common_dir, ref)]
+    return any(move.action == "update by push" and move.commit in own_tips for move in moves)
+
+
+def rebase_target(checkout: Checkout, rebase: RefMove) -> str:
+    """What a rebase went onto, as that was typed. Empty if it was not done in this checkout."""
+    for move in reversed(of_head(checkout)):
+        if move.commit == rebase.commit and move.time <= rebase.time and _REBASE_BEGUN in move.action:
+            return move.action.partition(_REBASE_BEGUN)[2]
+    return ""
 
 
 def birth_stamp(checkout: Checkout, branch: str) -> str:
-    """Text that changes when the branch is made, renamed or started afresh, and seldom otherwise."""
+    """Text that changes when the branch is made, renamed, reset, rebased or first committed to, and seldom else."""
     if checkout.has_reftable:
         return checkout.reftable_stamp()
     log = read_small(os.path.join(checkout.common_dir, "logs", HEADS, branch))
     first_line = log.partition("\n")[0]
-    return f"{first_line} {log.count('ranch: ')}"
+    since_started = log.rpartition("\tbranch: ")[2]
+    has_commits = any(f"\t{action}" in since_started for action in _MAKES_A_COMMIT)
+    return f"{first_line} {log.count('ranch: ')} {log.count(_RESET)} {log.count(_REBASED)} {has_commits}"
 
 
 def of_head(checkout: Checkout) -> list[RefMove]:

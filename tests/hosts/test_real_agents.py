@@ -26,7 +26,7 @@ def test_claude_saves_a_note_that_opens_the_next_conversation_on_that_branch_onl
     assert person.titles() == ["Split refunds lose a cent"]
     assert claude.chat("Why do split refunds lose a cent?")[0].count(BODY) == 1
 
-    person.switch("feat/search").save("[idea] Try trigram indexes")
+    person.switch("main").switch("feat/search").save("[idea] Try trigram indexes")
     elsewhere = claude.chat("Carry on.")[0]
     assert "trigram" in elsewhere
     assert BODY not in elsewhere

@@ -133,7 +133,121 @@ def test_a_teammates_stack_is_read_from_remote_branches_and_a_child_is_never_the
         assert work_of(bo) == expected
 
 
+def test_a_branch_in_the_middle_of_a_stack_may_get_its_kb_last(pay):
+    saved_to(pay.switch("feat/mid").switch("feat/leaf"))
+    saved_to(pay.switch("feat/pay").switch("feat/sibling"))
+    saved_to(pay.switch("feat/mid"))
+    assert work_of(pay.switch("feat/leaf")) == ["leaf", "mid", "pay"]
+    assert work_of(pay.switch("feat/sibling")) == ["sibling", "pay"]
+
+
+@pytest.mark.parametrize(
+    ("start", "move", "expected"),
+    [
+        ("feat/pay", "git reset -q --hard main", [None]),
+        ("main", "git reset -q --hard feat/pay", [None, "pay"]),
+        ("main", "git commit -q --allow-empty -m Own && git rebase -q feat/pay", [None, "pay"]),
+        ("feat/pay", "git commit -q --allow-empty -m Own && git reset -q --soft main", [None, "pay"]),
+    ],
+)
+def test_a_branch_that_is_moved_elsewhere_descends_from_there(pay, start, move, expected):
+    pay.git("switch", "-qc", "feat/cards", start)
+    work_of(pay)
+    pay.run("sh", "-c", move)
+    assert work_of(pay) == expected
+
+
+def test_a_stack_may_share_one_ticket(ana):
+    begin(ana.switch("main"), "feat/SHOP-7-api")
+    assert work_of(ana.switch("feat/SHOP-7-ui")) == ["shop-7-api"]
+    ana.commit()
+    assert saved_to(ana) == "shop/shop-7-ui"
+    assert work_of(ana.switch("feat/SHOP-7-docs")) == ["shop-7-ui", "shop-7-api"]
+    ana.switch("main").switch("fix/SHOP-7-typo").commit()
+    assert work_of(ana) == ["shop-7-api"]
+
+
+def test_explain_names_a_parent_that_does_not_exist(pay):
+    pay.write(pay.kb / "cards/README.md", "---\nbranches: [feat/cards]\nparent: typo\n---\n")
+    assert "the parent typo, which is no other feature" in pay.switch("feat/cards").recall("explain")
+
+
 # The same work under another name
+
+
+def test_a_branch_that_tracks_a_feature_is_a_stack_only_if_it_announces_other_work(pay, tmp_path):
+    bo = teammate(pay, tmp_path)
+    for name in ("mine", "review", "bo/review-pay", "bo/wip", "refund-emails"):
+        bo.git("switch", "-qc", name, "origin/feat/pay")
+        assert work_of(bo) == ["pay"]
+        bo.commit()
+        assert work_of(bo) == ([None, "pay"] if name == "refund-emails" else ["pay"])
+    bo.switch("feat/pay").switch("feat/cards").commit()
+    bo.git("branch", "-qu", "origin/feat/pay")
+    assert work_of(bo) == ["pay"]
+
+
+def test_a_branch_that_is_only_presumed_to_be_a_features_retires_nobody_elses_handoff(pay, tmp_path):
+    pay.save("[handoff] Retries are next")
+    bo = teammate(pay, tmp_path)
+    bo.git("switch", "-qc", "refund-emails", "origin/feat/pay")
+    assert "Retired" not in bo.recall("save", "[handoff] Emails are half done")
+    assert "Retired" in bo.recall("save", "[handoff] Only the footer is left")
+    assert "Retries are next" in bo.titles()
+
+
+def test_a_pull_request_is_never_new_work(pay, tmp_path):
+    bo = teammate(pay.switch("main"), tmp_path)
+    pay.switch("feat/pay").commit("Since Bo last fetched")
+    pay.git("update-ref", "refs/pull/1/head", "HEAD")
+    bo.git("fetch", "-q", "origin", "pull/1/head:pr-1")
+    assert saved_to(bo.switch("pr-1")) == "shop/pay"
+    bo.git("fetch", "-q")
+    pay.git("reset", "-q", "--hard", "main")
+    pay.commit("Rewritten")
+    bo.git("fetch", "-q")
+    assert work_of(bo) == ["pay"]
+    bo.git("fetch", "-q", "origin", "feat/pay")
+    bo.git("switch", "-qc", "review", "FETCH_HEAD")
+    assert work_of(bo) == ["pay"]
+
+    pay.switch("main").switch("from-a-fork").commit("Unknown here")
+    pay.git("update-ref", "refs/pull/2/head", "HEAD")
+    bo.git("fetch", "-q", "origin", "pull/2/head:pr-2")
+    assert "unclear which feature this pull request is for" in bo.switch("pr-2").opening()
+    assert work_of(bo) == ["_project"]
+    bo.recall("link", "pay")
+    assert work_of(bo) == ["pay"]
+
+
+def test_the_name_that_work_is_pushed_under_is_recorded(pay, tmp_path):
+    pay.git("init", "-q", "--bare", tmp_path / "origin.git")
+    pay.git("remote", "add", "origin", tmp_path / "origin.git")
+    pay.git("push", "-qu", "origin", "HEAD:feat/published")
+    saved_to(pay)
+    assert "branches: [feat/pay, feat/published]" in (pay.kb / "pay/README.md").read_text()
+    pay.git("push", "-q", "origin", "main:feat/base")
+    pay.git("switch", "-qc", "feat/top", "origin/feat/base")
+    pay.commit()
+    assert saved_to(pay) == saved_to(pay) == "shop/top"
+    assert "feat/base" not in (pay.kb / "top/README.md").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("jj"), reason="needs jj")
+def test_under_jj_the_change_that_is_being_edited_decides(pay):
+    def jj(*arguments):
+        pay.run(shutil.which("jj"), *arguments, env={"JJ_USER": "Ana", "JJ_EMAIL": "ana@example.com"})
+
+    begin(pay, "feat/cards")
+    jj("git", "init", "--colocate")
+    jj("edit", "feat/cards")
+    assert work_of(pay) == ["cards", "pay"]
+    jj("new", "main")
+    pay.recall("use", "cards")
+    jj("commit", "-m", "On the trunk")
+    assert work_of(pay) == ["cards", "pay"]
+    jj("new", "feat/pay")
+    assert work_of(pay) == ["pay"]
 
 
 def test_a_features_own_commits_use_its_kb_and_not_its_childs(pay):
@@ -282,6 +396,35 @@ def test_two_conversations_on_a_trunk_each_have_their_feature(pay, server):
     assert "chosen for this conversation" in compacted.notice
     assert "From one" in pay.hook("SubagentStart", "one", cwd=add_worktree(pay, "agent-a1b2c3d4"), agent_id="a").context
     assert "branches: [feat/pay]" in (pay.kb / "pay/README.md").read_text()
+
+
+@pytest.mark.parametrize("branch", ["feat/export", "feat/csv-files"])
+def test_a_feature_that_a_conversation_began_on_a_trunk_goes_to_the_branch_that_it_cuts(pay, server, branch):
+    call(pay.switch("main"), server, "init_feature", "one", name="Export")
+    call(pay, server, "save_memory", "one", content="[decision] Planned on the trunk")
+    assert "has no KB" not in pay.switch(branch).opening("one")
+    assert work_of(pay) == ["export"]
+    assert work_of(pay.switch("main").switch("fix/typo"), env={"CLAUDE_CODE_SESSION_ID": "one"}) == [None]
+    assert saved_to(pay.switch(branch)) == "shop/export"
+    assert f"branches: [{branch}]" in (pay.kb / "export/README.md").read_text()
+
+
+def test_a_feature_in_use_in_a_checkout_goes_only_to_a_branch_that_is_named_for_it(ana):
+    ana.switch("main").recall("init", "Dark mode")
+    ana.recall("use", "dark-mode")
+    saved_to(ana)
+    assert "link it to dark-mode" in ana.switch("fix/typo").opening()
+    ana.switch("main").recall("use", "dark-mode")
+    assert saved_to(ana.switch("feat/dark-theme")) == "shop/dark-mode"
+
+
+def test_a_subagents_choice_does_not_move_its_parent_and_a_fork_is_told_that_it_has_none(ana, server):
+    call(ana.switch("main"), server, "init_feature", "one", name="Parent job")
+    fields = {"tool_name": "mcp__recall__init_feature", "tool_input": {"name": "Sub job"}, "tool_use_id": "toolu_2"}
+    ana.hook("PreToolUse", "one", agent_id="a1", **fields)
+    server.call("init_feature", _meta={"claudecode/toolUseId": "toolu_2"}, name="Sub job")
+    assert "shop/parent-job" in call(ana, server, "save_memory", "one", content="[bug] The parent's")
+    assert "Its KB is _project" in ana.hook("SessionStart", "two", source="fork").context
 
 
 def test_with_no_hook_a_server_keeps_its_own_feature_on_a_trunk(ana, server):

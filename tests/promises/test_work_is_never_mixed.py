@@ -66,7 +66,7 @@ class World:
         self.serial += 1
         tree = self.chance.choice(list(self.trees))
         piece = self.trees[tree]
-        moves = [self.cut, self.visit]
+        moves = [self.cut, self.visit, self.restart]
         if piece:
             moves += [self.stack, self.commit, self.commit, self.save, self.save, self.rename, self.rebase, self.end]
             moves += [self.look_back, self.delegate]
@@ -80,9 +80,18 @@ class World:
     def stack(self, tree, piece):
         self.begin(tree, piece, *self.chance.choice([[], [piece.branch]]))
 
-    def begin(self, tree, parent, *start):
+    def restart(self, tree, _):
+        """Cut wherever the worktree happens to be, and then moved to where it belongs."""
+        parent = self.chance.choice([None, *self.living()])
+        target = parent.branch if parent else "main"
+        if self.git(tree, "rev-parse", target) != self.git(tree, "rev-parse", "HEAD"):  # or git logs no move
+            self.begin(tree, parent, reset_to=target)
+
+    def begin(self, tree, parent, *start, reset_to=""):
         piece = Piece(self.free_name(), parent)
         self.git(tree, "switch", "-qc", piece.branch, *start)
+        if reset_to:
+            self.git(tree, "reset", "-q", "--hard", reset_to)
         self.pieces.append(piece)
         self.trees[tree] = piece
         if self.chance.random() < 0.6:

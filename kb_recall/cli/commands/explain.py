@@ -79,6 +79,7 @@ def _print(explanation: Explanation) -> None:
         terminal.say(f"  - {reasoning.clause(reason)}")
     if explanation.work.ancestors:
         terminal.say(f"Inherits from: {', '.join(explanation.work.ancestors)}")
+        terminal.say("  To correct that, write `parent: SLUG` or `parent: none` at the top of this feature's README.")
     _print_table("Delivered", explanation.delivered)
     _print_table("Dropped", explanation.dropped)
     spent = f"Spent {size(explanation.text):,} of {explanation.budget:,} characters"

@@ -1,0 +1,22 @@
+"""What the words of a branch's name say about its work."""
+
+import re
+
+# They say whose copy a branch is, or what it is kept for, and nothing of its subject.
+_OF_A_COPY = "my mine own local copy wip tmp temp scratch review reviewing pr look check try test testing work branch"
+_OF_ANY_WORK = "a add an and feat feature fix for in new of on the to update with"
+
+
+def has_own_subject(branch: str, other: str) -> bool:
+    """`refund-emails` has one beside `feat/pay`. `mine`, `mypay`, `bo/wip` and `bo/review-pay` have none."""
+    known = _words(other.replace("/", "-")) | set(_OF_A_COPY.split())
+    return any(word not in known and word.removeprefix("my") not in known for word in _words(branch))
+
+
+def share_a_subject(branch: str, slug: str) -> bool:
+    return bool(_words(branch) & _words(slug) - set(_OF_ANY_WORK.split()))
+
+
+def _words(name: str) -> set[str]:
+    """A folder gives only a person or a kind of work."""
+    return set(re.findall(r"[^\W\d_]+", name.rpartition("/")[2].lower()))
