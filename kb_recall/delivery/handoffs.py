@@ -12,7 +12,6 @@ from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.quantities import seconds_since
-from kb_recall.store import journal
 from kb_recall.store.home import Home
 from kb_recall.store.project import STANDING_KBS
 
@@ -54,9 +53,9 @@ def continued(index: Index, slug: str, session: str, named: list[Note]) -> list[
     if own := _written_in(handoffs, session):
         return own
     if handoffs and which_kb.current_work(index).is_presumed:  # the others' may be about other work
-        from kb_recall.store.author import username  # it runs git, and only a save comes here
+        from kb_recall.store import author, journal  # too slow for a hook, and only a save comes here
 
-        own_journal = journal.file_name(username(index.project))
+        own_journal = journal.file_name(author.username(index.project))
         handoffs = [handoff for handoff in handoffs if handoff.file == own_journal]
     if not handoffs or slug in STANDING_KBS:  # all kinds of work meet on a trunk
         return []
