@@ -129,7 +129,9 @@ def _credits(
         writers: dict[int, PastEdit] = {}
         own_edits = [edit for path in (ANY_FILE, *file.paths) for edit in by_path.get(path, [])]
         for edit in sorted(own_edits, key=lambda edit: edit.time):
-            lines = _lines_written(edit, file) if must_fit else edit.lines & file.marks
+            lines = _lines_written(edit, file) if must_fit else _lines_reworked(edit, file)
+            if not _is_recent(edit, change) and lines <= file.nearby_marks:
+                continue  # boilerplate: the file had what this edit wrote, and the change repeats it
             if edit.time > change.written_at + CLOCK_SLACK_SECONDS:
                 lines = lines.difference(writers)
             writers.update(dict.fromkeys(lines, edit))
@@ -147,6 +149,13 @@ def _lines_written(edit: PastEdit, file: FileDiff) -> frozenset[int]:
     if edit.tokens and edit.tokens <= file.token_marks:
         return _line_most_like(edit, file)
     return frozenset()
+
+
+def _lines_reworked(edit: PastEdit, file: FileDiff) -> frozenset[int]:
+    """A change that brings no new line, such as a formatter's, only finishes the work on the lines that it moves."""
+    if file.added_marks:
+        return edit.lines & file.marks
+    return edit.lines & (file.marks | file.moved_marks)
 
 
 def _line_most_like(fragment: PastEdit, file: FileDiff) -> frozenset[int]:

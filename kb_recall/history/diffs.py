@@ -12,6 +12,7 @@ from kb_recall.history.commit_graph import GIT_SECONDS
 from kb_recall.store.project import Project
 
 BATCH_COMMITS = 100
+NEARBY_LINES = 100  # on each side of a change
 # Whatever the user's settings say. A file too large for an agent to have typed counts as binary.
 GIT_SETTINGS = ("core.quotePath=false", "core.bigFileThreshold=500k", "log.showSignature=false", "log.showRoot=true")
 PLAIN_PATCH = ("-p", "-U0", "-M", "--no-ext-diff", "--no-textconv", "--no-color", "--src-prefix=a/", "--dst-prefix=b/")
@@ -25,13 +26,25 @@ class FileDiff:
         self.paths = set(_PATH.findall(heading))  # two, if it was renamed
         self.added = [line[1:] for line in lines if line.startswith("+")]
         self.removed = [line[1:] for line in lines if line.startswith("-")]
+        self._nearby = [line[1:] for line in lines if line.startswith(" ")]
 
     @cached_property
     def added_marks(self) -> frozenset[int]:
-        return line_marks.of_lines("\n".join(self.added))
+        """Without the lines that were only moved or indented: an earlier commit brought those."""
+        return line_marks.of_lines("\n".join(self.added)) - line_marks.of_lines("\n".join(self.removed))
+
+    @cached_property
+    def moved_marks(self) -> frozenset[int]:
+        return line_marks.of_lines("\n".join(self.added)) - self.added_marks
+
+    @cached_property
+    def nearby_marks(self) -> frozenset[int]:
+        """Of the unchanged lines around the change, as if they had been added."""
+        return line_marks.of_lines("\n".join(self._nearby))
 
     @cached_property
     def marks(self) -> frozenset[int]:
+        """A line that was moved counts as removed, and so goes to whoever took it from its old place."""
         return self.added_marks | line_marks.of_lines("", "\n".join(self.removed))
 
     @cached_property
@@ -45,9 +58,10 @@ def git_text(project: Project, *arguments: str, stdin: str = "") -> str:
 
 
 def of_commits(project: Project, commits: list[str]) -> Iterator[tuple[str, list[FileDiff]]]:
+    patch = (*PLAIN_PATCH, f"-U{NEARBY_LINES}")
     for start in range(0, len(commits), BATCH_COMMITS):
         batch = "\n".join(commits[start : start + BATCH_COMMITS])
-        patches = git_text(project, "log", "--stdin", "--no-walk", "--format=%ncommit %H", *PLAIN_PATCH, stdin=batch)
+        patches = git_text(project, "log", "--stdin", "--no-walk", "--format=%ncommit %H", *patch, stdin=batch)
         for entry in patches.split("\ncommit ")[1:]:
             yield entry.partition("\n")[0], _files_in(entry)
 
