@@ -26,6 +26,7 @@ _PROGRESS = re.compile(rb'\{[^{]*"type":"(?:progress|api-request[\w-]*|file-hist
 _FIRST_RESULT = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]+)"')
 _NOT_SAID = re.compile(
     r"\s*(?:<(?:local-command-|bash-std|task-notification|agent-notification)"
+    r'|\{"task_id":"[^"]*",.*"task_type":"\w+"\}\s*$'  # the notice that a task has started
     r"|\[Request interrupted by user|Operation stopped by hook|Caveat: The messages below)"
 )
 _ADDED_BY_HOST = re.compile(r"(?ms)^\s?<(system-reminder|user-prompt-submit-hook|ide_\w+)>.*?(?:</\1>|\Z)")
