@@ -89,3 +89,52 @@ def test_the_output_stays_within_its_budget(ana):
         talk.reply("Words. " * 200).user(f"No, never do that. {words}")
     assert len(ana.json("learn")) == 20
     assert len(ana.recall("learn")) < 20_000
+
+
+@pytest.mark.parametrize(
+    ("between", "worked"),
+    [
+        (None, "npm ci && npm test"),
+        ({"tool": "Bash", "command": "git status"}, "npm ci && npm test"),
+        ({"tool": "Edit", "file_path": "src/pay.py", "old_string": "a", "new_string": "b"}, "npm ci && npm test -s"),
+        (None, "npm ci && npm test || echo broken"),
+        (None, "npm ci && npm test | tail"),
+        (None, "npm ci"),
+    ],
+)
+def test_a_failure_is_not_offered_with_a_fix_that_was_none(ana, between, worked):
+    for _ in range(2):
+        talk = ClaudeTalk(ana).call("Edit", file_path="src/pay.py", old_string="b", new_string="a")
+        talk.call("Bash", "Error: connection refused on port 5432", failed=True, command="npm ci && npm test")
+        if between:
+            talk.call(**between)
+        talk.call("Bash", command=worked)
+    assert ana.json("learn") == []
+
+
+def test_the_error_is_shown_and_not_the_advice_under_it(ana):
+    output = "fatal: Unable to create 'index.lock'\nare terminated then try again. If it still fails, a git process"
+    for _ in range(2):
+        talk = ClaudeTalk(ana).call("Bash", output, failed=True, command="git pull")
+        talk.call("Bash", command="rm .git/index.lock").call("Bash", command="git pull")
+    assert "error: fatal: Unable to create" in texts(ana)["failure"]
+
+
+def test_what_the_code_cannot_tell_comes_before_a_fixed_bug_and_chores_never(ana):
+    ana.commit("Name the database\n\nThe health check fails on staging, where the database has another name.")
+    ana.commit("Fix the cache\n\nIt silently failed, because a race caused it to be filled twice, even when warm.")
+    ana.commit("docs: close a todo\n\nThe flaky tests no longer fail in CI, because the race is gone.")
+    ana.commit("New layout (#5)\n\n* Add a sidebar\n\n* Revert it\n\nThis reverts commit 1234567.\n\n* Add a footer")
+    ClaudeTalk(ana).user("It should not be in the header, but below it instead")
+    subjects = [lead["text"].partition("\n")[0] for lead in ana.json("learn")]
+    assert subjects == ["subject: Name the database", "subject: Fix the cache"]
+
+
+def test_a_commit_and_its_squash_are_one_passage(ana):
+    trap = f"{TRAP} Every refund then went out without a key, and retries paid customers again."
+    ana.commit(trap)
+    ana.commit(f"Refunds (#7)\n\n* {trap}\n\n* " + " ".join(f"step{number}" for number in range(30)))
+    (lead,) = ana.json("learn")
+    assert "No passage" in ana.refusal("learn", "--done", "123456789012")
+    assert ana.json("learn", "--done", lead["id"], "123456789012") == {"done": [lead["id"]]}
+    assert ana.json("learn") == []

@@ -28,14 +28,10 @@ def run(
     if ids and not done:
         raise typer.BadParameter("Ids go with --done.")
     index = terminal.open_index()
-    if done:
-        picking.mark_done(index.project, ids or [])
-        if as_json:
-            terminal.print_json({"done": ids})
-        else:
-            terminal.say(f"{counted(len(ids or []), 'passage')} will not be offered again.")
-        return
     with history_access.caught_up(index.project) as history:
+        if done:
+            _mark_done(history, ids or [], as_json)
+            return
         batch = picking.next_batch(index, history, limit)
         if as_json:
             terminal.print_json([_as_json(history, lead) for lead in batch.leads])
@@ -43,6 +39,16 @@ def run(
             _print(history, batch)
         else:
             terminal.say("Nothing in the history is left to go through.")
+
+
+def _mark_done(history: HistoryIndex, ids: list[str], as_json: bool) -> None:
+    marked = picking.mark_done(history, ids)
+    if unknown := [each for each in ids if each not in marked]:
+        terminal.warn(f"These name no passage: {' '.join(unknown)}")
+    if as_json:
+        terminal.print_json({"done": marked})
+    else:
+        terminal.say(f"{counted(len(marked), 'passage')} will not be offered again.")
 
 
 def _print(history: HistoryIndex, batch: picking.Batch) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from kb_recall.history import wording
 from kb_recall.history.exchange import passage_id
 from kb_recall.history.learning import commit_messages, failures
@@ -14,6 +16,7 @@ from kb_recall.safe_text import clipped
 LEAD_CHARS = 800
 OWN_CHARS = 450  # of a correction's own words
 SIDE_CHARS = 180  # of each passage beside it
+SHARED_CHARS = 40
 NEARBY = 6
 
 
@@ -23,7 +26,8 @@ def excerpt_of(history: HistoryIndex, lead: Lead) -> str:
     elif lead.kind is LeadKind.FAILURE:
         lines = _from_failure_on(history, lead)
     else:
-        lines = [_one_line(commit_messages.without_trailers(lead.passage.text))]
+        subject, _, body = commit_messages.without_trailers(lead.passage.text).partition("\n")
+        lines = [f"subject: {_one_line(subject)}", f"body: {_one_line(body)}"]
     return clipped("\n".join(lines), LEAD_CHARS)
 
 
@@ -43,13 +47,23 @@ def _from_failure_on(history: HistoryIndex, lead: Lead) -> list[str]:
     command, *output = lead.passage.text.split("\n")
     error = next(line for line in output if failures.error_on(line) == lead.essence)
     *steps, success = failures.what_ended(history, lead.passage)
-    doings = [step for step in steps if step.kind in (TurnKind.EDIT, TurnKind.COMMAND) and not step.has_failed]
+    failed, worked = _told_apart(_one_line(command), _one_line(success.text))
     return [
-        f"failed: {clipped(command, SIDE_CHARS)}",
+        f"failed: {failed}",
         f"error: {clipped(_one_line(error), SIDE_CHARS)}",
-        *map(_said, _first_reply(steps) + doings[-1:]),
-        f"worked: {clipped(_one_line(success.text), SIDE_CHARS)}",
+        *map(_said, _first_reply(steps) + failures.remedies_in(steps)[-1:]),
+        f"worked: {worked}",
     ]
+
+
+def _told_apart(one: str, other: str) -> tuple[str, str]:
+    """Both, clipped. Of a long start that they share, the middle is left out, so that the difference is seen."""
+    shared = len(os.path.commonprefix([one, other]))  # noqa: RUF071 (they are no paths)
+    if one != other and shared > SIDE_CHARS - SHARED_CHARS:
+        start = f"{one[:SHARED_CHARS]} … "
+        one = start + one[shared - SHARED_CHARS :]
+        other = start + other[shared - SHARED_CHARS :]
+    return clipped(one, SIDE_CHARS), clipped(other, SIDE_CHARS)
 
 
 def _first_reply(passages: list[HistoryPassage]) -> list[HistoryPassage]:

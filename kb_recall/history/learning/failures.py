@@ -1,4 +1,4 @@
-"""Errors that came up in several conversations, and were got past."""
+"""Errors that came up in several conversations, and were got past by another command."""
 
 from __future__ import annotations
 
@@ -13,9 +13,14 @@ from kb_recall.index.history.records import HistoryPassage
 
 FEWEST_WORDS = 3  # fewer say only that something failed
 MOST_STEPS = 12  # from a failure to what ended it
-LIKE_SHARE = 0.5
-MOST_TRIED = 5  # of one error's failures, the newest
-_LOOKING_AROUND = ("ls ", "cat ", "head ", "find ", "grep ", "rg ")  # a wrong guess at a name teaches nothing
+LIKE_SHARE = 0.75
+MOST_TRIED = 10  # of one error's failures, the newest
+# Such a command mends nothing, and its wrong guess at a name teaches nothing.
+_LOOKING_AROUND = re.compile(
+    r"(?:ls|cat|head|tail|wc|find|grep|rg|which|pwd|echo|sleep|git (?:status|diff|log|show))(?!\S)"
+)
+_CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
+_HIDES_A_FAILURE = re.compile(r"\|\|?|;")  # the status is then a later command's
 _PLACE_IN_CODE = re.compile(r"\S+\.\w+[:(]\d+(?:[:,]\d+)?\)?:?")
 _CHANGING = re.compile(r"(?<!\S)/\S+|\b[0-9a-f]{7,}\b|\d+")
 _WORD = re.compile(r"[^\W\d]{2,}")
@@ -23,13 +28,18 @@ _SIGNS = (
     sign(
         1, r"\w*error|\w*exception|fail(?:s|ed|ure)?|fatal|panic|cannot|can't|could not|unable|invalid|missing|unknown"
     ),
+    sign(0.5, r"^(?:fatal|error)(?=:)"),  # the error itself, and not the advice under it
     # The machine or a tool is at fault, and will be again.
     sign(
         2, r"not (?:found|installed|permitted|supported|set|trusted)|denied|refused|timed out|no module named|requires?"
     ),
-    sign(2, r"already in use|is locked|no such (?!file)\w+|deprecated|must be|certificate"),
+    sign(
+        2,
+        r"already in use|is locked|no such (?!file)\w+|deprecated|must be|certificate|unrecognized|unexpected argument",
+    ),
     # A runner's summary, a slip in the code at hand, or the agent's own machinery.
-    sign(-5, r"(?:task|build|setup|tests?) failed|exit (?:status|code)|failed tests?|^\W*fail|traceback|syntax ?error"),
+    sign(-5, r"(?:task|build|setup|script|tests?) failed|exit(?:ed with)? (?:status|code)|failed tests?|^\W*fail"),
+    sign(-5, r"traceback|syntax ?error|for more information"),
     sign(-5, r"undefined|not used|tool_use_error|interrupted|merge failed|failed to push|could not apply"),
 )
 
@@ -37,7 +47,7 @@ _SIGNS = (
 def found_in(history: HistoryIndex) -> Iterator[Lead]:
     by_error: dict[str, list[HistoryPassage]] = {}
     for passage in history.passages.failed_commands():
-        if passage.text.startswith(_LOOKING_AROUND):
+        if _only_looks(passage):
             continue
         for error in _errors_in(passage.text):
             by_error.setdefault(error, []).append(passage)
@@ -51,7 +61,14 @@ def found_in(history: HistoryIndex) -> Iterator[Lead]:
         taken.update(failure.key for failure in failures)
         ended = next((failure for failure in failures[:MOST_TRIED] if what_ended(history, failure)), None)
         if ended:
-            yield Lead(LeadKind.FAILURE, ended, error, scores[error], _conversations(failures))
+            yield Lead(
+                LeadKind.FAILURE,
+                ended,
+                error,
+                scores[error],
+                is_beyond_code=True,
+                conversations=_conversations(failures),
+            )
 
 
 def _errors_in(failure: str) -> set[str]:
@@ -75,20 +92,50 @@ def _score(error: str, failures: list[HistoryPassage]) -> float:
 
 
 def what_ended(history: HistoryIndex, failure: HistoryPassage) -> list[HistoryPassage]:
-    """The steps after it, up to the likest command that worked. Empty if none soon did."""
+    """The steps after it, up to a like command that worked. Empty unless they show what made it work.
+
+    After an edit they do not: it may have mended something else, and what it did mend, the code now shows.
+    """
     steps = [step for step in history.passages.after(failure, 3 * MOST_STEPS) if step.kind != TurnKind.READ]
-    shares = {
-        number: _share_of_words(step.text, failure.text)
-        for number, step in enumerate(steps[:MOST_STEPS])
-        if step.kind == TurnKind.COMMAND and not step.has_failed
-    }
-    likest = max(shares, key=lambda number: shares[number], default=None)
-    if likest is None or shares[likest] < LIKE_SHARE:
-        return []
-    return steps[: likest + 1]
+    failed = _command_of(failure)
+    tries = [number for number, step in enumerate(steps[:MOST_STEPS]) if _is_another_try(step, failed)]
+    for number in tries:
+        step = steps[number]
+        if step.has_failed and _errors_in(step.text).isdisjoint(_errors_in(failure.text)):
+            break  # what follows mends another error
+        if not step.has_failed:
+            is_a_mere_retry = _command_of(step) == failed and not remedies_in(steps[:number])
+            if is_a_mere_retry or history.deeds.has_edited(failure.source, failure.time, step.time):
+                break
+            return steps[: number + 1]
+    return []
 
 
-def _share_of_words(command: str, failure: str) -> float:
+def remedies_in(steps: list[HistoryPassage]) -> list[HistoryPassage]:
+    return [step for step in steps if step.kind == TurnKind.COMMAND and not (step.has_failed or _only_looks(step))]
+
+
+def _command_of(passage: HistoryPassage) -> str:
+    return passage.text.partition("\n")[0]
+
+
+def _only_looks(command: HistoryPassage) -> bool:
+    return bool(_LOOKING_AROUND.match(_CHANGE_OF_FOLDER.sub("", command.text)))
+
+
+def _is_another_try(step: HistoryPassage, failed: str) -> bool:
+    """Not if it leaves out a part of the job, or could not have failed as the other did."""
+    command = _CHANGE_OF_FOLDER.sub("", _command_of(step))
+    failed = _CHANGE_OF_FOLDER.sub("", failed)
+    return (
+        step.kind == TurnKind.COMMAND
+        and _share_of_words(command, failed) >= LIKE_SHARE
+        and command.count("&&") >= failed.count("&&")
+        and _HIDES_A_FAILURE.findall(command) == _HIDES_A_FAILURE.findall(failed)
+    )
+
+
+def _share_of_words(command: str, failed: str) -> float:
     """Of the failed command's, that this one has too."""
-    failed_words = set(_WORD.findall(failure.partition("\n")[0]))
+    failed_words = set(_WORD.findall(failed))
     return len(failed_words.intersection(_WORD.findall(command))) / max(len(failed_words), 1)

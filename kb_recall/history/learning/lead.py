@@ -22,6 +22,7 @@ class Lead(NamedTuple):
     passage: HistoryPassage
     essence: str  # the words that make it what it is, in whichever conversation or commit they stand
     score: float  # among those of its kind
+    is_beyond_code: bool  # it tells of the machine, the deployment, an outside service or a standing rule
     conversations: int = 1  # in which it came up
 
     @property
@@ -48,4 +49,15 @@ def score_of(text: str, signs: Iterable[Sign]) -> float:
 
 GIVES_A_REASON = sign(
     1, r"because|since|otherwise|so that|or else|due to|the reason|that's why|which (?:means|caus\w+)"
+)
+# What no reading of the project's code would tell.
+THE_WORLD_OUTSIDE = (
+    # Where it runs.
+    sign(1, r"staging|production|prod|deploy(?:s|ed|ing|ments?)?|(?:release|debug) builds?|ci|github actions"),
+    sign(1, r"env(?:ironment)? var(?:iable)?s?|(?:its|the|remote|test) environment|docker|kubernetes|sandbox"),
+    sign(1, r"(?:on|in|for) (?:windows|macos|linux|ios|android|safari|firefox)|locale|time ?zone"),
+    # What it talks to, and what it is built on.
+    sign(1, r"rate[- ]limit\w*|quota|429|50[234]|proxy|gateway|firewall|dns|vpn|certificates?|third[- ]party|vendor"),
+    sign(1, r"(?:known|upstream) (?:bug|issue)|upstream|undocumented|quirk|v\d+\.\d+\.\d+|process-global"),
+    sign(1, r"(?:does|do)(?: not|n't) (?:support|respect|honou?r|read|expand|guarantee|provide|work (?:with|on|in))"),
 )

@@ -16,12 +16,11 @@ from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.queries.filtering import EntryFilter
 from kb_recall.search.similar_notes import likeness
 from kb_recall.store import marks
-from kb_recall.store.project import Project
 
 GONE_THROUGH = "gone-through"  # marks, which outlive the cache
 ALIKE = 0.6  # the share of their terms that two leads have in common
-SURE_SCORE = 2.5  # leads of any kind that reach it come before the others
-_LEAD_ID = re.compile(r"[0-9a-f]{12}")
+CONTAINED = 0.9  # the share of one's terms that the other has, as a squash has those of its commits
+FEWEST_TERMS = 10  # a shorter text is in a long one by chance
 
 
 class Batch(NamedTuple):
@@ -31,7 +30,7 @@ class Batch(NamedTuple):
 
 def next_batch(index: Index, history: HistoryIndex, most: int) -> Batch:
     """Being offered is not being gone through: until `mark_done`, the same ones come again."""
-    found = [*corrections.found_in(history), *failures.found_in(history), *commit_messages.found_in(history)]
+    found = _all_leads(history)
     done = marks.read(index.project, GONE_THROUGH)
     cited = _cited_by_notes(index)
     done.update(lead.id for lead in found if passage_id(lead.passage) in cited)
@@ -41,10 +40,20 @@ def next_batch(index: Index, history: HistoryIndex, most: int) -> Batch:
     while waiting and len(picked) < most:
         lead = waiting.pop(0)
         own_terms = _terms_of(lead)
-        if not (own_terms and any(likeness(own_terms, other) >= ALIKE for other in seen)):
+        if not (own_terms and any(_repeat_each_other(own_terms, other) for other in seen)):
             picked.append(lead)
             seen.append(own_terms)
     return Batch(picked, len(waiting))
+
+
+def _all_leads(history: HistoryIndex) -> list[Lead]:
+    return [*corrections.found_in(history), *failures.found_in(history), *commit_messages.found_in(history)]
+
+
+def _repeat_each_other(one: set[str], other: set[str]) -> bool:
+    fewer = min(len(one), len(other))
+    is_contained = fewer >= FEWEST_TERMS and len(one & other) >= CONTAINED * fewer
+    return is_contained or likeness(one, other) >= ALIKE
 
 
 def _cited_by_notes(index: Index) -> set[str]:
@@ -58,15 +67,19 @@ def _terms_of(lead: Lead) -> set[str]:
 
 
 def _best_first(leads: Iterable[Lead]) -> list[Lead]:
-    """The kinds take turns, since their scores cannot be compared closely."""
-    by_score = sorted(leads, key=lambda lead: (-lead.score, -lead.passage.time))
+    """What the code cannot tell comes first. The kinds take turns, since their scores cannot be compared closely."""
+    by_score = sorted(leads, key=lambda lead: (not lead.is_beyond_code, -lead.score, -lead.passage.time))
     places: dict[str, int] = {}
     for kind in LeadKind:
         places |= {lead.id: place for place, lead in enumerate(each for each in by_score if each.kind is kind)}
-    return sorted(by_score, key=lambda lead: (lead.score < SURE_SCORE, places[lead.id]))
+    return sorted(by_score, key=lambda lead: (not lead.is_beyond_code, places[lead.id]))
 
 
-def mark_done(project: Project, ids: list[str]) -> None:
-    if not ids or not all(map(_LEAD_ID.fullmatch, ids)):
-        raise RefusedError("Give the ids as the last line of `recall learn` has them.")
-    marks.append(project.state(GONE_THROUGH), "".join(f"{each}\n" for each in ids))
+def mark_done(history: HistoryIndex, ids: list[str]) -> list[str]:
+    """Returns those that name a lead. Another may be mistyped, or of a transcript that has been deleted since."""
+    known = {lead.id for lead in _all_leads(history)}
+    done = [each for each in dict.fromkeys(ids) if each in known]
+    if not done:
+        raise RefusedError("No passage has such an id. Give the ids as the last line of `recall learn` has them.")
+    marks.append(history.project.state(GONE_THROUGH), "".join(f"{each}\n" for each in done))
+    return done

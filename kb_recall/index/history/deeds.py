@@ -52,6 +52,10 @@ class DeedQueries(Queries):
             PastEdit(who, time, path, _unpacked(lines), _unpacked(tokens)) for who, time, path, lines, tokens in rows
         ]
 
+    def has_edited(self, conversation: str, since: float, until: float) -> bool:
+        where = "conversation = ? AND path != ? AND time BETWEEN ? AND ?"
+        return bool(self._sql.value(f"SELECT 1 FROM edits WHERE {where} LIMIT 1", conversation, ANY_FILE, since, until))
+
     def commit_runs(self, since: float, until: float) -> list[CommitRun]:
         return self._runs("time BETWEEN ? AND ?", since, until)
 
