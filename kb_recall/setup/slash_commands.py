@@ -20,7 +20,9 @@ class SlashCommand(NamedTuple):
         return front_matter.with_lines(self.source, "disable-model-invocation", ["disable-model-invocation: true"])
 
     def as_skill(self, *, substitutes: bool) -> str:
-        skill = front_matter.with_field(self.as_markdown(), "name", f"recall-{self.name}")
+        """Without `allowed-tools`: its rules are Claude Code's, and another host might read them as allowing more."""
+        skill = front_matter.without_field(self.as_markdown(), "allowed-tools")
+        skill = front_matter.with_field(skill, "name", f"recall-{self.name}")
         return skill if substitutes else skill.replace(ARGUMENTS, "(whatever the user wrote after this skill's name)")
 
     def as_toml(self) -> str:

@@ -38,13 +38,14 @@ class Agent:
 class Claude(Agent):
     name, installed_at = "claude", "cc/node_modules/@anthropic-ai/claude-code-*/claude"
     warm_up = (Call("ToolSearch", {"query": "select:mcp__recall__save_memory,mcp__recall__update_readme"}),)
+    allowed = ("--allowedTools", "Bash")
 
     def configure(self):
         quiet = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "ENABLE_TOOL_SEARCH": "true"}
         return {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.model.url} | quiet
 
     def arguments(self, prompt, resume):
-        return ["-p", prompt, *["--continue"] * resume, "--permission-mode", "default", "--allowedTools", "Bash"]
+        return ["-p", prompt, *["--continue"] * resume, "--permission-mode", "default", *self.allowed]
 
     def ours(self, tool, **arguments):
         return Call(f"mcp__recall__{tool}", arguments)

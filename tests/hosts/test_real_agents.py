@@ -126,6 +126,15 @@ def test_a_resumed_conversation_has_the_kb_once_and_a_command_expands(kind, pers
     assert ("Show the useful hits" in request) == (kind.name != "copilot")
 
 
+def test_a_claude_command_runs_what_only_reads_without_asking(person, model):
+    claude = set_up(Claude, person, model)
+    claude.allowed = ()
+    reading = claude.chat("/recall:learn", Call("Bash", {"command": "recall learn"}))[-1]
+    assert "Nothing in the history is left" in reading
+    writing = claude.chat("/recall:learn", Call("Bash", {"command": "recall learn --done 1"}))[-1]
+    assert "requires approval" in writing
+
+
 def test_a_claude_subagent_is_given_warnings_but_not_ideas(person, model):
     claude = set_up(Claude, person, model)
     person.save(NOTE)
