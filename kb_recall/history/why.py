@@ -86,9 +86,8 @@ def _marks_of(source: Source | None, ranges: list[LineRange]) -> frozenset[int]:
 
 def _current_notes(index: Index, anchor: Anchor, found: Shaping) -> list[Entry]:
     """A note and the README items that were made from it count once."""
-    is_folder = os.path.isdir(os.path.join(index.project.root, anchor.path))
     by_key: dict[str, Entry] = {}
-    for entry in notes_on_code.notes_on(index, anchor, () if is_folder else found.paths):
+    for entry in notes_on_code.notes_on(index, anchor, found.paths):
         if not entry.retired and (entry.key not in by_key or isinstance(entry, Note)):
             by_key[entry.key] = entry
     return list(by_key.values())

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.history import wording
 from kb_recall.history.authorship import Maker
 from kb_recall.history.cleaning import Cleaner
 from kb_recall.history.exchange import passage_id
 from kb_recall.history.why import ExplainedCommit, Why
+from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import HistoryPassage
@@ -20,8 +23,15 @@ NOTE_CHARS = 600
 MOST_MAKERS = 3
 SUBJECT_CHARS = 200
 REQUEST_CHARS = 200
-TELLING_CHARS = 40  # a shorter request, such as "commit that", gives no reason
-REQUESTS_BACK = 3
+TELLING_WORDS = 3  # a request with fewer, such as "commit that", gives no reason
+REQUESTS_BACK = 10
+_GO_AHEAD = set(
+    terms.of_text(
+        "yes yeah yep ok okay sure fine good great nice perfect sounds looks seems thanks please let's lets get go"
+        " going ahead proceed continue do it that this now then all both option commit push work try again"
+    )
+)
+_PICKED_ANSWER = re.compile(r'".*"="')  # to a question of the agent's
 
 
 def lines_of_why(index: Index, history: HistoryIndex | None, why: Why) -> list[str]:
@@ -71,5 +81,10 @@ def _makers(history: HistoryIndex | None, makers: list[Maker]) -> list[str]:
 
 def _request_behind(history: HistoryIndex, maker: Maker) -> HistoryPassage | None:
     requests = history.passages.last_requests(maker.conversation, maker.time, REQUESTS_BACK)
-    telling = [request for request in requests if len(request.text) >= TELLING_CHARS]
+    telling = [request for request in requests if _says_what_is_wanted(request.text)]
     return next(iter(telling or requests), None)
+
+
+def _says_what_is_wanted(request: str) -> bool:
+    own_words = set(terms.of_text(request)) - _GO_AHEAD
+    return len(own_words) >= TELLING_WORDS and not _PICKED_ANSWER.match(request)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 from kb_recall.anchors.source import Source
@@ -15,13 +16,14 @@ from kb_recall.store.anchor import Anchor, LineRange
 from kb_recall.store.project import Project
 
 MOST_PATH_CHARS = 1000
+_WITH_COLUMN = re.compile(r"(:\d+)(?::\d+)?:?$")  # as compilers print a place
 
 
 def anchor_typed(project: Project, typed: str, cwd: str) -> Anchor:
     """A path is taken from the current folder, or else from the project's root."""
     if not typed.strip() or len(typed) > MOST_PATH_CHARS or not typed.isprintable():
         raise RefusedError("Give a path, as path, path:LINE, path:10-20 or path::symbol.")
-    anchor = Anchor.parse(typed)
+    anchor = Anchor.parse(_WITH_COLUMN.sub(r"\1", typed))
     if os.path.lexists(os.path.join(cwd, typed)):  # a file may have a colon in its name
         anchor = Anchor(typed)
     is_from_root = not os.path.lexists(os.path.join(cwd, anchor.path)) and not typed.startswith("..")
@@ -56,6 +58,8 @@ def lines_of(anchor: Anchor, source: Source) -> list[LineRange]:
 
 def notes_on(index: Index, anchor: Anchor, former_paths: Iterable[str] = ()) -> list[Entry]:
     """Retired ones too, the most exact first. Those on another part of the file are left out."""
+    if os.path.isdir(os.path.join(index.project.root, anchor.path)):
+        former_paths = ()  # they are those of its files
     found = index.triggers.under(anchor.path.lower())
     for path in {each.lower() for each in (anchor.path, *former_paths)}:
         found += [trigger for trigger in index.triggers.for_path(path) if triggers.covers(trigger, path)]

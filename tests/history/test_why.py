@@ -1,5 +1,6 @@
 """`recall why`, `search_history` with a path, and `recall log --file`."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -215,3 +216,43 @@ def test_log_lists_the_notes_on_a_file_or_a_folder(ana):
     ana.recall("forget", old, "--yes")
     assert "On charge" not in ana.titles("--file", "src/pay.py")
     assert "On charge" in ana.titles("--file", "src/pay.py", "--retired")
+
+
+def test_log_follows_a_rename_and_a_place_may_have_a_column(ana):
+    ana.save("[gotcha] On charge", "--file", "src/pay.py")
+    ana.git("mv", "src/pay.py", "src/billing.py")
+    ana.commit("Rename")
+    assert ana.titles("--file", "src/billing.py") == ["On charge"]
+    assert commits(ana, "src/billing.py:5:12:") == commits(ana, "src/billing.py:5")
+
+
+STEPS = "    total = add_up(order)\n    fee = fee_for(order)\n    take(total + fee)\n"
+
+
+def test_lines_that_a_commit_only_indented_do_not_name_their_first_writer(ana):
+    edited(ana, f"{CHARGE}\n", STEPS)
+    ana.commit("Take the fee")
+    wrapper = edited(ana, STEPS, "    if not order.is_free:\n" + STEPS.replace("    ", "        "))
+    ana.commit("Skip free samples")
+    assert commits(ana)[0] == ("Skip free samples", None, [wrapper.id])
+
+
+def test_boilerplate_does_not_name_whoever_wrote_it_first(ana):
+    edited(ana, f"{CHARGE}\n", STEPS, when=(datetime.now(UTC) - timedelta(days=2)).isoformat())
+    ana.commit("Take the fee")
+    change(ana, f"{REFUND}\n", STEPS)
+    ana.commit("Take it for refunds too")
+    assert commits(ana)[0] == ("Take it for refunds too", None, [])
+
+
+def test_the_request_is_the_last_that_says_what_was_wanted(ana):
+    talk = ClaudeTalk(ana).user("Round each charge, as the bank does")
+    talk.user("ok that sounds great. lets get this going")
+    talk.call("AskUserQuestion", 'User has answered: "What would you like to do with this item?"="Start on it"')
+    notice = {"task_id": "ab1", "description": "Explore the payment code", "task_type": "local_agent"}
+    for operation in ("enqueue", "remove"):
+        content = json.dumps(notice, separators=(",", ":"))
+        talk.append(json.dumps({"type": "queue-operation", "operation": operation, "content": content}) + "\n")
+    talk.user("yes").call("Edit", file_path="src/pay.py", old_string=CHARGE, new_string=ROUNDED)
+    change(ana, CHARGE, ROUNDED)
+    assert "user said: Round each charge" in ana.recall("why", "src/pay.py")

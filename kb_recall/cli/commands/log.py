@@ -47,10 +47,13 @@ def run(
 
 
 def _ids_of_notes_on(index: Index, path: str) -> tuple[str, ...]:
-    from kb_recall.reports import notes_on_code  # it loads the parsers, which a plain log does not need
+    # These load the parsers and git's history, which a plain log does not need.
+    from kb_recall.history import shaping
+    from kb_recall.reports import notes_on_code
 
     anchor = notes_on_code.anchor_typed(index.project, path, os.getcwd())
-    return tuple(entry.id for entry in notes_on_code.notes_on(index, anchor) if entry.id)
+    former_paths = shaping.of_path(index.project, anchor.path).paths
+    return tuple(entry.id for entry in notes_on_code.notes_on(index, anchor, former_paths) if entry.id)
 
 
 def _row(note: Note) -> list[str]:
