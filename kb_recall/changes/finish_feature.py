@@ -53,7 +53,7 @@ def plan_finish(
     copied_notes = index.notes.with_ids(item.note_id for item in finishing.lasting if item.note_id)
     feature_edit = finishing.feature_edit()
     if status is FeatureStatus.FINISHED:
-        feature_edit = feature_edit._replace(after=find_landing(index, feature).added_to(feature_edit.after))
+        feature_edit = feature_edit._replace(after=find_landing(index, feature).written_in(feature_edit.after))
     plan = Plan([finishing.project_edit(), feature_edit], built_on=copied_notes, can_be_undone=True)
     if status is not FeatureStatus.ACTIVE:
         plan = plan._replace(bookkeeping=[partial(choices.end_all_of, index.project, slug)])

@@ -15,7 +15,7 @@ from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.sharing.code_history import OutOfTimeError
-from kb_recall.sharing.landings import SECONDS, Landings
+from kb_recall.sharing.landings import SECONDS, Landings, parent_branches_of
 from kb_recall.store import merge_messages
 from kb_recall.store.project import STANDING_KBS
 
@@ -53,11 +53,14 @@ class CommitFeatures(Landings):
         return ""
 
     def _by_merge(self, commit: str) -> str:
-        merge = self._brought_by.get(commit, commit)
-        if merge == commit:
-            return ""
-        message = self._merge_messages.get(merge, "")
-        return self._recording(merge, message) or self._unrecorded_landings.get(merge) or self._by_message(message)
+        """The nearest that tells: a stacked branch is merged into its parent, and then with the parent."""
+        merge = commit
+        while merge := self._brought_by.get(merge, ""):
+            message = self._merge_messages.get(merge, "")
+            slug = self._recording(merge, message) or self._unrecorded_landings.get(merge) or self._by_message(message)
+            if slug:
+                return slug
+        return ""
 
     def _by_message(self, message: str) -> str:
         branch = merge_messages.merged_branch(message)
@@ -90,7 +93,8 @@ class CommitFeatures(Landings):
                 continue
             with suppress(git.GitError):  # a partial clone may lack the files
                 for branch in filter(self.tip_of, feature.branches):
-                    found |= {commit.id: feature.slug for commit in self.of_branch(branch) if commit.id not in found}
+                    for commit in self.of_branch(branch, parent_branches_of(self._index, feature)):
+                        found.setdefault(commit.id, feature.slug)
         return found
 
     @cached_property
@@ -111,15 +115,16 @@ class CommitFeatures(Landings):
 
     @cached_property
     def _brought_by(self) -> dict[str, str]:
-        """For each commit that a trunk has, the commit on the trunk's own line with which it arrived."""
+        """For each commit that a trunk has, the merge that brought its line. Empty for those on a trunk's own line."""
         brought_by: dict[str, str] = {}
-        for tip in self._trunk_tips:
-            line = []
-            while tip in self._graph and tip not in brought_by:
-                line.append(tip)
-                tip = next(iter(self._graph[tip].parents), "")
-            for commit in reversed(line):
-                brought_by.update(dict.fromkeys(self._ancestry([commit], brought_by), commit))
+        waiting = [(tip, "") for tip in reversed(self._trunk_tips)]
+        while waiting:  # the oldest merge is taken first, and claims what later ones hold too
+            commit, merge = waiting.pop()
+            while commit in self._graph and commit not in brought_by:
+                brought_by[commit] = merge
+                parents = self._graph[commit].parents
+                waiting += [(parent, commit) for parent in parents[1:]]
+                commit = next(iter(parents), "")
         return brought_by
 
     @cached_property
@@ -139,4 +144,4 @@ class CommitFeatures(Landings):
 
     @cached_property
     def _merge_messages(self) -> dict[str, str]:
-        return {commit.id: commit.message for commit in self.log("--merges", "--first-parent", *self._trunk_tips)}
+        return {commit.id: commit.message for commit in self.log("--merges", *self._trunk_tips)}

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
-from kb_recall.sharing.code_history import PATCH, CodeHistory, OutOfTimeError
+from kb_recall.sharing.code_history import PATCH, CodeHistory
 from kb_recall.store import merge_messages
 from kb_recall.store.checkout import HEADS
-from kb_recall.store.landing import Landing
 
 SECONDS = 20
 MOST_COMMITS = 100  # recorded of a branch whose commits went in one by one
 MOST_PATHS = 100  # by which a squash is sought; a command line has a limit
+MOST_EARLIER_TIPS = 10
 _BLOBS = ("--raw", "--no-abbrev", "--no-renames")
 _MADE_HERE = ("commit", "cherry-pick")  # how a reflog's entry starts
 
@@ -25,6 +23,7 @@ _MADE_HERE = ("commit", "cherry-pick")  # how a reflog's entry starts
 class LoggedCommit(NamedTuple):
     id: str
     parents: list[str]
+    committed_at: float
     authorship: str  # who wrote it and when, which a rebase keeps
     message: str
 
@@ -33,36 +32,15 @@ class LoggedCommit(NamedTuple):
         return self.message.partition("\n")[0]
 
 
-def landing_of(index: Index, feature: Feature, typed_commit: str = "", typed_number: str = "") -> Landing:
-    """As far as local git can tell. A commit or a pull request's number that the person gives is taken as true."""
-    number = _checked_number(typed_number)
-    history = Landings(index.project, SECONDS)
-    commits: list[LoggedCommit] = []
-    if typed_commit:
-        commits = [history.named(typed_commit)]
-    elif index.project.checkout:
-        with suppress(OutOfTimeError, git.GitError):  # a partial clone may lack the files
-            commits = history.of_pull_request(number) or history.of_feature(feature)
-    if not typed_commit:  # a branch's name may have served an earlier feature
-        taken = commits_of_others(index, feature)
-        commits = [commit for commit in commits if commit.id not in taken]
-    numbers = [number or merge_messages.pull_request(commit.message) for commit in commits] or [number]
-    return Landing(tuple(commit.id for commit in commits), tuple(each for each in dict.fromkeys(numbers) if each))
+def parent_branches_of(index: Index, feature: Feature) -> tuple[str, ...]:
+    parent = index.feature(feature.parent) if feature.parent else None
+    return parent.branches if parent else ()
 
 
 def commits_of_others(index: Index, feature: Feature) -> set[str]:
     """Those by which other features reached a trunk."""
     others = [landing for slug, landing in index.features.landings().items() if slug != feature.slug]
     return {commit for landing in others for commit in landing.commits}
-
-
-def _checked_number(typed: str) -> str:
-    if not typed:
-        return ""
-    found = re.fullmatch(r"(?:[#!]|https?://\S+/)?([0-9]{1,9})/?", typed.strip())
-    if not found:
-        raise RefusedError("Give the pull request's number, such as 412, or its address.")
-    return found[1]
 
 
 class Landings(CodeHistory):
@@ -73,26 +51,54 @@ class Landings(CodeHistory):
             raise RefusedError(f"This checkout has no commit {revision}. Fetch it, or correct its name.")
         return found[0]
 
+    def known_among(self, recorded: Sequence[str]) -> list[LoggedCommit]:
+        ids = [commit for commit in recorded if commit.isalnum()]  # a README may say anything
+        return self.log("--no-walk", "--ignore-missing", *ids, "--") if ids else []
+
     def of_pull_request(self, number: str) -> list[LoggedCommit]:
         found = self._on_trunks_saying(number) if number else []
         return [commit for commit in found if merge_messages.pull_request(commit.message) == number][:1]
 
-    def of_feature(self, feature: Feature) -> list[LoggedCommit]:
+    def of_feature(self, feature: Feature, parent_branches: Sequence[str] = ()) -> list[LoggedCommit]:
         """Git's graph and the changes decide. A message decides only for a branch of which nothing is left here."""
         commits = []
         for branch in feature.branches:
             if self.tip_of(branch):
-                commits += self.of_branch(branch)
+                commits += self.of_branch(branch, parent_branches)
             else:
-                commits += self._merge_naming(branch)
+                commits += self._merges_naming(branch)[:1]
         if not commits and not any(map(self.tip_of, feature.branches)):
             commits = self._pull_requests_naming(feature.tickets)
-        return list({commit.id: commit for commit in commits}.values())
+        return commits
 
-    def of_branch(self, branch: str) -> list[LoggedCommit]:
-        """Newest first. Empty if it has not been merged."""
+    def all_pull_requests_of(self, branch: str) -> list[LoggedCommit]:
+        """A branch may be merged, begun again and merged again. The reflogs know where it ended each time."""
+        made = self._made_on(branch)
+        built_upon = {parent for commit in made for parent in commit.parents}
+        tips = [commit.id for commit in made if commit.id not in built_upon]
+        found = self._merges_naming(branch)
+        for tip in tips[:MOST_EARLIER_TIPS]:
+            found += self._of_tip(branch, tip, self._trunk_tips)
+        own = [commit for commit in found if merge_messages.merged_branch(commit.message) in ("", branch)]
+        return [commit for commit in own if merge_messages.pull_request(commit.message)]
+
+    def of_branch(self, branch: str, parent_branches: Sequence[str] = ()) -> list[LoggedCommit]:
+        """Newest first. Empty if it has not been merged.
+
+        A stacked branch may have gone into its parent, whose own merge then only carries it to a trunk.
+        """
         tip = self.tip_of(branch)
-        for trunk in self._trunk_tips:
+        in_parent = self._of_tip(branch, tip, list(filter(None, map(self.tip_of, parent_branches))))
+        if in_parent and not self._brings_a_trunk(in_parent[0]):
+            return in_parent
+        return self._of_tip(branch, tip, self._trunk_tips)
+
+    def _brings_a_trunk(self, commit: LoggedCommit) -> bool:
+        branch = merge_messages.merged_branch(commit.message)
+        return bool(branch) and self.project.is_trunk(branch)
+
+    def _of_tip(self, branch: str, tip: str, trunk_tips: list[str]) -> list[LoggedCommit]:
+        for trunk in trunk_tips:
             base = self._ask("merge-base", tip, trunk).strip()
             if base == tip:
                 found = self._merged(branch, tip, trunk)
@@ -105,17 +111,28 @@ class Landings(CodeHistory):
         return []
 
     def log(self, *arguments: str) -> list[LoggedCommit]:
-        entries = self._ask("log", "-z", "--no-show-signature", "--format=%H %P%n%at %ae%n%B", *arguments)
+        entries = self._ask("log", "-z", "--no-show-signature", "--format=%ct %H %P%n%at %ae%n%B", *arguments)
         commits = []
         for entry in entries.split("\0"):
             if entry:
                 ids, authorship, message = entry.split("\n", 2)
-                commit, *parents = ids.split()
-                commits.append(LoggedCommit(commit, parents, authorship, message.strip()))
+                time, commit, *parents = ids.split()
+                commits.append(LoggedCommit(commit, parents, float(time), authorship, message.strip()))
         return commits
 
     def merge_that_brought(self, commit: str, trunk: str) -> LoggedCommit | None:
-        """None if the commit stands on the trunk's own line, or is not in the trunk."""
+        """The nearest: a stacked branch is merged into its parent, and the parent's merge only carries it on.
+
+        None if the commit stands on the trunk's own line, or is not in the trunk.
+        """
+        nearest = None
+        while merge := self._merge_on_line(commit, trunk):
+            if not merge_messages.is_pull(merge.message):
+                nearest = merge
+            trunk = merge.parents[-1]
+        return nearest
+
+    def _merge_on_line(self, commit: str, trunk: str) -> LoggedCommit | None:
         descendants = set(self._ask("rev-list", "--ancestry-path", f"{commit}..{trunk}").split())
         trunk_line = self._ask("rev-list", "--first-parent", f"{commit}..{trunk}").split()
         holding_it = [each for each in trunk_line if each in descendants]
@@ -172,7 +189,11 @@ class Landings(CodeHistory):
         subjects = {commit.subject for commit in self.log("--no-merges", f"{base}..{tip}")}
         alike = self._with_change(its_change, touching_them) | self._leaving_files(its_files, touching_them)
         candidates = self.log(*touching_them)
-        return [commit for commit in candidates if commit.id in alike or _lists(commit.message, subjects)][:1]
+        found = [commit for commit in candidates if commit.id in alike or _lists(commit.message, subjects)][:1]
+        if found and len(found[0].parents) > 1:  # it may have been squashed into the branch that this merged
+            within = self._squashed(base, tip, found[0].parents[-1])
+            return [commit for commit in within if merge_messages.pull_request(commit.message)] or found
+        return found
 
     def _with_change(self, patch_ids: set[str], among: list[str]) -> set[str]:
         patches = self._ask("log", "--format=commit %H", *PATCH, *among)
@@ -189,9 +210,9 @@ class Landings(CodeHistory):
                 found.add(entry.split()[0])
         return found
 
-    def _merge_naming(self, branch: str) -> list[LoggedCommit]:
-        found = self._on_trunks_saying(branch)
-        return [commit for commit in found if merge_messages.merged_branch(commit.message) == branch][:1]
+    def _merges_naming(self, branch: str) -> list[LoggedCommit]:
+        found = [commit for commit in self._on_trunks_saying(branch) if not merge_messages.is_pull(commit.message)]
+        return [commit for commit in found if merge_messages.merged_branch(commit.message) == branch]
 
     def _pull_requests_naming(self, tickets: tuple[str, ...]) -> list[LoggedCommit]:
         found = []
@@ -204,7 +225,7 @@ class Landings(CodeHistory):
     def _on_trunks_saying(self, text: str) -> list[LoggedCommit]:
         if not self._trunk_tips:
             return []
-        return self.log("--first-parent", "--fixed-strings", "-i", f"--grep={text}", *self._trunk_tips)
+        return self.log("--fixed-strings", "-i", f"--grep={text}", *self._trunk_tips)
 
 
 def _blobs_in(raw_diff: str) -> dict[str, str]:

@@ -24,16 +24,20 @@ class Landing(NamedTuple):
         numbers = dict.fromkeys(self.pull_requests + other.pull_requests)
         return Landing(tuple(commits), tuple(numbers))
 
-    def added_to(self, readme_text: str) -> str:
-        """The README with this in its front matter, beside what that records already."""
+    def written_in(self, readme_text: str) -> str:
+        """The README with this in its front matter, in place of what that records."""
         from kb_recall.store import front_matter
 
         recorded = Landing.recorded_in(front_matter.parse(readme_text))
-        joined = recorded.joined_with(self)
-        if joined.commits != recorded.commits:
-            readme_text = front_matter.with_field(readme_text, COMMITS_KEY, list(joined.commits))
-        if joined.pull_requests != recorded.pull_requests:
-            readme_text = front_matter.with_field(readme_text, PULL_REQUESTS_KEY, list(joined.pull_requests))
+        fields = (
+            (COMMITS_KEY, self.commits, recorded.commits),
+            (PULL_REQUESTS_KEY, self.pull_requests, recorded.pull_requests),
+        )
+        for key, new, old in fields:
+            if new and new != old:
+                readme_text = front_matter.with_field(readme_text, key, list(new))
+            elif old and not new:
+                readme_text = front_matter.without_field(readme_text, key)
         return readme_text
 
     def in_words(self) -> str:

@@ -37,6 +37,12 @@ def merged_branch(message: str) -> str:
     return ""
 
 
+def is_pull(message: str) -> bool:
+    """Whether it merged another copy of a branch into that branch."""
+    branch = merged_branch(message)
+    return bool(branch) and message.partition("\n")[0].endswith(f" into {branch}")
+
+
 def names_ticket(message: str, ticket: str) -> bool:
     """In its subject. A bare number is too easily a pull request's, or a version."""
     if not any(character.isalpha() for character in ticket):

@@ -240,7 +240,7 @@ append it. Replacing returns a diff, which the same call with confirm=true then 
     from kb_recall.changes.edit_field import plan_field
     from kb_recall.changes.finish_feature import plan_finish
     from kb_recall.reports import receipts
-    from kb_recall.sharing.landings import landing_of
+    from kb_recall.sharing.landing_record import landing_of
 
     index = call.index(project)
     if field == "status":

@@ -110,3 +110,62 @@ def test_the_person_can_name_what_cannot_be_found(refunds):
 )
 def test_each_forges_message_is_read(message, number, branch):
     assert (merge_messages.pull_request(message), merge_messages.merged_branch(message)) == (number, branch)
+
+
+def features_of(person, path):
+    return [commit["feature"] for commit in person.json("why", path)["commits"]]
+
+
+def land(person, way, branch, number):
+    if way == "merge":
+        person.git("merge", "--no-ff", "-m", f"Merge pull request #{number} from ana/{branch}", branch)
+    else:
+        person.git("merge", "--squash", branch)
+        person.commit(f"Take it in (#{number})")
+
+
+@pytest.mark.parametrize("order", [("caps", "refunds"), ("refunds", "caps")])
+@pytest.mark.parametrize("parents_way", ["merge", "squash"])
+@pytest.mark.parametrize("way", ["merge", "squash"])
+def test_a_branch_merged_into_its_parent_has_its_own_pull_request(refunds, way, parents_way, order):
+    refunds.switch("feat/refunds").switch("feat/caps").save("[rule] Cap each refund")
+    refunds.write("src/cap.py", "LIMIT = 500\n")
+    refunds.commit("Add a cap")
+    land(refunds.switch("feat/refunds"), way, "feat/caps", 702)
+    land(refunds.switch("main"), parents_way, "feat/refunds", 701)
+    assert features_of(refunds, "src/split.py") == ["refunds"]
+
+    for slug in order:
+        refunds.recall("finish", slug, "--yes")
+    assert (features_found(refunds, "#701"), features_found(refunds, "#702")) == (["refunds"], ["caps"])
+    assert features_of(refunds, "src/split.py") == ["refunds"]
+    assert features_of(refunds, "src/cap.py") == ["caps" if parents_way == "merge" else "refunds"]
+
+
+def test_a_pull_within_the_branch_is_not_its_merge(refunds):
+    refunds.git("switch", "-qc", "copy", "feat/refunds~1")
+    refunds.commit("Meanwhile")
+    refunds.git("merge", "-m", "Merge branch 'feat/refunds' of example.com:shop into feat/refunds", "feat/refunds")
+    refunds.switch("main").git("merge", "--no-ff", "-m", "Merged PR 412: Refunds", "copy")
+    assert f"Merged as {refunds.git('rev-parse', 'HEAD')[:7]}, PR #412." in finish(refunds)
+
+
+@pytest.mark.parametrize("way", ["merge", "squash"])
+def test_each_pull_request_of_a_branch_that_was_begun_again_is_recorded(refunds, way):
+    land(refunds, way, "feat/refunds", 601)
+    refunds.git("branch", "-D", "feat/refunds")
+    refunds.switch("feat/refunds").write("src/cap.py", "LIMIT = 500\n")
+    refunds.commit("Add a cap")
+    land(refunds.switch("main"), way, "feat/refunds", 602)
+    assert "and 1 more, PR #602, PR #601." in finish(refunds)
+    assert features_of(refunds, "src/split.py") == ["refunds"]
+
+
+def test_what_the_person_gives_replaces_what_was_recorded(refunds):
+    assert "PR #3." in finish(refunds, "--commit", "HEAD")
+    squash(refunds)
+    head = refunds.git("rev-parse", "HEAD")[:7]
+    assert f"Merged as {head}, PR #412." in finish(refunds, "--commit", "HEAD")
+    assert features_of(refunds, "docs/tax.md") == [None]
+    assert "PR #3, PR #412." in finish(refunds, "--pr", "3", "--pr", "412")
+    assert f"Merged as {head}, PR #412." in finish(refunds, "--pr", "412")

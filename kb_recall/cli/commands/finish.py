@@ -12,7 +12,7 @@ from kb_recall.cli import carrying_out, terminal
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.index.records import FeatureStatus
 from kb_recall.reports import receipts
-from kb_recall.sharing.landings import landing_of
+from kb_recall.sharing.landing_record import landing_of
 
 
 def run(
@@ -21,8 +21,12 @@ def run(
     reopen: Annotated[bool, typer.Option("--reopen", help="Make it active again.")] = False,
     keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="Move this note too.")] = None,
     drop: Annotated[list[str] | None, typer.Option(metavar="ID", help="Leave this note behind.")] = None,
-    commit: Annotated[str, typer.Option(metavar="REV", help="The merge or squash commit, if it is not found.")] = "",
-    pr: Annotated[str, typer.Option(metavar="NUMBER", help="The pull request, if it is not found.")] = "",
+    commit: Annotated[
+        list[str] | None, typer.Option(metavar="REV", help="The merge or squash commit, in place of any recorded.")
+    ] = None,
+    pr: Annotated[
+        list[str] | None, typer.Option(metavar="NUMBER", help="The pull request, in place of any recorded.")
+    ] = None,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -37,7 +41,7 @@ def run(
     elif reopen:
         status = FeatureStatus.ACTIVE
     index = terminal.open_index(fresh=False)
-    find_landing = partial(landing_of, typed_commit=commit, typed_number=pr)
+    find_landing = partial(landing_of, typed_commits=commit or [], typed_numbers=pr or [])
     finish = carrying_out.after_review(
         index,
         lambda: plan_finish(index, slug, status, find_landing, keep or [], drop or []),
