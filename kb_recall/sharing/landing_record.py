@@ -70,12 +70,14 @@ def _found(index: Index, history: Landings, feature: Feature) -> list[LoggedComm
     """A branch's name may have served an earlier feature, so its earlier pull requests count from the first note on."""
     if not index.project.checkout:
         return []
+    parent_branches = parent_branches_of(index, feature)
     commits = []
     with suppress(OutOfTimeError, git.GitError):  # a partial clone may lack the files
-        commits += history.of_feature(feature, parent_branches_of(index, feature))
+        commits += history.of_feature(feature, parent_branches)
         if start := _time_of_first_note(index, feature):
             for branch in feature.branches:
-                commits += [each for each in history.all_pull_requests_of(branch) if each.committed_at >= int(start)]
+                merged = history.all_pull_requests_of(branch, parent_branches)
+                commits += [each for each in merged if each.committed_at >= int(start)]
     taken = commits_of_others(index, feature)
     return [commit for commit in commits if commit.id not in taken]
 

@@ -71,33 +71,34 @@ class Landings(CodeHistory):
             commits = self._pull_requests_naming(feature.tickets)
         return commits
 
-    def all_pull_requests_of(self, branch: str) -> list[LoggedCommit]:
+    def all_pull_requests_of(self, branch: str, parent_branches: Sequence[str]) -> list[LoggedCommit]:
         """A branch may be merged, begun again and merged again. The reflogs know where it ended each time."""
         made = self._made_on(branch)
         built_upon = {parent for commit in made for parent in commit.parents}
         tips = [commit.id for commit in made if commit.id not in built_upon]
         found = self._merges_naming(branch)
         for tip in tips[:MOST_EARLIER_TIPS]:
-            found += self._of_tip(branch, tip, self._trunk_tips)
+            found += self._of_tip(branch, tip, parent_branches)
         own = [commit for commit in found if merge_messages.merged_branch(commit.message) in ("", branch)]
         return [commit for commit in own if merge_messages.pull_request(commit.message)]
 
     def of_branch(self, branch: str, parent_branches: Sequence[str] = ()) -> list[LoggedCommit]:
-        """Newest first. Empty if it has not been merged.
+        """Newest first. Empty if it has not been merged."""
+        return self._of_tip(branch, self.tip_of(branch), parent_branches)
 
-        A stacked branch may have gone into its parent, whose own merge then only carries it to a trunk.
-        """
-        tip = self.tip_of(branch)
-        in_parent = self._of_tip(branch, tip, list(filter(None, map(self.tip_of, parent_branches))))
+    def _of_tip(self, branch: str, tip: str, parent_branches: Sequence[str]) -> list[LoggedCommit]:
+        """A stacked branch may have gone into its parent, whose own merge then only carries it to a trunk."""
+        parent_tips = list(filter(None, map(self.tip_of, parent_branches)))
+        in_parent = self._landing_in(parent_tips, branch, tip)
         if in_parent and not self._brings_a_trunk(in_parent[0]):
             return in_parent
-        return self._of_tip(branch, tip, self._trunk_tips)
+        return self._landing_in(self._trunk_tips, branch, tip)
 
     def _brings_a_trunk(self, commit: LoggedCommit) -> bool:
         branch = merge_messages.merged_branch(commit.message)
         return bool(branch) and self.project.is_trunk(branch)
 
-    def _of_tip(self, branch: str, tip: str, trunk_tips: list[str]) -> list[LoggedCommit]:
+    def _landing_in(self, trunk_tips: list[str], branch: str, tip: str) -> list[LoggedCommit]:
         for trunk in trunk_tips:
             base = self._ask("merge-base", tip, trunk).strip()
             if base == tip:
