@@ -17,6 +17,7 @@ import sysconfig
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 
@@ -50,8 +51,11 @@ def stock_search(transcripts, tokenizer):
     """FTS5 over prompts and replies, with any word of the question, in the order of `rank`."""
     db = apsw.Connection(":memory:")
     db.execute(f"CREATE VIRTUAL TABLE messages USING fts5 (conversation UNINDEXED, text, tokenize='{tokenizer}')")
-    turns = (turn for path in transcripts for turn in ClaudeReader(path).turns())
-    rows = [(turn.scene.conversation, turn.text) for turn in turns if turn.kind in (TurnKind.PROMPT, TurnKind.REPLY)]
+    turns = [turn for path in transcripts for turn in ClaudeReader(path).turns()]
+    # An approved plan stands in a user's message, and has that message's key.
+    messages = {turn.key for turn in turns if turn.kind in (TurnKind.PROMPT, TurnKind.REPLY)}
+    said = (TurnKind.PROMPT, TurnKind.REPLY, TurnKind.PLAN)
+    rows = [(turn.scene.conversation, turn.text) for turn in turns if turn.kind in said and turn.key in messages]
     with db:
         db.executemany("INSERT INTO messages VALUES (?, ?)", rows)
 
@@ -65,8 +69,10 @@ def stock_search(transcripts, tokenizer):
 
 def quality(person, transcripts, question_files):
     """Commits take up places among our five, and the stock searches have none."""
+    hits = cache(lambda question: person.json("history", question, "--limit", "15"))
     searches = {
-        "recall": lambda question: [hit["id"] for hit in person.json("history", question)],
+        "recall": lambda question: [hit["id"] for hit in hits(question)],
+        "recall without commits": lambda question: [hit["id"] for hit in hits(question) if hit["kind"] != "commit"],
         "stock FTS5": stock_search(transcripts, "unicode61"),
         "FTS5 with stemming": stock_search(transcripts, "porter unicode61"),
     }
