@@ -70,7 +70,7 @@ def test_with_both_routes_nothing_comes_twice(claude, person):
     install_plugin(claude)
     person.save(NOTE)
     person.save("[gotcha] Logs are huge\nLimit them to ten commits.", "--command", "git log")
-    last = claude.chat("Carry on.", claude.shell("git log -1"))[-1]
+    last = claude.chat("Carry on.", *claude.warm_up, claude.shell("git log -1"))[-1]
     assert last.count(BODY) == 1
     assert last.count("Limit them to ten") == 1
     assert "mcp__recall__search_features" in last
