@@ -37,15 +37,24 @@ def before_automatic_sync(index: Index, as_json: bool) -> None:
 def settle_automatic_sync(index: Index, auto_sync: bool, as_json: bool) -> None:
     """After joining. Whoever gives `--auto-sync` has agreed to every send."""
     project = index.project
-    if auto_sync:
+    if auto_sync and first_send.is_unseen(project):
+        _tell_of_push_url(index, as_json)
         first_send.record_as_seen(project)
     is_on = project.setting("auto_sync")
     is_offered = not is_on and terminal.has_terminal() and not as_json
     if first_send.is_unseen(project) and (is_offered or is_on):
         _show(index, as_json)
+        if is_on and not first_send.needs_yes(project):
+            first_send.record_as_seen(project)
     remotes.offer_automatic_sync(index, auto_sync, as_json)
     if is_offered and project.setting("auto_sync"):
         first_send.record_as_seen(project)
+
+
+def _tell_of_push_url(index: Index, as_json: bool) -> None:
+    if shared := connecting.present_route(index.project):
+        for line in remotes.of_unused_push_url(index.project, shared):
+            terminal.say(line, err=as_json)
 
 
 def _show(index: Index, as_json: bool) -> None:

@@ -12,7 +12,7 @@ from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
 from kb_recall.setup import team
 from kb_recall.setup.team import TeamKb
-from kb_recall.sharing import connecting, fetched, first_send, leaving, moves, syncing
+from kb_recall.sharing import connecting, fetched, first_send, leaving, moves, other_copies, syncing
 from kb_recall.sharing.lacking_history import Consent
 from kb_recall.store import config, repository
 from kb_recall.store.project import Project
@@ -53,6 +53,8 @@ def offer(index: Index, *, auto_sync: bool, yes: bool, as_json: bool) -> Joining
             joining = Joining(step=f"The team's KB was not joined. {reason}")
     elif move := _move_to_follow(project):
         joining = Joining(step=move.advice)
+    else:
+        joining = Joining(step=" ".join(map(other_copies.advice, other_copies.to_tell_once(project))))
     if joining.has_joined or (auto_sync and repository.has_remote(project)):
         first_preview.settle_automatic_sync(index, auto_sync, as_json)
     elif auto_sync:
@@ -120,5 +122,5 @@ def _named(authors: list[str]) -> str:
 def _nothing_to_sync_with(project: Project) -> str:
     return (
         f"No team KB was found, so {project.name}'s notes stay on this machine. "
-        "`recall share` starts one, and `recall join` looks again."
+        "`recall share` starts one. If a teammate has shared one since your last `git fetch`, `recall join` finds it."
     )

@@ -35,7 +35,7 @@ Branch = Annotated[
 AutoSync = Annotated[bool, typer.Option("--auto-sync", help="From now on, sync in the background.")]
 Force = Annotated[
     bool,
-    typer.Option("--force", help="Even if the remote is another project's, has documents, is behind or was left."),
+    typer.Option("--force", help="Even if the remote is another project's, has documents, lacks history or was left."),
 ]
 
 
@@ -80,8 +80,6 @@ def chosen(routes: list[Route], command: str) -> Route:
 
 def preview(index: Index, leaving: Leaving, route: Route) -> str:
     """What will leave the machine, and who can then read it."""
-    from kb_recall.sharing.code_remote import CodeRemote
-
     notes = index.counts.notes_by_journal()
     if leaving.files:
         lines = [f"This goes from {index.project.folder} to {route}:"]
@@ -97,11 +95,18 @@ def preview(index: Index, leaving: Leaving, route: Route) -> str:
         lines.append(f"  and the history of {counted(leaving.earlier_commits, 'commit')}")
     if route.branch:
         lines.append("Whoever can read the code can read these notes. No branch of the code changes.")
-        in_checkout = CodeRemote.on(route, index.project.path)
-        if in_checkout and in_checkout.unused_push_url:
-            lines.append(f"The remote's push URL, {in_checkout.unused_push_url}, is not used for notes.")
+        lines += of_unused_push_url(index.project, route)
     lines.append("Your personal KBs, caches and logs stay here.")
     return "\n".join(lines)
+
+
+def of_unused_push_url(project: Project, route: Route) -> list[str]:
+    from kb_recall.sharing.code_remote import CodeRemote
+
+    in_checkout = CodeRemote.on(route, project.path)
+    if not (in_checkout and in_checkout.unused_push_url):
+        return []
+    return [f"The remote's push URL, {in_checkout.unused_push_url}, is not used for notes. They go to {route.url}."]
 
 
 def offer_automatic_sync(index: Index, auto_sync: bool, as_json: bool) -> None:
@@ -124,4 +129,4 @@ def print_report(report: Report, as_json: bool, *more: str) -> None:
     if as_json:
         terminal.print_json(report.as_json())
     else:
-        terminal.say("\n".join([*report.lines(), *more]))
+        terminal.say("\n".join([*report.lines(), *more]) or "Up to date.")

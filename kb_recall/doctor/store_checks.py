@@ -20,6 +20,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.connection import DAMAGED
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
+from kb_recall.sharing import other_copies
 from kb_recall.store import files, repository
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.home import Home, read_small
@@ -118,6 +119,8 @@ def project_store(project: Project) -> Iterator[Finding]:
         if os.path.exists(os.path.join(project.folder, ".git", sign)):
             undo = f"Finish it, or run `git {action} --abort` there."
             yield Finding(PROBLEM, f"A {action} was interrupted in {project.folder}. {undo}")
+    for other in other_copies.ahead(project):
+        yield Finding(WARNING, other_copies.advice(other))
     was_corrupt = _is_corrupt(project.cache("index.db"))
     index = Index(project)
     if was_corrupt:

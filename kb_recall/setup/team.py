@@ -12,7 +12,7 @@ from kb_recall import git
 from kb_recall.index.database import Index
 from kb_recall.sharing import connecting, finding, paths
 from kb_recall.sharing.clone import LINK, Clone
-from kb_recall.sharing.fetched import NotFetchedError
+from kb_recall.sharing.fetched import NotFetchedError, fetched_tip
 from kb_recall.sharing.moves import MovedError
 from kb_recall.store import files, unattended
 from kb_recall.store.code_repository import CodeRepository
@@ -65,10 +65,18 @@ def look_at(index: Index, route: Route) -> TeamKb:
 
 
 def _look_here_first(index: Index, route: Route) -> TeamKb:
-    """Nothing is merged, and the network is used only where the code's clone lacks the KB's files."""
-    with suppress(NotFetchedError):
-        return _look_at(index, route, git.Reach.NOTHING)
+    """Nothing is merged, and the network is used only where the code's clone lacks the KB's files, or is stale."""
+    if not _is_stale_in_a_job(index.project, route):
+        with suppress(NotFetchedError):
+            return _look_at(index, route, git.Reach.NOTHING)
     return _look_at(index, route, git.Reach.NETWORK)
+
+
+def _is_stale_in_a_job(project: Project, route: Route) -> bool:
+    """A job's workspace may be from before a move, and nobody will be there to follow that later."""
+    if not (unattended.is_ci(project.ci_variables) and fetched_tip(project.path, route)):
+        return False
+    return finding.has_changed_since_fetch(project.path, route, ASKING_SECONDS)
 
 
 def _look_at(index: Index, route: Route, reach: git.Reach) -> TeamKb:

@@ -43,6 +43,7 @@ def connect(index: Index, route: Route, options: syncing.Options, consent: Conse
             if has_moved_there or not options.push:
                 return moving.follow(index, remote, listing, options, consent)
             return moving.move(index, old, remote, listing, options, consent)
+        options = options._replace(if_rewritten=_if_rewritten(options, consent))
         try:
             report = adopting.adopt(index, remote, listing, options, consent)
         except RejectedError:
@@ -52,3 +53,12 @@ def connect(index: Index, route: Route, options: syncing.Options, consent: Conse
         if report.move and options.push and consent.force:
             moving.declare_home(index, options, report)
         return report
+
+
+def _if_rewritten(options: syncing.Options, consent: Consent) -> syncing.IfRewritten:
+    """`join --force` is no consent to undo a cleaning, since it shows no preview of what would go."""
+    if consent.only_mine:
+        return syncing.IfRewritten.ACCEPT
+    if consent.force and options.push:
+        return syncing.IfRewritten.SEND_AGAIN
+    return syncing.IfRewritten.STOP

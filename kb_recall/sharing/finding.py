@@ -9,6 +9,7 @@ from kb_recall import git
 from kb_recall.sharing import commit_messages, failures, moves
 from kb_recall.sharing.code_remote import CodeRemote
 from kb_recall.sharing.commit_messages import CommitKind
+from kb_recall.sharing.fetched import fetched_tip
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.code_repository import CodeRepository, address_of
 from kb_recall.store.route import BRANCH, Route
@@ -46,20 +47,35 @@ def not_among(found: list[Route], folder: str, branch: str = BRANCH) -> list[Rou
 
 def asked(folder: str, routes: list[Route], seconds: float, reach: git.Reach, *, askpass: bool = True) -> Answers:
     """Which of the code's remotes say, within `seconds` in all, that they have the branch."""
-    environment = dict(CodeRepository(folder).environment)
-    if not askpass:
-        environment["GIT_ASKPASS"] = ""
     deadline = time.monotonic() + seconds
     answers = Answers([], {})
     for number, route in enumerate(routes):
         its_share = (deadline - time.monotonic()) / (len(routes) - number)
-        question = ["ls-remote", "--heads", "--", route.code_remote, HEADS + route.branch]
         try:
-            if git.run_bytes(folder, *question, timeout=its_share, env=environment, reach=reach, allows_progress=False):
+            if _tip_there(folder, route, its_share, reach, askpass=askpass):
                 answers.found.append(route)
         except git.GitError as error:
             answers.failed[route] = failures.cause_of(error)
     return answers
+
+
+def has_changed_since_fetch(folder: str, route: Route, seconds: float) -> bool:
+    """False if the remote does not say so in time."""
+    try:
+        tip = _tip_there(folder, route, seconds, git.Reach.NETWORK, askpass=True)
+    except git.GitError:
+        return False
+    return tip not in ("", fetched_tip(folder, route))
+
+
+def _tip_there(folder: str, route: Route, seconds: float, reach: git.Reach, *, askpass: bool) -> str:
+    """Empty if the remote lacks the branch."""
+    environment = dict(CodeRepository(folder).environment)
+    if not askpass:
+        environment["GIT_ASKPASS"] = ""
+    question = ["ls-remote", "--heads", "--", route.code_remote, HEADS + route.branch]
+    listed = git.run_bytes(folder, *question, timeout=seconds, env=environment, reach=reach, allows_progress=False)
+    return listed.partition(b"\t")[0].decode()
 
 
 def _was_left(code: CodeRepository, route: Route) -> bool:

@@ -9,7 +9,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
-from kb_recall.sharing import losses, moves, origin, paths, published, removals
+from kb_recall.sharing import losses, moves, new_history, origin, paths, published, removals
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.moves import KbMove
@@ -45,7 +45,7 @@ def settle(index: Index, remote: Remote, theirs: str, consent: Consent) -> bool:
         if _has(clone, theirs, moved_at):
             return True
         if move.leads_to(remote.route) and _has(clone, dropped, moved_at):  # the move replaced the history
-            _go_on_from(clone, theirs, with_changes_since=moved_at)
+            new_history.go_on_from(WorkingCopy(clone), theirs, with_changes_since=moved_at)
             return True
     if consent.force or (consent.may_move_back and _moved_from_there(clone, theirs, dropped)):
         return True
@@ -53,7 +53,7 @@ def settle(index: Index, remote: Remote, theirs: str, consent: Consent) -> bool:
     own = _of_own_notes(clone, lost)
     if not consent.only_mine:
         raise _refusal(remote.route, lost, own)
-    _go_on_from(clone, theirs, with_changes_since=dropped)
+    new_history.go_on_from(WorkingCopy(clone), theirs, with_changes_since=dropped)
     removals.restore(WorkingCopy(clone), own, dropped)
     return True
 
@@ -86,13 +86,6 @@ def _moved_from_there(clone: Clone, theirs: str, present_tip: str) -> bool:
     )
 
 
-def _go_on_from(clone: Clone, theirs: str, with_changes_since: str) -> None:
-    """The old history is left behind. What has changed here stays in the files, for the next commit."""
-    WorkingCopy(clone).take(clone.changes(with_changes_since, theirs))
-    clone.git("read-tree", theirs)
-    clone.git("update-ref", "-m", "Go on from the new remote's history", "HEAD", theirs)
-
-
 def _of_own_notes(clone: Clone, lost: list[Loss]) -> list[Loss]:
     """The person's journals, and the READMEs that make KBs of their folders."""
     own_journal = journal.file_name(username(clone.project))
@@ -104,7 +97,7 @@ def _of_own_notes(clone: Clone, lost: list[Loss]) -> list[Loss]:
 def _refusal(route: Route, lost: list[Loss], own: list[Loss]) -> LacksHistoryError:
     lines = [
         f"That remote lacks {losses.described(lost) or 'commits'} that your present one has, so nothing was changed.",
-        "If it is only behind, add --force, and it gets what it lacks.",
+        "If it is only behind, add --force, and it gets what it lacks. So too if your present remote is a fork.",
         f"If its history was cleaned on purpose, take along only your own notes: {route.command('join')} --only-mine",
     ]
     if notes := [note for loss in own for note in loss.notes]:

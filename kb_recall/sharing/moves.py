@@ -62,6 +62,13 @@ class MovedError(RefusedError):
         self.move = move
 
 
+class LeftBehindError(RefusedError):
+    """An unattended run will not be there to follow the move, so its push to the old remote counts as failed."""
+
+    def __init__(self, move: KbMove) -> None:
+        super().__init__(f"The team does not get what is sent to this remote. {move.advice}")
+
+
 def is_a_move(old: Route, new: Route) -> bool:
     return _digest(old) != _digest(new)
 

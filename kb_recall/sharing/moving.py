@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from kb_recall import git
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import adopting, move_note, moves, origin, published, rehashing, syncing
@@ -16,12 +17,15 @@ from kb_recall.sharing.upstream import RewrittenError, Upstream
 from kb_recall.store.code_repository import without_login
 
 
+def was_cleaned_here(clone: Clone) -> bool:
+    """Whether the history here lacks what the remote had, as it does to be rid of a secret. A pull would undo that."""
+    upstream = Upstream(clone, git.Reach.NOTHING)
+    last_tip = clone.commit_of(published.LAST_TIP) or clone.commit_of(upstream.tracking_ref(upstream.branch))
+    return not last_tip or clone.merge_base("HEAD", last_tip) != last_tip
+
+
 def pull_from_old_remote(index: Index, options: syncing.Options, *, force: bool) -> Report:
-    """Not if the history here was rewritten, as it is to be rid of a secret: a pull would bring that back."""
-    clone = Clone(index.project)
-    old = Upstream(clone, options.reach)
-    last_tip = clone.commit_of(published.LAST_TIP) or clone.commit_of(old.tracking_ref(old.branch))
-    if not last_tip or clone.merge_base("HEAD", last_tip) != last_tip:
+    if was_cleaned_here(Clone(index.project)):
         return Report()
     try:
         return syncing.sync(index, options._replace(push=False))

@@ -12,6 +12,7 @@ from kb_recall.store import marks
 from kb_recall.store.project import Project
 
 FAILURES_BEFORE_TELLING = 2  # one may be no more than a train in a tunnel
+MOST_CHARS = 300
 _FAILURES = "sync-failures"
 _HELD_UP = "notes-held-up"
 
@@ -40,7 +41,11 @@ def tell_of_notes_held_up(project: Project, error: Exception) -> None:
 
 
 def _in_short(error: Exception) -> str:
-    return clipped(" ".join(str(error).split()), 300)
+    said = " ".join(str(error).split())
+    if len(said) <= MOST_CHARS:
+        return said
+    first_line = str(error).partition("\n")[0]
+    return f"{clipped(first_line, MOST_CHARS)} `recall sync` says what to do."
 
 
 def forget_failures(project: Project) -> None:

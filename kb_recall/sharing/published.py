@@ -23,6 +23,11 @@ def start_again_from(clone: Clone, tip: str) -> None:
     remember(clone, tip)
 
 
+def send_again(clone: Clone, dropped: str) -> None:
+    """Teammates have built on these commits, so they go back as they are, as they would to a new remote."""
+    clone.git("update-ref", _EARLIER_TIP, dropped)
+
+
 def on_earlier_remote(clone: Clone, theirs: str) -> set[str]:
     """To a new remote goes the history that the old one had, which teammates have built on."""
     revisions = [_EARLIER_TIP, f"^{theirs}"] if theirs else [LAST_TIP]

@@ -7,11 +7,12 @@ from typing import Any
 
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped
-from kb_recall.sharing import losses, paths, removals
+from kb_recall.sharing import losses, other_copies, paths, removals
 from kb_recall.sharing.late_notes import LateNotes
 from kb_recall.sharing.losses import Loss
 from kb_recall.sharing.moves import KbMove
 from kb_recall.sharing.namesakes import Renaming
+from kb_recall.store.route import Route
 
 MOST_LINES_OF_NOTES = 20
 MOST_PROBLEMS = 5
@@ -26,6 +27,7 @@ class Report:
         self.followed_to = ""  # the new URL of the code's remote
         self.not_followed_to = ""  # the same, if the KB is not there
         self.move: KbMove | None = None  # of the team's KB, away from the remote that this clone uses
+        self.other_copies: list[Route] = []  # on the code's other remotes, and not told of before
         self.old_remote = ""  # the one that the KB has just left
         self.old_remote_fault = ""  # why no note could be left there
         self.notes = Counter[tuple[str, str]]()  # that came in, by author and KB
@@ -76,7 +78,7 @@ class Report:
             lines.append(f"No note could be left on {self.old_remote}, so tell your teammates. {self.old_remote_fault}")
         elif self.old_remote:
             lines.append(f"A pinned note on {self.old_remote} tells teammates of the move.")
-        return lines or ["Up to date."]
+        return lines
 
     def news(self) -> list[str]:
         """What the person is told even of a sync in the background."""
@@ -87,6 +89,7 @@ class Report:
             lines.append(f"The code's remote is now {self.followed_to}, and the KB follows it.")
         if self.move:
             lines.append(self.move.advice)
+        lines += map(other_copies.advice, self.other_copies)
         lines += map(str, self.renamings)
         lines += map(str, self.late_notes)
         if self.removed_by_others:
@@ -130,6 +133,7 @@ class Report:
             "pushed": self.pushed,
             "moved_from": self.old_remote,
             "moved_to": self.move.destination if self.move else "",
+            "also_on": [other.code_remote for other in self.other_copies],
             "left_note": bool(self.old_remote) and not self.old_remote_fault,
             "recovered": self.recovered,
             "conflicts": self.conflicts,

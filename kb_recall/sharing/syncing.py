@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from enum import Enum, auto
 from typing import NamedTuple
 
 from kb_recall import git
@@ -21,7 +22,9 @@ from kb_recall.sharing import (
     move_note,
     moves,
     namesakes,
+    new_history,
     news,
+    other_copies,
     outgoing,
     published,
     recovery,
@@ -46,6 +49,14 @@ WAIT_SECONDS = 60  # for another sync to end
 _DEALT_WITH = "fetched-tip"  # the last fetch of the KB's branch by the code's clone, once that can bring nothing new
 
 
+class IfRewritten(Enum):
+    """What to do if the remote lacks commits that it once had."""
+
+    STOP = auto()
+    SEND_AGAIN = auto()
+    ACCEPT = auto()
+
+
 class Options(NamedTuple):
     push: bool = True
     allow_secret: bool = False
@@ -53,6 +64,7 @@ class Options(NamedTuple):
     reach: git.Reach = git.Reach.NETWORK
     agrees_to_remove: Callable[[list[Loss]], bool] | None = None  # asks the person
     restore_from: str = ""  # a commit whose notes are to come back
+    if_rewritten: IfRewritten = IfRewritten.STOP
 
 
 def sync(index: Index, options: Options, listing: RemoteRefs | None = None) -> Report:
@@ -93,7 +105,7 @@ def merge_fetched(index: Index, options: Options) -> Report | None:
         return sync(index, options, listing)
 
 
-def sync_in_background(index: Index) -> None:
+def sync_in_background(index: Index) -> Report:
     try:
         first_send.refuse_without_yes(index.project)
         report = sync(index, Options(is_in_background=True))
@@ -101,6 +113,7 @@ def sync_in_background(index: Index) -> None:
         news.count_failure(index.project, error)
         raise
     news.tell(index.project, report.news())
+    return report
 
 
 class Sync:
@@ -155,6 +168,7 @@ class Sync:
         if upstream.branch != upstream.listing.default_branch and not vetting.is_the_codes_address(upstream.remote):
             self.report.side_branch = upstream.branch
         self.report.move = moves.away_from(upstream.remote.route, moves.here(self.project))
+        self.report.other_copies = other_copies.to_tell_once(self.project)
         self.report.problems = self.index.problems()
         self.report.conflicts = [feature.slug for feature in self.index.features.with_conflicts()]
 
@@ -197,13 +211,17 @@ class Sync:
             head = self.clone.commit_of("HEAD")
             base = self.clone.merge_base(head, theirs)
             had_unsent_commits = head != base
+            dropped = ""
+            if had_unsent_commits:
+                dropped = upstream.dropped_commit(head, base, theirs)
             if head or not theirs:
                 changed = self._changed_paths()
-                if self._restore_unagreed_removals(base, head, changed, may_ask=may_ask):
+                if self._restore_unagreed_removals(dropped or base, head, changed, may_ask=may_ask):
                     changed = self._changed_paths()
                 head = self.copy.commit(head, changed)
-            if had_unsent_commits:
-                upstream.check_not_rewritten(head, base, theirs, self._purged())
+            if dropped:
+                head = self._settle_rewrite(upstream, head, dropped, theirs)
+                base = self.clone.merge_base(head, theirs)
             upstream.track()
             if head and theirs:
                 head = self._keep_features_apart(head, base, theirs, had_unsent_commits=had_unsent_commits)
@@ -215,6 +233,21 @@ class Sync:
                 self.report.brought_back += removals.bring_back(self.copy, self.options.restore_from, self._purged())
                 head = self.copy.commit(head, self._changed_paths())
         return head
+
+    def _settle_rewrite(self, upstream: Upstream, head: str, dropped: str, theirs: str) -> str:
+        """Returns the new HEAD."""
+        if self.options.if_rewritten is IfRewritten.STOP or not theirs:
+            raise upstream.refusal_to_send_again(dropped, theirs, self._purged())
+        lost = removals.lost_between(self.clone, dropped, theirs, self._purged())
+        if self.options.if_rewritten is IfRewritten.SEND_AGAIN:
+            published.send_again(self.clone, dropped)
+            self.report.brought_back = lost
+            return head
+        new_history.go_on_from(self.copy, theirs, with_changes_since=dropped)
+        self.index.refresh()
+        self.report.removed_by_others += lost
+        self.report.commit_before_removal = dropped
+        return self.copy.commit(theirs, self._changed_paths())
 
     def _keep_features_apart(self, head: str, base: str, theirs: str, *, had_unsent_commits: bool) -> str:
         """Returns the new HEAD."""

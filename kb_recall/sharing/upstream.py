@@ -9,10 +9,12 @@ from kb_recall.errors import RefusedError
 from kb_recall.sharing import losses, one_branch, published, rehashing, removals, vetting
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.code_remote import CodeRemote
+from kb_recall.sharing.failures import NeedsPersonError
 from kb_recall.sharing.fetched import remote_on
 from kb_recall.sharing.remote import RemoteRefs
 from kb_recall.store import route
 from kb_recall.store.checkout import HEADS
+from kb_recall.store.code_repository import without_login
 from kb_recall.store.route import Route
 
 # Settings of the clone.
@@ -20,7 +22,7 @@ VETTED = "recall.vetted"  # the branch and URL last found to be this project's K
 FORMER_BRANCH = "recall.formerbranch"  # one that the team has left, and whose history the new one should have
 
 
-class RewrittenError(RefusedError):
+class RewrittenError(NeedsPersonError):
     """The remote lacks commits that it once had, and that are still here."""
 
 
@@ -173,37 +175,29 @@ class Upstream:
     def _confine(self) -> None:
         one_branch.confine(self.remote, self.local_branch)
 
-    def check_not_rewritten(self, head: str, base: str, theirs: str, purged: Container[str]) -> None:
-        """A forced push may have cleaned the history or destroyed notes, and only a person can tell which."""
-        dropped = self._dropped_commit(head, base, theirs)
-        if not dropped:
-            return
-        if not theirs and self.remote.route.branch:
-            raise RefusedError(
-                f"The branch {self.branch} has been deleted from the remote, and a sync would bring its history back, "
-                "so nothing was sent. To publish it again, run `recall share`."
-            )
+    def refusal_to_send_again(self, dropped: str, theirs: str, purged: Container[str]) -> RefusedError:
+        """The history may have been cleaned on purpose or lost by accident, and only a person can tell which."""
+        here = self.remote.route._replace(url=without_login(self.remote.url))
         if not theirs:
-            raise RefusedError(
-                "The shared KB has been emptied, and a sync would bring its history back, so nothing was sent. "
-                "To publish it again, run `recall share URL`."
+            what_happened = "The shared KB has been emptied"
+            if here.branch:
+                what_happened = f"The branch {self.branch} has been deleted from the remote"
+            return RefusedError(
+                f"{what_happened}, and a sync would bring its history back, so nothing was sent. To publish it again, "
+                f"whoever synced last should run `{here.command('share')}`, since an older copy lacks the newest notes."
             )
-        self.track()  # for the commands below
-        lost = removals.lost_between(self.clone, dropped, theirs, purged)
-        lacks = ""
-        if lost:
-            lacks = (
-                f" The new one lacks {losses.described(lost)}, which you would lose too, unless you then bring "
-                f"that back for everyone, with recall sync --restore {dropped[:12]}."
-            )
-        raise RewrittenError(
-            "The shared KB's history has been rewritten, and a sync would bring the old one back, so nothing was "
-            f"sent.{lacks} To go on from the new history with your unsent changes, run in {self.clone.folder}: "
-            f"`git rebase --autostash --onto {theirs[:12]} {dropped[:12]}`. To restore the old one for everyone, run "
-            "`git pull --allow-unrelated-histories` and `git push --no-verify` there instead."
+        self.track()  # for plain git in the KB's folder
+        lost = losses.described(removals.lost_between(self.clone, dropped, theirs, purged)) or "commits"
+        return RewrittenError(
+            "The shared KB's history was rewritten, or published again from an older copy, so nothing was sent. "
+            f"It lacks {lost} that it once had.\n"
+            f"If that was an accident, send what it lacks: `{here.command('share')} --force`\n"
+            "If it was cleaned on purpose, take its history and keep only your unsent changes: "
+            f"`{here.command('join')} --only-mine`"
         )
 
-    def _dropped_commit(self, head: str, base: str, theirs: str) -> str:
+    def dropped_commit(self, head: str, base: str, theirs: str) -> str:
+        """The newest commit here that was taken off the remote. Empty if there is none."""
         once_had = published.former_tips(self.clone, self.tracking_ref(self.branch))
         if former_branch := self.clone.setting(FORMER_BRANCH):
             once_had += published.former_tips(self.clone, self.tracking_ref(former_branch))

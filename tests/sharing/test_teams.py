@@ -317,8 +317,8 @@ def test_a_rewritten_history_stops_the_sync_until_a_person_chooses(pair, was_mea
     bo.save("[bug] Meanwhile")
     bo.git("fetch", cwd=bo.kb)
     commands = bo.refusal("sync").split("`")[1::2]
-    for command in commands[:1] if was_meant else commands[1:]:
-        bo.run(*command.split(), cwd=bo.kb)
+    send_again, accept = commands
+    bo.run(*(accept if was_meant else send_again).split(), "--yes")
     sync_all(bo, ana)
     assert ana.titles() == ["Meanwhile"] + ["Regrettable"] * (not was_meant)
     assert ("Regrettable" in ana.git("log", "-p", cwd=ana.kb)) != was_meant

@@ -89,17 +89,19 @@ def _sync(index: Index) -> None:
 
 def _send(index: Index) -> None:
     """A write is waiting for this sync, so it never leaves the work to another job, and its failure is printed."""
-    from kb_recall.sharing import syncing, waiting
+    from kb_recall.sharing import moves, syncing, waiting
     from kb_recall.sharing.failures import BeatenError
 
     deadline = time.monotonic() + waiting.WAIT_SECONDS
     while True:
         try:
-            syncing.sync_in_background(index)
-            return
+            report = syncing.sync_in_background(index)
+            break
         except BeatenError:  # a matrix of jobs may all push at once
             if time.monotonic() > deadline:
                 raise
+    if report.move:
+        raise moves.LeftBehindError(report.move)
 
 
 _JOBS: dict[str, Callable[[Index], object]] = {

@@ -22,7 +22,11 @@ def run(
     auto_sync: AutoSync = False,
     force: Force = False,
     only_mine: Annotated[
-        bool, typer.Option("--only-mine", help="Of what the remote's history lacks, bring only your own notes.")
+        bool,
+        typer.Option(
+            "--only-mine",
+            help="Take a cleaned history, with your unsent changes. A new remote also gets your own notes.",
+        ),
     ] = False,
     yes: Yes = False,
     as_json: Json = False,

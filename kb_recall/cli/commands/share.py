@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import shlex
+from contextlib import suppress
 
 from kb_recall.cli import remotes, terminal
 from kb_recall.cli.remotes import AutoSync, Branch, Force, Where
 from kb_recall.cli.terminal import AllowSecret, Json, Yes
 from kb_recall.errors import RefusedError
+from kb_recall.index.database import Index
 from kb_recall.store.project import Project
 from kb_recall.store.route import BRANCH, Route
 
 _OF_A_MOVE = "The KB moves there, with what teammates have sent. Its old remote gets a pinned note of where it went."
+_OF_FORCE = "With --force, whatever has been taken off the remote's history goes back, even if that was on purpose."
 
 
 def run(
@@ -37,14 +40,28 @@ def run(
         pulled = moving.pull_from_old_remote(index, options, force=force)
         for line in [*pulled.arrivals(), *pulled.news()]:
             terminal.say(line, err=as_json)
+    elif present:
+        _take_in_what_was_fetched(index)
     terminal.say(remotes.preview(index, leaving.with_history(index, route), route), err=as_json)
     if is_a_move:
         terminal.say(_OF_A_MOVE, err=as_json)
+    elif present and force:
+        terminal.say(_OF_FORCE, err=as_json)
     terminal.agree("Publish it?", yes)
     first_send.record_as_seen(index.project)
     report = connecting.connect(index, route, options, Consent(force))
     remotes.print_report(report, as_json, *_for_teammates(route))
     remotes.offer_automatic_sync(index, auto_sync, as_json)
+
+
+def _take_in_what_was_fetched(index: Index) -> None:
+    """If the branch has been deleted, the code's clone may have the only copy of its last notes."""
+    from kb_recall.sharing import moving, taking_in
+    from kb_recall.sharing.clone import Clone
+
+    if not moving.was_cleaned_here(Clone(index.project)):
+        with suppress(RefusedError):  # the sync that follows meets whatever matters of it
+            taking_in.take_in(index)
 
 
 def _route(project: Project, where: str, branch: str, present: Route | None) -> Route:

@@ -10,6 +10,7 @@ import typer
 from kb_recall.cli import terminal
 from kb_recall.cli.remotes import MOST_LISTED, git_reach, print_report
 from kb_recall.cli.terminal import AllowSecret, Json
+from kb_recall.store import unattended
 
 if TYPE_CHECKING:
     from kb_recall.sharing.losses import Loss
@@ -25,7 +26,7 @@ def run(
 ) -> None:
     """Commit, pull and push the KB."""
     from kb_recall.cli import first_preview
-    from kb_recall.sharing import syncing
+    from kb_recall.sharing import moves, syncing
 
     index = terminal.open_index(fresh=False, with_arrivals=False)
     first_preview.before_sync(index, yes=yes, as_json=as_json)
@@ -35,7 +36,10 @@ def run(
         agrees_to_remove=partial(_agrees_to_remove, yes=yes, as_json=as_json),
         restore_from=restore,
     )
-    print_report(syncing.sync(index, options), as_json)
+    report = syncing.sync(index, options)
+    print_report(report, as_json)
+    if report.move and unattended.is_unattended(index.project.ci_variables):
+        raise moves.LeftBehindError(report.move)
 
 
 def _agrees_to_remove(missing: list[Loss], *, yes: bool, as_json: bool) -> bool:
