@@ -18,6 +18,7 @@ from kb_recall.store.route import Route
 
 JOURNAL_NAME = "memories-recall-moves.md"  # it has these notes and their retirements, and nothing else
 JOURNAL = f"{PROJECT_KB}/{JOURNAL_NAME}"
+LEFT_BEHIND = "The team does not get what is sent to this remote."
 _DETAILS = ("moved_to", "moved_to_url", "moved_to_branch", "moved_at")  # a note's names for the fields of a KbMove
 
 
@@ -60,13 +61,6 @@ class MovedError(RefusedError):
     def __init__(self, move: KbMove) -> None:
         super().__init__(f"Nothing was changed. {move.advice}")
         self.move = move
-
-
-class LeftBehindError(RefusedError):
-    """An unattended run will not be there to follow the move, so its push to the old remote counts as failed."""
-
-    def __init__(self, move: KbMove) -> None:
-        super().__init__(f"The team does not get what is sent to this remote. {move.advice}")
 
 
 def is_a_move(old: Route, new: Route) -> bool:

@@ -26,7 +26,7 @@ def send(projects: Sequence[Project]) -> str:
         return ""
     said = clipped(inert(" ".join(reasons)), MOST_REASON_CHARS)
     return (
-        f"The push failed, so this is not sent, and is lost if this machine is discarded. {said} "
+        f"The push failed, so this is not sent, and is lost if this machine is discarded. {said}\n"
         "Do not write it again: `recall sync` retries. If that fails too, put it in your final answer."
     )
 

@@ -100,8 +100,8 @@ def _send(index: Index) -> None:
         except BeatenError:  # a matrix of jobs may all push at once
             if time.monotonic() > deadline:
                 raise
-    if report.move:
-        raise moves.LeftBehindError(report.move)
+    if report.move:  # an unattended run will not be there to follow it later
+        raise RefusedError(f"{moves.LEFT_BEHIND} {report.move.advice}")
 
 
 _JOBS: dict[str, Callable[[Index], object]] = {

@@ -10,6 +10,7 @@ import typer
 from kb_recall.cli import terminal
 from kb_recall.cli.remotes import MOST_LISTED, git_reach, print_report
 from kb_recall.cli.terminal import AllowSecret, Json
+from kb_recall.errors import RefusedError
 from kb_recall.store import unattended
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def run(
     report = syncing.sync(index, options)
     print_report(report, as_json)
     if report.move and unattended.is_unattended(index.project.ci_variables):
-        raise moves.LeftBehindError(report.move)
+        raise RefusedError(moves.LEFT_BEHIND)
 
 
 def _agrees_to_remove(missing: list[Loss], *, yes: bool, as_json: bool) -> bool:
