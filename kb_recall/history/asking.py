@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -13,9 +14,10 @@ from kb_recall.errors import RefusedError
 from kb_recall.history import consent, exchange, refreshing, searching, wording
 from kb_recall.history.exchange import Exchange
 from kb_recall.history.searching import HistoryResults
+from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.history.database import HistoryIndex
-from kb_recall.index.history.records import PassageFilter
+from kb_recall.index.history.records import HistoryPassage, PassageFilter
 from kb_recall.reports.bounded_list import bounded_list
 from kb_recall.search.filters import first_day
 from kb_recall.store import reflogs
@@ -52,8 +54,34 @@ class HistoryRequest(NamedTuple):
 
 
 def results_for(index: Index, history: HistoryIndex, request: HistoryRequest) -> HistoryResults:
-    among = request.checked()._replace(branches=_branches_meant(index, request))
-    return searching.search(history, request.query, among, request.limit)
+    branches = _branches_meant(index, request)
+    among = request.checked()._replace(branches=branches, merged_as=_merged_as(index, history, request.branch.strip()))
+    results = searching.search(history, request.query, among, request.limit)
+    if commit := _commit_named(history, request.query):
+        others = [hit for hit in results.hits if hit.passage.source != commit.source]
+        hits = [searching.as_hit(history, commit), *others]
+        return results._replace(hits=hits[: request.limit], unknown_words=())
+    return results
+
+
+def _commit_named(history: HistoryIndex, query: str) -> HistoryPassage | None:
+    """By its hash, or the start of it, as blame prints one."""
+    start = query.strip().lower()
+    if not re.fullmatch("[0-9a-f]{7,64}", start):
+        return None
+    passages = map(history.passages.first_of, history.passages.sources_starting(start, most=2))
+    return next((passage for passage in passages if passage.is_commit), None)
+
+
+def _merged_as(index: Index, history: HistoryIndex, name: str) -> tuple[str, ...]:
+    """The commits that `finish` recorded for the feature, or for the branch's feature."""
+    if not name:
+        return ()
+    feature = index.features.get(name) or branch_features.listing(index, name)
+    landing = index.features.landings().get(feature.slug) if feature else None
+    if not landing:
+        return ()
+    return tuple(full for start in landing.commits for full in history.passages.sources_starting(start, most=1))
 
 
 def _branches_meant(index: Index, request: HistoryRequest) -> tuple[str, ...]:

@@ -50,11 +50,19 @@ def byline(index: Index, hit: HistoryHit) -> str:
     facts = [who(passage), day_of(passage)]
     if passage.branch:
         facts.append(f"branch {clipped(passage.branch, NAME_CHARS)}")
-    if feature := _feature_on(index, passage.branch):
+    if feature := _feature_merged_as(index, passage) or _feature_on(index, passage.branch):
         facts.append(f"feature {feature.slug}")
     if hit.reverted_by:
         facts.append(f"REVERTED by {hit.reverted_by[:12]}")
     return f"[{passage_id(passage)}] {', '.join(facts)}"
+
+
+def _feature_merged_as(index: Index, passage: HistoryPassage) -> Feature | None:
+    if passage.is_commit:
+        for slug, landing in index.features.landings().items():
+            if passage.source.startswith(landing.commits):
+                return index.feature(slug)
+    return None
 
 
 def _feature_on(index: Index, branch: str) -> Feature | None:

@@ -48,7 +48,15 @@ def keep_out(project: Project, lines: Iterable[str]) -> None:
             found.update(f"{length} {checksum}\n" for checksum in _checksums(words, length))
     if found:
         marks.append(project.state(PURGED_MARKS), "".join(sorted(found)))
-        _delete(folder_of(project))
+        _delete_texts(project)
+
+
+def _delete_texts(project: Project) -> None:
+    """The folder of places stays: it says only where conversations stopped, in none of their words."""
+    with suppress(FileNotFoundError), os.scandir(folder_of(project)) as found:
+        for entry in found:
+            if entry.is_file():
+                os.unlink(entry)
 
 
 class PurgedPhrases:

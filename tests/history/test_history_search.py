@@ -283,3 +283,16 @@ def test_a_branch_is_also_named_by_its_feature_or_its_new_name_and_needs_no_quer
     listed = ana.json("history", "--branch", "feat/billing", "--since", "1d")
     assert listed[0]["text"] == "Now the retries"
     assert "of that name" in ana.recall("history", "webhook", "--branch", "nope")
+
+
+def test_a_squash_is_found_by_its_hash_and_under_its_feature(ana):
+    told(ana).switch("feat/refunds").save("[gotcha] Split refunds lose a cent")
+    ana.write("src/split.py", "PARTS = 2\n")
+    ana.commit("Work on it")
+    ana.switch("main").git("merge", "--squash", "feat/refunds")
+    ana.commit("Split a payment (#4120)")
+    ana.recall("finish", "refunds", "--yes")
+    squash = ana.git("rev-parse", "HEAD")
+    assert "branch main, feature refunds" in ana.recall("history", squash[:7])
+    for arguments in (["payment", "--branch", "refunds"], ["--branch", "feat/refunds"]):
+        assert squash in [hit["id"] for hit in ana.json("history", *arguments)]

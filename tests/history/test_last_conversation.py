@@ -178,3 +178,11 @@ def test_a_request_on_a_feature_follows_the_agent_to_a_branch_that_it_makes(ana)
     ana.hook("PostToolUse", talk.id, transcript_path=str(talk.path), **call)
     talk.reply(REPLY)
     assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)
+
+
+def test_a_purge_takes_only_its_own_words_out_of_it(ana):
+    ask(ana)
+    ana.recall("forget", ana.save("[decision] The remainder now goes to the last line"), "--purge", "--yes")
+    text = recap(ana)
+    assert REQUEST in text
+    assert "remainder" not in text

@@ -85,12 +85,13 @@ class PassageQueries(Queries):
         """The start of each conversation's last request and of each commit's message, newest first."""
         rows = self._sql.query(
             f"""SELECT min(row) FROM passages WHERE (kind = 'commit' OR (kind = 'prompt' AND speaker = 'user'))
-                AND time >= ? AND source != ? AND (? OR branch IN {MANY})
+                AND time >= ? AND source != ? AND (? OR branch IN {MANY} OR source IN {MANY})
             GROUP BY source, time ORDER BY time DESC""",
             among.since,
             among.not_from,
             not among.branches,
             many(among.branches),
+            many(among.merged_as),
         )
         by_source: dict[str, HistoryPassage] = {}
         for (row,) in rows:
@@ -159,8 +160,8 @@ def _conditions(among: PassageFilter) -> tuple[str, list[object]]:
     conditions = ""
     values: list[object] = []
     if among.branches:
-        conditions += f" AND +rowid IN (SELECT row FROM passages WHERE branch IN {MANY})"
-        values.append(many(among.branches))
+        conditions += f" AND +rowid IN (SELECT row FROM passages WHERE branch IN {MANY} OR source IN {MANY})"
+        values += [many(among.branches), many(among.merged_as)]
     if among.since:
         conditions += " AND (SELECT time FROM passages WHERE row = texts.rowid) >= ?"
         values.append(among.since)

@@ -62,6 +62,7 @@ class PassageFilter(NamedTuple):
     since: float = 0
     source: str = ""
     not_from: str = ""  # a conversation's id
+    merged_as: tuple[str, ...] = ()  # hashes of commits that count as on `branches`, though they are on a trunk
 
 
 def key_of(text: str) -> int:
