@@ -10,6 +10,7 @@ from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.index.history.records import HistoryPassage, key_of
 
 USER = "user"
+SUBAGENT = "subagent"
 PASSAGE_CHARS = 1500  # a long answer covers several subjects, and each should be found by itself
 MESSAGE_CHARS = 100_000  # more is a pasted file
 COMMAND_CHARS = 500  # more is a file that the command writes
@@ -40,7 +41,7 @@ def passages_of(turn: Turn, host: str, transcript: int, cleaner: Cleaner) -> lis
 
 def _speaker(turn: Turn, host: str) -> str:
     if turn.scene.agent:
-        return host if turn.kind is TurnKind.PROMPT else f"{host} subagent"
+        return host if turn.kind is TurnKind.PROMPT else f"{host} {SUBAGENT}"
     if turn.kind in (TurnKind.PROMPT, TurnKind.REFUSAL):
         return USER
     return host

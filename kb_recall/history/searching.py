@@ -6,22 +6,28 @@ import math
 from typing import NamedTuple
 
 from kb_recall.history.commit_indexing import subject_of
+from kb_recall.history.passages import SUBAGENT
 from kb_recall.hosts.readers.turns import TurnKind
 from kb_recall.index import terms
 from kb_recall.index.history.database import HistoryIndex
-from kb_recall.index.history.records import HistoryPassage, PassageFilter, RankedPassage
+from kb_recall.index.history.records import COMMIT, HistoryPassage, PassageFilter, RankedPassage
 
 MOST_QUERY_CHARS = 10_000
 MOST_TERMS = 32  # of a pasted error, the rarest say enough
 POSTINGS = 5000  # about so many passages are scored, however large the history is
-CANDIDATES = 300
+CANDIDATES = 250
 # A conversation that comes back to a subject is more likely about it, but its length alone must not win. So each
 # further passage counts a third as much as the one before, and together they add at most half.
 FURTHER_PASSAGE = 1 / 3
 # BM25 favours a short text, but a path or a heading says little. So none gains by being shorter than the average.
 AVERAGE_CHARS = 250
 LENGTH_SHARE = 0.4  # how much of BM25's divisor depends on the length, for a word that comes once
-DEED_WEIGHT = 0.7  # a command or a path names a subject, where talk explains it
+# A long conversation has more chances to match by accident. Ten times the passages cost it a fifth of its score.
+SHORT_CONVERSATION = 30  # passages
+SIZE_EXPONENT = 0.1
+CONTENDERS = 20  # counting takes time, so only so many of the best sources are weighed by their size
+# A command, a path or a subagent's survey of the code names a subject, where talk explains it.
+MENTION_WEIGHT = 0.7
 DEEDS = (TurnKind.COMMAND.value, TurnKind.READ.value, TurnKind.EDIT.value)
 RARE_PASSAGES = 20
 
@@ -84,7 +90,7 @@ def _hits(history: HistoryIndex, found: list[RankedPassage], limit: int) -> list
         by_source.setdefault(each.source, []).append(each)
     hits: list[HistoryHit] = []
     commits = set()
-    for ranked in sorted(by_source.values(), key=_score_of_source, reverse=True):
+    for ranked in _best_first(history, list(by_source.values())):
         if len(hits) == limit:
             break
         passage = history.passages.at(_best_to_show(ranked).row)
@@ -96,12 +102,23 @@ def _hits(history: HistoryIndex, found: list[RankedPassage], limit: int) -> list
     return hits
 
 
+def _best_first(history: HistoryIndex, sources: list[list[RankedPassage]]) -> list[list[RankedPassage]]:
+    def score_for_its_size(ranked: list[RankedPassage]) -> float:
+        size = max(history.passages.count_of(ranked[0].source) / SHORT_CONVERSATION, 1)
+        return _score_of_source(ranked) / math.pow(size, SIZE_EXPONENT)
+
+    by_score = sorted(sources, key=_score_of_source, reverse=True)
+    return sorted(by_score[:CONTENDERS], key=score_for_its_size, reverse=True) + by_score[CONTENDERS:]
+
+
 def _by_what_it_says(found: RankedPassage) -> RankedPassage:
-    shortfall = max(1 - found.length / AVERAGE_CHARS, 0)
-    score = found.score * (1 - LENGTH_SHARE * shortfall)
-    if found.kind in DEEDS:
-        score *= DEED_WEIGHT
-    return found._replace(score=score)
+    row, source, kind, speaker, length, score = found
+    if length < AVERAGE_CHARS:
+        score *= 1 - LENGTH_SHARE * (1 - length / AVERAGE_CHARS)
+    is_report = kind != COMMIT and speaker.endswith(SUBAGENT)
+    if is_report or kind in DEEDS:
+        score *= MENTION_WEIGHT
+    return RankedPassage(row, source, kind, speaker, length, score)  # `_replace` is slow for hundreds
 
 
 def _best_to_show(ranked: list[RankedPassage]) -> RankedPassage:
@@ -119,6 +136,8 @@ def as_hit(history: HistoryIndex, passage: HistoryPassage) -> HistoryHit:
 
 
 def _score_of_source(ranked: list[RankedPassage]) -> float:
+    if ranked[0].kind == COMMIT:  # a squashed branch's message repeats itself, and is still one message
+        return ranked[0].score
     return sum(each.score * FURTHER_PASSAGE**place for place, each in enumerate(ranked))
 
 

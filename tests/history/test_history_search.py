@@ -275,6 +275,30 @@ def test_a_hit_is_the_passage_that_explains_and_unknown_words_are_named(ana):
     assert "only the others: helm\n" in ana.recall("history", "the helm ledger")
 
 
+def test_a_short_conversation_comes_before_a_long_one_that_says_the_same(ana):
+    short = ClaudeTalk(ana).reply("The ledger is closed each night.")
+    ana.recall("history", "ledger")  # of two that score alike, the one indexed later comes first
+    long = ClaudeTalk(ana).reply("The ledger is closed each night.")
+    for number in range(60):
+        long.reply(f"Step {number} is done.")
+    assert found(ana, "ledger") == [short.id, long.id]
+
+
+def test_talk_comes_before_a_subagents_report_that_says_the_same(ana):
+    talk = ClaudeTalk(ana).reply("The ledger is closed each night.")
+    ana.recall("history", "ledger")  # of two that score alike, the one indexed later comes first
+    survey = ClaudeTalk(ana)
+    survey.append(survey.line("assistant", "The ledger is closed each night.", isSidechain=True))
+    assert found(ana, "ledger") == [talk.id, survey.id]
+
+
+def test_a_commit_gains_nothing_by_repeating_itself(ana):
+    paragraph = "The ledger is closed. " + "Banks send statements. " * 30
+    talk = ClaudeTalk(ana).reply(paragraph).reply(paragraph)
+    ana.commit("Squash\n\n" + f"{paragraph}\n\n" * 8)
+    assert found(ana, "ledger")[0] == talk.id
+
+
 def test_a_branch_is_also_named_by_its_feature_or_its_new_name_and_needs_no_query(ana):
     ana.switch("feat/pay").save("[idea] Something")
     talk = ClaudeTalk(ana, branch="feat/pay").user("The webhook").user("Now the retries")

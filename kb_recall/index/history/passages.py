@@ -119,6 +119,9 @@ class PassageQueries(Queries):
         """Those that were removed count too."""
         return self._sql.count("SELECT max(row) FROM passages")
 
+    def count_of(self, source: str) -> int:
+        return self._sql.count("SELECT count(*) FROM passages WHERE source = ?", source)
+
     def counts(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many passages have each term. One that none has is left out."""
         return dict(self._sql.query(f"SELECT term, doc FROM vocabulary WHERE term IN {MANY}", many(wanted)))
@@ -133,7 +136,7 @@ class PassageQueries(Queries):
     def _best(self, expression: str, among: PassageFilter, most: int) -> list[RankedPassage]:
         conditions, values = _conditions(among)
         rows = self._sql.query(
-            f"""SELECT row, source, kind, length(text), score FROM (
+            f"""SELECT row, source, kind, speaker, length(text), score FROM (
                 SELECT rowid AS found, -bm25(texts) AS score FROM texts WHERE texts MATCH ? {conditions}
                 ORDER BY score DESC, rowid DESC LIMIT ?
             ) JOIN passages ON row = found""",

@@ -32,6 +32,7 @@ class RankedPassage(NamedTuple):
     row: int
     source: str
     kind: str
+    speaker: str
     length: int  # in characters
     score: float
 
