@@ -101,6 +101,8 @@ def slugify(text: str) -> str:
 def _named_branches(index: Index, draft: FeatureDraft) -> list[str]:
     if named := names_in(draft.branch):
         return named
+    if use_feature.is_conversation_on_trunk(index):
+        return []
     work = which_kb.checkout_work(index)
     if not work.slug:
         return [work.branch]

@@ -9,6 +9,7 @@ from kb_recall.changes.plans import Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.work import Basis
 from kb_recall.store import choices
 from kb_recall.store.project import STANDING_KBS
 
@@ -31,7 +32,10 @@ def plan_clear(index: Index) -> Use:
 
 
 def is_conversation_on_trunk(index: Index) -> bool:
-    return choices.has_conversation(index.project) and which_kb.checkout_work(index).is_trunk
+    """It also counts as there while another conversation has taken their shared checkout to a branch."""
+    if not choices.has_conversation(index.project):
+        return False
+    return which_kb.checkout_work(index).is_trunk or which_kb.current_work(index).rests_on(Basis.CONVERSATION)
 
 
 def plan_for_conversation(index: Index, slug: str) -> Plan:

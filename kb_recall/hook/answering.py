@@ -15,7 +15,7 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.index import which_kb
 from kb_recall.safe_text import inert
-from kb_recall.store import marks, scratch, usage
+from kb_recall.store import branch_commands, marks, scratch, usage
 from kb_recall.store.project import Project
 from kb_recall.store.registry import doubt_about
 
@@ -31,6 +31,8 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below:
         return
     if not event.agent:
         scratch.note_whereabouts(project)
+    if event.kind is EventKind.BEFORE_TOOL:
+        branch_commands.note(project, event.call.command)
     others = _readable(below, host, event)
     _send(responder, outlet, others)
     _finish_visits(others)

@@ -7,7 +7,7 @@ from kb_recall.index.branch_features import ancestors_of
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store import branch_names, descent, reflogs, scratch
+from kb_recall.store import branch_names, descent, memo, reflogs, scratch
 from kb_recall.store.checkout import HEADS, Checkout
 from kb_recall.store.commit_owners import Owners, OwnerSearch
 from kb_recall.store.descent import Trail
@@ -146,6 +146,9 @@ class BranchWork:
             return None
         owners = self._search().of_fetched(trail.first_commit, trail.names)  # a reviewer may have added more
         owner = self._owner(owners)
+        if first_owner := self._first_owner(trail, "" if owners.is_on_top else owner):
+            owner = first_owner
+            owners = Owners([owner], [owner])
         if owner and self._is_stand_in(owner):
             owner = ""  # each of the two would stand for the other
         if owner and (trail.is_pull_request or not _announces_other_work(trail, owner)):
@@ -157,6 +160,15 @@ class BranchWork:
             branch = trail.names[0]
             return Work(PROJECT_KB, branch, (Reason(Basis.UNKNOWN_PULL_REQUEST, branch),))
         return None
+
+    def _first_owner(self, trail: Trail, present_owner: str) -> str:
+        """A pull request outlives its branch, so the feature's branch that was first seen with its commit is kept."""
+        path = self.project.memo_path("first-owner", trail.names[0])
+        present_slug = self._slug_of(present_owner)
+        if not (present_slug or memo.is_kept(path, trail.first_commit)):
+            return ""
+        owner, slug = memo.remembered(path, trail.first_commit, lambda: (present_owner, present_slug))
+        return owner if self._slug_of(owner) == slug else ""  # or else the name has gone to other work
 
     def _is_stand_in(self, branch: str) -> bool:
         trail = self._trail(branch)
@@ -249,7 +261,23 @@ class BranchWork:
         names = names or [name for name in owners.branches if name not in stacked]
         by_slug = {feature.slug: name for name in names if (feature := features[name])}
         candidates = list(by_slug.values()) or names
-        return candidates[0] if len(candidates) == 1 else ""
+        if len(candidates) != 1 or self._may_be_its_parents(features[candidates[0]], owners):
+            return ""
+        return candidates[0]
+
+    def _may_be_its_parents(self, feature: Feature | None, owners: Owners) -> bool:
+        """Once a parent's branch is deleted or rewritten, nothing shows where its commits end and its child's begin."""
+        if not (feature and owners.have_moved_on):
+            return False
+        ancestors = ancestors_of(self.index, feature)
+        parent = self.index.feature(ancestors[0]) if ancestors else None
+        if not (parent and parent.branches):
+            return False
+        return all(self._slug_of(name) != parent.slug for name in owners.sharers)
+
+    def _slug_of(self, branch: str) -> str:
+        feature = branch_features.of_branch(self.index, branch) if branch else None
+        return feature.slug if feature else ""
 
     def _active_feature(self, branch: str) -> Feature | None:
         feature = branch_features.of_branch(self.index, branch)

@@ -1,15 +1,13 @@
 """A feature is often begun on a trunk. The branch that is then cut for it takes its KB."""
 
-import time
 from contextlib import suppress
 
 from kb_recall.index import branch_features
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
-from kb_recall.store import branch_names, choices, marks
+from kb_recall.store import branch_commands, branch_names, choices, marks
 from kb_recall.store.descent import Trail
 
-JUST_CUT_SECONDS = 600
 _MARKS = "first-branches"  # each is a slug, a branch and when that was cut; they serve until a README lists it
 
 
@@ -23,7 +21,7 @@ def feature_of(index: IndexReader, trail: Trail) -> Feature | None:
 
 
 def settle(index: IndexReader, trail: Trail) -> Feature | None:
-    """Only the one who chose the feature can tell that the branch is for it, so that is noted for everyone else."""
+    """What shows that the branch is for the feature does not last, and not everyone sees it, so it is noted."""
     feature = _meant_feature(index, trail) if trail.cut_at else None
     if feature is None or any(mark.startswith(f"{feature.slug} ") for mark in marks.read(index.project, _MARKS)):
         return None
@@ -39,17 +37,15 @@ def in_use_when_cut(index: IndexReader, trail: Trail) -> Feature | None:
 
 
 def _meant_feature(index: IndexReader, trail: Trail) -> Feature | None:
-    """A conversation cuts a branch for what it is doing. A person's change of branch may well be a change of work."""
+    """A conversation cuts a branch for what it is doing. One that somebody else cuts may well be for other work."""
     branch = trail.names[0]
-    feature = in_use_when_cut(index, trail)
+    if command := branch_commands.last_naming(index.project, branch, trail.cut_at):
+        feature = _without_branch(index, command.slug)
+    else:
+        feature = in_use_when_cut(index, trail)
     if feature is None or branch_features.guessed_from_name(index, branch) not in ("", feature.slug):
         return None
-    if branch_names.share_a_subject(branch, feature.slug):
-        return feature
-    is_the_conversations = feature.slug == choices.of_conversation(index.project)
-    if is_the_conversations and time.time() - trail.cut_at < JUST_CUT_SECONDS:
-        return feature
-    return None
+    return feature if command or branch_names.share_a_subject(branch, feature.slug) else None
 
 
 def _without_branch(index: IndexReader, slug: str) -> Feature | None:

@@ -9,7 +9,7 @@ from kb_recall.index.branch_features import ancestors_of, listing
 from kb_recall.index.branch_work import BranchWork, on_trunk
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store import choices, ci_branch, descent, jj, memo, reflogs, scratch
+from kb_recall.store import branch_commands, choices, ci_branch, descent, jj, memo, reflogs, scratch
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -45,6 +45,8 @@ def own_kbs(slug: str) -> list[str]:
 
 def _work_in(index: IndexReader, project: Project) -> Work:
     work = _unchosen_work_in(index, project)
+    if kept := _kept_by_conversation(index, project, work):
+        return kept
     chosen = {Basis.CONVERSATION: choices.of_conversation(project)} if work.is_trunk else {}
     chosen[Basis.USE] = choices.of_checkout(project, work.branch)
     for basis, slug in chosen.items():
@@ -53,6 +55,24 @@ def _work_in(index: IndexReader, project: Project) -> Work:
             reasons = (Reason(basis, detail=slug),)
             return Work(slug, work.branch, reasons, ancestors_of(index, feature), work.is_trunk)
     return work
+
+
+def _kept_by_conversation(index: IndexReader, project: Project, work: Work) -> Work | None:
+    """Conversations may share a checkout. When one takes it to its own feature's branch, the others keep theirs."""
+    checkout = project.checkout
+    if not checkout or work.is_trunk or not work.slug:
+        return None
+    slug = choices.of_conversation(project)
+    if slug in ("", work.slug) or not choices.is_chosen_by_a_conversation(project, work.slug):
+        return None
+    chosen_on = choices.branch_when_conversation_chose(project, checkout)
+    was_here = chosen_on == work.branch or project.is_trunk(chosen_on)
+    if not was_here or branch_commands.was_named_by_this_conversation(project, work.branch, checkout.switched_at()):
+        return None
+    feature = index.feature(slug)
+    if not (feature and feature.is_active):
+        return None
+    return Work(slug, "", (Reason(Basis.CONVERSATION, detail=slug),), ancestors_of(index, feature))
 
 
 def _unchosen_work_in(index: IndexReader, project: Project) -> Work:

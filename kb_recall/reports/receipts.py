@@ -10,6 +10,7 @@ from kb_recall.index import lookup, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.outcomes import HIGH_CONFIDENCE
 from kb_recall.index.records import Note
+from kb_recall.index.work import Basis
 from kb_recall.quantities import counted
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store import lost_slugs
@@ -135,7 +136,7 @@ def of_new_feature(index: Index, feature: NewFeature) -> str:
     for trunk in feature.unlinked_trunks:
         sentences.append(f"Not linked: {trunk}, which is a trunk.")
     work = which_kb.current_work(index)
-    if work.is_trunk and work.slug == feature.slug:
+    if work.rests_on(Basis.CONVERSATION) and work.slug == feature.slug:
         sentences.append("This conversation now uses it.")
     elif work.is_trunk and not feature.branches:
         sentences.append(f"To work on it here, run `recall use {feature.slug}`.")

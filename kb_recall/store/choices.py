@@ -65,8 +65,24 @@ def of_conversation(project: Project) -> str:
 
 def of_conversation_at(project: Project, second: int) -> str:
     """The present one, if it had been chosen by then."""
-    chosen_at = written_at(_conversation_path(project, project.agent)) or written_at(_conversation_path(project))
-    return of_conversation(project) if int(chosen_at) <= second else ""
+    return of_conversation(project) if int(_conversation_chose_at(project)) <= second else ""
+
+
+def branch_when_conversation_chose(project: Project, checkout: Checkout) -> str:
+    """What the checkout was on then: a branch, or else a commit. Empty if it did not exist yet."""
+    chosen_at = _conversation_chose_at(project)
+    if checkout.is_linked and checkout.made_at() > chosen_at:
+        return ""
+    path = project.memo_path("chosen-on", _conversation_path(project, project.agent))
+    return memo.remembered(path, f"{checkout.git_dir} {chosen_at}", lambda: reflogs.branch_at(checkout, chosen_at))
+
+
+def _conversation_chose_at(project: Project) -> float:
+    return written_at(_conversation_path(project, project.agent)) or written_at(_conversation_path(project))
+
+
+def is_chosen_by_a_conversation(project: Project, slug: str) -> bool:
+    return slug in _choices_of(project, slug).values()
 
 
 def has_any_been_made(project: Project) -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ class Owners(NamedTuple):
     lowest: list[str]  # those of them that are not built on another
     is_on_top: bool = False  # they hold only an earlier commit, on which the one in question is built
     have_moved_on: bool = False  # none is known to have made that commit, and none ends there
+    sharers: Sequence[str] = ()  # if so, all the branches that hold any of the work that leads up to it
 
 
 class OwnerSearch:
@@ -33,7 +34,7 @@ class OwnerSearch:
     def of_head(self, commit: str) -> Owners:
         """As `of_commit`, for a detached HEAD, which any branch may come to hold."""
         stamp = f"{commit} {self.checkout.branches_stamp()}"
-        return self._remembered(self.checkout.git_dir, stamp, lambda: self._of_commit(commit, []))
+        return self._remembered(self.checkout.git_dir, stamp, lambda: self._of_head(commit))
 
     def of_commit(self, commit: str, besides: list[str]) -> Owners:
         """Of the commit, or else of the nearest below it that a branch has and no trunk has."""
@@ -73,14 +74,22 @@ class OwnerSearch:
                 return of_merged
         return owners
 
+    def _of_head(self, commit: str) -> Owners:
+        owners = self._of_commit(commit, [])
+        return self._before_forced_pushes(commit, []) if owners.have_moved_on else owners
+
     def _of_fetched(self, commit: str, besides: list[str]) -> Owners:
         owners = self._of_commit(commit, besides)
         overwritten = reflogs.overwritten_tips(self.checkout)
         if ended_there := sorted({name for name, tip in overwritten if tip == commit} - set(besides)):
             return Owners(ended_there, ended_there)
-        if owners.branches and not owners.is_on_top:
+        if owners.branches and not (owners.is_on_top or owners.have_moved_on):
             return owners
-        for name, tip in overwritten:
+        return self._before_forced_pushes(commit, besides)
+
+    def _before_forced_pushes(self, commit: str, besides: list[str]) -> Owners:
+        """A branch that has been rewritten leaves its old commits to those that are stacked on it."""
+        for name, tip in reflogs.overwritten_tips(self.checkout):
             self._tips.setdefault(name, []).append(tip)
         return self._of_commit(commit, besides)
 
@@ -111,12 +120,18 @@ class OwnerSearch:
             if commit in makers:
                 return Owners([makers[commit]], [makers[commit]], is_on_top)
             history = self._history_from(commit, branches)
-            holders = [name for name in branches if any(tip in history for tip in self._tips[name])]
+            holders = self._ending_in(history, branches)
             if possible := self._possible_makers(holders, history):
-                has_one_ending_there = any(commit in self._tips[name] for name in possible)
-                return Owners(possible, self._lowest(possible, history), is_on_top, not has_one_ending_there)
+                owners = Owners(possible, self._lowest(possible, history), is_on_top)
+                if any(commit in self._tips[name] for name in possible):
+                    return owners
+                sharers = self._ending_in(self._history_from(line[-1], branches), branches)
+                return owners._replace(have_moved_on=True, sharers=sharers)
             branches = [name for name in branches if name not in holders] if holders else []
         return Owners([], [])
+
+    def _ending_in(self, history: dict[str, list[str]], branches: list[str]) -> list[str]:
+        return [name for name in branches if any(tip in history for tip in self._tips[name])]
 
     def _possible_makers(self, holders: list[str], history: dict[str, list[str]]) -> list[str]:
         sources = {name: self._source_if_cut_within(name, history) for name in holders}

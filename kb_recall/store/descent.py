@@ -130,7 +130,7 @@ class _TrailFinder:
             birth = log.birth
             if birth is None or not log.start_point or self._is_copy_of_remote(log):
                 return trail._replace(base_branch=log.name)
-            name = self._source_name(log, birth)
+            name = self._trunk_moved_to(log, birth) or self._source_name(log, birth)
             if self.project.is_named_trunk(name):
                 rebased = self._rebased_onto(log)
                 if rebased is None:
@@ -146,6 +146,14 @@ class _TrailFinder:
                 return trail._replace(base_commit=birth.commit)
             log = source
         return trail
+
+    def _trunk_moved_to(self, log: BranchLog, birth: RefMove) -> str:
+        """`git rebase --onto main` mends a cut in the wrong place, unless the parent may have been merged since."""
+        rebase = log.emptying_rebase
+        name = branch_named_by(self.checkout, reflogs.rebase_target(self.checkout, rebase)) if rebase else ""
+        if self.project.is_named_trunk(name) and not reflogs.has_moved_since(self.checkout, name, birth.time):
+            return name
+        return ""
 
     def _rebased_onto(self, log: BranchLog) -> tuple[str, RefMove] | None:
         """The last branch that it was stacked on by a rebase, with that rebase."""

@@ -113,6 +113,12 @@ class BranchLog(NamedTuple):
         return [move._replace(commit=move.action.rpartition(" ")[2]) for move in moves]
 
     @property
+    def emptying_rebase(self) -> RefMove | None:
+        """Its first move, if that was a rebase which took no commit along."""
+        moves = self.life[1:2]
+        return next((move for move in moves if _REBASED in move.action and move.action.endswith(move.commit)), None)
+
+    @property
     def fetched_from(self) -> str:
         """The remote's ref, if it was made as by `git fetch origin pull/1/head:review`."""
         if not (self.birth and self.birth.action.startswith("fetch")):
@@ -189,6 +195,12 @@ def rebase_target(checkout: Checkout, rebase: RefMove) -> str:
         if move.commit == rebase.commit and move.time <= rebase.time and _REBASE_BEGUN in move.action:
             return move.action.partition(_REBASE_BEGUN)[2]
     return ""
+
+
+def has_moved_since(checkout: Checkout, branch: str, second: int) -> bool:
+    """Here or on a remote."""
+    refs = [HEADS + branch, *(f"refs/remotes/{remote}/{branch}" for remote in checkout.remotes())]
+    return any(move.time >= second for ref in refs for move in _moves(checkout, checkout.common_dir, ref))
 
 
 def birth_stamp(checkout: Checkout, branch: str) -> str:

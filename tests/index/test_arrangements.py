@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import time
 
 import pytest
 from support.person import Person
@@ -41,6 +42,11 @@ def call(person, server, tool, session, cwd=None, env=None, **arguments):
     fields = {"tool_name": f"mcp__recall__{tool}", "tool_input": arguments, "tool_use_id": "toolu_1"}
     person.hook("PreToolUse", session, cwd=cwd, env=env, **fields)
     return server.call(tool, _meta={"claudecode/toolUseId": "toolu_1"}, **arguments)
+
+
+def run_as_agent(person, session, command):
+    person.tool("Bash", session=session, command=command)
+    person.run("sh", "-c", command)
 
 
 @pytest.fixture
@@ -155,6 +161,16 @@ def test_a_branch_that_is_moved_elsewhere_descends_from_there(pay, start, move, 
     work_of(pay)
     pay.run("sh", "-c", move)
     assert work_of(pay) == expected
+
+
+def test_a_rebase_onto_the_trunk_undoes_a_mistaken_cut_but_not_a_merged_parent(pay):
+    time.sleep(1)  # a reflog has whole seconds
+    assert "`recall init` creates it" in pay.switch("feat/mistake").recall("explain")
+    pay.git("rebase", "-q", "--onto", "main", "feat/pay")
+    assert work_of(pay) == [None]
+    pay.switch("feat/pay").switch("feat/cards").switch("main").commit("Squashed")
+    pay.git("rebase", "-q", "--onto", "main", "feat/pay", "feat/cards")
+    assert work_of(pay) == [None, "pay"]
 
 
 def test_a_stack_may_share_one_ticket(ana):
@@ -291,6 +307,32 @@ def test_a_pull_request_and_a_tracking_branch_use_the_features_kb(pay, tmp_path)
     assert work_of(bo) == [None, "pay"]
 
 
+@pytest.mark.parametrize(
+    ("change", "unseen"),
+    [("git branch -qD feat/pay", "_project"), ("git branch -qf feat/pay main", "pay")],
+    ids=["deleted", "rewritten"],
+)
+def test_a_parents_commits_never_become_its_childs(pay, tmp_path, change, unseen):
+    pay.git("update-ref", "refs/pull/1/head", "HEAD")
+    begin(pay, "feat/cards")
+    pay.commit("More cards")
+    pay.git("update-ref", "refs/pull/2/head", "HEAD")
+    bo = teammate(pay.switch("main"), tmp_path)
+    bo.git("fetch", "-q", "origin", "pull/1/head:pr-1", "pull/1/head:unseen", "pull/2/head:pr-2")
+    assert work_of(bo.switch("pr-1")) == ["pay"]
+    bo.git("switch", "-q", "--detach", "pr-2~1")
+    assert work_of(bo) == ["cards", "pay"]
+    pay.run("sh", "-c", change)
+    bo.git("fetch", "-qp")
+    assert work_of(bo.switch("pr-1")) == ["pay"]
+    assert work_of(bo.switch("unseen")) == [unseen]
+    assert work_of(bo.switch("pr-2")) == ["cards", "pay"]
+    bo.git("switch", "-q", "--detach", "pr-1~1")
+    assert work_of(bo) == [unseen]
+    bo.recall("finish", "pay", "--yes")
+    assert work_of(bo.switch("pr-1")) == ["_project"]
+
+
 def test_a_trial_merge_uses_the_kb_of_what_is_merged(pay):
     pay.git("switch", "-q", "--detach", "main")
     pay.git("merge", "-q", "--no-ff", "--no-edit", "feat/pay")
@@ -402,11 +444,35 @@ def test_two_conversations_on_a_trunk_each_have_their_feature(pay, server):
 def test_a_feature_that_a_conversation_began_on_a_trunk_goes_to_the_branch_that_it_cuts(pay, server, branch):
     call(pay.switch("main"), server, "init_feature", "one", name="Export")
     call(pay, server, "save_memory", "one", content="[decision] Planned on the trunk")
-    assert "has no KB" not in pay.switch(branch).opening("one")
+    run_as_agent(pay, "one", f"git switch -qc '{branch}'")
+    assert "has no KB" not in pay.opening("one")
     assert work_of(pay) == ["export"]
     assert work_of(pay.switch("main").switch("fix/typo"), env={"CLAUDE_CODE_SESSION_ID": "one"}) == [None]
     assert saved_to(pay.switch(branch)) == "shop/export"
     assert f"branches: [{branch}]" in (pay.kb / "export/README.md").read_text()
+
+
+def test_a_branch_that_somebody_else_cuts_gets_a_conversations_feature_only_by_its_name(ana, server):
+    call(ana.switch("main"), server, "init_feature", "one", name="Metrics")
+    run_as_agent(ana, "one", "git branch --list")
+    assert "link it to metrics" in ana.switch("fix/licence-year").opening("one")
+    assert "shop/licence-year" in call(ana, server, "save_memory", "one", content="[bug] In two files")
+    ana.switch("main").switch("feat/request-metrics")
+    assert "shop/metrics" in call(ana, server, "save_memory", "one", content="[bug] Counted twice")
+
+
+def test_a_conversation_keeps_its_feature_when_another_takes_the_checkout_to_its_own(ana, server):
+    call(ana.switch("main"), server, "init_feature", "one", name="Caching")
+    call(ana, server, "init_feature", "two", name="Colours")
+    run_as_agent(ana, "two", "git switch -qc feat/palette")
+    assert "shop/caching" in call(ana, server, "save_memory", "one", content="[idea] Cache it")
+    assert "shop/colours" in call(ana, server, "save_memory", "two", content="[idea] Paint it")
+    assert "This conversation now uses it" in call(ana, server, "init_feature", "one", name="Eviction")
+    assert "shop/eviction" in call(ana, server, "save_memory", "one", content="[idea] Evict it")
+    branches = {each["slug"]: each["branches"] for each in ana.json("list")}
+    assert branches == {"caching": [], "eviction": [], "colours": ["feat/palette"]}
+    run_as_agent(ana, "one", "git switch -q main && git switch -q feat/palette")
+    assert "shop/colours" in call(ana, server, "save_memory", "one", content="[idea] Went there itself")
 
 
 def test_a_feature_in_use_in_a_checkout_goes_only_to_a_branch_that_is_named_for_it(ana):

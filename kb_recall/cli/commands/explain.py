@@ -80,6 +80,8 @@ def _print(explanation: Explanation) -> None:
     if explanation.work.ancestors:
         terminal.say(f"Inherits from: {', '.join(explanation.work.ancestors)}")
         terminal.say("  To correct that, write `parent: SLUG` or `parent: none` at the top of this feature's README.")
+        if not explanation.slug:
+            terminal.say("  It has none yet; `recall init` creates it.")
     _print_table("Delivered", explanation.delivered)
     _print_table("Dropped", explanation.dropped)
     spent = f"Spent {size(explanation.text):,} of {explanation.budget:,} characters"
