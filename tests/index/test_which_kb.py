@@ -102,12 +102,12 @@ def test_link_moves_the_branch_to_another_feature(ana):
     assert {each["slug"]: each["branches"] for each in ana.json("list")} == {"pay": [], "billing": ["feat/pay"]}
 
 
-def test_a_branch_with_no_kb_gets_one_offer_ever_and_one_cut_from_a_feature_is_offered_its_kb(ana):
+def test_a_branch_with_no_kb_gets_one_offer_ever_and_one_cut_from_a_feature_is_told_what_it_inherits(ana):
     assert "/recall:init" in ana.opening()
     assert "/recall:init" not in ana.opening()
     ana.save("[bug] One")
-    assert "link it to pay" in ana.switch("feat/pay-part-two").opening()
-    assert "link it to pay" not in ana.switch("main").switch("feat/unrelated").opening()
+    assert "rules and decisions of pay" in ana.switch("feat/pay-part-two").opening()
+    assert "rules and decisions of pay" not in ana.switch("main").switch("feat/unrelated").opening()
 
 
 def test_worktrees_and_subfolders_share_the_project_and_use_their_own_branch(ana):
