@@ -128,9 +128,11 @@ class BranchWork:
         if feature.parent or feature.branches[0] not in trail.names:
             return work
         source = self._source_in_logs(trail)
-        if source and feature.slug not in (source.feature.slug, *ancestors_of(self.index, source.feature)):
-            return self._cut_from(work, source)
-        return work
+        if source is None or not source.is_sure:
+            return work
+        if feature.slug in (source.feature.slug, *ancestors_of(self.index, source.feature)):
+            return work
+        return self._cut_from(work, source)
 
     def _by_tracking(self, trail: Trail) -> Work | None:
         tracked = trail.upstream.removeprefix(HEADS)
@@ -210,7 +212,9 @@ class BranchWork:
     def _source_in_logs(self, trail: Trail) -> _Source | None:
         """A branch that has no KB is passed over, for the one that it was cut from."""
         for names in trail.sources:
-            if feature := self._feature_of_source(names[0]) or self._feature_of_errand(names):
+            if feature := self._feature_of_source(names[0]):
+                return _Source(feature, names[0], is_sure=not trail.starts_on_trunk)
+            if feature := self._feature_of_errand(names):
                 return _Source(feature, names[0])
         if feature := self._feature_of_errand(trail.names[1:]):
             return _Source(feature, trail.names[-1])

@@ -25,6 +25,7 @@ class Trail(NamedTuple):
     # Where the logs stop naming branches: a commit, or a branch that only its commits can place.
     base_commit: str = ""
     base_branch: str = ""
+    starts_on_trunk: bool = False  # its sources had no commits of their own, so it has none of their work
 
     @property
     def is_pull_request(self) -> bool:
@@ -126,6 +127,7 @@ class _TrailFinder:
         return branch_named_by(self.checkout, log.start_point) in log.names
 
     def _with_sources(self, trail: Trail, log: BranchLog) -> Trail:
+        own_log = log
         while len(trail.sources) < MOST_SOURCES:
             birth = log.birth
             if birth is None or not log.start_point or self._is_copy_of_remote(log):
@@ -134,7 +136,8 @@ class _TrailFinder:
             if self.project.is_named_trunk(name):
                 rebased = self._rebased_onto(log)
                 if rebased is None:
-                    return trail
+                    starts_on_trunk = birth.commit == trail.first_commit and not self._rebased_onto(own_log)
+                    return trail._replace(starts_on_trunk=starts_on_trunk)
                 name, birth = rebased
             source = self._bearer_of(name, birth) if name else None
             if source is None:
