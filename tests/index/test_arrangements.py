@@ -108,13 +108,23 @@ def test_a_parent_is_found_whatever_has_become_of_its_branch(pay, change):
     assert work_of(pay.switch("feat/cards")) == [None, "pay"]
 
 
-def test_a_parent_needs_no_commits_and_may_get_its_kb_later(ana):
-    ana.switch("feat/cards").recall("init")
+def test_a_parent_may_get_its_kb_later(ana):
+    ana.switch("feat/cards").commit()
     ana.switch("feat/pay").recall("init")
-    assert work_of(ana) == ["pay"]
-    assert work_of(ana.switch("feat/cards")) == ["cards", "pay"]
-    saved_to(ana)
-    assert "parent: pay\n" in (ana.kb / "cards/README.md").read_text()
+    ana.switch("feat/cards").recall("init")
+    assert work_of(ana.switch("feat/pay")) == ["pay", "cards"]
+
+
+def test_a_feature_with_no_commits_is_only_offered_until_the_branch_is_rebased_onto_it(ana):
+    ana.switch("feat/cards").save("[gotcha] Cards expire at the month's end")
+    opening = ana.switch("feat/search").opening()
+    assert "Cards expire" not in opening
+    assert "link it to cards" in opening
+    ana.recall("init")
+    ana.switch("feat/cards").commit()
+    assert work_of(ana.switch("feat/search")) == ["search"]
+    ana.git("rebase", "feat/cards")
+    assert work_of(ana) == ["search", "cards"]
 
 
 def test_a_branch_cut_from_a_commit_or_with_a_worktree_has_a_parent(pay):
