@@ -109,10 +109,13 @@ def test_a_parent_is_found_whatever_has_become_of_its_branch(pay, change):
 
 
 def test_a_parent_may_get_its_kb_later(ana):
-    ana.switch("feat/cards").commit()
-    ana.switch("feat/pay").recall("init")
+    ana.commit()
     ana.switch("feat/cards").recall("init")
-    assert work_of(ana.switch("feat/pay")) == ["pay", "cards"]
+    ana.switch("feat/pay").recall("init")
+    assert work_of(ana) == ["pay"]
+    assert work_of(ana.switch("feat/cards")) == ["cards", "pay"]
+    saved_to(ana)
+    assert "parent: pay\n" in (ana.kb / "cards/README.md").read_text()
 
 
 def test_a_feature_with_no_commits_is_only_offered_until_the_branch_is_rebased_onto_it(ana):

@@ -106,6 +106,7 @@ def test_a_branch_with_no_kb_gets_one_offer_ever_and_one_cut_from_a_feature_is_t
     assert "/recall:init" in ana.opening()
     assert "/recall:init" not in ana.opening()
     ana.save("[bug] One")
+    ana.commit()
     assert "rules and decisions of pay" in ana.switch("feat/pay-part-two").opening()
     assert "rules and decisions of pay" not in ana.switch("main").switch("feat/unrelated").opening()
 
