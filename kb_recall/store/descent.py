@@ -42,9 +42,16 @@ class Trail(NamedTuple):
 
 
 def trail_of(project: Project, checkout: Checkout, branch: str) -> Trail:
+    def remembered(kind: str, stamp: str) -> Trail:
+        path = project.memo_path(kind, branch)
+        return Trail(*memo.remembered(path, stamp, lambda: _TrailFinder(project, checkout).trail(branch)))
+
     stamp = f"{reflogs.birth_stamp(checkout, branch)} {checkout.settings_stamp()}"
-    path = project.memo_path("descent", branch)
-    return Trail(*memo.remembered(path, stamp, lambda: _TrailFinder(project, checkout).trail(branch)))
+    trail = remembered("descent", stamp)
+    if not (trail.sources and trail.base_commit):
+        return trail
+    # The last source may be a deleted branch, whose name other work can take without changing that stamp.
+    return remembered("descent-past", f"{stamp} {reflogs.birth_stamp(checkout, trail.sources[-1][0])}")
 
 
 def renamed_branches(project: Project, checkout: Checkout) -> list[Names]:

@@ -31,6 +31,7 @@ class Piece:
     slug: str = ""
     notes: list = field(default_factory=list)
     has_ended: bool = False
+    has_commits: bool = False
 
     def line(self):
         return [self, *(self.parent.line() if self.parent else [])]
@@ -78,11 +79,13 @@ class World:
         self.begin(tree, None, "main")
 
     def stack(self, tree, piece):
+        if not any(each.has_commits for each in piece.line()):  # or there is nothing to build on
+            self.commit(tree, piece)
         self.begin(tree, piece, *self.chance.choice([[], [piece.branch]]))
 
     def restart(self, tree, _):
         """Cut wherever the worktree happens to be, and then moved to where it belongs."""
-        parent = self.chance.choice([None, *self.living()])
+        parent = self.chance.choice([None, *(piece for piece in self.living() if piece.has_commits)])
         target = parent.branch if parent else "main"
         if self.git(tree, "rev-parse", target) != self.git(tree, "rev-parse", "HEAD"):  # or git logs no move
             self.begin(tree, parent, reset_to=target)
@@ -102,7 +105,8 @@ class World:
             self.trees[tree] = self.chance.choice(idle)
             self.git(tree, "switch", "-q", self.trees[tree].branch)
 
-    def commit(self, tree, _):
+    def commit(self, tree, piece):
+        piece.has_commits = True
         self.serial += 1
         self.person.write(tree / f"file{self.serial}", "text")
         self.git(tree, "add", "-A")
