@@ -41,7 +41,6 @@ def test_a_large_idle_conversation_is_blocked_once(send):
     [
         ([{"type": "user", "timestamp": "2020-01-01T00:00:00Z"}, reply(0.1, 150_000)], {}),
         ([reply(90, 100_000)], {}),
-        ([reply(50, 150_000)], {}),
         ([reply(90, 150_000), {"type": "system", "subtype": "compact_boundary"}], {}),
         ([reply(90, 150_000)], {"text": "!!force go on"}),
         ([reply(90, 150_000)], {"text": "/recall:save"}),
@@ -52,6 +51,12 @@ def test_a_large_idle_conversation_is_blocked_once(send):
 )
 def test_what_is_never_blocked(send, ana, lines, options):
     assert "decision" not in send(*lines, **options)
+    assert ana.faults() == ""
+
+
+def test_a_cache_with_minutes_left_is_not_blocked(send, ana):
+    """Not a parameter above: those are made when the tests are collected, and age while the others run."""
+    assert "decision" not in send(reply(50, 150_000))
     assert ana.faults() == ""
 
 
