@@ -48,7 +48,7 @@ def tables(rows):
 
 def chart(rows):
     """One dot for each size, on a logarithmic scale of our time over that of 0.3.0."""
-    rows = [row for row in rows if row.group.startswith(CHART_GROUPS)]
+    rows = [row for row in rows if row.group.startswith(CHART_GROUPS) and "branches" not in row.group]
     measures, sizes = _grouped(rows, "measure"), list(_grouped(rows, "size"))
     height = 70 + 22 * len(measures)
 
