@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Protocol
 
 from kb_recall.importers import agentsmesh, claude_memory, cline, cursor, instructions, lessons, reporecall
-from kb_recall.importers.item import Skipped, SourceItem
+from kb_recall.importers.item import Scaffolding, Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 
 
@@ -17,7 +17,7 @@ class Format(Protocol):
 
     def recognises(self, document: SourceDocument) -> bool: ...
 
-    def read(self, documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped]: ...
+    def read(self, documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped | Scaffolding]: ...
 
 
 # The first to recognise a file reads it.

@@ -14,7 +14,7 @@ from kb_recall.changes.reach import NoteReach
 from kb_recall.changes.trigger_checks import MatchesEverythingError, TriggerChecker
 from kb_recall.errors import RefusedError
 from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
-from kb_recall.importers.item import Found, Skipped, SourceItem
+from kb_recall.importers.item import MAX_RECORD_CHARS, Found, Skipped, SourceItem
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import Flags, Triggers
 from kb_recall.store import journal
@@ -40,6 +40,7 @@ class ItemIntake(Intake):
     def __init__(self, index: Index, found: Found, choices: Choices) -> None:
         super().__init__(index, found.formats)
         self.skipped += found.skipped
+        self.scaffolding += found.scaffolding
         self._found = found
         self._share = choices.share
         self._chosen_slug = target.existing_slug(index, choices.slug) if choices.slug else ""
@@ -130,7 +131,7 @@ class ItemIntake(Intake):
 
     def _take_new(self, item: SourceItem, text: NoteText, digest: str, slug: str) -> None:
         try:
-            self._check_storable("the item", item.text, storable_text.MAX_NOTE_CHARS)
+            self._check_storable("the item", item.text, MAX_RECORD_CHARS)
             if item.warning:
                 self.warnings.append(Skipped(item.source, item.line, item.warning))
             reach = self._reach_of(item)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kb_recall.changes import storable_text
 from kb_recall.changes.plans import Edit, Plan
 from kb_recall.errors import RefusedError
-from kb_recall.importers.item import Skipped
+from kb_recall.importers.item import Scaffolding, Skipped
 from kb_recall.index.database import Index
 from kb_recall.store import journal, secrets
 
@@ -35,6 +35,7 @@ class Intake:
         self.kept_private: dict[str, set[str]] = defaultdict(set)  # sources, by the reason
         self.newer_readmes: list[str] = []  # KBs whose README has dropped or reworded some of what an export has
         self.skipped: list[Skipped] = []
+        self.scaffolding: list[Scaffolding] = []
         self.warnings: list[Skipped] = []
 
     @property

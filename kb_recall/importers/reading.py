@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kb_recall.errors import RefusedError
 from kb_recall.importers import claude_memory, discovery, formats, instructions, lessons, memory_files
 from kb_recall.importers.formats import FORMATS, GENERIC_FORMATS, Format
-from kb_recall.importers.item import Found, Skipped, SourceItem
+from kb_recall.importers.item import Found, Scaffolding, Skipped, SourceItem
 from kb_recall.importers.origin import Audience, Origins, Privacy
 from kb_recall.importers.own_documents import OwnDocuments
 from kb_recall.importers.source_document import SourceDocument
@@ -149,11 +149,13 @@ class _Batch:
             linked = self._linked.popleft()
             self.add(linked.path, linked.linked_as, linked.privacy)
         names = [known.NAME for known in FORMATS if self._documents[known]]
-        found = Found([], self._skipped, names, self._private_because)
+        found = Found([], self._skipped, [], names, self._private_because)
         for known, documents in self._documents.items():
             for result in known.read(documents):
                 if isinstance(result, SourceItem):
                     found.items.append(result)
+                elif isinstance(result, Scaffolding):
+                    found.scaffolding.append(result)
                 else:
                     found.skipped.append(result)
         return found

@@ -75,7 +75,8 @@ def _as_json(intake: Intake, added: dict[str, int]) -> dict[str, object]:
         "features": added,
         "known": intake.known,
         "retired": intake.retired,
-        "skipped": [each._asdict() for each in intake.skipped],
+        "skipped": [each._asdict() for each in intake.skipped] + [each._asdict() for each in intake.scaffolding],
+        "scaffolding": len(intake.scaffolding),
         "warnings": [each._asdict() for each in intake.warnings],
     }
 
@@ -136,6 +137,9 @@ def _what_is_left_out(intake: Intake) -> list[str]:
     if intake.newer_readmes:
         names = clipped(", ".join(intake.newer_readmes), 200)
         lines.append(f"Left out: README text of {names} that was since removed or reworded. --restore brings it back.")
+    if intake.scaffolding:
+        names = clipped(", ".join(dict.fromkeys(each.source for each in intake.scaffolding)), 200)
+        lines.append(f"Skipped as scaffolding or generated: {len(intake.scaffolding):,} ({names})")
     lines += [f"Note: {source}, line {line}: {why}" for source, line, why in intake.warnings[:PREVIEWED_WARNINGS]]
     lines += [f"Skipped: {source}, line {line}: {why}" for source, line, why in intake.skipped]
     return lines
