@@ -2,6 +2,7 @@
 
 import os
 import random
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 import pytest
@@ -129,9 +130,9 @@ class World:
             self.git(self.person.project, "commit", "-qm", "Squashed", "--allow-empty")
         self.git(tree, "branch", "-qD", piece.branch)
         if piece.slug:
-            index = self.index(tree)
-            finish = plan_finish(index, piece.slug, status, lambda *_: Landing(), drop=piece.notes)
-            applying.apply(index, finish.plan)
+            with self.index(tree) as index:
+                finish = plan_finish(index, piece.slug, status, lambda *_: Landing(), drop=piece.notes)
+                applying.apply(index, finish.plan)
         piece.has_ended = True
         self.trees[tree] = None
 
@@ -149,15 +150,16 @@ class World:
         self.check_opening(folder, piece)
         self.git(tree, "worktree", "remove", folder)
 
+    @contextmanager
     def index(self, tree):
-        index = Index(require_project(Home(str(self.person.store)), str(tree)))
-        index.refresh()
-        return index
+        with closing(Index(require_project(Home(str(self.person.store)), str(tree)))) as index:
+            index.refresh()
+            yield index
 
     def save(self, tree, piece):
-        index = self.index(tree)
-        save = plan_save(index, Draft(f"[gotcha] {self.chance.getrandbits(64):x}"))
-        applying.apply(index, save.plan)
+        with self.index(tree) as index:
+            save = plan_save(index, Draft(f"[gotcha] {self.chance.getrandbits(64):x}"))
+            applying.apply(index, save.plan)
         print(tree.name, "saved to", save.slug)
         assert save.slug not in ["_project", *(other.slug for other in self.pieces if other is not piece)]
         assert piece.slug in ("", save.slug)
@@ -165,7 +167,8 @@ class World:
         piece.notes.append(save.key)
 
     def check_opening(self, tree, piece):
-        explanation = explain(self.index(tree), Event(EventKind.START, "", "", str(tree), is_trial=True))
+        with self.index(tree) as index:
+            explanation = explain(index, Event(EventKind.START, "", "", str(tree), is_trial=True))
         line = piece.line() if piece else []
         assert explanation.slug == (piece.slug if piece else "_project"), tree.name
         assert set(explanation.work.ancestors) <= {each.slug for each in line[1:]}, tree.name

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import pty
-import select
+import selectors
 import shutil
 import subprocess
 import sysconfig
@@ -46,6 +46,15 @@ class Heard(dict):
     @property
     def notice(self):
         return self.get("systemMessage", "")
+
+
+def _shown_on(terminal):
+    """What a command prints, piece by piece, until it ends or is silent for a minute."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(terminal, selectors.EVENT_READ)
+        with contextlib.suppress(OSError):  # how Linux says that the command has ended
+            while selector.select(60) and (shown := os.read(terminal, 4096)):
+                yield shown.decode(errors="replace")
 
 
 class Person:
@@ -123,18 +132,20 @@ class Person:
         command = ["setsid", "--ctty", "--wait", self.scripts / "recall", *arguments]
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
         screen = unanswered = ""
-        with subprocess.Popen(command, cwd=self.project, env=self.env, **streams) as process:
-            os.close(terminal)
-            with contextlib.suppress(OSError):  # how a terminal says that the command has ended
-                while select.select([keyboard], [], [], 60)[0]:
-                    shown = os.read(keyboard, 4096).decode(errors="replace")
-                    screen += shown
-                    unanswered += shown
-                    if answer and (typed := answer(unanswered)):
-                        os.write(keyboard, f"{typed}\n".encode())
-                        unanswered = ""
-                process.kill()
-        os.close(keyboard)
+        process = subprocess.Popen(command, cwd=self.project, env=self.env, **streams)
+        os.close(terminal)
+        try:
+            for shown in _shown_on(keyboard):
+                screen += shown
+                unanswered += shown
+                if answer and (typed := answer(unanswered)):
+                    os.write(keyboard, f"{typed}\n".encode())
+                    unanswered = ""
+            process.wait(10)
+        finally:
+            process.kill()  # or a command that waits for an answer would hold up the whole run
+            process.wait()
+            os.close(keyboard)
         return screen
 
     def json(self, *arguments, **options):
