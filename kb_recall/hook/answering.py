@@ -41,7 +41,7 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below:
         from kb_recall.delivery import calls
 
         calls.withdraw(project.home, event.session)
-    if event.kind is EventKind.START or (event.kind is EventKind.PROMPT and responder.opening):
+    if event.kind is EventKind.START or (event.kind is EventKind.PROMPT and responder.opener.opening):
         upkeep.after_start(responder.index)
 
 
@@ -128,14 +128,14 @@ def _print_and_record(responder: Responder, reply: Reply, outlet: Outlet, conver
     """Returns whether the reply went out."""
     can_be_recorded = conversation.draft()
     if can_be_recorded:
-        _print_with_news(responder, reply, outlet, conversation.keep, responder.record_offer)
+        _print_with_news(responder, reply, outlet, conversation.keep, responder.opener.record_offer)
         return True
     fault = f"a hook could not write {conversation.path}, so only openings are delivered"
     usage.log_fault(responder.project.home, fault)
     if not responder.event.is_start:
         outlet.discard()  # with no record of what was sent, a note or a guard would come at every event
         return False
-    _print_with_news(responder, _with_notices(reply, [ONLY_OPENINGS]), outlet, responder.record_offer)
+    _print_with_news(responder, _with_notices(reply, [ONLY_OPENINGS]), outlet, responder.opener.record_offer)
     return True
 
 

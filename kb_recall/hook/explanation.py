@@ -68,8 +68,8 @@ def explain(index: Index, event: Event) -> Explanation:
         context.lift_guards(list(context.denied))
         responder = Responder(index, explanation.slug, Claude(), event)
         explanation.text = f"{reply.reason}\n{responder.reply(context).context}".rstrip("\n")
-    if responder.opening:
-        explanation.add_opening(responder.opening)
+    if responder.opener.opening:
+        explanation.add_opening(responder.opener.opening)
     if responder.delivery:
         explanation.add_delivery(responder.delivery)
     return explanation

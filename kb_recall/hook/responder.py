@@ -2,33 +2,26 @@
 
 import time
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from kb_recall import shell
-from kb_recall.delivery import cost_guard, failures, guards, inheritance, reasoning, reminders
+from kb_recall.delivery import cost_guard, failures, guards, reminders
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.delivery.selection import Selection
 from kb_recall.delivery.triggered_notes import EVENT_CHARS, Delivery
-from kb_recall.hook import offers
-from kb_recall.hook.last_conversation import LastConversationHere, may_change_branch
-from kb_recall.hosts.event import Action, Event, EventKind, Origin
+from kb_recall.hook.last_conversation import may_change_branch
+from kb_recall.hook.opener import Opener, catch_up_with_index
+from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
 from kb_recall.hosts.tool_calls import fingerprint
-from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind
-from kb_recall.safe_text import clipped, inert, size, wrapped
-from kb_recall.store import choices, marks, usage
-from kb_recall.store.project import PROJECT_KB
-
-if TYPE_CHECKING:
-    from kb_recall.delivery.opening import Opening
+from kb_recall.safe_text import clipped, size, wrapped
+from kb_recall.store import marks, usage
 
 MAX_REMARK_CHARS = 500
 OUR_COMMANDS = ("/recall", "$recall")
-FORK_HAS_NO_CHOICE = "A fork keeps no feature that was chosen before it; /recall:link-feature chooses one again."
 READ_AGAIN = "This failed the same way twice. Read the notes above again."
 
 
@@ -40,7 +33,7 @@ class Responder:
     def __init__(self, index: Index, slug: str, host: Host, event: Event) -> None:
         """Matches a tool call at once, since parallel hooks have to take turns for whatever needs the context."""
         self.index = index
-        self.slug = slug
+        self.opener = Opener(index, slug, host, event)
         self.host = host
         self.event = event
         self.project = index.project
@@ -48,21 +41,24 @@ class Responder:
         self._started_at = time.monotonic()
         self.covering = self._covering()
         self.matching_guards = self._matching_guards()
-        self.last_conversation = LastConversationHere(index, host, event)
-        self.opening: Opening | None = None
+        self.last_conversation = self.opener.last_conversation
         self.delivery: Delivery | None = None
         self.guards: list[Entry] = []  # those that stopped the call
         self._unhelpful: list[str] = []
         self._blocked_tokens = 0
-        self._has_offered = False
         self._texts: list[str] = []
         self._notices: list[str] = []
+
+    @property
+    def slug(self) -> str:
+        return self.opener.slug
 
     def reply(self, context: Context) -> Reply:
         """Updates `context` as if the reply had been sent."""
         self.context = context
+        self.opener.context = context
         if self.event.is_start:
-            self._on_start()
+            self.opener.on_start()
         elif self.event.kind is EventKind.PROMPT:
             self._notice_compaction()
             context.lift_guards(list(context.denied))
@@ -76,7 +72,8 @@ class Responder:
             if denial.verdict is Verdict.DENY:
                 return denial
             self._on_tool()
-        return Reply(context="\n".join(text for text in self._texts if text), notice="\n".join(self._notices))
+        texts = [text for text in (*self.opener.texts, *self._texts) if text]
+        return Reply(context="\n".join(texts), notice="\n".join([*self._notices, *self.opener.notices]))
 
     # Guards
 
@@ -121,99 +118,6 @@ class Responder:
         muted = marks.read(self.project.home, "muted")
         return [guard for guard in by_key.values() if guard.id not in muted]
 
-    # Openings
-
-    def _on_start(self) -> None:
-        origin = self.event.origin
-        if origin in (Origin.EMPTIED, Origin.COMPACTING):
-            self.context.reset()
-            self.context.was_emptied = True
-        if self.event.kind not in self.host.silent_events and origin is not Origin.COMPACTING:
-            self._open()
-        if origin is Origin.FORKED:  # it has its parent's history, the opening included
-            self._texts = []
-            self.opening = None
-            self._has_offered = False
-            if self.slug == PROJECT_KB and choices.has_any_been_made(self.project):
-                self._tell_of_move(FORK_HAS_NO_CHOICE)
-
-    def _open(self) -> None:
-        """Give the branch's KB to a context that has not had it."""
-        context = self.context
-        is_wanted = self.setting("subagent_opening" if self.event.agent else "opening")
-        if self._is_context_here() or not is_wanted:
-            return
-        if not self.event.is_start:
-            self.index.refresh()
-            self.slug = which_kb.current_kb(self.index)
-        offer = self._offer()
-        opened = context.opened_in.get(self.project.name)
-        if opened is None or self._has_kb_besides(opened):
-            self._give_opening(is_first=opened is None, reserved=size(offer) + 1)
-        elif context.project != self.project.name:
-            self._tell_of_move(f"This is the project {self.project.name} again.")
-        elif context.slug != self.slug:
-            self._tell_of_move("The work has changed.")
-        self._texts.append(offer)
-        context.project = self.project.name
-        context.slug = self.slug
-
-    def _has_kb_besides(self, opened: list[str]) -> bool:
-        """A branch with no KB of its own may inherit some."""
-        if self.slug:
-            return self.slug not in (PROJECT_KB, *opened)
-        ancestors = inheritance.ancestors(self.index, self.slug)
-        return any(slug not in opened and _as_ancestor(slug) not in opened for slug in ancestors)
-
-    def _is_context_here(self) -> bool:
-        """Whether the KB that the model last heard of is the one that applies."""
-        if self.context.project != self.project.name or self.context.slug != self.slug:
-            return False
-        return bool(self.slug) or not self._has_kb_besides(self.context.opened_in.get(self.project.name, []))
-
-    def _give_opening(self, is_first: bool, reserved: int) -> None:
-        from kb_recall.delivery.opening import SUBAGENT_CHARS, Opening  # once in a conversation
-        from kb_recall.hook import unsent
-
-        context = self.context
-        is_subagent = bool(self.event.agent)
-        wanted = SUBAGENT_CHARS if is_subagent else self.setting("opening_chars")
-        budget = min(wanted, self.host.context_cap) - reserved
-        recap = self.last_conversation.recap(budget, is_first=is_first, was_emptied=context.was_emptied)
-        if recap:
-            budget -= size(recap) + 1
-        self.opening = Opening(self.index, self.slug, budget, set(context.seen), first=is_first, subagent=is_subagent)
-        self._texts += [self.opening.text, recap]
-        context.seen += [entry.key for entry in self.opening.delivered]
-        context.opened_in.setdefault(self.project.name, []).append(self.slug)
-        if not self.slug:
-            context.opened_in[self.project.name] += map(_as_ancestor, inheritance.ancestors(self.index, self.slug))
-        self._catch_up_with_index()
-        self._show_status(self.opening.status_line() + unsent.remark(self.index))
-
-    def _tell_of_move(self, move: str) -> None:
-        now = f"Its KB is {self.slug}." if self.slug else "This branch has no KB."
-        self._texts.append(wrapped(inert(f"{move} {now}")))
-        self._show_status(inert(f"recall: {reasoning.kb_in_use(self.project.name, which_kb.current_work(self.index))}"))
-
-    def _show_status(self, line: str) -> None:
-        if self.setting("status_line") and not self.event.agent:
-            self._notices.append(line)
-
-    def _offer(self) -> str:
-        """To create a KB for a branch that has none."""
-        if self.slug not in ("", PROJECT_KB) or self.event.agent or self.event.is_trial:
-            return ""
-        if not (self.setting("offers") and self.index.complete):
-            return ""
-        offer = offers.offer_kb(self.index)
-        self._has_offered = bool(offer)
-        return offer
-
-    def record_offer(self) -> None:
-        if self._has_offered:
-            offers.record(self.index)
-
     # Prompts
 
     def _notice_compaction(self) -> None:
@@ -242,35 +146,25 @@ class Responder:
         prompt = self.event.prompt
         if EventKind.PROMPT in self.host.silent_events:
             return
-        self._open()
+        self.opener.open()
         if prompt.is_automatic:
             return
         self.last_conversation.record_prompt(self.slug)
         selection = Selection(self.index, self.slug)
-        last_known_row = self._catch_up_with_index()
+        last_known_row = catch_up_with_index(self.context, self.index)
         if not prompt.text.lstrip().startswith(OUR_COMMANDS):
             selection.for_prompt(prompt.text, self.event.cwd)
         if self.setting("arrivals") and last_known_row < self.context.last_row:
             selection.for_arrivals(last_known_row)
         self._deliver(selection, reminders.after_prompt(self.project, self.context))
 
-    def _catch_up_with_index(self) -> int:
-        """Returns the row past which entries were new to this context. From now on, none is."""
-        context = self.context
-        epoch = self.index.epoch()
-        last_row = self.index.entries.last_row()
-        last_known_row = context.last_row if context.epoch == epoch else last_row
-        context.epoch = epoch if self.index.complete else ""
-        context.last_row = last_row
-        return last_known_row
-
     # Tool calls
 
     def _on_tool(self) -> None:
         if self.event.kind in self.host.silent_events:
             return
-        if self._is_opening_due_at_tool():
-            self._open()
+        if self.opener.is_due_at_tool():
+            self.opener.open()
             self.last_conversation.record_move(self.slug)
         elif self.event.kind is EventKind.AFTER_TOOL and may_change_branch(self.event.call.command):
             self.last_conversation.record_move(self.slug)  # between two branches that have no KB, no opening is due
@@ -290,14 +184,6 @@ class Responder:
             from kb_recall.hook import diffs  # it runs git
 
             diffs.add_notes(self.covering, self.host, self.event)
-
-    def _is_opening_due_at_tool(self) -> bool:
-        """After a compaction, or when the agent has changed branch or project itself."""
-        if self.event.agent:
-            return False
-        if self.context.slug is None:
-            return self.host.opens_at_tools
-        return not self._is_context_here()
 
     def _reminders_at_tool(self) -> list[str]:
         event = self.event
@@ -350,7 +236,7 @@ class Responder:
             self._texts.append(remark)
 
     def _room_left(self) -> int:
-        return self.host.context_cap - sum(size(text) + 1 for text in self._texts)
+        return self.host.context_cap - sum(size(text) + 1 for text in (*self.opener.texts, *self._texts))
 
     def _delivered(self) -> list[Entry]:
         if self.delivery is None:
@@ -359,8 +245,8 @@ class Responder:
 
     def log(self, reply: Reply) -> None:
         log = partial(usage.log, self.project.home, project=self.project.name, kb=self.slug, on=self.event.kind)
-        if self.opening:
-            log("opening", ids=_ids(self.opening.delivered), chars=len(self.opening.text))
+        if opening := self.opener.opening:
+            log("opening", ids=_ids(opening.delivered), chars=len(opening.text))
         if self.delivery and self.delivery.text:
             log("delivery", ids=_ids(self._delivered()), chars=len(self.delivery.text))
         if self.guards:
@@ -371,11 +257,6 @@ class Responder:
             log("block", tokens=self._blocked_tokens)
         if not (reply.context or reply.verdict):
             usage.count_silence(self.project)
-
-
-def _as_ancestor(slug: str) -> str:
-    """Among the KBs that a context has had: one of which it has had only what is inherited."""
-    return f"{slug}/inherited"
 
 
 def _ids(entries: list[Entry]) -> list[str]:
