@@ -10,6 +10,7 @@ from kb_recall.index import note_states, pieces, readable_files
 from kb_recall.index.changed_files import is_misnamed_journal
 from kb_recall.index.entry_table import LISTED
 from kb_recall.index.entry_writer import EntryWriter
+from kb_recall.index.queries.features import name_endings
 from kb_recall.index.queries.files import KbFile
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Tier
@@ -151,9 +152,15 @@ class FileIndexer:
                 self._writer.move(file, entry_hash, position)
             else:
                 self._writer.add(file, entry_hash, piece, position)
-        self._sql.insert("features", pieces.feature_row(document, text, file.slug), replacing=True)
+        self._take_feature(pieces.feature_row(document, text, file.slug))
         self._changed_readmes.add(file.slug)
         return document
+
+    def _take_feature(self, row: pieces.FeatureRow) -> None:
+        self._sql.insert("features", row, replacing=True)
+        self._sql.query("DELETE FROM name_endings WHERE slug = ?", row.slug)
+        for word in name_endings([*row.branches.splitlines(), *row.tickets.splitlines()]):
+            self._sql.query("INSERT INTO name_endings VALUES (?, ?)", word, row.slug)
 
     def finish(self) -> None:
         note_states.settle(self._index, self._writer.finish())

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 13
+VERSION = 14
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -17,6 +17,10 @@ CREATE TABLE features (
     guessed_tickets TEXT DEFAULT '', has_branch_list INT DEFAULT 0,
     parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
 ) WITHOUT ROWID;
+
+-- The last word of each of a feature's branches and tickets. A text that lacks the word cannot name the feature.
+CREATE TABLE name_endings (word TEXT, slug TEXT, PRIMARY KEY (word, slug)) WITHOUT ROWID;
+CREATE INDEX name_endings_by_slug ON name_endings (slug);
 
 -- Notes, README items and summaries (those two have a section).
 -- `id` is the note's, or that of the note an item came from.

@@ -1,5 +1,6 @@
 """`index.features`: what each KB's front matter says."""
 
+import re
 from collections.abc import Iterable
 
 from kb_recall.index.connection import MANY, Queries, many
@@ -61,13 +62,10 @@ class FeatureQueries(Queries):
         return [feature for feature in found if branch in feature.branches]
 
     def maybe_named_in(self, text: str) -> list[Feature]:
-        """Those with a branch or ticket that is in the lower-case text, and those with several. Active ones first."""
+        """Those with a branch or ticket whose last word is in the text. Active ones first."""
         return self._where(
-            "branches != '' AND instr(?1, lower(branches))"
-            " OR tickets != '' AND instr(?1, lower(ltrim(tickets, '#')))"
-            " OR instr(branches || tickets, char(10))"
-            " ORDER BY status != 'active', activity DESC",
-            text,
+            f"slug IN (SELECT slug FROM name_endings WHERE word IN {MANY}) ORDER BY status != 'active', activity DESC",
+            many(set(_words(text))),
         )
 
     def slugs_without_branches(self) -> list[str]:
@@ -99,6 +97,15 @@ class FeatureQueries(Queries):
             commit_start,
             pull_request,
         )
+
+
+def name_endings(names: Iterable[str]) -> set[str]:
+    """What the table of that name holds for these branches and tickets."""
+    return {words[-1] for name in names if (words := _words(name))}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
 
 
 def _lines(stored: str) -> tuple[str, ...]:
