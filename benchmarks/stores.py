@@ -107,13 +107,10 @@ def transcript(person, megabytes):
         "output_tokens": 9,
     }
     time = "2999-01-01T00:00:00.000Z"
+    common = {"timestamp": time, "cwd": str(person.project)}  # an opening recaps only what was said in the project
     turn = [
-        {"type": "user", "timestamp": time, "message": {"role": "user", "content": "word " * 300}},
-        {
-            "type": "assistant",
-            "timestamp": time,
-            "message": {"role": "assistant", "content": "word " * 300, "usage": usage},
-        },
+        {"type": "user", **common, "message": {"role": "user", "content": "word " * 300}},
+        {"type": "assistant", **common, "message": {"role": "assistant", "content": "word " * 300, "usage": usage}},
     ]
     text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in turn)
     return str(person.write(person.home / f"{megabytes}.jsonl", text * max(int(megabytes * 1e6 / len(text)), 1)))

@@ -18,6 +18,7 @@ WRITING_SECONDS = 60  # from a hook to the line of its prompt
 NEWEST_TRANSCRIPTS = 10
 SHORT_REQUEST_CHARS = 30  # such as "yes, go on", which says nothing without what came before
 MOST_EARLIER_TURNS = 30
+MOST_REQUESTS_ELSEWHERE = 10  # after more, the conversation has moved on from this work
 COMMAND_SIGNS = ("/", "$")
 
 
@@ -39,18 +40,27 @@ def last_exchange(project: Project, conversation: LastConversation, stretch: Str
     window_start = max(stretch.start, end - WINDOW_BYTES)
     replies: list[Turn] = []
     said = _said_backwards(conversation, window_start, end)
+    requests_elsewhere = 0
     for turn in said:
-        if _is_request(turn) and _was_made_here(project, turn, stretch):
-            return LastExchange(turn, replies, _lead_up(project, turn, said, stretch))
+        if _is_request(turn):
+            if _was_made_here(project, turn, stretch):
+                return LastExchange(turn, replies, _lead_up(project, turn, said, stretch))
+            requests_elsewhere += 1
+            if requests_elsewhere > MOST_REQUESTS_ELSEWHERE:
+                return None
         if turn.kind is TurnKind.REPLY:
             replies.append(turn)
         else:
             replies = []  # they answered a slash command, or a request about something else
     if window_start == stretch.start:
         return None
+    replies = [reply for reply in replies if not _names_another_folder(project, reply)]
     around_request = _said_backwards(conversation, stretch.last_request, min(stretch.last_request + WINDOW_BYTES, end))
-    request = next(filter(_is_request, around_request), None)
-    return LastExchange(request, replies, _lead_up(project, request, around_request, stretch)) if request else None
+    for request in filter(_is_request, around_request):
+        if _was_made_here(project, request, stretch):
+            return LastExchange(request, replies, _lead_up(project, request, around_request, stretch))
+        replies = []
+    return None
 
 
 def is_short(request: Turn) -> bool:
@@ -81,9 +91,13 @@ def _is_request(turn: Turn) -> bool:
 
 def _was_made_here(project: Project, request: Turn, stretch: Stretch) -> bool:
     """The conversation may have been resumed in a folder that is no project's, where hooks leave no trail."""
-    if cwd := request.scene.cwd:
-        return bool(project.relative("any file", cwd))
+    if request.scene.cwd:
+        return not _names_another_folder(project, request)
     return request.time < stretch.asked_at + WRITING_SECONDS
+
+
+def _names_another_folder(project: Project, turn: Turn) -> bool:
+    return bool(turn.scene.cwd) and not project.relative("any file", turn.scene.cwd)
 
 
 def _said_backwards(conversation: LastConversation, start: int, end: int) -> Iterator[Turn]:

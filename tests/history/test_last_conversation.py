@@ -109,6 +109,16 @@ def test_what_was_said_in_another_folder_stays_there(ana, tmp_path):
     assert f"User: {REQUEST}\nAgent: {REPLY}\n" in recap(ana)
 
 
+def test_a_long_turn_in_another_folder_stays_there_too(ana, tmp_path):
+    talk = ask(ana)
+    talk.cwd = str(tmp_path)
+    talk.user("Draft my resignation")
+    for _ in range(20):
+        talk.reply("Here it is. " * 10_000)
+    assert "resignation" not in recap(ana)
+    assert "Here it is" not in recap(ana)
+
+
 def test_a_conversation_from_before_setup_counts_on_its_own_branch(ana):
     ClaudeTalk(ana, branch="feat/refunds").user(REQUEST).reply(REPLY)
     ClaudeTalk(ana, branch="feat/tax").user("Now the tax").reply("Tax is added last.")
