@@ -150,13 +150,14 @@ def update_memory(
     always: bool | None = None,
     guard: bool | None = None,
     still_true: bool = False,
+    project: str = "",
 ) -> Proposal:
     """Change a note's triggers; each list replaces the old one. still_true confirms a note marked stale, once you \
 have read today's code. To change its text, save a note with [supersedes:ID]."""
     from kb_recall.changes.edit_note import NoteChanges, plan_edit
     from kb_recall.reports import receipts
 
-    index = call.index("")
+    index = call.index(project)
     changes = NoteChanges(files, commands, keywords, always, guard, still_true=still_true)
     edit = plan_edit(index, id, changes, call.caller.session)
     return Proposal(index, edit.plan, partial(receipts.of_note_edit, index, edit))
@@ -195,12 +196,12 @@ should have said."""
 
 
 @tool
-def record_outcome(call: PlanningCall, id: str, success: bool, detail: str = "") -> Proposal:
+def record_outcome(call: PlanningCall, id: str, success: bool, detail: str = "", project: str = "") -> Proposal:
     """Say whether following a note helped or misled. This moves its confidence and rank."""
     from kb_recall.changes.record_outcome import plan_outcome
     from kb_recall.reports import receipts
 
-    index = call.index("")
+    index = call.index(project)
     outcome = plan_outcome(index, id, success, detail, call.caller.session)
     return Proposal(index, outcome.plan, partial(receipts.of_outcome, index, outcome))
 

@@ -175,6 +175,16 @@ def test_a_save_from_a_parent_folder_goes_to_its_files_project(ana, links, is_li
     assert [title for title in ("Found", "Named", "Rooted", "Typed") if title not in heard] == []
 
 
+def test_a_note_that_came_to_a_parent_folder_can_be_changed_and_rated_from_there(ana):
+    note = ana.save("[bug] Rounding", "--file", "src/pay.py")
+    with ana.server(cwd=ana.home) as server:
+        server.call("update_memory", id=note, files=["shop/src/tax.py"])
+        server.call("record_outcome", id=note, success=True, project="shop")
+    assert "Rounding" in call(ana, ana.project, "Read", file_path="src/tax.py").context
+    asked = call(ana, ana.home, "mcp__recall__update_memory", id=note, guard=True, project="shop")
+    assert "change the KB of shop" in asked.reason
+
+
 def test_a_guard_that_is_saved_from_a_parent_folder_is_asked_about(ana, blog):
     asked = call(ana, ana.home, "mcp__recall__save_memory", content="[rule] No", files=["blog/src/pay.py"], guard=True)
     assert asked.decision == "ask"
