@@ -10,7 +10,7 @@ from typing import NamedTuple
 from kb_recall.anchors.languages import language_of
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import SymbolName, meanings, split_name
-from kb_recall.index import terms
+from kb_recall.index import languages, terms
 from kb_recall.search.everyday_words import FULL_WEIGHT, most_weight
 
 _WORD = r"(?:[^\W\d]|\$)[\w$]*"
@@ -151,6 +151,6 @@ def _may_be_a_name(word: str, before: str, after: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _is_everyday(word: str) -> bool:
-    if word in terms.STOP_WORDS:
+    if word in languages.ENGLISH_STOP_WORDS:
         return True
     return all(stem in _EVERYDAY_WORDS or most_weight(stem, in_error=True) < FULL_WEIGHT for stem in terms.stems(word))

@@ -6,7 +6,7 @@ import re
 import textwrap
 
 from kb_recall.delivery import opening, triggered_notes
-from kb_recall.index import terms
+from kb_recall.index import languages, terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Knowledge, Note
 from kb_recall.search import ranking
@@ -72,7 +72,8 @@ def is_indented_otherwise(text: NoteText, note: Note) -> bool:
 
 def nearest(index: Index, text: NoteText, slug: str) -> Entry | None:
     """A note that `text` resembles, and that a note in this KB could replace."""
-    own_terms = set(terms.of_text(f"{text.title} {text.body}"))
+    language = languages.language_of(f"{text.title} {text.body}")
+    own_terms = set(terms.of_text(f"{text.title} {text.body}", language))
     ranked = ranking.Query(index, list(own_terms)).ranked(postings=200, candidates=4)
     rows = [each.row for each in ranked if each.shared >= NEAR * len(own_terms)]
     for entry in index.entries.at(rows):
@@ -80,7 +81,7 @@ def nearest(index: Index, text: NoteText, slug: str) -> Entry | None:
         is_handoff_of_other_work = entry.tag == "handoff" and entry.slug != slug
         if not entry.id or entry.retired or not has_same_audience or is_handoff_of_other_work:
             continue
-        if likeness(own_terms, set(terms.of_text(f"{entry.title} {entry.body}"))) >= NEAR:
+        if likeness(own_terms, set(terms.of_text(f"{entry.title} {entry.body}", language))) >= NEAR:
             return entry
     return None
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from kb_recall import git
 from kb_recall.changes import storable_text
 from kb_recall.errors import RefusedError
-from kb_recall.index import terms
+from kb_recall.index import languages, terms
 from kb_recall.index.note_details import Fingerprint
 from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
@@ -139,7 +139,7 @@ class TriggerChecker:
         keyword = typed.strip()
         words = terms.folded(typed).split()
         is_one_word = len(words) == 1
-        if not any(map(str.isalnum, keyword)) or (is_one_word and words[0] in terms.STOP_WORDS):
+        if not any(map(str.isalnum, keyword)) or (is_one_word and words[0] in languages.ENGLISH_STOP_WORDS):
             raise MatchesEverythingError(
                 f"The keyword {keyword!r} would match almost anything. Use a more telling word."
             )

@@ -5,6 +5,7 @@ import pkgutil
 
 from kb_recall import changes, delivery, hook, hosts, index, shell, store
 from kb_recall.hosts import readers
+from kb_recall.index import languages
 from kb_recall.store import front_matter, markdown
 
 PACKAGES = (store, shell, index, delivery, changes, hosts, readers, hook)
@@ -18,6 +19,7 @@ OTHER_MODULES = (
     "datetime",
     "filelock",
     "re2",
+    "Stemmer",
 )
 
 
@@ -32,3 +34,4 @@ def warm_up() -> None:
     shell.read("cd src && make > log", "/")
     markdown.blocks(["# Heading", "- item"])
     front_matter.parse("---\nbranches: [main]\n---\n")
+    languages.language_of("")

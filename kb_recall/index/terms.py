@@ -6,21 +6,15 @@ import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby, pairwise, repeat
 
 import apsw
 
+from kb_recall.index import languages
+from kb_recall.index.languages import ENGLISH, ENGLISH_STOP_WORDS
 from kb_recall.index.note_details import Triggers
 
 LONGEST_TERM = 80
-STOP_WORDS = frozenset(
-    """a about after again all also am an and any are as at be because been before being both but by can could did do
-    does doing during each for from had has have having he her here him his how i if in into is it its just let me
-    more most my no nor not now of on once only or other our out over own please s same she should so some such t
-    than that the their them then there these they this those through to too under until up us very was we were what
-    when where which while who whom why will with would you your
-    aren couldn didn doesn don hasn haven isn ll shouldn ve wasn weren won wouldn""".split()  # noqa: SIM905
-)
 _TITLE_END = "|"  # in an entry's terms; FTS5 skips it
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
@@ -36,7 +30,16 @@ class _Writing(Enum):
 def of_entry(title: str, body: str, triggers: Triggers) -> str:
     """As the index stores them."""
     searched_body = " ".join([body, *triggers.keywords, *triggers.files])
-    return " ".join([*of_text(title), _TITLE_END, *of_text(searched_body)])
+    language = languages.language_of(f"{title} {body}")
+    found = [*of_text(title, language), _TITLE_END, *of_text(searched_body, language)]
+    if language != ENGLISH:
+        found.append(mark_of(language))
+    return " ".join(found)
+
+
+def mark_of(language: str) -> str:
+    """A term that the entries in this language have, and that no text gives."""
+    return f"§{language}"
 
 
 def title_and_body(entry_terms: str) -> tuple[list[str], list[str]]:
@@ -48,8 +51,9 @@ def distinct(entry_terms: str) -> set[str]:
     return set(entry_terms.split()) - {_TITLE_END}
 
 
-def of_text(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_of_chunk, text.split())))
+def of_text(text: str, language: str = ENGLISH) -> list[str]:
+    """The language decides how each word is stemmed, and never how many terms there are."""
+    return list(chain.from_iterable(map(_of_chunk, text.split(), repeat(language))))
 
 
 def of_query(text: str) -> list[str]:
@@ -66,18 +70,19 @@ def is_pair(term: str) -> bool:
 
 
 @lru_cache(maxsize=300_000)
-def _of_chunk(chunk: str) -> tuple[str, ...]:
+def _of_chunk(chunk: str, language: str) -> tuple[str, ...]:
     """The terms of text with no space in it."""
     chunk = chunk.strip(_PUNCTUATION)
     if _is_plain_word(chunk):
         word = chunk.lower()
-        return () if word in STOP_WORDS else (_stem(word),)
+        return () if word in ENGLISH_STOP_WORDS else (_stem(word, language),)
     if chunk.isascii():
-        return tuple(chain.from_iterable(map(_of_name, chunk.translate(_BETWEEN_NAMES).split())))
+        names = chunk.translate(_BETWEEN_NAMES).split()
+        return tuple(chain.from_iterable(map(_of_name, names, repeat(language))))
     found: list[str] = []
-    for writing, characters in groupby(_without_accents(chunk), key=_writing_of):
+    for writing, characters in groupby(unicodedata.normalize("NFKC", chunk), key=_writing_of):
         if writing is _Writing.SPACED:
-            found += _of_name("".join(characters))
+            found += _of_name("".join(characters), language)
         elif writing is _Writing.UNSPACED:
             found += _characters_and_pairs("".join(characters))
     return tuple(found)
@@ -98,13 +103,13 @@ def _writing_of(character: str) -> _Writing | None:
 
 
 @lru_cache(maxsize=50_000)
-def _of_name(name: str) -> tuple[str, ...]:
+def _of_name(name: str, language: str) -> tuple[str, ...]:
     """`retryJob` and `retry_job` both give retry, job and retryjob."""
     words = split_identifier(name).casefold().translate(_AS_SPACES).split()
-    found = [_stem(word) for word in words if word not in STOP_WORDS]
+    kept = [word for word in words if word not in ENGLISH_STOP_WORDS]
     if len(words) > 1:
-        found.append(_stem("".join(words)))
-    return tuple(term for term in found if len(term) <= LONGEST_TERM)
+        kept.append("".join(words))
+    return tuple(_stem(word, language) for word in kept if len(word) <= LONGEST_TERM)
 
 
 def _characters_and_pairs(run: str) -> list[str]:
@@ -160,8 +165,10 @@ def _without_accents(text: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return "".join(stems(word)) if word.isascii() else word
+def _stem(word: str, language: str) -> str:
+    """English endings go in any language, so that most English words in a German note are found in English."""
+    stem = _without_accents(languages.without_ending(word, language)) or word
+    return "".join(stems(stem)) if stem.isascii() else stem
 
 
 def stems(words: str) -> list[str]:

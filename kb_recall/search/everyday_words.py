@@ -34,7 +34,7 @@ _IN_ANY_ERROR = frozenset(
         syntaxerror traceback true type typeerror undefined unexpected value valueerror warning"""
     )
 )
-_PARTICLES = frozenset("的了吗呢吧啊我你是在把请这那个一下什么为和就也都帮看好谢")
+_PARTICLES = frozenset("的了吗呢吧啊我你是在把请这那个一下什么为和就也都帮看好谢不没想要")
 FULL_WEIGHT = 1  # of a telling word that no note has
 CHORE_WEIGHT = 0.4
 GRAMMAR_WEIGHT = 0.1

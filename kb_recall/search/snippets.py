@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from kb_recall.index import terms
+from kb_recall.index import languages, terms
 from kb_recall.index.records import Entry, Note
 
 CHARS = 180
@@ -82,9 +82,10 @@ def _worth(marks: list[_Mark], weights: dict[str, float], chars: int) -> float:
 
 def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     marks: list[_Mark] = []
+    language = languages.language_of(text)
     for word in _WORD.finditer(text):
         start, end = word.span()
-        word_terms = set(terms.of_text(word[0]))
+        word_terms = {*terms.of_text(word[0]), *terms.of_text(word[0], language)}
         if terms.is_unspaced(word[0][0]):
             word_terms |= {text[max(start - 1, 0) : end], text[start : end + 1]}  # its pairs
         matching = weights.keys() & word_terms

@@ -6,7 +6,7 @@ import re
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.search import everyday_words, ranking
+from kb_recall.search import everyday_words, inflections, ranking
 
 GUESS_WEIGHT = 0.7
 MOST_WORDS = 8
@@ -21,7 +21,7 @@ LONGEST_ENDING = 5
 
 def forgiving_query(index: Index, text: str) -> ranking.Query:
     """A query of the text's terms, with guesses in place of unknown ones. `word*` is completed even if known."""
-    typed = terms.of_query(text)
+    typed = inflections.query_terms(index, text)
     as_typed = ranking.Query(index, typed)
     unknown = [term for term in typed if term not in as_typed.counts]
     guesses = {term: _completions(index, term) or _corrections(index, term) for term in unknown[:MOST_WORDS]}

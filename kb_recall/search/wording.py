@@ -10,7 +10,7 @@ from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import MatchKind
-from kb_recall.search import everyday_words, passages, ranking
+from kb_recall.search import everyday_words, passages, ranking, subject_terms
 from kb_recall.search.triggers import Match
 
 CONFIDENT = 0.85  # about two rare words of a note's title, making up half of what was said
@@ -63,7 +63,7 @@ class _Said:
     """The passages of one prompt or error, as weighted terms."""
 
     def __init__(self, index: Index, texts: list[str], in_error: bool) -> None:
-        self._passage_terms = [terms.of_query(text) for text in texts]
+        self._passage_terms = subject_terms.of_passages(index, texts)
         all_terms = {term for passage in self._passage_terms for term in passage}
         limits = {term: everyday_words.most_weight(term, in_error=in_error) for term in all_terms}
         self._query = ranking.Query(index, sorted(term for term in all_terms if limits[term]), wary=True)

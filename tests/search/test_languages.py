@@ -1,0 +1,111 @@
+import random
+from typing import NamedTuple
+
+import pytest
+import stopwordsiso
+
+from kb_recall.index import languages, terms
+
+
+class Sample(NamedTuple):
+    note: str
+    chatty_note: str  # it has the words of the filler
+    filler: list[str]
+    inflected_prompt: str = ""
+    inflected_word: str = ""
+
+
+SAMPLES = {
+    "de": Sample(
+        "Rechnungen für Kunden werden nachts erzeugt",
+        "Das ist nicht, was ich will, und es geht noch immer nicht: bitte einmal neu laden",
+        ["Das ist nicht, was ich will", "es geht immer noch nicht", "Bitte noch einmal"],
+        "Wann wird die Rechnung des Kundens erzeugt?",
+        "Rechnung",
+    ),
+    "es": Sample(
+        "Los reembolsos parciales se redondean a la baja",
+        "Eso no es lo que quiero, pero todavía se hace otra vez así",
+        ["Eso no es lo que quiero", "hazlo otra vez", "todavía no es así"],
+        "¿Cómo hay que redondear un reembolso parcial?",
+        "redondear",
+    ),
+    "fr": Sample(
+        "Les remboursements partiels sont arrondis vers le bas",
+        "Ce n'est pas ce que je veux, mais c'est encore très bien",
+        ["Ce n'est pas ce que je veux", "c'est très bien, merci"],
+        "Pourquoi faut-il arrondir pour rembourser ?",
+        "arrondir",
+    ),
+    "pt": Sample(
+        "As notificações de cobrança são enviadas à noite",
+        "Não é isso que eu quero, mas ainda está muito bom",
+        ["Não é isso que eu quero", "ainda não está bom"],
+        "Quando enviamos a notificação das cobranças?",
+        "enviamos",
+    ),
+    "ru": Sample(
+        "Частичный возврат платежа округляется вниз",
+        "Это не то, что я хочу, но всё равно попробуй ещё раз",
+        ["Это не то, что я хочу", "попробуй ещё раз", "всё равно не то"],
+        "Как округлять частичные возвраты платежей?",
+        "частичных",
+    ),
+    "it": Sample(
+        "I rimborsi sono lenti", "Non è quello che voglio, ma va bene", ["Non è quello che voglio", "va bene"]
+    ),
+    "nl": Sample("Facturen zijn traag", "Dat is niet wat ik wil, maar het kan", ["Dat is niet wat ik wil"]),
+    "pl": Sample("Faktury są wolne", "To nie jest to, czego chcę, ale dobrze", ["To nie jest to, czego chcę"]),
+    "tr": Sample("Faturalar çok yavaş", "İstediğim bu değil ama bir daha dene", ["İstediğim bu değil"]),
+    "uk": Sample("Рахунки дуже повільні", "Це не те, що я хочу, але так", ["Це не те, що я хочу"]),
+    "zh": Sample("退款重试必须幂等", "这不是我想要的，但是可以继续", ["这不是我想要的", "可以，继续"]),
+    "ja": Sample("有効期限は秒単位です", "それは私が欲しいものではありません", ["それは私が欲しいものではありません"]),
+}
+NOTE, CHATTY_NOTE = "aaaa0001", "aaaa0002"
+
+
+def write_notes(person, *texts):
+    entries = [f"- **2026-01-05** [id:aaaa{number:04}]: {text}\n" for number, text in enumerate(texts, 1)]
+    person.write(person.kb / "earlier" / "memories-ben.md", "".join(entries))
+
+
+def brought(person, prompt):
+    return [each["id"] for each in person.json("explain", "--prompt", prompt)["delivered"]]
+
+
+@pytest.mark.parametrize("language", SAMPLES)
+def test_filler_brings_nothing_and_inflected_words_are_found(ana, language):
+    sample = SAMPLES[language]
+    write_notes(ana, sample.note, sample.chatty_note)
+    ana.opening("one")
+    for filler in sample.filler:
+        assert "[id:" not in ana.prompt(filler).context, filler
+    if sample.inflected_prompt:
+        assert brought(ana, sample.inflected_prompt) == [NOTE]
+        assert NOTE in ana.recall("search", sample.inflected_word)
+
+
+def test_another_languages_stop_words_count_in_english(ana):
+    write_notes(ana, "Workers die if the war is in bin", "Sort by os and net", SAMPLES["de"].note, SAMPLES["pt"].note)
+    assert brought(ana, "war in bin: die?") == [NOTE]
+    assert brought(ana, "sort os net") == ["aaaa0002"]
+
+
+def test_an_english_query_finds_the_english_words_of_a_german_note(ana):
+    write_notes(ana, "Der Server muss vor dem Timeout neu gestartet werden", "The server logs in UTC")
+    found = ana.recall("search", "server")
+    assert NOTE in found
+    assert "aaaa0002" in found
+
+
+def test_the_stop_words_are_those_that_the_library_gives():
+    for language in (*languages.OTHERS, *languages.UNSPACED):
+        assert languages.stop_words(language) >= stopwordsiso.stopwords(language)
+
+
+def test_any_text_has_as_many_terms_in_one_language_as_in_another():
+    choices = random.Random(1).choices
+    for _ in range(300):
+        text = "".join(choices("aeinsT  _-'.é\u0301ßİйΩبक退の1\ud800", k=30))
+        for language in languages.OTHERS:
+            assert len(" ".join(terms.of_text(text, language)).split()) == len(terms.of_text(text)), text
