@@ -64,6 +64,7 @@ class EntryWriter:
     def _start_batch(self) -> None:
         self._touched_ids: set[str] = set()
         self._term_changes: Counter[str] = Counter()
+        self._mention_changes: Counter[str] = Counter()
         self._entry_change = 0
         self._length_change = 0
 
@@ -157,6 +158,7 @@ class EntryWriter:
         self._entry_change += 1
         self._length_change += len(each_term)
         self._term_changes.update(set(each_term))
+        self._mention_changes.update(each_term)
 
     def _drop_terms(self, row: int, entry_terms: str) -> None:
         self._sql.query("INSERT INTO texts (texts, rowid, terms) VALUES ('delete', ?, ?)", row, entry_terms)
@@ -164,12 +166,14 @@ class EntryWriter:
         self._entry_change -= 1
         self._length_change -= len(each_term)
         self._term_changes.subtract(set(each_term))
+        self._mention_changes.subtract(each_term)
 
     def finish(self) -> set[str]:
         """Returns the ids of the notes whose state must be worked out again."""
         self._sql.db.executemany(
-            "INSERT INTO terms VALUES (?, ?) ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
-            sorted(self._term_changes.items()),
+            "INSERT INTO terms VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET entries = entries + excluded.entries, mentions = mentions + excluded.mentions",
+            [(term, change, self._mention_changes[term]) for term, change in sorted(self._term_changes.items())],
         )
         self._sql.query("UPDATE meta SET value = value + ? WHERE name = 'entries'", self._entry_change)
         self._sql.query("UPDATE meta SET value = value + ? WHERE name = 'terms'", self._length_change)

@@ -69,6 +69,6 @@ CREATE TABLE stale_marks (
     PRIMARY KEY (entry, checkout)
 ) WITHOUT ROWID;
 
-CREATE TABLE terms (term TEXT PRIMARY KEY, entries INT) WITHOUT ROWID;
+CREATE TABLE terms (term TEXT PRIMARY KEY, entries INT, mentions INT) WITHOUT ROWID;
 CREATE VIRTUAL TABLE texts USING fts5 (terms, content='', tokenize='ascii');
 """

@@ -42,9 +42,8 @@ def mark_of(language: str) -> str:
     return f"§{language}"
 
 
-def title_and_body(entry_terms: str) -> tuple[list[str], list[str]]:
-    title, _, body = entry_terms.partition(_TITLE_END)
-    return title.split(), body.split()
+def in_order(entry_terms: str) -> list[str]:
+    return entry_terms.replace(_TITLE_END, "").split()
 
 
 def distinct(entry_terms: str) -> set[str]:

@@ -47,6 +47,7 @@ class _Search:
         self._filter = filters.checked(index)
         self._with_retired = filters.retired
         self._query = spelling.forgiving_query(index, text)
+        self._query.favour_subjects()
 
     def hits(self) -> list[Hit]:
         by_score = sorted(self._hits_for(self._scores()), key=lambda hit: -hit.score)

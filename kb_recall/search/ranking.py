@@ -1,4 +1,7 @@
-"""Ranking entries against a text: FTS5 finds candidates by the rarest terms, and BM25F over all terms orders them."""
+"""Ranking entries against a text: FTS5 finds candidates by the rarest terms, and BM25 over all terms orders them.
+
+An entry is one run of terms, wherever its lines break. What it says first counts most, whether or not that is a title.
+"""
 
 import math
 from collections.abc import Iterable
@@ -9,15 +12,17 @@ from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, ReadmeItem
 
-SATURATION = 1.2  # BM25's usual k1
+SATURATION = 1.5  # BM25's k1
 LENGTH_EFFECT = 0.75  # and its b
-TITLE_WEIGHT = 2
-USUAL_TITLE_TERMS = 8
+LEAD_TERMS = 8  # a usual title, or the start of a first sentence
+LEAD_MENTIONS = 2  # what the very first term counts for, over and above its mention
+LEAST_USUAL_LENGTH = 2 * LEAD_TERMS
 # In a handful of notes every word looks either common or unheard of. Rarity is judged as if there were this many more.
 IMAGINED_ENTRIES = 200
 MOST_JOINED = 3
 NEARBY_TERMS = 2
 SHORT_BODY_TERMS = 15
+MOST_REPEATS = 9  # so that one pasted log cannot make a word outweigh all others
 STALE_WEIGHT = 0.7
 
 
@@ -25,7 +30,7 @@ class Scored(NamedTuple):
     """How well an entry matches some weighted terms."""
 
     row: int
-    strengths: dict[str, float]  # of the terms that it has: 1 for one mention in a body of the usual length
+    strengths: dict[str, float]  # of the terms that it has: 1 for one late mention in an entry of the usual length
     shared: int  # how many of the weighted terms it has
     score: float
     coverage: float  # their share of all the weight
@@ -82,40 +87,57 @@ class Query:
             affordable.append(term)
         return affordable
 
+    def favour_subjects(self) -> None:
+        """Of two equally rare words, the one that notes repeat names a subject. The other is used in passing."""
+        for term, mentions in self._words.mentions(self.counts).items():
+            repeats = (mentions + 1) / (self.counts[term] + 1)
+            self.weights[term] *= math.sqrt(min(repeats, MOST_REPEATS))
+
     def scored(self, rows: Iterable[int]) -> list[Scored]:
         """Best first, and of equals the newest."""
-        usual_body = max(self._words.total_length() / self.total - USUAL_TITLE_TERMS, USUAL_TITLE_TERMS)
+        usual_length = max(self._words.total_length() / self.total, LEAST_USUAL_LENGTH)
         scores = [
-            Scored.of(row, self._strengths(entry_terms, usual_body), self.weights)
+            Scored.of(row, self._strengths(terms.in_order(entry_terms), usual_length), self.weights)
             for row, entry_terms in self._words.of_rows(rows).items()
         ]
         return sorted(scores, key=lambda each: (-each.score, -each.row))
 
-    def _strengths(self, entry_terms: str, usual_body: float) -> dict[str, float]:
-        title, body = terms.title_and_body(entry_terms)
-        counts = dict.fromkeys(self.weights.keys() & (title + body), 0.0)
-        in_title = TITLE_WEIGHT / _length_factor(len(title), USUAL_TITLE_TERMS)
-        for term in title:
-            if term in counts:
-                counts[term] += in_title
-        in_body = 1 / _length_factor(len(body), usual_body)
-        discounts_strays = self._wary and len(body) > SHORT_BODY_TERMS
-        for position, term in enumerate(body):
-            if term not in counts:
-                continue
-            if discounts_strays and len(counts.keys() & _around(body, position)) == 1:
-                counts[term] += in_body * (SHORT_BODY_TERMS / len(body))
-            else:
-                counts[term] += in_body
-        return {term: count * (SATURATION + 1) / (count + SATURATION) for term, count in counts.items()}
+    def _strengths(self, entry_terms: list[str], usual_length: float) -> dict[str, float]:
+        """Length dilutes mentions, but not the lead: a long record's title says as much as a short note's."""
+        dilution = 1 - LENGTH_EFFECT + LENGTH_EFFECT * len(entry_terms) / usual_length
+        strengths = {}
+        for term, places in self._places(entry_terms).items():
+            count = self._mentions(entry_terms, places) / dilution + _lead_bonus(places[0])
+            strengths[term] = count * (SATURATION + 1) / (count + SATURATION)
+        return strengths
+
+    def _places(self, entry_terms: list[str]) -> dict[str, list[int]]:
+        """Where the entry has each of the query's terms."""
+        weights = self.weights
+        places: dict[str, list[int]] = {}
+        for place, term in enumerate(entry_terms):
+            if term in weights:
+                places.setdefault(term, []).append(place)
+        return places
+
+    def _mentions(self, entry_terms: list[str], places: list[int]) -> float:
+        body_length = len(entry_terms) - LEAD_TERMS
+        if not self._wary or body_length <= SHORT_BODY_TERMS:
+            return len(places)
+        strays = sum(self._is_stray(entry_terms, place) for place in places)
+        return len(places) - strays + strays * SHORT_BODY_TERMS / body_length
+
+    def _is_stray(self, entry_terms: list[str], place: int) -> bool:
+        """It is past the lead, with no other term of the query beside it."""
+        if place < LEAD_TERMS:
+            return False
+        around = entry_terms[place - NEARBY_TERMS : place + NEARBY_TERMS + 1]
+        return len(self.weights.keys() & around) == 1
 
 
-def _length_factor(length: int, usual: float) -> float:
-    return 1 - LENGTH_EFFECT + LENGTH_EFFECT * length / usual
-
-
-def _around(body: list[str], position: int) -> list[str]:
-    return body[max(position - NEARBY_TERMS, 0) : position + NEARBY_TERMS + 1]
+def _lead_bonus(first_place: int) -> float:
+    """It halves with every `LEAD_TERMS` terms that come before."""
+    return LEAD_MENTIONS * math.pow(0.5, first_place / LEAD_TERMS)
 
 
 def standing(entry: Entry) -> float:

@@ -13,7 +13,7 @@ from kb_recall.index.records import MatchKind
 from kb_recall.search import everyday_words, passages, ranking, subject_terms
 from kb_recall.search.triggers import Match
 
-CONFIDENT = 0.85  # about two rare words of a note's title, making up half of what was said
+CONFIDENT = 1.0  # about two rare words of a note's title, making up half of what was said
 NEAR_BEST = 0.5  # a match much weaker than the best only shares some of its words
 LONE_WORD = 0.6  # for a match with only one telling word
 FEW_NOTES = 20

@@ -1,17 +1,9 @@
 import json
 
 import pytest
+from support.searching import ids, write_journal
 
 REFUNDS = "[gotcha] Split refunds can lose a cent\nEach line is rounded alone, so give the remainder to the last."
-
-
-def ids(person, *arguments):
-    return [hit["id"] for hit in person.json("search", *arguments)]
-
-
-def write_journal(person, kb, notes, author="ben", date="2026-01-05"):
-    entries = [f"- **{date}** [id:{note_id}]: {text}\n" for note_id, text in notes.items()]
-    person.write(person.kb / kb / f"memories-{author}.md", "".join(entries))
 
 
 def test_the_server_and_the_command_line_give_the_same_ranking(ana, server):

@@ -39,11 +39,16 @@ class WordQueries(Queries):
 
     def counts(self, terms: Iterable[str]) -> dict[str, int]:
         """How many entries have each of these terms, for those that any has."""
-        return dict(self._sql.query(f"SELECT * FROM terms WHERE term IN {MANY} AND entries > 0", many(terms)))
+        sql = f"SELECT term, entries FROM terms WHERE term IN {MANY} AND entries > 0"
+        return dict(self._sql.query(sql, many(terms)))
+
+    def mentions(self, terms: Iterable[str]) -> dict[str, int]:
+        """How often each of these terms is used, in all entries together."""
+        return dict(self._sql.query(f"SELECT term, mentions FROM terms WHERE term IN {MANY}", many(terms)))
 
     def counts_of_shared(self) -> dict[str, int]:
         """For every term that is in two entries or more."""
-        return dict(self._sql.query("SELECT * FROM terms WHERE entries > 1"))
+        return dict(self._sql.query("SELECT term, entries FROM terms WHERE entries > 1"))
 
     def completions(self, start: str, most: int) -> list[str]:
         """The commonest terms that go on from `start`."""
