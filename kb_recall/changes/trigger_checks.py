@@ -15,7 +15,7 @@ from kb_recall.index.note_details import Fingerprint
 from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
 from kb_recall.store import globs
-from kb_recall.store.anchor import Anchor
+from kb_recall.store.anchor import Anchor, without_backslashes
 from kb_recall.store.path_set import PathSet
 from kb_recall.store.project import Project
 
@@ -106,7 +106,7 @@ class TriggerChecker:
         if os.path.isabs(anchor.path) and (path := self.project.relative(anchor.path, self.project.root)):
             anchor = anchor._replace(path=path)
             return anchor, str(anchor)
-        return anchor, typed.strip().replace("\\", "/").removeprefix("./")
+        return anchor, without_backslashes(typed.strip()).removeprefix("./")
 
     def _remark_on_matches(self, spelling: str, anchor: Anchor, *, exists: bool) -> None:
         matched = len(set(self._project_files.under(anchor)))
@@ -158,7 +158,7 @@ def _glob_regex(anchor: Anchor) -> str:
     if not anchor.may_be_glob:
         return literal
     try:
-        regex = f"{literal}|{globs.to_regex(anchor.path)}"
+        regex = "|".join([literal, *map(globs.to_regex, globs.readings(anchor.path))])
         problem = triggers.regex_error(regex)
     except ValueError as error:
         problem = str(error)

@@ -30,6 +30,7 @@ MOST_TOUCHED_PATHS = 200
 MOST_SPELLINGS = 500
 MOST_ARRIVALS = 50
 ERROR_END_CHARS = 4000
+_AROUND_NAMES = "\"'`@(),;<>|&?!"
 _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
 
 
@@ -167,7 +168,8 @@ class Selection:
         """A quick test, which spares most lines the parser."""
         if self._is_on("match_commands") and triggers.may_match_command(self.index, glance):
             return True
-        return any(triggers.for_file(self.index, path) for path in self._likely_paths(glance.words, cwd)[:MOST_PATHS])
+        paths = self._likely_paths(glance.words + glance.odd_paths(), cwd)
+        return any(triggers.for_file(self.index, path) for path in paths[:MOST_PATHS])
 
     def _likely_paths(self, words: list[str], cwd: str) -> list[str]:
         """The project's files that a line seems to write, and then those that it names."""
@@ -257,5 +259,11 @@ def _folders_with(name: str, folders: list[str]) -> list[str]:
 
 def file_names(words: list[str]) -> list[str]:
     """The words that may name a file, without the punctuation or the line number around the name."""
-    names = [word.strip("\"'`@(),;<>|&?!").rstrip(".").partition(":")[0] for word in terms.file_like(words)]
+    names = []
+    for word in terms.file_like(words):
+        name = word.partition(":")[0].lstrip(_AROUND_NAMES).rstrip(f"{_AROUND_NAMES}.")
+        names.append(name)
+        sign = word.partition(name)[0][-1:] if name else ""
+        if sign in ("@", "(") and "/" in name:  # it may belong to a folder, as in `@modal/` and `(shop)/`
+            names.append(sign + name)
     return list(dict.fromkeys(names))

@@ -15,10 +15,10 @@ from kb_recall.index.records import MatchKind
 from kb_recall.index.regex_literals import required_literals
 from kb_recall.store.anchor import Anchor
 
-_PATH = re.compile(
-    r"(?<![\w/.:@~\\-])(?:\.\.?/)*((?:[\w.@\[\]-]+/)*(?:[\w.@-]*\w\.[A-Za-z]\w{0,9}|\.[a-z]{3,20})|(?:Docker|Make)file)"
-    r"(?![\w/(])"
-)
+_IN_NAME = r"[\w.@$+-]|\[\[?[\w.=-]+\]\]?"  # routes have names such as `[id].tsx`, `$id.tsx` and `+page.svelte`
+_FOLDER = rf"(?:{_IN_NAME}|\([\w.-]+\))+/"
+_FILE = rf"(?:{_IN_NAME})*(?<=[\w$\]])\.[A-Za-z]\w{{0,9}}|\.[a-z]{{3,20}}"
+_PATH = re.compile(rf"(?<![\w/.:@~$+\])\\-])(?:\.\.?/)*((?:{_FOLDER})*(?:{_FILE})|(?:Docker|Make)file)(?![\w/(])")
 # Names too common to mean one file, unless it is at the root.
 _COMMON_NAME = re.compile(
     r"(index|main|mod|lib|init|utils?|helpers|constants|types|config|app|page|route|models|views|readme)\.", re.I
@@ -59,8 +59,8 @@ def _of_anchor(row: int, spelling: str, literal_kind: MatchKind, glob_kind: Matc
     from kb_recall.store import globs  # it brings pathspec
 
     with suppress(ValueError):
-        for glob in globs.alternatives(path):
-            loosened = re.sub(r"/?\*\*/?|\[.*\]|\\.", "*", glob).strip("/")  # so that SQLite's GLOB misses nothing
+        for glob in globs.readings(path):
+            loosened = "*".join(filter(None, globs.fixed_texts(glob)))  # so that SQLite's GLOB misses nothing
             yield Trigger(row, glob_kind, key=f"*{loosened}*", pattern=globs.to_regex(glob), spelling=spelling)
 
 
@@ -68,7 +68,7 @@ def _of_mention(row: int, path: str) -> Iterator[Trigger]:
     """Its pattern is what the touched path must end with. `^` stands for the project's root."""
     name = posixpath.basename(path)
     is_bare = path == name
-    if is_bare and _COMMON_NAME.match(name.replace("_", "")):
+    if is_bare and _COMMON_NAME.match(name.replace("_", "").lstrip("+")):
         ending = f"^/{path.lower()}"
     else:
         ending = f"/{path.lower()}"
@@ -80,7 +80,7 @@ def _of_mention(row: int, path: str) -> Iterator[Trigger]:
 
 def _named_paths(text: str) -> set[str]:
     likely_words = " ".join(terms.file_like(text.split()))  # the pattern is too slow for all of the text
-    return {path.lstrip("[") for path in _PATH.findall(likely_words) if len(path) > 3}
+    return {path for path in _PATH.findall(likely_words) if len(path) > 3}
 
 
 def key_files(text: str) -> list[str]:

@@ -43,11 +43,17 @@ class Glance:
         if unquoted != searched or "\\" in searched:
             self.text += "\n" + unquoted.replace("\\", "").lower()
         self.words = [] if self._is_too_long else unquoted.translate(_WORD_ENDS).split()
+        self._unquoted = unquoted
         self._last_names = {_last_name(word) for word in set(self.words)}
         self._last_names |= {program_name(name) or name for name in self._last_names}
         self._builds_words = self._has_own_variable() or self._has_braces()
         self._may_write_unnamed: bool | None = None
         self._may_write_folders: bool | None = None
+
+    def odd_paths(self) -> list[str]:
+        """Those that `words` has in pieces or with escapes, such as `app/(shop)/page.tsx`."""
+        odd = [word for word in self._unquoted.split() if "/" in word and any(sign in word for sign in ")}\\")]
+        return [word.replace("\\", "") for word in odd]
 
     def may_say(self, literal: str) -> bool:
         """Whether any command, with its quotes and options taken out and variables filled in, may hold this text."""

@@ -70,10 +70,16 @@ class Paths:
             listing = Listing(tests=(name_tests.of_names([os.path.basename(path)]),), has_folders=is_whole)
             return [Place(folder, is_whole=True, listing=listing)]
         pattern = os.path.expanduser(word.replace("\\", "/"))
+        found = self._matching(pattern)
+        if "[" in pattern:  # quotes may have made a plain name of it, as in `"app/[id]"/*`
+            found += self._matching(pattern.replace("[", "[[]"))
+        return [Place(self.scope.absolute(each), is_whole) for each in found or [word]]
+
+    def _matching(self, pattern: str) -> list[str]:
         found = list(islice(glob.iglob(pattern, root_dir=self.scope.cwd), MOST_FILES))
         if len(found) == MOST_FILES:
             raise TooLongError
-        return [Place(self.scope.absolute(each), is_whole) for each in found or [word]]
+        return found
 
 
 def _has_wildcard(word: str) -> bool:

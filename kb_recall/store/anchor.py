@@ -24,7 +24,7 @@ class Anchor(NamedTuple):
 
     @classmethod
     def parse(cls, spelling: str) -> Anchor:
-        path, _, symbol = spelling.strip().replace("\\", "/").partition("::")
+        path, _, symbol = without_backslashes(spelling.strip()).partition("::")
         if not symbol and (ranged := _LINES.fullmatch(path)):
             lines = LineRange(int(ranged["first"]), int(ranged["last"] or ranged["first"]))
             return cls(posixpath.normpath(ranged["path"]), lines=lines)
@@ -53,3 +53,10 @@ class Anchor(NamedTuple):
         if real == top or real.startswith(os.path.join(top, "")):
             return real
         return None
+
+
+def without_backslashes(spelling: str) -> str:
+    r"""They separate folders, as on Windows, unless they escape the signs in `app/\[id\]` or `routes/\$id`."""
+    if any(escape in spelling for escape in ("\\]", "\\)", "\\}", "/\\")):
+        spelling = re.sub(r"\\([][(){}$@])", r"\1", spelling)
+    return spelling.replace("\\", "/")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -10,7 +9,6 @@ from functools import cached_property
 from kb_recall.store import globs
 from kb_recall.store.anchor import Anchor
 
-_WILDCARD = re.compile(r"\[.*\]|[*?]")
 _FEW_PATHS = 2000  # they are tried sooner than all are searched as one text
 _LAST_CHARACTER = "\U0010ffff"
 
@@ -44,7 +42,7 @@ class PathSet:
         import re2
 
         try:
-            for glob in globs.alternatives(pattern):
+            for glob in globs.readings(pattern):
                 if candidates := self._candidates(glob):
                     yield from filter(re2.compile(globs.to_regex(glob)).search, candidates)
         except (ValueError, re2.error):
@@ -52,9 +50,8 @@ class PathSet:
 
     def _candidates(self, glob: str) -> list[str]:
         """Those that have the glob's fixed text."""
-        glob = glob.strip()
-        texts = [text.strip("/") for text in _WILDCARD.split(glob)]
-        is_from_root = "/" in glob.rstrip("/")
+        texts = globs.fixed_texts(glob)
+        is_from_root = "/" in glob.strip().rstrip("/")
         paths = self._starting_with(texts[0]) if is_from_root and texts[0] else self._paths
         if len(paths) > _FEW_PATHS and any(text not in self._joined for text in texts):
             return []
