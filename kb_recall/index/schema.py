@@ -58,7 +58,7 @@ CREATE INDEX contradictions ON links (entry) WHERE kind = 'contradicts';
 
 -- `key` is a quick test that rules most input out; `pattern` decides.
 CREATE TABLE triggers (
-    kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern)
+    kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern, spelling)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_entry ON triggers (entry);
 
