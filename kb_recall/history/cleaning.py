@@ -6,13 +6,13 @@ import re
 from functools import cache
 
 from kb_recall.safe_text import inert
+from kb_recall.shell.printed import without_escapes
 from kb_recall.store.history_files import PurgedPhrases
 from kb_recall.store.project import Project
 from kb_recall.store.secrets.masking import CueSet, masked
 from kb_recall.store.secrets.scanning import cues_in
 
 _DELIVERY = re.compile(r'<recall(?:(?: kb="[^"\n]*")?>\n| kb=").*?(?:</recall>|\Z)', re.DOTALL)
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _LAST_WORD = re.compile(r"\S{0,200}")
 
 
@@ -24,7 +24,7 @@ class Cleaner:
 
     def cleaned(self, text: str) -> str:
         text = _DELIVERY.sub("", text)
-        text = inert(_COLOUR.sub("", text))
+        text = inert(without_escapes(text))
         return self._purged.removed_from(masked(text, self._find_cues)).strip()
 
 

@@ -8,6 +8,7 @@ from kb_recall.hook import answering, projects
 from kb_recall.hook.outlet import Outlet
 from kb_recall.hosts.event import Action, Event, EventKind
 from kb_recall.hosts.protocol import Host
+from kb_recall.hosts.results import with_hidden_failure
 from kb_recall.store import outside_json
 from kb_recall.store.home import Home
 from kb_recall.store.registry import registered_around
@@ -31,7 +32,9 @@ def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None
     if event is None:
         return
     event = event._replace(cwd=event.cwd or os.getcwd(), is_trial=hosts.TRIAL in payload)
-    _answer_event(Home.from_environment(), host, event, outlet)
+    event = with_hidden_failure(event)
+    if not host.needs_no_answer(event):
+        _answer_event(Home.from_environment(), host, event, outlet)
 
 
 def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:

@@ -1,6 +1,7 @@
 """Claude Code."""
 
 import os
+import re
 import time
 from collections.abc import Mapping
 
@@ -13,8 +14,10 @@ from kb_recall.hosts.payload import JsonObject, at, items, number, text
 from kb_recall.hosts.processes import AgentProcess
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
+from kb_recall.hosts.results import joined_streams
 from kb_recall.hosts.tool_calls import read_call
 from kb_recall.hosts.transcript import last_records
+from kb_recall.shell import printed
 from kb_recall.store.unattended import is_ci, is_claude_attended
 
 EVENTS = {
@@ -26,9 +29,8 @@ EVENTS = {
     "PostToolUseFailure": EventKind.FAILURE,
 }
 ORIGINS = {"resume": Origin.RESUMED, "fork": Origin.FORKED, "clear": Origin.EMPTIED, "compact": Origin.EMPTIED}
-CHANGING = {
-    "Bash": Action.COMMAND,
-    "PowerShell": Action.COMMAND,
+SHELLS = {"Bash": Action.COMMAND, "PowerShell": Action.COMMAND}
+CHANGING = SHELLS | {
     "Edit": Action.EDIT,
     "Write": Action.EDIT,
     "MultiEdit": Action.EDIT,
@@ -61,6 +63,11 @@ class Claude(Host):
             is_automatic=event.prompt.text.lstrip().startswith("<task-notification>"),
         )
         return event._replace(prompt=prompt, launch_folder=environment.get("CLAUDE_PROJECT_DIR", ""))
+
+    def needs_no_answer(self, event: Event) -> bool:
+        """A command's notes went out before it ran. Only a commit, a diff or a change of branch adds to them."""
+        is_finished_command = event.kind is EventKind.AFTER_TOOL and event.call.action is Action.COMMAND
+        return is_finished_command and not re.search(r"\b(?:git|gh|glab)\b", event.call.command)
 
     def write(self, event: Event, reply: Reply) -> JsonObject:
         if reply.verdict is Verdict.ASK:
@@ -124,13 +131,12 @@ def hook_table(command: str) -> dict[str, list[JsonObject]]:
     """By event, the hooks that setup and the plugin install."""
     handler = {"type": "command", "command": command, "timeout": 10}
     for_our_tools = group(handler, f"{OUR_PREFIX}.*", f"{PLUGIN_PREFIX}.*")
-    after_commits_and_diffs = [group(handler | {"if": f"Bash({each} *)"}, "Bash") for each in ("git", "gh", "glab")]
     return {
         "SessionStart": [group(handler)],
         "SubagentStart": [group(handler)],
         "UserPromptSubmit": [group(handler)],
         "PreToolUse": [group(handler, *ACTIONS), for_our_tools],
-        "PostToolUse": after_commits_and_diffs,
+        "PostToolUse": [group(handler, *SHELLS)],
         "PostToolUseFailure": [group(handler, *CHANGING)],
     }
 
@@ -142,7 +148,7 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
         return None
     tool = text(payload, "tool_name").replace(PLUGIN_PREFIX, OUR_PREFIX)
     call = read_call(tool, payload.get("tool_input"), actions, OUR_PREFIX)
-    output = text(payload, "error") or text(payload, "tool_response", "stdout")
+    output = text(payload, "error") or _whole_output(payload.get("tool_response"))
     return Event(
         kind=EVENTS[name],
         name=name,
@@ -154,6 +160,11 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
         prompt=Prompt(text(payload, "prompt")),
         call=call._replace(id=text(payload, "tool_use_id"), output=output),
     )
+
+
+def _whole_output(result: object) -> str:
+    """Of a long one the payload has only the start, and a runner's verdict is at the end."""
+    return printed.kept_in(text(result, "persistedOutputPath")) or joined_streams(result)
 
 
 def _cache_seconds(record: JsonObject) -> int:

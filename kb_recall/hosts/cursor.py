@@ -8,6 +8,7 @@ from kb_recall.hosts.installer import Installer, matcher, settings_folder
 from kb_recall.hosts.payload import JsonObject, items, number, parse_object, text
 from kb_recall.hosts.protocol import USUAL_COMMAND_PREFIX, Host
 from kb_recall.hosts.reply import Reply, Verdict
+from kb_recall.hosts.results import joined_streams
 from kb_recall.hosts.tool_calls import read_call, with_result
 from kb_recall.store.home import read_small
 
@@ -104,8 +105,7 @@ def _with_output(event: Event, payload: JsonObject) -> Event:
     """A command's output is JSON inside a string, with its exit code."""
     output = text(payload, "tool_output") or text(payload, "error_message")
     if event.call.command and (result := parse_object(output)):
-        streams = "".join(text(result, stream) for stream in ("output", "stdout", "stderr"))
-        return with_result(event, number(result, "exitCode"), streams)
+        return with_result(event, number(result, "exitCode"), joined_streams(result))
     return with_result(event, 0, output)
 
 

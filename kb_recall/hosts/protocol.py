@@ -34,6 +34,10 @@ class Host:
         """None for an event to ignore. `name` is the event named on the command line, if any."""
         raise NotImplementedError
 
+    def needs_no_answer(self, event: Event) -> bool:
+        """Whether the event can bring nothing, so that not even the project need be looked up."""
+        return False
+
     def write(self, event: Event, reply: Reply) -> JsonObject:
         """The JSON to print; empty for nothing."""
         raise NotImplementedError

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from kb_recall.shell.printed import without_escapes
+
 MAX_CHARS = 2_000_000
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _GIT_HEADING = re.compile(r"^diff --git (.+)$", re.MULTILINE)
 _OLD_AND_NEW = re.compile(r"^--- ([^\t\n]+).*\n\+\+\+ ([^\t\n]+)", re.MULTILINE)  # all that `glab` prints
 _ONE_NAME = re.compile(r"^(?:rename from|rename to|copy to|diff --cc) (.+)$", re.MULTILINE)
@@ -18,7 +19,7 @@ _MAX_LISTED_LINE_CHARS = 1000
 
 def paths_in(output: str, *, lists_files: bool) -> list[str]:
     """Both names of a renamed file. With `lists_files`, a line that is no path may be taken for one."""
-    output = _COLOUR.sub("", output[:MAX_CHARS]).replace("\r\n", "\n")
+    output = without_escapes(output[:MAX_CHARS]).replace("\r\n", "\n")
     paths = _in_patch(output)
     if lists_files and not paths:
         paths = _JSON_PATH.findall(output) or _in_listing(output)

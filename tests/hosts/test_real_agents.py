@@ -66,6 +66,18 @@ def test_notes_arrive_with_a_file_a_command_and_a_failure_and_a_guard_stops_once
 
 
 @each_agent
+def test_a_failure_that_a_pipe_hides_brings_its_note_and_a_printed_log_does_not(kind, person, model):
+    agent = set_up(kind, person, model)
+    person.recall("config", "opening", "false")
+    person.save("[bug] test_rounding needs the C locale\nExport LC_ALL first.", "--keyword", "test_rounding")
+    person.write("old.log", "FAILED tests/test_pay.py::test_rounding - assert 1 == 2\n1 failed in 0.1s\n")
+    long_output = "seq 20000" if kind is Claude else "true"  # it gives a hook only the start, and a file
+    person.write("check.sh", f"{long_output}; cat old.log; exit 1\n")
+    requests = agent.chat("Carry on.", agent.shell("tail old.log"), agent.shell("sh check.sh | cat"))
+    assert ["Export LC_ALL first" in request for request in requests] == [False, False, True]
+
+
+@each_agent
 def test_no_call_of_one_reply_passes_a_guard_and_the_next_reply_does(kind, person, model):
     agent = set_up(kind, person, model)
     person.save("[rule] Releases are made by CI", "--command", "touch released", "--guard")

@@ -10,6 +10,7 @@ from kb_recall.history.learning.lead import Lead, LeadKind, score_of, sign
 from kb_recall.hosts.readers.turns import TurnKind
 from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import HistoryPassage
+from kb_recall.shell.hidden_failure import HIDES_STATUS
 
 FEWEST_WORDS = 3  # fewer say only that something failed
 MOST_STEPS = 12  # from a failure to what ended it
@@ -20,7 +21,6 @@ _LOOKING_AROUND = re.compile(
     r"(?:ls|cat|head|tail|wc|find|grep|rg|which|pwd|echo|sleep|git (?:status|diff|log|show))(?!\S)"
 )
 _CHANGE_OF_FOLDER = re.compile(r"^cd \S+ && ")
-_HIDES_A_FAILURE = re.compile(r"\|\|?|;")  # the status is then a later command's
 _PLACE_IN_CODE = re.compile(r"\S+\.\w+[:(]\d+(?:[:,]\d+)?\)?:?")
 _CHANGING = re.compile(r"(?<!\S)/\S+|\b[0-9a-f]{7,}\b|\d+")
 _WORD = re.compile(r"[^\W\d]{2,}")
@@ -131,7 +131,7 @@ def _is_another_try(step: HistoryPassage, failed: str) -> bool:
         step.kind == TurnKind.COMMAND
         and _share_of_words(command, failed) >= LIKE_SHARE
         and command.count("&&") >= failed.count("&&")
-        and _HIDES_A_FAILURE.findall(command) == _HIDES_A_FAILURE.findall(failed)
+        and HIDES_STATUS.findall(command) == HIDES_STATUS.findall(failed)
     )
 
 
