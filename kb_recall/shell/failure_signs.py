@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 
-class Sign(NamedTuple):
+class LineSign(NamedTuple):
     text: str  # every such line has it, so that for most outputs the pattern is not even compiled
     pattern: str  # from the line's start
 
@@ -18,85 +18,85 @@ _OTHER_COUNTS = r"(?:=+ |Tests?:? +|Test Suites: +|Test Files +)?(?:\d+ \w+(?:, 
 
 # These name a test that failed, or its file.
 FAILED_TESTS = (
-    Sign("FAILED", r"(?:\[gw\d+\].*)?FAILED (?P<test>\S+(?:::|\.py\b).*?)(?: - .*)?$"),  # pytest
-    Sign("ERROR", r"ERROR (?:collecting )?(?P<test>\S+\.py\b\S*)"),
-    Sign(".py::", r"(?P<test>\S+\.py::.*) (?:FAILED|ERROR)(?: +\[.*)?$"),
-    Sign("_ ", r"_+ (?:ERROR at \w+ of )?(?P<test>(?:\w+\.)?test\w*)(?:\[.*\])? _+$"),
-    Sign(" (", r"(?:FAIL|ERROR): (?P<test>\w+) \([\w.]+\)"),  # unittest
-    Sign("FAIL: ", r"(?:--- FAIL:|=== FAIL: \S+) (?P<test>\S+)"),  # go, gotestsum
-    Sign("FAILED", r"(?:test )?(?P<test>\S+) (?:\.\.\.|---) FAILED"),  # cargo
-    Sign(" stdout ----", r"---- (?P<test>\S+) stdout ----"),
-    Sign("FAIL [", r"FAIL \[.*\] .* (?P<test>\S+)$"),  # nextest
-    Sign("FAIL ", r"FAIL +(?:\S+ +)?(?P<test>\S+\.[cm]?[jt]sx?(?: > .*)?)"),  # jest, vitest
-    Sign(" › ", r"(?:●|\d+\) \[.*?\] ›) (?P<test>.* › .*)"),  # jest, playwright
-    Sign("(fail) ", r"\(fail\) (?P<test>.*)"),  # bun
-    Sign("not ok ", r"not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<test>.*)"),  # TAP
-    Sign("rspec ./", r"rspec (?P<test>\S+ # .*)"),
-    Sign("FAILED", r"(?P<test>\w+ > .*) FAILED$"),  # gradle
-    Sign("<<< ", r"(?P<test>[\w.]+)\S* +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)"),  # maven
-    Sign("FAILED", r"\[ +FAILED +\] (?P<test>\w+[./]\S+)"),  # googletest
-    Sign("Failed ", r"Failed (?P<test>[\w.]+).* \[[^\]]*s\]$"),  # dotnet
+    LineSign("FAILED", r"(?:\[gw\d+\].*)?FAILED (?P<test>\S+(?:::|\.py\b).*?)(?: - .*)?$"),  # pytest
+    LineSign("ERROR", r"ERROR (?:collecting )?(?P<test>\S+\.py\b\S*)"),
+    LineSign(".py::", r"(?P<test>\S+\.py::.*) (?:FAILED|ERROR)(?: +\[.*)?$"),
+    LineSign("_ ", r"_+ (?:ERROR at \w+ of )?(?P<test>(?:\w+\.)?test\w*)(?:\[.*\])? _+$"),
+    LineSign(" (", r"(?:FAIL|ERROR): (?P<test>\w+) \([\w.]+\)"),  # unittest
+    LineSign("FAIL: ", r"(?:--- FAIL:|=== FAIL: \S+) (?P<test>\S+)"),  # go, gotestsum
+    LineSign("FAILED", r"(?:test )?(?P<test>\S+) (?:\.\.\.|---) FAILED"),  # cargo
+    LineSign(" stdout ----", r"---- (?P<test>\S+) stdout ----"),
+    LineSign("FAIL [", r"FAIL \[.*\] .* (?P<test>\S+)$"),  # nextest
+    LineSign("FAIL ", r"FAIL +(?:\S+ +)?(?P<test>\S+\.[cm]?[jt]sx?(?: > .*)?)"),  # jest, vitest
+    LineSign(" › ", r"(?:●|\d+\) \[.*?\] ›) (?P<test>.* › .*)"),  # jest, playwright
+    LineSign("(fail) ", r"\(fail\) (?P<test>.*)"),  # bun
+    LineSign("not ok ", r"not ok \d+ (?:- )?(?!.*# (?:TODO|SKIP))(?P<test>.*)"),  # TAP
+    LineSign("rspec ./", r"rspec (?P<test>\S+ # .*)"),
+    LineSign("FAILED", r"(?P<test>\w+ > .*) FAILED$"),  # gradle
+    LineSign("<<< ", r"(?P<test>[\w.]+)\S* +(?:-- )?Time elapsed.*<<< (?:FAILURE|ERROR)"),  # maven
+    LineSign("FAILED", r"\[ +FAILED +\] (?P<test>\w+[./]\S+)"),  # googletest
+    LineSign("Failed ", r"Failed (?P<test>[\w.]+).* \[[^\]]*s\]$"),  # dotnet
 )
 # A tool's own word that it failed.
 VERDICTS = (
     *FAILED_TESTS,
-    Sign("FAIL", r"FAIL(?:$|\t| +\S+ +(?:\d|\[))|FAILED \(\w+=|test result: FAILED|=+ FAILURES =+|FAILURES!"),
-    Sign("FAIL", r"BUILD FAIL(?:ED|URE)|FAILURE: Build failed|Build FAILED|> Task \S+ FAILED"),
-    Sign("Fail", rf"Failed! +- Failed|Failed to compile|Tests run: \d+, Failures: {_SOME}|.*\.{{5}}Failed$"),
-    Sign(" failed", rf"{_OTHER_COUNTS}{_SOME} failed(?:$|,| in \d| \(| \|)|● Test suite failed"),
-    Sign(
+    LineSign("FAIL", r"FAIL(?:$|\t| +\S+ +(?:\d|\[))|FAILED \(\w+=|test result: FAILED|=+ FAILURES =+|FAILURES!"),
+    LineSign("FAIL", r"BUILD FAIL(?:ED|URE)|FAILURE: Build failed|Build FAILED|> Task \S+ FAILED"),
+    LineSign("Fail", rf"Failed! +- Failed|Failed to compile|Tests run: \d+, Failures: {_SOME}|.*\.{{5}}Failed$"),
+    LineSign(" failed", rf"{_OTHER_COUNTS}{_SOME} failed(?:$|,| in \d| \(| \|)|● Test suite failed"),
+    LineSign(
         " failed", r"ERROR +(?:task|run) failed|ERROR: failed to (?:solve|build)|(?:ELIFECYCLE|error Command).* failed"
     ),
-    Sign(" fail", rf"{_SOME} (?:failing|fail|tests? failed)$|[#ℹ] fail {_SOME}$|\d+% tests passed, {_SOME} tests"),
-    Sign(" failure", rf"(?:DONE )?\d+ (?:examples?|tests?|runs?)\b.*, {_SOME} failure"),
-    Sign("error", rf"(?!\S+\.go:){_PLACE}(?:fatal )?error\b"),  # such a line of go's is a test's log
-    Sign("error", r"error(?:\[\w+\]| [A-Z]+\d+): |\d+:\d+ +error  |npm error |collect2: error"),
-    Sign("error", rf"Found {_SOME} errors?\b(?!.* 0 remaining)|✖ \d+ problems? \({_SOME} error"),
-    Sign("error", rf"{_OTHER_COUNTS}{_SOME} errors?(?: in \d| generated|,|$)"),
-    Sign("error", r"error: (?:could not compile|test failed|[Rr]ecipe .* failed|script .* exited)"),
-    Sign("ERR", r"npm ERR! |ERR_PNPM_|=+ ERRORS =+|✘ \[ERROR\]|ERROR in \S|mise ERROR "),
-    Sign("***", r"g?make(?:\[\d+\])?: \*\*\* "),
-    Sign(".go:", r"(?:vet: )?\S+\.go:\d+:\d+: "),
-    Sign("import cycle", r"imports .*: import cycle not allowed"),
-    Sign("go.mod", r"go: updates to go.mod needed"),
-    Sign(".py:", r"\S+\.py:\d+:\d+: [A-Z]+\d+"),  # flake8, pylint, ruff
-    Sign(" issues:", rf"{_SOME} issues:$"),  # golangci-lint
-    Sign("ould reformat", r"[Ww]ould reformat:? \S"),
-    Sign("Code style issues", r"Code style issues"),  # prettier
-    Sign(" offense", rf"\d+ files? inspected, {_SOME} offense"),
+    LineSign(" fail", rf"{_SOME} (?:failing|fail|tests? failed)$|[#ℹ] fail {_SOME}$|\d+% tests passed, {_SOME} tests"),
+    LineSign(" failure", rf"(?:DONE )?\d+ (?:examples?|tests?|runs?)\b.*, {_SOME} failure"),
+    LineSign("error", rf"(?!\S+\.go:){_PLACE}(?:fatal )?error\b"),  # such a line of go's is a test's log
+    LineSign("error", r"error(?:\[\w+\]| [A-Z]+\d+): |\d+:\d+ +error  |npm error |collect2: error"),
+    LineSign("error", rf"Found {_SOME} errors?\b(?!.* 0 remaining)|✖ \d+ problems? \({_SOME} error"),
+    LineSign("error", rf"{_OTHER_COUNTS}{_SOME} errors?(?: in \d| generated|,|$)"),
+    LineSign("error", r"error: (?:could not compile|test failed|[Rr]ecipe .* failed|script .* exited)"),
+    LineSign("ERR", r"npm ERR! |ERR_PNPM_|=+ ERRORS =+|✘ \[ERROR\]|ERROR in \S|mise ERROR "),
+    LineSign("***", r"g?make(?:\[\d+\])?: \*\*\* "),
+    LineSign(".go:", r"(?:vet: )?\S+\.go:\d+:\d+: "),
+    LineSign("import cycle", r"imports .*: import cycle not allowed"),
+    LineSign("go.mod", r"go: updates to go.mod needed"),
+    LineSign(".py:", r"\S+\.py:\d+:\d+: [A-Z]+\d+"),  # flake8, pylint, ruff
+    LineSign(" issues:", rf"{_SOME} issues:$"),  # golangci-lint
+    LineSign("ould reformat", r"[Ww]ould reformat:? \S"),
+    LineSign("Code style issues", r"Code style issues"),  # prettier
+    LineSign(" offense", rf"\d+ files? inspected, {_SOME} offense"),
 )
 # Tests too, but other programs use these marks for other things.
 MARKED_TESTS = (
-    Sign("×", r"× (?P<test>.*)"),
-    Sign("✕", r"✕ (?P<test>.*)"),
-    Sign("✖", r"✖ (?P<test>.*) \([\d.]+m?s\)$"),
-    Sign("●", r"● (?!Console|Test suite failed)(?P<test>.*)"),
+    LineSign("×", r"× (?P<test>.*)"),
+    LineSign("✕", r"✕ (?P<test>.*)"),
+    LineSign("✖", r"✖ (?P<test>.*) \([\d.]+m?s\)$"),
+    LineSign("●", r"● (?!Console|Test suite failed)(?P<test>.*)"),
 )
 # A run that passes may log these too.
 ERRORS = (
-    Sign("Traceback", r"Traceback \(most recent call last\)"),
-    Sign("Error", r"(?:E +|Uncaught )?[\w.]*Error(?: \[\w+\])?: "),
-    Sign("Exception", r"(?:E +|Caused by: )?[\w.]*Exception: |Exception in thread "),
-    Sign("E  ", r"E {3,}\S"),
-    Sign("error: ", r"(?:fatal )?error: "),
-    Sign("panic", r"panic: |thread .* panicked at "),
-    Sign("not found", r"(?:\S*sh|\(eval\)): ?(?:line )?(?:\d+: )?(?:\S+: )?(?:command )?not found"),
-    Sign("No module named", r"\S+: No module named "),
-    Sign("✕ ", "✕ "),
-    Sign("× ", "× "),
+    LineSign("Traceback", r"Traceback \(most recent call last\)"),
+    LineSign("Error", r"(?:E +|Uncaught )?[\w.]*Error(?: \[\w+\])?: "),
+    LineSign("Exception", r"(?:E +|Caused by: )?[\w.]*Exception: |Exception in thread "),
+    LineSign("E  ", r"E {3,}\S"),
+    LineSign("error: ", r"(?:fatal )?error: "),
+    LineSign("panic", r"panic: |thread .* panicked at "),
+    LineSign("not found", r"(?:\S*sh|\(eval\)): ?(?:line )?(?:\d+: )?(?:\S+: )?(?:command )?not found"),
+    LineSign("No module named", r"\S+: No module named "),
+    LineSign("✕ ", "✕ "),
+    LineSign("× ", "× "),
 )
 PASSES = (
-    Sign(" pass", rf"{_OTHER_COUNTS}\d+ pass(?:ed|ing)?\b|All (?:checks|tests) passed"),
-    Sign("ok", r"ok\s+\S+\s+(?:\d|\(cached)|test result: ok"),
-    Sign("OK", r"OK(?:$| \()"),
-    Sign("PASS", r"PASS\b|--- PASS: "),
-    Sign(" 0 failures", r"\d+ (?:examples?|tests?), 0 failures"),
-    Sign("fail 0", r"[#ℹ] fail 0$"),
-    Sign("BUILD SUCCESS", r"BUILD SUCCESS"),
+    LineSign(" pass", rf"{_OTHER_COUNTS}\d+ pass(?:ed|ing)?\b|All (?:checks|tests) passed"),
+    LineSign("ok", r"ok\s+\S+\s+(?:\d|\(cached)|test result: ok"),
+    LineSign("OK", r"OK(?:$| \()"),
+    LineSign("PASS", r"PASS\b|--- PASS: "),
+    LineSign(" 0 failures", r"\d+ (?:examples?|tests?), 0 failures"),
+    LineSign("fail 0", r"[#ℹ] fail 0$"),
+    LineSign("BUILD SUCCESS", r"BUILD SUCCESS"),
 )
 
 
-def found(signs: tuple[Sign, ...], lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+def found(signs: tuple[LineSign, ...], lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     """Each line that shows one of the signs, with its position."""
     whole = "\n".join(lines)
     for sign in signs:
@@ -108,7 +108,7 @@ def found(signs: tuple[Sign, ...], lines: list[str]) -> Iterator[tuple[int, re.M
                 yield position, match
 
 
-def positions(signs: tuple[Sign, ...], lines: list[str]) -> set[int]:
+def positions(signs: tuple[LineSign, ...], lines: list[str]) -> set[int]:
     return {position for position, _ in found(signs, lines)}
 
 
