@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.delivery import handoffs, reasoning
+from kb_recall.delivery.held_back import HeldBack
 from kb_recall.delivery.inheritance import Inheritance
 from kb_recall.delivery.packing import (
     FIRST_SHARES,
@@ -57,7 +58,15 @@ class Opening:
     """`parts` holds each heading with what stands under it, in order; `text` is the whole."""
 
     def __init__(
-        self, index: Index, slug: str, budget: int, seen: set[str], *, first: bool = True, subagent: bool = False
+        self,
+        index: Index,
+        slug: str,
+        budget: int,
+        seen: set[str],
+        held_back: HeldBack,
+        *,
+        first: bool = True,
+        subagent: bool = False,
     ) -> None:
         """An opening that is not the `first` follows a change of branch, and has only that branch's KBs."""
         self.budget = budget
@@ -67,6 +76,8 @@ class Opening:
         self._is_first = first
         self._is_for_subagent = subagent
         self._presenter = Presenter(index)
+        self._loaded_by_host = held_back.loaded_by_host()
+        self._held_back = held_back.on_request() | self._loaded_by_host  # the reasons, by id
         self._skip = seen | self._presenter.muted
         self._slugs = self._slugs_to_show()
         self._inheritance = Inheritance(self._presenter, slug, budget, warnings_only=subagent)
@@ -79,6 +90,7 @@ class Opening:
         pinned, always = self._standing_notes()
         self._add_handoffs()
         self._add_standing(pinned, always)
+        self._skip |= self._held_back.keys()  # only now, since a person may pin a rule that was on request
         other_features = self._other_features()
         self._room -= size(other_features) + 2
         self._add_kbs()
@@ -175,7 +187,10 @@ class Opening:
         with_always = self._index.project.home.setting("always_notes")
         pinned = []
         always = []
-        for note in self._index.notes.standing(self._slugs, MOST_STANDING_NOTES, with_always=with_always):
+        standing = self._index.notes.standing(
+            self._slugs, MOST_STANDING_NOTES, with_always=with_always, except_ids=self._loaded_by_host
+        )
+        for note in standing:
             if handoffs.is_withheld(self._index, note, self.ancestors):
                 continue
             if (note.flags.pinned or note.golden) and note.slug in self._slugs:
@@ -239,7 +254,7 @@ class Opening:
 
     def _packer(self, slug: str) -> KbPacker:
         shares = WARNING_SHARES if self._is_for_subagent else FIRST_SHARES
-        return KbPacker(self._presenter, slug, self.budget, shares)
+        return KbPacker(self._presenter, slug, self.budget, shares, except_ids=self._held_back)
 
     def _heading(self, slug: str) -> str:
         feature = self._index.feature(slug)
@@ -296,6 +311,11 @@ class Opening:
 
     def muted(self) -> list[Knowledge]:
         return self._index.entries.listed_with_ids(self._presenter.muted, self._slugs)
+
+    def held_back(self) -> list[tuple[Knowledge, str]]:
+        """With the reason for each."""
+        ids = self._held_back.keys() - {entry.id for entry in self.delivered}
+        return [(entry, self._held_back[entry.id]) for entry in self._index.entries.listed_with_ids(ids, self._slugs)]
 
     def status_line(self) -> str:
         """The one line that the user sees."""

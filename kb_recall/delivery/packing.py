@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.records import Entry, Knowledge, Note, Tier
@@ -74,7 +74,16 @@ class Packed:
 
 
 class KbPacker:
-    def __init__(self, presenter: Presenter, slug: str, most_room: int, shares: dict[Tier, float]) -> None:
+    def __init__(
+        self,
+        presenter: Presenter,
+        slug: str,
+        most_room: int,
+        shares: dict[Tier, float],
+        except_ids: Collection[str] = (),
+    ) -> None:
+        """`except_ids` are not even fetched, so that however many they are, they take no other note's place."""
+        self._except_ids = except_ids
         self._presenter = presenter
         self._slug = slug
         self._shares = shares
@@ -84,7 +93,7 @@ class KbPacker:
     def _fetch(self, tier: Tier, most: int) -> Sequence[Knowledge]:
         index = self._presenter.index
         if tier in (Tier.WARNING, Tier.NOTE):
-            return index.notes.newest_in_tier(self._slug, tier, most)
+            return index.notes.newest_in_tier(self._slug, tier, most, self._except_ids)
         return index.items.for_opening(self._slug, tier, most)
 
     def _heading(self, entry: Knowledge) -> str:

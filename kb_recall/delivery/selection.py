@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from kb_recall import shell
 from kb_recall.delivery import handoffs, inheritance
+from kb_recall.delivery.held_back import HeldBack
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind, Tier
@@ -40,8 +41,9 @@ class Selection:
     An event is of one kind, so a method imports the search that only its kind needs.
     """
 
-    def __init__(self, index: Index, slug: str) -> None:
+    def __init__(self, index: Index, slug: str, held_back: HeldBack) -> None:
         self.index = index
+        self._held_back = held_back
         self.matches: list[Match] = []
         self.dropped: list[tuple[Match, str]] = []
         self.key_files: dict[str, str] = {}  # by the slug of another feature, its key file that was touched
@@ -118,6 +120,8 @@ class Selection:
         for match in matches:
             if handoffs.is_withheld(self.index, match.entry, self._ancestors):
                 self.dropped.append((match, "the handoff of a finished feature, or of an ancestor"))
+            elif reason := self._held_back.why(match.entry, match.kind):
+                self.dropped.append((match, reason))
             else:
                 self.matches.append(match)
 

@@ -1,12 +1,13 @@
 """For `recall explain`: the hook's own code, run on a context that is thrown away."""
 
+from copy import copy
 from typing import NamedTuple
 
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.opening import Opening
 from kb_recall.delivery.triggered_notes import Delivery
 from kb_recall.hook.responder import Responder
-from kb_recall.hosts.claude import Claude
+from kb_recall.hosts import HOSTS
 from kb_recall.hosts.event import Event
 from kb_recall.hosts.reply import Verdict
 from kb_recall.index import which_kb
@@ -41,6 +42,7 @@ class Explanation:
             self.delivered += [Considered(entry, name.partition(" (")[0]) for entry in part.whole.values()]
             self.dropped += [Considered(entry, "over the budget: title only") for entry in part.titled.values()]
         self.dropped += [Considered(entry, "muted") for entry in opening.muted()]
+        self.dropped += [Considered(entry, why) for entry, why in opening.held_back()]
 
     def add_delivery(self, delivery: Delivery) -> None:
         self.budget = delivery.budget
@@ -53,20 +55,22 @@ class Explanation:
                 self.dropped.append(Considered(match.entry, f"{why} ({match.kind}: {match.cause})"))
 
 
-def explain(index: Index, event: Event) -> Explanation:
+def explain(index: Index, event: Event, host_name: str = "claude") -> Explanation:
     """A call that a guard stops is tried a second time, to show what that brings too."""
+    host = copy(HOSTS[host_name])
+    host.silent_events = ()  # what it cannot take at one event, it gets at the next
     explanation = Explanation(which_kb.current_work(index))
     context = Context()
     if not event.is_start:  # as after the opening
         context.project = index.project.name
         context.slug = explanation.slug
-    responder = Responder(index, explanation.slug, Claude(), event)
+    responder = Responder(index, explanation.slug, host, event)
     reply = responder.reply(context)
     explanation.text = reply.context
     if reply.verdict is Verdict.DENY:
         explanation.delivered += [Considered(guard, "guard: stops this once") for guard in responder.guards]
         context.lift_guards(list(context.denied))
-        responder = Responder(index, explanation.slug, Claude(), event)
+        responder = Responder(index, explanation.slug, host, event)
         explanation.text = f"{reply.reason}\n{responder.reply(context).context}".rstrip("\n")
     if responder.opener.opening:
         explanation.add_opening(responder.opener.opening)

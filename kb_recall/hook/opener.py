@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from kb_recall.delivery import inheritance, reasoning
 from kb_recall.delivery.conversation import Context
+from kb_recall.delivery.held_back import HeldBack
 from kb_recall.hook import offers
 from kb_recall.hook.last_conversation import LastConversationHere
+from kb_recall.hook.loaded_files import LoadedFiles
 from kb_recall.hosts.event import Event, Origin
 from kb_recall.hosts.protocol import Host
 from kb_recall.index import which_kb
@@ -33,6 +35,7 @@ class Opener:
         self.project = index.project
         self.setting = index.project.home.setting
         self.last_conversation = LastConversationHere(index, host, event)
+        self.held_back = HeldBack(index, host.title, LoadedFiles(index.project, host, event).has)
         self.opening: Opening | None = None
         self.texts: list[str] = []  # for the model
         self.notices: list[str] = []  # for the person
@@ -105,7 +108,9 @@ class Opener:
         recap = self.last_conversation.recap(budget, is_first=is_first, was_emptied=context.was_emptied)
         if recap:
             budget -= size(recap) + 1
-        self.opening = Opening(self.index, self.slug, budget, set(context.seen), first=is_first, subagent=is_subagent)
+        self.opening = Opening(
+            self.index, self.slug, budget, set(context.seen), self.held_back, first=is_first, subagent=is_subagent
+        )
         self.texts += [self.opening.text, recap]
         context.seen += [entry.key for entry in self.opening.delivered]
         context.opened_in.setdefault(self.project.name, []).append(self.slug)

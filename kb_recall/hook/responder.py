@@ -100,7 +100,7 @@ class Responder:
 
     def _covering(self) -> Selection:
         """The notes that this tool call triggers."""
-        selection = Selection(self.index, self.slug)
+        selection = Selection(self.index, self.slug, self.opener.held_back)
         call = self.event.call
         if call.action is Action.COMMAND:
             return selection.for_command(call.command, self.event.call_folder)
@@ -150,7 +150,7 @@ class Responder:
         if prompt.is_automatic:
             return
         self.last_conversation.record_prompt(self.slug)
-        selection = Selection(self.index, self.slug)
+        selection = Selection(self.index, self.slug, self.opener.held_back)
         last_known_row = catch_up_with_index(self.context, self.index)
         if not prompt.text.lstrip().startswith(OUR_COMMANDS):
             selection.for_prompt(prompt.text, self.event.cwd)

@@ -18,6 +18,7 @@ from kb_recall.hosts.results import joined_streams
 from kb_recall.hosts.tool_calls import read_call
 from kb_recall.hosts.transcript import last_records
 from kb_recall.shell import printed
+from kb_recall.store.checkout import ancestors
 from kb_recall.store.unattended import is_ci, is_claude_attended
 
 EVENTS = {
@@ -39,6 +40,8 @@ CHANGING = SHELLS | {
 ACTIONS = {"Read": Action.READ} | CHANGING
 OUR_PREFIX = "mcp__recall__"
 PLUGIN_PREFIX = f"{claude_plugin.SERVER}__"
+OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+SUBAGENTS_WITHOUT_INSTRUCTIONS = ("Explore", "Plan")
 DIALOG_LINES = 8
 TRANSCRIPT_LAG_SECONDS = 0.35  # it is written about ten times a second
 TOKEN_FIELDS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
@@ -53,6 +56,8 @@ class Claude(Host):
     can_ask = True
     names_calls = True
     has_folder_for_each_project = True
+    reads_nested_instructions = True
+    follows_includes = True
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
         event = read_claude_payload(payload, name, ACTIONS)
@@ -102,6 +107,34 @@ class Claude(Host):
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("CLAUDE_CONFIG_DIR"), ".claude")
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        if event.agent_type in SUBAGENTS_WITHOUT_INSTRUCTIONS:
+            return []
+        names = [*OWN_INSTRUCTIONS, ".claude/rules"]
+        if event.agent_type:
+            names.append(f".claude/agent-memory/{event.agent_type}/MEMORY.md")
+        if self._falls_back_on_agents_md(folder, environment):
+            names.append("AGENTS.md")
+        return names
+
+    def _falls_back_on_agents_md(self, folder: str, environment: Mapping[str, str]) -> bool:
+        """It does where it has no instructions of its own, in the folder or above. The person's do not count."""
+        if not os.path.exists(os.path.join(folder, "AGENTS.md")):
+            return False
+        personal = os.path.join(self.folder(environment), "CLAUDE.md")
+        own = [os.path.normpath(os.path.join(above, name)) for above in ancestors(folder) for name in OWN_INSTRUCTIONS]
+        return not any(os.path.exists(path) for path in own if path != personal)
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        if event.agent_type in SUBAGENTS_WITHOUT_INSTRUCTIONS:
+            return []
+        folder = self.folder(environment)
+        return [os.path.join(folder, "CLAUDE.md"), os.path.join(folder, "rules"), settings_folder(None, "CLAUDE.md")]
+
+    def loads_auto_memory(self, event: Event, environment: Mapping[str, str]) -> bool:
+        is_off = environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1"
+        return not is_off and event.agent_type not in SUBAGENTS_WITHOUT_INSTRUCTIONS
 
     def install(self, installer: Installer) -> None:
         installer.hooks("settings.json", hook_table(installer.hook_command()))
@@ -155,6 +188,7 @@ def read_claude_payload(payload: JsonObject, name: str, actions: Mapping[str, Ac
         session=text(payload, "session_id"),
         cwd=text(payload, "cwd"),
         agent=text(payload, "agent_id"),
+        agent_type=text(payload, "agent_type"),
         transcript=text(payload, "transcript_path"),
         origin=ORIGINS.get(text(payload, "source"), Origin.NEW),
         prompt=Prompt(text(payload, "prompt")),

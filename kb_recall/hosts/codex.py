@@ -1,7 +1,7 @@
 """Codex CLI. Its hooks follow Claude Code's, but cannot put a call to the person and do not report failures."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -16,11 +16,15 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
 from kb_recall.hosts.tool_calls import with_result
 from kb_recall.hosts.transcript import MAX_LINE_BYTES, last_records
+from kb_recall.index.note_details import texts
 from kb_recall.store import ci, unattended
+from kb_recall.store.home import read_small
 
 ACTIONS = {"Bash": Action.COMMAND, "apply_patch": Action.EDIT}
 PARALLEL_COMMANDS = 16
 TRUST = "Start `codex` and trust recall's hooks when it asks, or with /hooks. Until then it skips them."
+INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")
+FALLBACKS_KEY = "project_doc_fallback_filenames"
 
 
 class Codex(Host):
@@ -82,6 +86,15 @@ class Codex(Host):
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("CODEX_HOME"), ".codex")
 
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        """Only the first that is there."""
+        fallbacks = _fallback_names(os.path.join(self.folder(environment), "config.toml"))
+        return _first_in(folder, [*INSTRUCTIONS, *fallbacks])
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        folder = self.folder(environment)
+        return [os.path.join(folder, name) for name in _first_in(folder, INSTRUCTIONS)]
+
     def install(self, installer: Installer) -> None:
         handler = {
             "type": "command",
@@ -118,6 +131,22 @@ class Codex(Host):
         if not _are_hooks_trusted(installer):
             return TRUST
         return ""
+
+
+def _first_in(folder: str, names: Sequence[str]) -> list[str]:
+    return [name for name in names if os.path.isfile(os.path.join(folder, name))][:1]
+
+
+def _fallback_names(config_path: str) -> list[str]:
+    config = read_small(config_path)
+    if FALLBACKS_KEY not in config:
+        return []
+    import tomllib  # slow to import, and few people have the setting
+
+    try:
+        return texts(tomllib.loads(config).get(FALLBACKS_KEY))
+    except tomllib.TOMLDecodeError:
+        return []
 
 
 def _are_hooks_trusted(installer: Installer) -> bool:

@@ -26,6 +26,7 @@ CHANGING = SHELLS | {"edit": Action.EDIT, "create": Action.EDIT, "apply_patch": 
 ACTIONS = {"view": Action.READ} | CHANGING
 OUR_PREFIX = "recall-"
 OUR_SKILL = 'The user explicitly invoked the "/recall-'
+INSTRUCTIONS = (".github/copilot-instructions.md", ".github/instructions", "AGENTS.md", "CLAUDE.md", ".claude/rules")
 
 
 class Copilot(Host):
@@ -34,6 +35,7 @@ class Copilot(Host):
     opening_event = "userPromptSubmitted"
     command_prefix = "/recall-"
     can_ask = True
+    follows_includes = True
     silent_events = (EventKind.START,)  # its context is lost on resuming, while a prompt's is kept
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
@@ -94,6 +96,12 @@ class Copilot(Host):
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(environment.get("COPILOT_HOME"), ".copilot")
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        return [*INSTRUCTIONS, "GEMINI.md"]
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        return [os.path.join(self.folder(environment), name) for name in ("copilot-instructions.md", "instructions")]
 
     def install(self, installer: Installer) -> None:
         our_tools = f"{OUR_PREFIX}.*"

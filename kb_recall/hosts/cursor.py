@@ -39,6 +39,7 @@ class Cursor(Host):
     )
     shows_notices = False
     opens_at_tools = True
+    reads_nested_instructions = True
     starts_server_elsewhere = True
     silent_events: tuple[EventKind, ...] = (EventKind.PROMPT, EventKind.BEFORE_TOOL)
 
@@ -70,6 +71,9 @@ class Cursor(Host):
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return settings_folder(None, ".cursor")
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        return [".cursor/rules", ".cursorrules", "AGENTS.md", "CLAUDE.md"]
 
     def has_own_hooks(self, environment: Mapping[str, str]) -> bool:
         return " hook cursor" in read_small(os.path.join(self.folder(environment), "hooks.json"))

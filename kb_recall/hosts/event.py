@@ -63,6 +63,7 @@ class Event(NamedTuple):
     cwd: str
     launch_folder: str = ""  # where the agent was started, if `cwd` follows its `cd`
     agent: str = ""  # a subagent's id
+    agent_type: str = ""  # the name of that subagent's definition
     turn: str = ""  # changes whenever the person speaks
     transcript: str = ""
     origin: Origin = Origin.NEW

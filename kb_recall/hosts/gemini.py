@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import islice
 
 from kb_recall.delivery.cost_guard import TokenUse
 from kb_recall.delivery.guards import ModelReply
+from kb_recall.errors import RefusedError
 from kb_recall.hosts.event import Action, Event, EventKind, Origin, Prompt
 from kb_recall.hosts.installer import Installer, group, settings_folder
 from kb_recall.hosts.payload import JsonObject, at, items, number, text
@@ -13,7 +15,9 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.tool_calls import read_call, split_exit_code, with_result
 from kb_recall.hosts.transcript import last_records
+from kb_recall.index.note_details import texts
 from kb_recall.store import ci
+from kb_recall.store.home import read_json_object
 
 EVENTS = {
     "SessionStart": EventKind.START,
@@ -45,6 +49,8 @@ class Gemini(Host):
     opening_event = "BeforeAgent"
     context_cap = 50_000
     can_ask = True
+    reads_nested_instructions = True
+    follows_includes = True
     # With -p, context at the start is put before the prompt, and a slash command is then not expanded.
     silent_events = (EventKind.START, EventKind.BEFORE_TOOL)
 
@@ -95,6 +101,19 @@ class Gemini(Host):
 
     def folder(self, environment: Mapping[str, str]) -> str:
         return os.path.join(settings_folder(environment.get("GEMINI_CLI_HOME"), ""), ".gemini")
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        """The project's settings may choose other names, and so may the person's."""
+        for settings in (os.path.join(event.cwd, ".gemini"), self.folder(environment)):
+            with suppress(OSError, RefusedError):
+                chosen = at(read_json_object(os.path.join(settings, "settings.json")), "context", "fileName")
+                if names := texts(chosen):
+                    return names
+        return ["GEMINI.md"]
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        folder = self.folder(environment)
+        return [os.path.join(folder, name) for name in self.instructions_in(folder, event, environment)]
 
     def install(self, installer: Installer) -> None:
         handler = {"name": "recall", "type": "command", "command": installer.hook_command(), "timeout": 10_000}

@@ -28,6 +28,8 @@ class Host:
     names_calls = False  # it gives a tool call's id to the server as well as to the hook
     starts_server_elsewhere = False  # the server's working folder need not be in the project
     has_folder_for_each_project = False  # of transcripts, in which every line names the branch
+    reads_nested_instructions = False  # it loads a folder's instructions when it comes to work there
+    follows_includes = False  # it loads what its instructions name as `@path`
     silent_events: tuple[EventKind, ...] = ()  # their context never reaches the model
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
@@ -76,6 +78,17 @@ class Host:
     def folder(self, environment: Mapping[str, str]) -> str:
         """Where it keeps the person's settings."""
         raise NotImplementedError
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        """The names, from a folder of the project, of the files and the folders of rules that it loads by itself."""
+        return []
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        """The paths of those that it loads in every project."""
+        return []
+
+    def loads_auto_memory(self, event: Event, environment: Mapping[str, str]) -> bool:
+        return False
 
     def install(self, installer: Installer) -> None:
         """Tell `installer` what belongs in which of the host's files."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
+from kb_recall.hosts.copilot import INSTRUCTIONS
 from kb_recall.hosts.event import Action, Event, EventKind, Origin
+from kb_recall.hosts.installer import settings_folder
 from kb_recall.hosts.payload import JsonObject, items, text
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import Reply, in_claude_form
@@ -26,6 +28,7 @@ OUR_PREFIX = "mcp_recall_"
 
 
 class VsCode(Host):
+    title = "VS Code"
     command_prefix = "/recall-"
     can_ask = True
     opens_at_tools = True
@@ -36,6 +39,12 @@ class VsCode(Host):
     def is_sender(payload: JsonObject) -> bool:
         """Copilot CLI says `toolName`, and does not name its events."""
         return "tool_name" in payload or _event_name(payload) in EVENTS
+
+    def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        return [*INSTRUCTIONS, ".claude/CLAUDE.md", "CLAUDE.local.md"]
+
+    def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
+        return [settings_folder(None, name) for name in (".claude/CLAUDE.md", ".claude/rules")]
 
     def read(self, payload: JsonObject, name: str, environment: Mapping[str, str]) -> Event | None:
         name = _event_name(payload) or name[:1].upper() + name[1:]

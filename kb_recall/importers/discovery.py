@@ -7,10 +7,11 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from kb_recall.importers import claude_memory, memory_files
+from kb_recall.importers import memory_files
 from kb_recall.importers.formats import FORMATS
 from kb_recall.importers.origin import TOOL_FOLDERS
 from kb_recall.importers.source_document import comparable
+from kb_recall.store import claude_folders
 
 MAX_DEPTH = 5
 MAX_FOLDERS = 100_000
@@ -33,7 +34,7 @@ _FORMAT_FOLDER = re.compile(r".*?[/\\](?:\.(?:cursor|claude)[/\\]rules|memory-ba
 def discover(project_root: str, user_home: str) -> list[str]:
     """The files and folders to suggest for a project, each once however many links lead to it."""
     root = os.path.abspath(project_root)
-    paths = [folder for folder in claude_memory.folders(root, user_home) if _has_markdown(folder)]
+    paths = [folder for folder in claude_folders.of_memory(root, user_home) if _has_markdown(folder)]
     for path in sorted(_in_known_places(root, MAX_FOLDERS_UNASKED), key=os.path.islink):
         if not os.path.isfile(path) or not os.path.getsize(path):
             continue

@@ -8,17 +8,20 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers.item import SourceItem
-from kb_recall.importers.source_document import SourceDocument
+from kb_recall.importers.source_document import SourceDocument, comparable
 from kb_recall.importers.splitting import split, triggered
 from kb_recall.importers.text_blocks import FENCE
+from kb_recall.store import includes
 
 NAME = "CLAUDE.md or AGENTS.md"
 PLACE = re.compile(
     r"/(?:(?:claude|agents|gemini)(?:\.local|\.override)?\.md|\.claude/rules/.+\.md|\.clinerules(?:/[^/]+\.md)?"
     r"|\.github/(?:copilot-instructions|instructions/[^/]+)\.md)$"
 )
+_LOADED_BY_AGENTS = re.compile(
+    r"/(?:(?:claude|agents|gemini)(?:\.\w+)?\.md|\.claude/rules|\.github/(?:copilot-)?instructions(?:/.+)?\.md)$"
+)
 _NAME = re.compile(r"(?:claude|agents?|gemini)(?:\.\w+)?\.md\b")
-_INCLUDE = re.compile(r"(?<!\S)@([^\s@`]+\.mdc?)\b", re.IGNORECASE)
 _CODE_OR_INCLUDE_LINE = re.compile(
     rf"({FENCE.pattern})|^(?:[-*] )?@[^\s@`]+\.mdc?[ \t]*$", re.IGNORECASE | re.MULTILINE
 )
@@ -28,10 +31,13 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or bool(_NAME.match(document.name))
 
 
+def is_loaded_by_agents(path: str) -> bool:
+    """Of a file, or a folder of rules. To import such a one gains little."""
+    return bool(_LOADED_BY_AGENTS.search(comparable(path)))
+
+
 def included(document: SourceDocument) -> list[str]:
-    folder = os.path.dirname(document.path)
-    names = _INCLUDE.findall(FENCE.sub("", document.text))
-    return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]
+    return includes.paths_in(document.text, os.path.dirname(document.path))
 
 
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from kb_recall import git
 from kb_recall.importers.item import Scope
 from kb_recall.importers.source_document import comparable
+from kb_recall.index.provenance import AUTO_MEMORY_PREFIX
+from kb_recall.store import claude_folders
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import Project
 
@@ -33,10 +35,6 @@ class Audience(NamedTuple):
 
     project: Project
     takes_outside_files: bool = False
-
-
-def claude_folder(user_home: str) -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(user_home, ".claude")
 
 
 def root_of(folder: str, user_home: str) -> str:
@@ -71,7 +69,7 @@ def _files_shared_by_git(root: str) -> set[str] | None:
 
 def _user_folders(root: str, user_home: str) -> set[str]:
     """Where agents keep what is one person's for every project."""
-    folders = [claude_folder(user_home), *(os.path.join(user_home, name) for name in _USER_FOLDERS)]
+    folders = [claude_folders.of_settings(user_home), *(os.path.join(user_home, name) for name in _USER_FOLDERS)]
     if os.path.isdir(os.path.join(root, ".claude", "projects")):  # a copy of someone's home
         folders.append(os.path.join(root, ".claude"))
     # Agents keep worktrees in their own folders, and those are projects like any other.
@@ -93,7 +91,7 @@ class Origins:
 
     def source(self, path: str) -> str:
         if AUTO_MEMORY.search(comparable(path)):  # its folder's name spells out an absolute path
-            name = f"claude-memory/{os.path.basename(path)}"
+            name = AUTO_MEMORY_PREFIX + os.path.basename(path)
         elif is_inside(path, self.root):
             name = os.path.relpath(path, self.root)
         else:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import NamedTuple
 
-from kb_recall.index import note_states, terms, trigger_rows
+from kb_recall.index import note_states, provenance, terms, trigger_rows
 from kb_recall.index.connection import MANY, Connection, many
 from kb_recall.index.note_details import Flags, Triggers
 from kb_recall.index.pieces import Piece
@@ -101,6 +101,7 @@ class EntryWriter:
         )
         row = self._sql.insert("entries", new)
         self._add_terms(row, entry_terms)
+        provenance.write_row(self._sql, row, piece.id, file.slug, new.digest, piece.details)
         self._touched_ids.add(piece.id)
         for kind, target in text.links:
             self._sql.query("INSERT INTO links (entry, kind, target) VALUES (?, ?, ?)", row, kind, target)
@@ -145,6 +146,7 @@ class EntryWriter:
         targets = self._sql.column(f"DELETE FROM links WHERE entry IN {MANY} RETURNING target", rows)
         self._touched_ids.update(targets)
         self._sql.query(f"DELETE FROM triggers WHERE entry IN {MANY}", rows)
+        self._sql.query(f"DELETE FROM imported WHERE entry IN {MANY}", rows)
         self._sql.query(f"DELETE FROM stale_marks WHERE entry IN {MANY}", rows)
 
     def _drop_amendments(self, rows: bytes) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 
-from kb_recall.index import entry_table, outcomes, trigger_rows
+from kb_recall.index import entry_table, outcomes, provenance, trigger_rows
 from kb_recall.index.connection import Connection, many
 from kb_recall.index.entry_table import EntryRow
 from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, Triggers, texts
@@ -19,6 +19,7 @@ SHORTEST_ID = 4
 LONGEST_ID = 32
 # The columns that a promoted item takes from its note.
 _SHARED_COLUMNS = ("retired", "confidence", "always", "guard", "pinned", "golden", "author", "date", "time")
+_SET_BY_IMPORTS = ("source", "imported", "on_request", "except_files")
 # Of some prefixes of ids, those with which anything has happened, or had until now.
 _INVOLVED_PREFIXES = f"""
     SELECT value FROM json_each(?) WHERE
@@ -148,6 +149,7 @@ class _IdGroup:
     def _store_details(self, note: EntryRow, details: StoredDetails) -> None:
         stored = json.dumps(details, ensure_ascii=False)
         self._sql.query("UPDATE entries SET details = ? WHERE row = ?", stored, note.row)
+        provenance.write_row(self._sql, note.row, note.id, note.slug, note.digest, details)
         self._sql.query("DELETE FROM triggers WHERE entry = ?", note.row)
         text = f"{note.title}\n{note.body}"
         trigger_rows.add(self._sql, trigger_rows.of_entry(note.row, Triggers.of(details), note.section, text))
@@ -174,7 +176,7 @@ def _apply(amendment: Amended, details: dict[str, object]) -> None:
     """An edit replaces a list of triggers and an extension adds to it. A confirmation only renews fingerprints."""
     given = amendment.details
     if amendment.kind in ("edit", "extend"):
-        for name in given.keys() & {*TRIGGER_LISTS, *FLAGS}:
+        for name in given.keys() & {*TRIGGER_LISTS, *FLAGS, *_SET_BY_IMPORTS}:
             if amendment.kind == "extend" and name in TRIGGER_LISTS:
                 details[name] = list(dict.fromkeys(texts(details.get(name)) + texts(given[name])))
             else:

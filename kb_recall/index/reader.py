@@ -8,6 +8,7 @@ from kb_recall.index.queries.counts import CountQueries
 from kb_recall.index.queries.entries import EntryQueries
 from kb_recall.index.queries.features import FeatureQueries
 from kb_recall.index.queries.files import FileQueries
+from kb_recall.index.queries.imported import ImportedQueries
 from kb_recall.index.queries.items import ItemQueries
 from kb_recall.index.queries.links import LinkQueries
 from kb_recall.index.queries.notes import NoteQueries
@@ -34,6 +35,7 @@ class IndexReader:
         self.stale_marks = StaleMarkQueries(connection)
         self.words = WordQueries(connection)
         self.counts = CountQueries(connection)
+        self.imported = ImportedQueries(connection)
         self.files = FileQueries(connection)
 
     def epoch(self) -> str:

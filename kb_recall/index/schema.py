@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 16
+VERSION = 17
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -61,6 +61,11 @@ CREATE TABLE triggers (
     kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern, spelling)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_entry ON triggers (entry);
+
+-- The notes that name a source. `source` is empty unless a note has the very words that were imported from it.
+CREATE TABLE imported (entry INTEGER PRIMARY KEY, id TEXT, slug TEXT, source TEXT, root TEXT, on_request INT);
+CREATE INDEX imported_by_source ON imported (source, root, slug);
+CREATE INDEX imported_on_request ON imported (id) WHERE on_request;
 
 -- What has become of an entry's code, in the checkout with this root.
 CREATE TABLE stale_marks (

@@ -52,11 +52,13 @@ def installed_opening(person):
 
 
 def test_with_no_agent_found_claude_code_is_set_up_and_the_checkout_stays_clean(newcomer):
-    newcomer.write("AGENTS.md", "Indent with three spaces.\n")
+    for name in ("AGENTS.md", "web/CLAUDE.md", ".claude/rules/style.md", ".cursorrules"):
+        newcomer.write(name, "Indent with three spaces.\n")
     newcomer.commit()
     said = newcomer.recall("setup")
     assert "No agent was found" in said
-    assert "recall import AGENTS.md" in said
+    assert "recall import .cursorrules" in said
+    assert said.count("recall import") == 1
     assert newcomer.git("status", "--porcelain", "--ignored") == ""
     assert claude_settings(newcomer)["permissions"]["allow"] == ["mcp__recall"]
     assert "disable-model-invocation: true" in (newcomer.home / ".claude/commands/recall/save.md").read_text()

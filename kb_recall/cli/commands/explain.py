@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from kb_recall import hosts
 from kb_recall.cli import terminal
 from kb_recall.cli.note_json import note_json
 from kb_recall.cli.tables import print_table
@@ -24,14 +25,17 @@ def run(
     prompt: Annotated[str, typer.Option(help="What this prompt would bring.")] = "",
     file: Annotated[str, typer.Option(help="What editing this file would bring.")] = "",
     command: Annotated[str, typer.Option(help="What this command would bring.")] = "",
+    host: Annotated[str, typer.Option(help=f"For this agent: {', '.join(hosts.NAMES)}.")] = "claude",
     text: Annotated[bool, typer.Option("--text", help="Print only what the model would get.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show what would be delivered, and why. With no option, the opening."""
     if len([given for given in (prompt, file, command) if given]) > 1:
         raise typer.BadParameter("Give only one of --prompt, --file and --command.")
+    if host not in hosts.NAMES:
+        raise typer.BadParameter(f"--host takes one of {', '.join(hosts.NAMES)}.")
     index = terminal.open_index()
-    explanation = explain(index, _event(prompt, file, command, index.project.root))
+    explanation = explain(index, _event(prompt, file, command, index.project.root), host)
     if as_json:
         terminal.print_json(_as_data(explanation))
     elif not text:

@@ -14,7 +14,7 @@ from kb_recall.cli.host_changes import Hosts, print_changes, short_path
 from kb_recall.cli.joining_at_setup import Joining
 from kb_recall.cli.remotes import AutoSync
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.importers import discovery
+from kb_recall.importers import discovery, instructions
 from kb_recall.setup import agents, old_checkout_files, stores
 from kb_recall.setup.site import Site, all_sites
 from kb_recall.store import files, registration
@@ -163,8 +163,8 @@ def _agrees_to_remove(old: old_checkout_files.OldInstructions) -> bool:
 
 
 def _importable(project: Project) -> list[str]:
-    old = [each.file.path for each in old_checkout_files.old_instructions(project)]
-    return [path for path in discovery.discover(project.root, os.path.expanduser("~")) if path not in old]
+    found = discovery.discover(project.root, os.path.expanduser("~"))
+    return [path for path in found if not instructions.is_loaded_by_agents(path)]
 
 
 def _typed(path: str) -> str:

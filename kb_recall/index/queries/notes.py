@@ -57,8 +57,9 @@ class NoteQueries(Queries):
         """The current ones, newest first."""
         return self._where(f"slug = ? AND tier = ? AND {LISTED} {NEWEST_FIRST}", slug, Tier.HANDOFF)
 
-    def newest_in_tier(self, slug: str, tier: Tier, most: int) -> list[Note]:
-        return self._where(f"slug = ? AND tier = ? AND {LISTED} {NEWEST_FIRST} LIMIT ?", slug, tier, most)
+    def newest_in_tier(self, slug: str, tier: Tier, most: int, except_ids: Iterable[str] = ()) -> list[Note]:
+        where = f"slug = ? AND tier = ? AND {LISTED} AND id NOT IN {MANY} {NEWEST_FIRST} LIMIT ?"
+        return self._where(where, slug, tier, many(except_ids), most)
 
     def newest_listed(self, slug: str, most: int, *, with_abandoned: bool) -> list[Note]:
         return self._newest(_listed_in_kb(with_abandoned), [slug], most)
@@ -81,13 +82,14 @@ class NoteQueries(Queries):
         newest = f"SELECT row FROM entries WHERE {where} {NEWEST_FIRST} LIMIT ?"
         return self._where(f"row IN ({newest}) {NEWEST_FIRST}", *values, most)
 
-    def standing(self, slugs: Iterable[str], most: int, *, with_always: bool) -> list[Note]:
+    def standing(self, slugs: Iterable[str], most: int, *, with_always: bool, except_ids: Iterable[str]) -> list[Note]:
         """The pinned and golden notes of these KBs, and the always-on notes of any. The most trusted come first."""
         return self._where(
             f"{STANDING} AND (always AND ? OR (pinned OR golden) AND slug IN {MANY}) AND {CURRENT}"
-            " ORDER BY confidence DESC, time DESC LIMIT ?",
+            f" AND id NOT IN {MANY} ORDER BY confidence DESC, time DESC LIMIT ?",
             with_always,
             many(slugs),
+            many(except_ids),
             most,
         )
 

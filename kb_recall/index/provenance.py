@@ -1,0 +1,69 @@
+"""What a note keeps of the file that it was imported from."""
+
+from typing import NamedTuple
+
+from kb_recall.index.connection import Connection
+from kb_recall.index.note_details import StoredDetails
+
+AUTO_MEMORY_PREFIX = "claude-memory/"  # of a source's name, in place of a folder that spells out an absolute path
+
+
+class Provenance(NamedTuple):
+    """The detail `imported`. Release 1.0 wrote none."""
+
+    root: str = ""  # a hash of the folder that the source is named from; empty for the project's root
+    record: str = ""  # a hash of which record of the file it is; empty for an entry of a plain list
+    digest: str = ""  # of the words as they were imported
+    blob: str = ""  # git's hash of the file as it was read; empty if it was gone
+    base: str = ""  # git's hash of the file in the commit that was checked out
+
+    @classmethod
+    def of(cls, stored: StoredDetails) -> "Provenance | None":
+        imported = stored.get("imported")
+        if not isinstance(imported, dict):
+            return None
+        return cls._make(str(imported.get(name) or "") for name in cls._fields)
+
+    def as_stored(self) -> dict[str, str]:
+        return {name: value for name, value in self._asdict().items() if value}
+
+
+class _ImportedRow(NamedTuple):
+    entry: int
+    id: str
+    slug: str
+    source: str
+    root: str
+    on_request: bool
+
+
+def imported_id(digest: str, slug: str, returns: int = 0) -> str:
+    """The same for everyone, so that what two teammates both import is shown once.
+
+    Words that left the source and came back are a new note. `returns` counts how often they have.
+    """
+    import hashlib  # it loads OpenSSL, which a hook rarely needs
+
+    seed = f"{slug} {digest}"
+    if returns:
+        seed += f" {returns}"
+    return hashlib.blake2b(seed.encode(), digest_size=4).hexdigest()
+
+
+def is_as_imported(note_id: str, slug: str, digest: str, stored: StoredDetails) -> bool:
+    """False for a note that a person saved, or has reworded in its journal."""
+    if provenance := Provenance.of(stored):
+        return provenance.digest == digest
+    return note_id == imported_id(digest, slug)
+
+
+def write_row(sql: Connection, row: int, note_id: str, slug: str, digest: str, stored: StoredDetails) -> None:
+    """Keeps the table `imported` true to a note's details."""
+    source = str(stored.get("source") or "")
+    if not source:
+        return
+    if not is_as_imported(note_id, slug, digest, stored):
+        source = ""
+    root = (Provenance.of(stored) or Provenance()).root
+    on_request = stored.get("on_request") is True
+    sql.insert("imported", _ImportedRow(row, note_id, slug, source, root, on_request), replacing=True)
