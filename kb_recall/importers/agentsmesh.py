@@ -9,7 +9,7 @@ from kb_recall.importers import labels
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.titles import titled_notes
+from kb_recall.importers.titles import titled
 from kb_recall.store import markdown, outside_json
 
 NAME = "agentsmesh"
@@ -96,8 +96,7 @@ def _lesson_notes(item: SourceItem, lesson: Fields, topics: dict[str, Fields]) -
     if item.date:
         used.append("createdat")
     details = [*_reason_and_topics(lesson, topics), *lesson.others(*used)]
-    for note in titled_notes(item, markdown.paragraphs(rule or item.key, "\n".join(details))):
-        yield note._replace(line=item.line)  # in JSON, all of a lesson's text is on one line
+    yield titled(item, markdown.paragraphs(rule or item.key, "\n".join(details)))
 
 
 def _reason_and_topics(lesson: Fields, topics: dict[str, Fields]) -> Iterator[str]:

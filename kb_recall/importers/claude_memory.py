@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import memory_files
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.origin import AUTO_MEMORY
 from kb_recall.importers.source_document import SourceDocument
 
@@ -20,7 +20,7 @@ def recognises(document: SourceDocument) -> bool:
     return document.name == memory_files.INDEX or document.is_in(PLACE) or (document.is_markdown and is_topic)
 
 
-def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     return memory_files.read(documents, _describe, used_keys=())
 
 

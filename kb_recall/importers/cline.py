@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers import outline, splitting
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.splitting import split
 
 NAME = "Cline memory bank"
 PLACE = re.compile(r"/(?:memory[-_]?bank|cline_docs)/(?:[^/]+/)?[^/]+\.md$")
@@ -18,6 +18,6 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or bool(_FIXED_NAME.fullmatch(document.name))
 
 
-def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     for document in documents:
-        yield from split(document, document.item())
+        yield from splitting.sections_in(document, outline.of(document), document.item())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.splitting import split, triggered
 
@@ -17,7 +17,7 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or "alwaysapply" in document.fields
 
 
-def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     for document in documents:
         always = document.fields.flag("alwaysapply") or document.name.endswith(".cursorrules")
         item = document.item()._replace(tag="rule", always=always)

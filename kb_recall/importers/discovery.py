@@ -7,7 +7,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from kb_recall.importers import memory_files
+from kb_recall.importers import agent_memory, decision_records, lesson_files, memory_files, mulch, serena
 from kb_recall.importers.formats import FORMATS
 from kb_recall.importers.origin import TOOL_FOLDERS
 from kb_recall.importers.source_document import comparable
@@ -16,7 +16,7 @@ from kb_recall.store import claude_folders
 MAX_DEPTH = 5
 MAX_FOLDERS = 100_000
 MAX_FOLDERS_UNASKED = 1000  # for `discover`, which must not hold up a setup
-_READABLE = re.compile(r"\.(?:md|mdc|mdx|markdown|txt|json|cursorrules|clinerules)(?:\.[^/]*)?$")
+_READABLE = re.compile(r"\.(?:md|mdc|mdx|markdown|txt|jsonl?|cursorrules|clinerules)(?:\.[^/]*)?$")
 _LOOSE_FILE = re.compile(
     r"(?!\.|readme|licen[cs]e|change|contributing|code_of|security\.).*\.(?:mdc?|markdown|json|md\.sample)"
 )
@@ -28,18 +28,28 @@ _NOT_OWN = frozenset({
     "__pycache__", "build", "dist", "fixtures", "node_modules", "site-packages", "target", "testdata", "third_party",
     "vendor", "venv",
 })  # fmt: skip
-_FORMAT_FOLDER = re.compile(r".*?[/\\](?:\.(?:cursor|claude)[/\\]rules|memory-bank|reporecall-memories)(?=[/\\])", re.I)
+# Such a folder is suggested as a whole, in place of its files.
+_FOLDERS = (
+    r"\.(?:cursor|claude)/rules|memory-bank|reporecall-memories",
+    *(known.FOLDER for known in (agent_memory, decision_records, lesson_files, mulch, serena)),
+)
+_FORMAT_FOLDER = re.compile(rf".*?/(?:{'|'.join(_FOLDERS)})(?=/)", re.IGNORECASE)
+_OVER_TOPICS = re.compile(rf"/(?:{lesson_files.FOLDER}|{serena.FOLDER})$")  # there, `build` is a topic
+_HIDDEN_FOLDERS = (".adr", ".adrs", ".decisions")
 
 
 def discover(project_root: str, user_home: str) -> list[str]:
     """The files and folders to suggest for a project, each once however many links lead to it."""
     root = os.path.abspath(project_root)
-    paths = [folder for folder in claude_folders.of_memory(root, user_home) if _has_markdown(folder)]
+    paths = [folder for folder in claude_folders.of_memory(root, user_home) if _markdown_in(folder)]
+    named_folder = decision_records.folder_named_in(os.path.join(root, decision_records.POINTER))
     for path in sorted(_in_known_places(root, MAX_FOLDERS_UNASKED), key=os.path.islink):
         if not os.path.isfile(path) or not os.path.getsize(path):
             continue
-        if format_folder := _FORMAT_FOLDER.match(path, len(root)):
-            paths.append(root + format_folder[0])
+        if format_folder := _FORMAT_FOLDER.match(path.replace(os.sep, "/"), len(root)):
+            paths.append(path[: format_folder.end()])
+        elif os.path.dirname(path) == named_folder:
+            paths.append(named_folder)
         else:
             paths.append(path)
     by_real_path: dict[str, str] = {}
@@ -67,8 +77,8 @@ def has_readable_suffix(path: str) -> bool:
     return bool(_READABLE.search(comparable(path)))
 
 
-def _has_markdown(folder: str) -> bool:
-    return any(entry.name.lower().endswith(".md") for entry in _entries(folder))
+def _markdown_in(folder: str) -> list[str]:
+    return [entry.path for entry in _entries(folder) if entry.name.lower().endswith(".md")]
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
@@ -92,7 +102,9 @@ def _in_known_places(top: str, most_folders: int) -> Iterator[str]:
             continue
         seen.add(real)
         for entry in entries:
-            if has_readable_suffix(entry.name) and not os.path.isdir(entry):
+            if entry.name == decision_records.POINTER:
+                yield from _markdown_in(decision_records.folder_named_in(entry.path))
+            elif has_readable_suffix(entry.name) and not os.path.isdir(entry):
                 if _is_in_known_place(entry, depth):
                     yield entry.path
             elif depth < MAX_DEPTH and _is_searched(entry):
@@ -112,4 +124,8 @@ def _is_searched(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
     if name in TOOL_FOLDERS or name == "rules":  # often links to a shared copy
         return os.path.isdir(entry)
-    return not name.startswith(".") and name not in _NOT_OWN and entry.is_dir(follow_symlinks=False)
+    if name.startswith(".") and name not in _HIDDEN_FOLDERS:
+        return False
+    if name in _NOT_OWN and not _OVER_TOPICS.search(comparable(os.path.dirname(entry.path))):
+        return False
+    return entry.is_dir(follow_symlinks=False)

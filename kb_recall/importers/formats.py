@@ -6,7 +6,20 @@ import re
 from collections.abc import Iterator
 from typing import Protocol
 
-from kb_recall.importers import agentsmesh, claude_memory, cline, cursor, instructions, lessons, reporecall
+from kb_recall.importers import (
+    agent_memory,
+    agentsmesh,
+    claude_memory,
+    cline,
+    cursor,
+    decision_records,
+    instructions,
+    lesson_files,
+    lessons,
+    mulch,
+    reporecall,
+    serena,
+)
 from kb_recall.importers.item import Scaffolding, Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 
@@ -21,9 +34,22 @@ class Format(Protocol):
 
 
 # The first to recognise a file reads it.
-FORMATS: tuple[Format, ...] = (agentsmesh, reporecall, claude_memory, cursor, instructions, cline, lessons)
+FORMATS: tuple[Format, ...] = (
+    agentsmesh,
+    mulch,
+    serena,
+    agent_memory,
+    reporecall,
+    claude_memory,
+    cursor,
+    instructions,
+    lesson_files,
+    cline,
+    decision_records,
+    lessons,
+)
 # These may be recognised by a common name or by their shape alone, so a file that links to them knows better.
-GENERIC_FORMATS: tuple[Format, ...] = (cline, lessons)
+GENERIC_FORMATS: tuple[Format, ...] = (cline, decision_records, lessons)
 
 
 def recognised(document: SourceDocument) -> Format | None:

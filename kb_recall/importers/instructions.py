@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import SourceDocument, comparable
 from kb_recall.importers.splitting import split, triggered
 from kb_recall.importers.text_blocks import FENCE
@@ -40,7 +40,7 @@ def included(document: SourceDocument) -> list[str]:
     return includes.paths_in(document.text, os.path.dirname(document.path))
 
 
-def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     for document in documents:
         item = document.item()
         folder = posixpath.dirname(document.source)

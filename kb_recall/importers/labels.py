@@ -23,6 +23,7 @@ _FIRST_DATE = re.compile(
     rf"(?P<bold_end>(?P=bold))?(?![\])`*_）】])(?P<gap>{_GAP})",
     re.I,
 )
+_ANY_DATE = re.compile(rf"(?<!\w){_DATE}", re.I)
 _FIRST_TAG = re.compile(rf"(?P<bold>\*\*|__)?`?\[(?P<tag>{_TAG})\](?!\()`?:?(?P<bold_end>(?P=bold))?{_GAP}", re.I)
 _NAMED_TAG = re.compile(rf"[*_]*({_TAG})s?[*_]*(?:[:：]|$)", re.I)
 _LAST_DATE = re.compile(rf"(?:[(\[（](?:\w+:? )?|[—–|-] )({_DATE})[)\]）]?[*_.:]*$", re.I)
@@ -67,6 +68,17 @@ def labelled(item: SourceItem, text: str) -> tuple[SourceItem, str]:
 
 def is_date(text: str) -> bool:
     return bool(_FIRST_DATE.fullmatch(text))
+
+
+def is_only_a_stamp(text: str) -> bool:
+    return bool(_STAMP.fullmatch(text))
+
+
+def first_date(text: str) -> str:
+    """As typed. Empty if there is none."""
+    if found := _ANY_DATE.search(text):
+        return found[0]
+    return ""
 
 
 def stamped_date(text: str) -> str:

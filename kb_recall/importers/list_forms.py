@@ -40,7 +40,7 @@ def with_dated_rows_as_items(blocks: list[TextBlock]) -> list[TextBlock]:
 
 
 def _dated_rows(table: TextBlock) -> list[TextBlock]:
-    names, _, *rows = map(_cells, table.text.split("\n"))
+    names, _, *rows = map(cells, table.text.split("\n"))
     if any(len(row) != len(names) for row in rows):
         return []
     date_column = _date_column(rows, len(names))
@@ -54,7 +54,7 @@ def _dated_rows(table: TextBlock) -> list[TextBlock]:
     return items
 
 
-def _cells(row: str) -> list[str]:
+def cells(row: str) -> list[str]:
     return [cell.strip() for cell in _CELL_END.split(row.strip().strip("|"))]
 
 

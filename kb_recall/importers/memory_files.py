@@ -11,12 +11,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from kb_recall.errors import RefusedError
-from kb_recall.importers import labels
+from kb_recall.importers import labels, outline, records, scaffolding, splitting
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
-from kb_recall.importers.splitting import split
-from kb_recall.importers.titles import split_title, titled_notes
+from kb_recall.importers.titles import split_title, titled
 from kb_recall.store import files, markdown
 
 INDEX = "memory.md"
@@ -76,7 +75,7 @@ def index_links(folder: str) -> dict[str, list[str]]:
 
 def read(
     documents: list[SourceDocument], describe: Callable[[SourceDocument], SourceItem], used_keys: tuple[str, ...]
-) -> Iterator[SourceItem]:
+) -> Iterator[SourceItem | Scaffolding]:
     """`describe` gives a file's item but for the text, which leaves out the `used_keys` of its front matter."""
     indexed: dict[str, list[str]] = {}
     for folder in {os.path.dirname(document.path) for document in documents}:
@@ -87,22 +86,40 @@ def read(
         if document.name == INDEX:
             yield from _index_notes(document, item)
         elif "name" in document.fields or "description" in document.fields:
-            yield from _topic_notes(document, item, index_says, used_keys)
+            yield _topic_note(document, item, index_says, used_keys)
         else:
-            yield from split(document, item, lessons=True)
-            for words in index_says:
-                yield from titled_notes(item, words)
+            yield from _plain_topic_notes(document, item, index_says)
 
 
-def _index_notes(document: SourceDocument, item: SourceItem) -> Iterator[SourceItem]:
+def _index_notes(document: SourceDocument, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
     """All but the entries that are kept with their topics. A dangling link's words are all that is left of it."""
-    entries = {link.line for link in links(document.path, document.text)}
-    return (note for note in split(document, item, lessons=True) if note.line not in entries)
+    entries = {link.line for link in links(document.path, document.text)} - {0}
+    if entries:
+        yield Scaffolding(document.source, min(entries), scaffolding.INDEX)
+    lines = document.text.split("\n")
+    for number in entries:
+        lines[number - 1] = ""
+    document.text = "\n".join(lines)
+    for result in splitting.sections_in(document, outline.of(document), item):
+        if isinstance(result, SourceItem) or not entries:
+            yield result
 
 
-def _topic_notes(
+def _plain_topic_notes(
+    document: SourceDocument, item: SourceItem, index_says: list[str]
+) -> Iterator[SourceItem | Scaffolding]:
+    """Of a file with no front matter. What the index says of it closes its first note."""
+    for result in splitting.split(document, item):
+        if isinstance(result, SourceItem) and index_says:
+            extras = _with_new_words(index_says, said=f"{result.text} {document.name}")
+            result = result._replace(text=markdown.paragraphs(result.text, *extras))
+            index_says = []
+        yield result
+
+
+def _topic_note(
     document: SourceDocument, item: SourceItem, index_says: list[str], used_keys: tuple[str, ...]
-) -> Iterator[SourceItem]:
+) -> SourceItem:
     fields = document.fields
     name = fields.text("name")
     description = fields.text("description")
@@ -125,15 +142,8 @@ def _topic_notes(
 
     key = fields.text("id") or name or document.name.removesuffix(".md")
     item = item._replace(key=key, retired=fields.word("status") in _RETIRED)
-    yield from _with_lines_of_file(titled_notes(item, text, heading=title), document)
-
-
-def _with_lines_of_file(notes: Iterator[SourceItem], document: SourceDocument) -> Iterator[SourceItem]:
-    """The first note stands for the whole file. The others were numbered from the start of its body."""
-    first, *continuations = notes
-    yield first._replace(line=1)
-    for note in continuations:
-        yield note._replace(line=note.line + document.body_start)
+    item = records.with_listed_files(item, outline.of(document), fields, document)
+    return titled(item, text, heading=title)
 
 
 def _other_fields(fields: Fields, item: SourceItem, used_keys: tuple[str, ...]) -> list[str]:

@@ -16,8 +16,21 @@ from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import Project
 
 AUTO_MEMORY = re.compile(r"/\.claude[^/]*/(?:projects/[^/]+/memory|agent-memory-local)/.+\.md$")
-TOOL_FOLDERS = frozenset({".agentsmesh", ".claude", ".clinerules", ".cursor", ".github", ".memory", "memory-bank"})
-_USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini")
+TOOL_FOLDERS = frozenset(
+    {
+        ".agentsmesh",
+        ".claude",
+        ".clinerules",
+        ".cursor",
+        ".github",
+        ".learnings",
+        ".memory",
+        ".mulch",
+        ".serena",
+        "memory-bank",
+    }
+)
+_USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini", ".serena")
 _TRACKED_UNMERGED_OR_NEW = ("H", "M", "?")  # the tags of `git ls-files -v`
 _INSTRUCTIONS_NAME = re.compile(r"/(?:claude|agents|gemini)\.md$")
 _LOCAL_NAME = re.compile(r"\.(?:local|override)\.[^/]*$")
@@ -90,7 +103,8 @@ class Origins:
         self._user_folders = _user_folders(self.root, user_home)
 
     def source(self, path: str) -> str:
-        if AUTO_MEMORY.search(comparable(path)):  # its folder's name spells out an absolute path
+        is_auto_memory = AUTO_MEMORY.search(comparable(path)) and "/agent-memory-local/" not in comparable(path)
+        if is_auto_memory:  # its folder's name spells out an absolute path
             name = AUTO_MEMORY_PREFIX + os.path.basename(path)
         elif is_inside(path, self.root):
             name = os.path.relpath(path, self.root)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
-from kb_recall.importers import claude_memory, discovery, formats, instructions, lessons, memory_files
+from kb_recall.importers import claude_memory, decision_records, discovery, formats, instructions, lessons, memory_files
 from kb_recall.importers.formats import FORMATS, GENERIC_FORMATS, Format
 from kb_recall.importers.item import Found, Scaffolding, Skipped, SourceItem
 from kb_recall.importers.origin import Audience, Origins, Privacy
@@ -49,6 +50,17 @@ def _read_file(path: str, batch: _Batch) -> Found:
     raise RefusedError(first.reason)
 
 
+def _results(known: Format, documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped | Scaffolding]:
+    hand_written = []
+    for document in documents:
+        if reason := document.why_scaffolding():
+            yield Scaffolding(document.source, 1, reason)
+        else:
+            yield from document.generated_blocks
+            hand_written.append(document)
+    yield from known.read(hand_written)
+
+
 class _LinkedFile(NamedTuple):
     """It has the format and the privacy of the file that leads to it."""
 
@@ -62,6 +74,7 @@ class _Batch:
 
     def __init__(self, folder: str, user_home: str, audience: Audience | None) -> None:
         self._origins = Origins(folder, user_home, audience)
+        self._project_root = audience.project.root if audience else self._origins.root
         self._own_documents = OwnDocuments(audience.project if audience else None)
         self._documents: dict[Format, list[SourceDocument]] = {known: [] for known in FORMATS}
         self._skipped: list[Skipped] = []
@@ -94,7 +107,8 @@ class _Batch:
         if privacy:
             self._private_because[source] = privacy.reason
         try:
-            self._add_document(SourceDocument(path, source, privacy.scope if privacy else None), linked_as, privacy)
+            document = SourceDocument(path, source, self._project_root, privacy.scope if privacy else None)
+            self._add_document(document, linked_as, privacy)
         except RefusedError as refusal:
             self._skipped.append(Skipped(source, 1, str(refusal)))
         except OSError as error:
@@ -102,7 +116,7 @@ class _Batch:
 
     def _add_document(self, document: SourceDocument, linked_as: Format | None, privacy: Privacy | None) -> None:
         its_format = self._format_of(document, linked_as)
-        is_for_an_agent = linked_as is not None or its_format not in (None, lessons)
+        is_for_an_agent = linked_as is not None or its_format not in (None, lessons, decision_records)
         self._own_documents.refuse(document, is_for_an_agent=is_for_an_agent)
         if not its_format:
             if document.is_markdown and document.text.strip():
@@ -151,7 +165,7 @@ class _Batch:
         names = [known.NAME for known in FORMATS if self._documents[known]]
         found = Found([], self._skipped, [], names, self._private_because)
         for known, documents in self._documents.items():
-            for result in known.read(documents):
+            for result in _results(known, documents):
                 if isinstance(result, SourceItem):
                     found.items.append(result)
                 elif isinstance(result, Scaffolding):

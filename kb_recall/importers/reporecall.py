@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import memory_files
-from kb_recall.importers.item import Scope, SourceItem
+from kb_recall.importers.item import Scaffolding, Scope, SourceItem
 from kb_recall.importers.origin import AUTO_MEMORY
 from kb_recall.importers.source_document import SourceDocument
 
@@ -25,8 +25,10 @@ def recognises(document: SourceDocument) -> bool:
     return document.is_in(PLACE) or (document.is_markdown and has_own_keys)
 
 
-def read(documents: list[SourceDocument]) -> Iterator[SourceItem]:
-    items = list(memory_files.read(documents, _describe, (*_OWN_KEYS, "id")))
+def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
+    results = list(memory_files.read(documents, _describe, (*_OWN_KEYS, "id")))
+    yield from (result for result in results if isinstance(result, Scaffolding))
+    items = [result for result in results if isinstance(result, SourceItem)]
     successors = _successors(documents, items)
     for item in items:
         successor = successors.get(item.source)

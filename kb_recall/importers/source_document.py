@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from kb_recall.importers import labels
+from kb_recall.importers import labels, scaffolding
 from kb_recall.importers.fields import Fields
-from kb_recall.importers.item import Scope, SourceItem
+from kb_recall.importers.item import Scaffolding, Scope, SourceItem
 from kb_recall.store import files, front_matter, git_markers
 
 DATE_KEYS = ("date", "created", "createdat", "modified", "updated", "updatedat", "lastupdated")
@@ -16,12 +16,15 @@ _WRAPPER = re.compile(r"\A(\s*)```+ ?(?:markdown|mdc?|json)\s*?$", re.IGNORECASE
 
 
 class SourceDocument:
-    def __init__(self, path: str, source: str, private: Scope | None = None) -> None:
+    def __init__(self, path: str, source: str, root: str, private: Scope | None = None) -> None:
         self.path = path
+        self.root = root  # of the project whose files it speaks of
         self.source = source  # the name that notes cite it by
         self.private = private  # set if its place makes it one person's
         self.name = os.path.basename(path).lower()
-        self.text = _unwrapped(git_markers.blanked(files.read(path).text))
+        text = _unwrapped(git_markers.blanked(files.read(path).text))
+        self.text, generated_at = scaffolding.without_generated_blocks(text)
+        self.generated_blocks = [Scaffolding(source, line, scaffolding.GENERATED) for line in generated_at]
         matter = front_matter.parse(self.text)
         self.body_start = matter.end
         self.fields = Fields.of_front_matter(matter)
@@ -30,6 +33,16 @@ class SourceDocument:
     def is_markdown(self) -> bool:
         """By any of its suffixes, as in `AGENTS.md.sample`."""
         return any(suffix in _MARKDOWN_SUFFIXES for suffix in self.name.split(".")[1:])
+
+    def why_scaffolding(self) -> str:
+        """Empty if some of it may be worth a note."""
+        is_all_generated = bool(self.generated_blocks) and not self.body().strip()
+        is_marked_as_generated = self.fields.word("sourcekind") == "generated"
+        if is_all_generated or is_marked_as_generated or scaffolding.GENERATED_NAME.fullmatch(self.name):
+            return scaffolding.GENERATED
+        if scaffolding.TEMPLATE_NAME.fullmatch(self.name):
+            return scaffolding.TEMPLATE
+        return ""
 
     def is_in(self, place: re.Pattern[str]) -> bool:
         return bool(place.search(comparable(self.path)))

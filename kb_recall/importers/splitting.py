@@ -1,40 +1,47 @@
-"""A document as notes. Each list item is its own, so that adding one leaves the text of the others as it was."""
+"""A document that is a list of independent things, as a note for each: its sections, or its list items."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import takewhile
 
-from kb_recall.importers import grouping, labels, list_forms, long_text, text_blocks
+from kb_recall.changes.storable_text import MAX_NOTE_CHARS
+from kb_recall.importers import grouping, labels, list_forms, outline, records, scaffolding, shapes, text_blocks
 from kb_recall.importers.grouping import BlockGroup
-from kb_recall.importers.item import SourceItem
-from kb_recall.importers.sections import SourceSection, sections
-from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
-from kb_recall.importers.text_blocks import item_content
-from kb_recall.importers.titles import titled_notes
+from kb_recall.importers.item import Scaffolding, SourceItem
+from kb_recall.importers.outline import SourceSection
+from kb_recall.importers.source_document import SourceDocument
+from kb_recall.importers.text_blocks import TextBlock, item_content
+from kb_recall.importers.titles import titled
 
 TRIGGER_KEYS = ("globs", "paths", "applyto")
-_MAX_PREFIX_CHARS = 50  # of a heading that goes before each title under it
+# Such a file is named for its reader, and so holds all that there is to say on any subject.
+_CATCH_ALL_NAME = re.compile(r"(?:claude|agents?|gemini|copilot-instructions|memory)(?:\.\w+)*\.md\b.*|\.\w+rules")
+_MAX_SECTION_CHARS = 4000  # a longer one is split at its subheadings
 _MAX_REPEATED_CHARS = 400  # of the front matter, in each note
+_WORDS_OF_A_STATEMENT = 4  # a shorter heading only names a topic
+_WORD = re.compile(r"[\u3040-\u9fff]{1,3}|\S*\w\S*")  # Chinese and Japanese have no spaces
 _LINES_AT_THE_TOP = 6
 _CHARS_AT_THE_END = 200
 
 
-def split(document: SourceDocument, item: SourceItem, *, lessons: bool = False) -> Iterator[SourceItem]:
-    """The notes of a file of instructions or, with `lessons`, of a list whose every entry stands alone."""
-    about = _other_front_matter(document, item)
-    is_all_there_is = not document.body().strip()
-    if about and (len(about) > _MAX_REPEATED_CHARS or is_all_there_is):
-        yield from titled_notes(item, about)
-        about = ""
+def split(document: SourceDocument, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
+    """The notes of a file of instructions: one if it is short and on one subject, else one for each section."""
+    whole = outline.of(document)
+    if _is_one_rule(document, whole, item):
+        return records.linked([records.of_file(document, records.under_its_title(whole), item)])
+    return sections_in(document, whole, item)
 
-    lines = list_forms.with_markdown_markers(document.text).split("\n")
-    blocks = text_blocks.blocks(lines, document.body_start)
-    if lessons:
-        blocks = list_forms.with_dated_rows_as_items(blocks)
-    elif not item.date:
-        item = labels.dated(item, _date_of_the_whole(document, lines))
-    for section in sections(blocks, item, lines):
-        yield from _SectionSplitter(section, lines, about, lessons).notes()
+
+def sections_in(document: SourceDocument, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
+    if not item.date:
+        item = labels.dated(item, _date_of_the_whole(document))
+    return _InstructionSplitter(document).notes(whole, item)
+
+
+def lessons_in(document: SourceDocument, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
+    return _LessonSplitter(document).notes(whole, item)
 
 
 def triggered(document: SourceDocument, item: SourceItem) -> SourceItem:
@@ -47,108 +54,209 @@ def triggered(document: SourceDocument, item: SourceItem) -> SourceItem:
     return item
 
 
-def _other_front_matter(document: SourceDocument, item: SourceItem) -> str:
-    used = ["alwaysapply", *TRIGGER_KEYS]
-    if item.date:
-        used += DATE_KEYS
-    return "\n".join(document.fields.others(*used))
+def _is_one_rule(document: SourceDocument, whole: SourceSection, item: SourceItem) -> bool:
+    is_catch_all = _CATCH_ALL_NAME.fullmatch(document.name) and not item.files
+    if is_catch_all or _has_labelled_entries(whole):
+        return False
+    has_sections = bool(records.under_its_title(whole).children)
+    return len(document.text) <= MAX_NOTE_CHARS or not has_sections
 
 
-def _date_of_the_whole(document: SourceDocument, lines: list[str]) -> str:
+def _has_labelled_entries(section: SourceSection) -> bool:
+    return shapes.has_labelled_entries(list(section.all_blocks()))
+
+
+def _date_of_the_whole(document: SourceDocument) -> str:
     """As typed in a line such as `Last updated: 2026-09-02`, at the top or at the very end."""
+    first_lines = document.text.split("\n", _LINES_AT_THE_TOP)[:_LINES_AT_THE_TOP]
     last_line = document.text[-_CHARS_AT_THE_END:].rstrip().rpartition("\n")[2]
-    for line in [*lines[:_LINES_AT_THE_TOP], last_line]:
+    for line in [*first_lines, last_line]:
         if date := labels.stamped_date(line):
             return date
     return ""
 
 
-class _SectionSplitter:
-    """A heading is never lost: it is a note's title, or stands before the title, or is named in the footer."""
+class _Splitter:
+    """Walks down to the sections that are one note each. `above` is the headings that a section stands under."""
 
-    def __init__(self, section: SourceSection, lines: list[str], about: str, lessons: bool) -> None:
-        self._section = section
-        self._lines = lines
-        self._lessons = lessons
-        self._footer = _footer(section.above, about)
-        self._footer_with_heading = _footer(section.path, about)
+    numbers_are_steps = False
 
-    def notes(self) -> Iterator[SourceItem]:
-        section = self._section
-        if section.heading and not section.blocks:
-            yield from self._under_heading(section.item, "")
-        for group in grouping.groups(section, lessons=self._lessons):
-            yield from self._notes_of(group)
+    def __init__(self, document: SourceDocument) -> None:
+        self._document = document
+        self._about = ""  # the front matter, if it is short enough to stand in each note
 
-    def _notes_of(self, group: BlockGroup) -> Iterator[SourceItem]:
-        first = group.blocks[0]
-        item = self._section.item._replace(line=first.start + 1)
-        item, text = _as_entry(item, self._text_of(group))
-        if not self._section.heading and text_blocks.is_leftover(text):
-            return
-        if group.is_list_entry and item.date and _is_date_over_a_list(first.text):
-            yield from self._entries_of_one_day(group, item)
+    def notes(self, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
+        about = records.other_front_matter(self._document.fields, item)
+        if len(about) > _MAX_REPEATED_CHARS or (about and not self._document.body().strip()):
+            yield titled(item, about)
         else:
-            yield from self._titled(group, item, text)
+            self._about = about
+        yield from self._top_notes(whole, item, ())
 
-    def _text_of(self, group: BlockGroup) -> str:
-        first = group.blocks[0]
-        text = first.text
-        if len(group.blocks) > 1:
-            text = "\n".join(self._lines[first.start : group.blocks[-1].end])
-        if group.is_list_entry:
-            return item_content(text)
-        return text
+    def _top_notes(
+        self, top: SourceSection, item: SourceItem, above: tuple[str, ...]
+    ) -> Iterator[SourceItem | Scaffolding]:
+        """Of the whole document, or of all that stands under its title."""
+        introduction = self._introduction(top)
+        if introduction:
+            yield Scaffolding(item.source, introduction[0].start + 1, scaffolding.INTRODUCTION)
+        rest = top._replace(blocks=top.blocks[len(introduction) :])
+        if top.level == 0 and [child.level for child in top.children] == [1]:
+            (title,) = top.children
+            yield from self._entries(rest.blocks, item, above)
+            item, heading = labels.labelled(item, title.heading)
+            yield from self._top_notes(title, item, _with_heading(above, heading))
+            return
+        yield from self._opening_notes(rest, item, above)
+        for child in top.children:
+            yield from self._section_notes(child, item, above)
 
-    def _entries_of_one_day(self, group: BlockGroup, day: SourceItem) -> Iterator[SourceItem]:
-        first = group.blocks[0]
-        lines = item_content(first.text).split("\n") + self._lines[first.end : group.blocks[-1].end]
-        for block in text_blocks.blocks(lines, start=1):
-            entry, text = _as_entry(day._replace(line=day.line + block.start), item_content(block.text))
-            yield from titled_notes(entry, text, prefix=group.lead_in, footer=self._footer_with_heading)
+    def _section_notes(
+        self, section: SourceSection, item: SourceItem, above: tuple[str, ...]
+    ) -> Iterator[SourceItem | Scaffolding]:
+        line = section.start + 1
+        if self._is_scaffolding(section):
+            yield Scaffolding(item.source, line, scaffolding.INDEX)
+            return
+        item, heading = labels.labelled(item._replace(line=line), section.heading)
+        is_labelled = heading != section.heading
+        section = section._replace(heading=heading)
+        says_something = _is_a_statement(heading) or (is_labelled and heading)
+        if not section.blocks and not section.children and not says_something:
+            yield Scaffolding(item.source, line, scaffolding.EMPTY)
+            return
+        if heading and self._is_one_note(section, is_labelled):
+            yield self._note(section, item, above)
+            return
+        own = section._replace(children=[])
+        if heading and own.text() and self._is_one_note(own, is_labelled):
+            yield self._note(own, item, above)
+        else:
+            yield from self._entries(own.blocks, item, _with_heading(above, heading))
+        for child in section.children:
+            yield from self._section_notes(child, item, _with_heading(above, heading))
 
-    def _titled(self, group: BlockGroup, item: SourceItem, text: str) -> Iterator[SourceItem]:
-        section = self._section
-        is_prose_under_subheading = not group.is_list_entry and section.is_below_the_title and section.heading
-        if is_prose_under_subheading:
-            if self._opens_section(group) and len(text) <= long_text.USUAL_CHARS:
-                item = item._replace(line=section.item.line)
-            return self._under_heading(item, text)
-        if group.lead_in:
-            return titled_notes(item, text, prefix=group.lead_in, footer=self._footer_with_heading)
-        if self._heading_is_a_prefix():
-            return titled_notes(item, text, prefix=section.heading, footer=self._footer)
-        if self._heading_is_title_of(group):
-            return self._under_heading(item, text)
-        return titled_notes(item, text, footer=self._footer_with_heading)
+    def _introduction(self, top: SourceSection) -> list[TextBlock]:
+        """A first paragraph such as `This file provides guidance to ...`."""
+        if top.blocks and scaffolding.describes_its_file(top.blocks[0]):
+            return top.blocks[:1]
+        return []
 
-    def _opens_section(self, group: BlockGroup) -> bool:
-        return group.blocks[0] is self._section.blocks[0]
+    def _opening_notes(self, top: SourceSection, item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
+        """Of what stands above the first section."""
+        return self._entries(top.blocks, item, above)
 
-    def _heading_is_a_prefix(self) -> bool:
-        """An instruction needs its heading to be understood, while a lesson stands alone."""
-        if self._lessons:
+    def _is_scaffolding(self, section: SourceSection) -> bool:
+        return bool(scaffolding.CONTENTS_HEADING.fullmatch(section.name))
+
+    def _is_one_note(self, section: SourceSection, is_labelled: bool) -> bool:
+        raise NotImplementedError
+
+    def _note(self, section: SourceSection, item: SourceItem, above: tuple[str, ...]) -> SourceItem:
+        raise NotImplementedError
+
+    def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
+        footer = self._footer(above)
+        for group in grouping.groups(blocks, numbers_are_steps=self.numbers_are_steps):
+            first = group.blocks[0]
+            entry, text = _as_entry(item._replace(line=first.start + 1), group.text())
+            if entry.date and first.is_item and _is_date_over_a_list(first.text):
+                yield from _entries_of_one_day(group, entry, footer)
+            elif not text_blocks.is_leftover(text) and not labels.is_only_a_stamp(text):
+                yield titled(entry, text, prefix=group.lead_in, footer=footer)
+
+    def _footer(self, above: tuple[str, ...]) -> str:
+        lines = []
+        if above:
+            lines.append(f"Under: {' > '.join(above)}")
+        if self._about:
+            lines.append(self._about)
+        return "\n".join(lines)
+
+
+class _InstructionSplitter(_Splitter):
+    """An instruction needs its heading and its neighbours to be understood, so a section stays whole."""
+
+    numbers_are_steps = True
+
+    def _opening_notes(self, top: SourceSection, item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
+        opening = top._replace(children=[])
+        if not top.children or shapes.is_only_a_list(top.blocks) or not self._is_one_note(opening, is_labelled=False):
+            yield from self._entries(top.blocks, item, above)
+        elif opening.text() and not labels.is_only_a_stamp(opening.text()):
+            item = item._replace(line=top.blocks[0].start + 1)
+            yield titled(item, opening.text(), heading=_subject(above), footer=self._footer(()))
+
+    def _is_one_note(self, section: SourceSection, is_labelled: bool) -> bool:
+        if _has_labelled_entries(section):
             return False
-        return self._section.is_below_the_title and len(self._section.heading) <= _MAX_PREFIX_CHARS
+        if not section.children:
+            return not shapes.is_a_long_list(section.blocks)
+        return shapes.has_parts_of_one_lesson(section) or len(section.text()) <= _MAX_SECTION_CHARS
 
-    def _heading_is_title_of(self, group: BlockGroup) -> bool:
-        if not self._section.heading:
-            return False
-        if group.is_whole_lesson:
+    def _note(self, section: SourceSection, item: SourceItem, above: tuple[str, ...]) -> SourceItem:
+        """A heading such as `Testing` says too little for a title."""
+        title = section.heading
+        if subject := _subject(above):
+            title = f"{subject}: {title}"
+            above = above[:-1]
+        return titled(item, section.text(), heading=title, footer=self._footer(above))
+
+
+class _LessonSplitter(_Splitter):
+    """A lesson stands alone, be it a list item or all that stands under a heading."""
+
+    def _introduction(self, top: SourceSection) -> list[TextBlock]:
+        """A log starts out as a title, a few words on what it is for, and a rule over the entries to come."""
+        words = list(takewhile(lambda block: not block.is_item and not block.is_rule, top.blocks))
+        ends_in_a_rule = len(top.blocks) == len(words) + 1 and top.blocks[-1].is_rule
+        has_ids = any(shapes.ENTRY_ID.match(child.heading) for child in top.children)
+        if top.heading and (ends_in_a_rule or has_ids) and not any(map(shapes.is_part_of_a_lesson, words)):
+            return words
+        return super()._introduction(top)
+
+    def _is_scaffolding(self, section: SourceSection) -> bool:
+        return super()._is_scaffolding(section) or bool(scaffolding.GUIDE_HEADING.fullmatch(section.name))
+
+    def _is_one_note(self, section: SourceSection, is_labelled: bool) -> bool:
+        if shapes.ENTRY_ID.match(section.heading) or shapes.has_parts_of_one_lesson(section):
             return True
-        return self._section.is_labelled and self._opens_section(group) and not group.is_list_entry
+        if section.children:
+            return is_labelled and not shapes.has_a_heading_for_each_entry(section)
+        blocks = list_forms.with_dated_rows_as_items(section.blocks)
+        if shapes.has_labelled_entries(blocks) or shapes.has_several_lessons(blocks) or shapes.is_a_long_list(blocks):
+            return False
+        names_a_lesson = is_labelled or _is_a_statement(section.heading)
+        return names_a_lesson or not shapes.is_only_a_list(blocks)
 
-    def _under_heading(self, item: SourceItem, text: str) -> Iterator[SourceItem]:
-        return titled_notes(item, text, heading=self._section.heading, footer=self._footer)
+    def _note(self, section: SourceSection, item: SourceItem, above: tuple[str, ...]) -> SourceItem:
+        return records.of_entry(self._document, section, item, self._footer(above))
+
+    def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
+        return super()._entries(list_forms.with_dated_rows_as_items(blocks), item, above)
 
 
-def _footer(headings: tuple[str, ...], about: str) -> str:
-    lines = []
-    if headings:
-        lines.append(f"Under: {' > '.join(headings)}")
-    if about:
-        lines.append(about)
-    return "\n".join(lines)
+def _with_heading(above: tuple[str, ...], heading: str) -> tuple[str, ...]:
+    if heading:
+        return (*above, heading)
+    return above
+
+
+def _subject(above: tuple[str, ...]) -> str:
+    """The nearest heading, unless that is only a name such as `CLAUDE.md`."""
+    if above and not _CATCH_ALL_NAME.fullmatch(above[-1].lower()):
+        return above[-1]
+    return ""
+
+
+def _is_a_statement(heading: str) -> bool:
+    return len(_WORD.findall(heading)) >= _WORDS_OF_A_STATEMENT
+
+
+def _entries_of_one_day(group: BlockGroup, day: SourceItem, footer: str) -> Iterator[SourceItem]:
+    for block in text_blocks.blocks(group.text().split("\n"), start=1):
+        entry, text = _as_entry(day._replace(line=day.line + block.start), item_content(block.text))
+        yield titled(entry, text, prefix=group.lead_in, footer=footer)
 
 
 def _as_entry(item: SourceItem, text: str) -> tuple[SourceItem, str]:

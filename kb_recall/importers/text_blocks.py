@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 import textwrap
+from itertools import pairwise
 from typing import NamedTuple
 
 from kb_recall.store import markdown
 
 FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
+LINK = re.compile(r"\[[^\[\]\n]*\]\(<?(?P<target>[^()<>\n]*(?:\([^()\n]*\)[^()<>\n]*)*)>?\)")
 _MAX_LEAD_IN_CHARS = 300
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
 _ITEM_NUMBER = re.compile(r"\d{1,9}(?=[.)] {1,4}\S)")
@@ -31,6 +33,10 @@ class TextBlock(NamedTuple):
     @property
     def is_item(self) -> bool:
         return self.kind == "item"
+
+    @property
+    def is_numbered(self) -> bool:
+        return self.is_item and self.text.lstrip()[:1].isdigit()
 
     @property
     def is_paragraph(self) -> bool:
@@ -68,6 +74,20 @@ def _with_lists_from_one(lines: list[str]) -> list[str]:
         if number and _PROSE.match(lines[at - 1]):
             lines[at] = "1".zfill(number.end()) + lines[at][number.end() :]  # as wide, so that indents hold
     return lines
+
+
+def joined(blocks: list[TextBlock]) -> str:
+    """As one text, with a blank line between those that did not touch, and no rule at either end."""
+    with_words = [at for at, block in enumerate(blocks) if not block.is_rule]
+    if not with_words:
+        return ""
+    kept = blocks[with_words[0] : with_words[-1] + 1]
+    lines = [kept[0].text]
+    for above, block in pairwise(kept):
+        if block.start != above.end:
+            lines.append("")
+        lines.append(block.text)
+    return "\n".join(lines)
 
 
 def item_content(item: str) -> str:

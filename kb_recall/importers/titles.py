@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-from kb_recall.importers import long_text
 from kb_recall.importers.item import SourceItem
 
 WRAPPED_CHARS = 68  # an editor does not wrap a shorter line
@@ -20,28 +18,19 @@ _BOLD_LEAD = re.compile(
 _SENTENCE_END = re.compile(r"(?<!\b[a-z])(?<!\b(?:vs|cf))(?<!\betc)(?<!\b\d)[.!?]\**(?=\s)|[。！？]")
 _CLAUSE_END = re.compile(r"[:;,](?=\s)| [—–](?=\s)|[，、；：]")
 _CONTINUATION = re.compile(r" *(?![\w ]{1,20}[:：])(?:[^\W\d]|[(\[\"']|`[^`]|\d+[^\d.)])")
-_CODE_TABLE_OR_HTML = re.compile(r"\s*(?:```|~~~|\||<[^<>\n]*>\n)| {4}|\t")
+_NOT_PROSE = re.compile(r"\s*(?:```|~~~|\||> |<[^<>\n]*>\n)| {4}|\t")
 
 
-def titled_notes(
-    item: SourceItem, text: str, *, heading: str = "", prefix: str = "", footer: str = ""
-) -> Iterator[SourceItem]:
-    """`text` as one note, or as several if it is long. Its title is `heading`, or else its opening after `prefix`."""
-    title = heading
-    for number, (line, body) in enumerate(long_text.parts(text), 1):
-        if not title:
-            title, body = _title_and_body(body, prefix, item.source)
-        first_line = title
-        key = item.key
-        if number > 1:
-            first_line = f"{title} (continued)"
-            key = f"{key}#{number}" if key else ""
-        note = "\n".join(part for part in (first_line, body.rstrip(), footer) if part)
-        yield item._replace(text=note, line=item.line + line, key=key)
+def titled(item: SourceItem, text: str, *, heading: str = "", prefix: str = "", footer: str = "") -> SourceItem:
+    """`text` as a note. Its title is `heading`, or else its opening after `prefix`."""
+    title, body = heading, text
+    if not heading:
+        title, body = _title_and_body(text, prefix, item.source)
+    return item._replace(text="\n".join(part for part in (title, body.rstrip(), footer) if part))
 
 
 def _title_and_body(text: str, prefix: str, source: str) -> tuple[str, str]:
-    if _CODE_TABLE_OR_HTML.match(text):
+    if _NOT_PROSE.match(text):
         return prefix or source, text
     title, body = split_title(text)
     if prefix:
@@ -73,7 +62,8 @@ def _first_line(text: str) -> str:
     line, *following = text.split("\n")
     for each in following:
         is_finished = line.rstrip().endswith((".", "!", "?", ":", "。", "**"))
-        is_wrapped = len(line) >= WRAPPED_CHARS or each.lstrip()[:1].islower()
+        next_word = each.lstrip().partition(" ")[0]
+        is_wrapped = len(f"{line} {next_word}") > WRAPPED_CHARS or next_word[:1].islower()
         if is_finished or not is_wrapped or not _CONTINUATION.match(each):
             break
         line += f" {each}"

@@ -143,7 +143,7 @@ def test_a_memory_bank_saved_inside_a_fence(root):
     write(root, {"memory-bank/techContext.md": "```markdown\n# Tech\n- React\n- Vite\n\nCreated on 02.05.2025\n```"})
     found = read(str(root / "memory-bank"))
     assert found.formats == ["Cline memory bank"]
-    assert [(item.line, item.date) for item in found.items] == [(line, "2025-05-02") for line in (3, 4, 6)]
+    assert [(item.line, item.date) for item in found.items] == [(line, "2025-05-02") for line in (3, 4)]
 
 
 def test_a_project_is_searched_only_in_known_places(root, home):

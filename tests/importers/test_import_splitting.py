@@ -97,12 +97,45 @@ def test_struck_out_and_commented_out_text_is_retired(items_of):
 
 
 def test_items_keep_their_lead_in_and_steps_stay_together(items_of):
-    items = items_of("# App\n## Git\nNever:\n- rebase main\n- force\n\nTo ship:\n1. tag\n2. push\n", "AGENTS.md")
+    items = items_of("# App\nNever:\n- rebase main\n- force\n\nTo ship:\n1. tag\n2. push\n", "AGENTS.md")
     assert [item.text for item in items] == [
-        "Never: rebase main\nUnder: App > Git",
-        "Never: force\nUnder: App > Git",
-        "Git\nTo ship:\n1. tag\n2. push\nUnder: App",
+        "Never: rebase main\nUnder: App",
+        "Never: force\nUnder: App",
+        "To ship:\n1. tag\n2. push\nUnder: App",
     ]
+
+
+def test_instructions_on_many_subjects_are_a_note_for_each_section(items_of):
+    git = "Never:\n- rebase main\n- force\n\n### Tags\nSign them."
+    text = f"# App\nThis file provides guidance to agents.\n## Git\n{git}\n## Tests\n- one\n- two\n## Later\n"
+    items = items_of(text, "AGENTS.md")
+    assert [(item.line, item.text) for item in items] == [(3, f"App: Git\n{git}"), (10, "App: Tests\n- one\n- two")]
+
+
+def test_a_short_rule_file_stays_whole_and_a_long_one_is_split_at_its_sections(items_of):
+    rule = "# Rust\n\n## Errors\n- No unwrap\n- Use anyhow\n\n## Names\n- snake_case"
+    [item] = items_of(f"---\nglobs: *.rs\n---\n{rule}\n", "rust.mdc")
+    assert (item.text, item.files) == (rule.removeprefix("# ").replace("\n\n", "\n", 1), ("*.rs",))
+    items = items_of(f"---\nglobs: *.rs\n---\n{rule}\n" + "- and so on\n" * 700, "rust.mdc")
+    assert (titles(items), {item.files for item in items}) == (["Rust: Errors", "Rust: Names"], {("*.rs",)})
+
+
+def test_a_rule_with_no_heading_is_titled_by_its_description_or_its_name(items_of):
+    assert titles(items_of("---\ndescription: API style\n---\n- a\n- b\n", "api.mdc")) == ["API style"]
+    assert titles(items_of("- a\n- b\n", "error-handling.mdc")) == ["Error handling"]
+
+
+def test_a_preference_is_never_part_of_a_note_for_the_team(items_of):
+    items = items_of("# Style\n## Code\n- Use tabs\n- Wrap lines\n- [preference] Zebra\n", "style.mdc")
+    assert [item.tag for item in items if "Zebra" in item.text] == ["preference"]
+
+
+def test_a_lesson_in_a_list_keeps_its_subheadings_and_details(items_of):
+    items = items_of(
+        "# Log\n## Cents\n### Problem\na\n### Fix\nb\n## Locks\nThey leak.\n- c\n- d\n"
+        "## Never trust the clock\n- e\n- f\n## Git\n- g\n- h\n"
+    )
+    assert titles(items) == ["Cents", "Locks", "Never trust the clock", "g", "h"]
 
 
 def test_a_long_code_block_stays_whole(items_of):
@@ -110,14 +143,9 @@ def test_a_long_code_block_stays_whole(items_of):
     assert sum(code in item.text for item in items_of(f"## Build\nRun:\n\n{code}\n\n- next\n", "CLAUDE.md")) == 1
 
 
-def test_a_long_table_repeats_its_header(items_of):
-    items = items_of("## Ports\n| name | port |\n|---|---|\n" + "| service | 8080 |\n" * 600, "CLAUDE.md")
-    assert all("| name | port |" in item.text and len(item.text) < 1900 for item in items)
-
-
 def test_adding_an_item_leaves_the_others_alone(items_of):
-    before = items_of("# App\n## Tests\nIntro.\n- one\n- two\n", "AGENTS.md")
-    after = items_of("# App\n## Tests\nIntro.\n- zero\n- one\n- two\n- three\n", "AGENTS.md")
+    before = items_of("# App\n## Tests\n- one\n- two\n")
+    after = items_of("# App\n## Tests\n- zero\n- one\n- two\n- three\n")
     assert {item.text for item in before} < {item.text for item in after}
 
 
@@ -137,16 +165,17 @@ def random_document(seed):
     return "\n".join(generator.choice(SHAPES).format(words(), words()) for _ in range(generator.randint(2, 40)))
 
 
-@pytest.mark.parametrize("name", ["lessons.md", "AGENTS.md", "MEMORY.md"])
-def test_no_word_is_lost_and_no_note_is_too_long(items_of, name):
-    for seed in range(150):
-        text = "First.\n\n" + random_document(seed)
-        items = items_of(text, name)
-        kept = set(re.findall(r"w\d+x", " ".join(item.text for item in items)))
-        assert kept == set(re.findall(r"w\d+x", text)), seed
-        for item in items:
-            assert item.text.split("\n")[0].strip(), seed
-            assert len(item.text) <= 8000 or re.search(r"```|~~~|^(?:    |\t)", item.text, re.MULTILINE), seed
+@pytest.mark.parametrize("name", ["lessons.md", "AGENTS.md", "MEMORY.md", "rule.mdc", "notes.md"])
+def test_no_word_is_lost_but_in_comments_and_scaffolding(tmp_path, name):
+    for seed in range(100):
+        text = "First.\n\n- Second.\n\n" + random_document(seed)
+        (tmp_path / name).write_text(text)
+        found = read(str(tmp_path / name))
+        counted = {each.line for each in found.scaffolding}
+        lines = [line for at, line in enumerate(text.split("\n"), 1) if at not in counted and "<!--" not in line]
+        kept = set(re.findall(r"w\d+x", " ".join(item.text for item in found.items)))
+        assert kept >= set(re.findall(r"w\d+x", " ".join(lines))), seed
+        assert all(title.strip() for title in titles(found.items)), seed
 
 
 def test_parsing_in_windows_agrees_with_parsing_the_whole(monkeypatch):

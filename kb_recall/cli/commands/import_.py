@@ -28,7 +28,7 @@ PREVIEWED_WARNINGS = 20
 
 
 def run(
-    path: Annotated[str, typer.Argument(help="A file or a folder.")],
+    path: Annotated[str, typer.Argument(help="A file or a folder. By default, the project's root.")] = "",
     feature: Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="Put the notes in this KB.")] = "",
     share: Annotated[bool, typer.Option("--share", help="Give the team private and ignored sources too.")] = False,
     restore: Annotated[bool, typer.Option("--restore", help="Bring back README text removed since an export.")] = False,
@@ -37,7 +37,7 @@ def run(
 ) -> None:
     """Import another tool's memories, rules or lessons, or an export of ours."""
     index = terminal.open_index()
-    intake = _intake_of(index, os.path.expanduser(path), Choices(feature, share, restore))
+    intake = _intake_of(index, os.path.expanduser(path) or index.project.root, Choices(feature, share, restore))
     plan = intake.plan()
     terminal.say("\n".join(_preview(intake)), err=as_json)
     for edit in intake.readmes.values():
