@@ -23,7 +23,7 @@ def anchor_typed(project: Project, typed: str, cwd: str) -> Anchor:
     """A path is taken from the current folder, or else from the project's root."""
     if not typed.strip() or len(typed) > MOST_PATH_CHARS or not typed.isprintable():
         raise RefusedError("Give a path, as path, path:LINE, path:10-20 or path::symbol.")
-    anchor = Anchor.parse(_WITH_COLUMN.sub(r"\1", typed))
+    anchor = anchor_in(typed)
     if os.path.lexists(os.path.join(cwd, typed)):  # a file may have a colon in its name
         anchor = Anchor(typed)
     is_from_root = not os.path.lexists(os.path.join(cwd, anchor.path)) and not typed.startswith("..")
@@ -34,6 +34,11 @@ def anchor_typed(project: Project, typed: str, cwd: str) -> Anchor:
     if not path:
         raise RefusedError(f"{anchor.path} is outside the project. Give a path within it.")
     return anchor._replace(path=path)
+
+
+def anchor_in(typed: str) -> Anchor:
+    """Its path is left as it was typed."""
+    return Anchor.parse(_WITH_COLUMN.sub(r"\1", typed))
 
 
 def _has_folder(cwd: str, path: str, root: str) -> bool:
@@ -75,7 +80,11 @@ def notes_on(index: Index, anchor: Anchor, former_paths: Iterable[str] = ()) -> 
 
 def _may_be_about(trigger: Trigger, source: Source, asked: list[LineRange]) -> bool:
     own = lines_of(Anchor.parse(trigger.spelling), source)
-    return not own or any(one.first <= other.last and other.first <= one.last for one in own for other in asked)
+    return not own or overlap(own, asked)
+
+
+def overlap(some: list[LineRange], others: list[LineRange]) -> bool:
+    return any(one.first <= other.last and other.first <= one.last for one in some for other in others)
 
 
 def _exactness(trigger: Trigger) -> tuple[bool, ...]:

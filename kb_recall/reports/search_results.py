@@ -10,9 +10,9 @@ from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.reports.bounded_list import bounded_list, problem_lines
-from kb_recall.search import note_search
+from kb_recall.search import note_search, path_words
 from kb_recall.search.filters import Filters
-from kb_recall.search.note_search import Hit
+from kb_recall.search.note_search import Hit, Sought
 
 NO_HITS = "Nothing matches. Try other words, or fewer filters."
 
@@ -22,20 +22,31 @@ class ProjectHit(NamedTuple):
     hit: Hit
 
 
-def search_projects(indexes: Sequence[Index], query: str, filters: Filters, limit: int) -> list[ProjectHit]:
+def search_projects(indexes: Sequence[Index], query: str, filters: Filters, limit: int, cwd: str) -> list[ProjectHit]:
     """The best hits in these projects. `_global` is in each of them, and its hits are given once."""
+    note_search.check_size(query, limit)
+    text = query.encode(errors="replace").decode().strip()
     by_place: dict[tuple[str, str], ProjectHit] = {}
     for index in _indexes_to_search(indexes, filters.slug):
         narrowed = filters
         if filters.slug:
             narrowed = filters._replace(slug=lookup.loose_slug(index, filters.slug))
-        for hit in note_search.search(index, query, narrowed, limit):
+        for hit in note_search.search(index, _sought(index, text, cwd), narrowed, limit):
             place = (index.project.kb_folder(hit.entry.slug), hit.entry.key)
             by_place.setdefault(place, ProjectHit(index, hit))
     hits = list(by_place.values())
     if len(indexes) > 1:
         hits.sort(key=lambda found: found.hit.score, reverse=True)
     return hits[:limit]
+
+
+def _sought(index: Index, text: str, cwd: str) -> Sought:
+    paths = path_words.paths_in(text, [cwd, index.project.root])
+    if not paths:
+        return Sought(text, bonuses={})
+    from kb_recall.reports import anchored_notes  # it brings the readers of code
+
+    return anchored_notes.sought_with(index, text, paths, cwd)
 
 
 def _indexes_to_search(indexes: Sequence[Index], slug: str) -> Sequence[Index]:

@@ -30,23 +30,32 @@ class Hit(NamedTuple):
     replaces: str = ""  # the id of the retired note whose words led here
 
 
-def search(index: Index, text: str, filters: Filters, limit: int) -> list[Hit]:
+class Sought(NamedTuple):
+    text: str
+    bonuses: dict[int, float]  # by row, for the entries that are anchored to a path in the text
+
+
+def check_size(text: str, limit: int) -> None:
     if len(text) > MAX_QUERY_CHARS:
         raise RefusedError(f"A query may have {MAX_QUERY_CHARS:,} characters. Search for its most telling words.")
     if not 1 <= limit <= MAX_LIMIT:
         raise RefusedError(f"limit runs from 1 to {MAX_LIMIT:,}.")
-    return _Search(index, text.encode(errors="replace").decode().strip(), filters, limit).hits()
+
+
+def search(index: Index, sought: Sought, filters: Filters, limit: int) -> list[Hit]:
+    return _Search(index, sought, filters, limit).hits()
 
 
 class _Search:
-    def __init__(self, index: Index, text: str, filters: Filters, limit: int) -> None:
+    def __init__(self, index: Index, sought: Sought, filters: Filters, limit: int) -> None:
         self._index = index
-        self._text = text
+        self._text = sought.text
+        self._bonuses = sought.bonuses
         self._limit = limit
         self._most_candidates = 2 * limit + 100  # of which standing and exact scores choose
         self._filter = filters.checked(index)
         self._with_retired = filters.retired
-        self._query = spelling.forgiving_query(index, text)
+        self._query = spelling.forgiving_query(index, sought.text)
         self._query.favour_subjects()
 
     def hits(self) -> list[Hit]:
@@ -60,8 +69,8 @@ class _Search:
     def _scores(self) -> dict[int, float]:
         """By row."""
         if not self._query.weights:
-            return dict.fromkeys(self._rows_by_letters(), 1.0)
-        scores = self._word_scores(self._rows_by_words())
+            return dict.fromkeys(self._rows_by_letters() + self._rows_by_anchor(), 1.0)
+        scores = self._word_scores(self._rows_by_words() + self._rows_by_anchor())
         if model := embedding.configured_model(self._index.project.home):
             return self._with_meaning(scores, model)
         return scores
@@ -76,6 +85,12 @@ class _Search:
         if len(rows) < self._most_candidates and all_postings > POSTINGS:
             return self._choose(self._query.candidates(all_postings))  # the filters left few of the rare words' rows
         return rows
+
+    def _rows_by_anchor(self) -> list[int]:
+        """The closest, and of those the newest."""
+        if not self._bonuses:
+            return []
+        return self._choose(sorted(self._bonuses, key=lambda row: (self._bonuses[row], row), reverse=True))
 
     def _rows_by_letters(self) -> list[int]:
         """For a query of only stop words or signs, such as `NOT IN` or `??`."""
@@ -132,10 +147,14 @@ class _Search:
                 continue
             shown = entry if self._with_retired else _in_force(self._index, entry)
             if shown is entry:
-                hits.append(Hit(entry, _weighed(scores[entry.row], entry, found_as=entry)))
+                hits.append(Hit(entry, self._weighed(scores[entry.row], entry, found_as=entry)))
             elif shown and self._passes_filter(shown.row):
-                hits.append(Hit(shown, _weighed(scores[entry.row], shown, found_as=entry), replaces=entry.id))
+                hits.append(Hit(shown, self._weighed(scores[entry.row], shown, found_as=entry), replaces=entry.id))
         return hits
+
+    def _weighed(self, score: float, shown: Entry, found_as: Entry) -> float:
+        score = score * ranking.standing(shown) + self._bonuses.get(found_as.row, 0)
+        return score * RETIRED_WEIGHT if found_as.retired else score
 
     def _with_snippet(self, hit: Hit) -> Hit:
         entry = hit.entry
@@ -159,11 +178,6 @@ def _as_whole_words(text: str) -> re.Pattern[str]:
     start = r"\b" if text[0].isalnum() else ""
     end = r"\b" if text[-1].isalnum() else ""
     return re.compile(start + re.escape(text) + end, re.IGNORECASE)
-
-
-def _weighed(score: float, shown: Entry, found_as: Entry) -> float:
-    score *= ranking.standing(shown)
-    return score * RETIRED_WEIGHT if found_as.retired else score
 
 
 def _in_force(index: Index, entry: Entry) -> Entry | None:

@@ -56,7 +56,7 @@ def search_features(
 
     indexes = call.fresh_indexes(project)
     filters = Filters(slug, tag, author, since, min_confidence, retired)
-    hits = search_results.search_projects(indexes, query, filters, limit)
+    hits = search_results.search_projects(indexes, query, filters, limit, call.caller.cwd)
     hint = ""
     if not project and len(indexes) == 1 and asking.is_worth_searching(indexes[0].project, query, call.caller.session):
         hint = f"\n{asking.HINT}"

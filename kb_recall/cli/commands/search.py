@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import Annotated
 
@@ -34,7 +35,7 @@ def run(
     """Search notes and READMEs, best first."""
     indexes = terminal.open_indexes(project)
     filters = Filters(feature, tag, author, since, min_confidence, retired)
-    hits = search_results.search_projects(indexes, " ".join(query), filters, limit)
+    hits = search_results.search_projects(indexes, " ".join(query), filters, limit, os.getcwd())
     terminal.warn_of_problems(*indexes)
     if as_json:
         terminal.print_json([_hit_json(found) for found in hits])

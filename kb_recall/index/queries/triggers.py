@@ -51,6 +51,11 @@ class TriggerQueries(Queries):
         kinds = "kind IN ('file', 'moved file', 'key file', 'file glob', 'key file glob')"
         return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE {kinds} AND substr(key, 1, length(?1)) = ?1", start)
 
+    def with_in_path(self, text: str) -> list[Trigger]:
+        """Those for a file, a folder or a glob that is spelled with this text, which is in lower case."""
+        kinds = "kind IN ('file', 'moved file', 'key file')"  # a glob has one of these too, with itself as the key
+        return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE {kinds} AND instr(key, ?)", text)
+
     def for_command(self, text: str) -> list[Trigger]:
         """`text` is in lower case."""
         return self._select(f"SELECT {_COLUMNS} FROM triggers WHERE kind = 'command' AND instr(?, key)", text)

@@ -1,0 +1,37 @@
+"""Which words of a query are paths."""
+
+import os
+import re
+
+from kb_recall.store.anchor import Anchor
+
+MOST_PATHS = 3
+MOST_CHARS = 1000
+_BEFORE = "`'\"@"
+_AFTER = "`'\",;?"
+_SIGN_OF_A_PATH = re.compile(r"\w[/\\]|[/\\]\w|\.[^\W\d]|^[A-Z]\w+file\b")
+_ADDRESS = re.compile(r"^[/\\]{2}|://")
+
+
+def paths_in(text: str, folders: list[str]) -> list[str]:
+    """A query that names something in one of the folders is one path, even if it is a plain word or has spaces."""
+    whole = _unquoted(text)
+    if _may_be_a_path(whole) and _is_in(folders, whole):
+        return [whole]
+    words = dict.fromkeys(map(_unquoted, text.split()))
+    return [word for word in words if _may_be_a_path(word) and _SIGN_OF_A_PATH.search(word)][:MOST_PATHS]
+
+
+def _unquoted(word: str) -> str:
+    return word.strip().lstrip(_BEFORE).rstrip(_AFTER)
+
+
+def _may_be_a_path(word: str) -> bool:
+    return 0 < len(word) <= MOST_CHARS and word.isprintable() and not _ADDRESS.search(word)
+
+
+def _is_in(folders: list[str], typed: str) -> bool:
+    path = Anchor.parse(typed).path
+    if "::" in typed and not _SIGN_OF_A_PATH.search(typed.partition("::")[0]):
+        return False  # such as `store::open`, which names code and no file
+    return any(os.path.lexists(os.path.join(folder, path)) for folder in folders)
