@@ -123,7 +123,7 @@ class _Search:
 
         kept = vectors.kept_for(self._index, model)
         kept.catch_up()
-        cosines = kept.cosines(model.embed(self._text))
+        cosines = kept.cosines(model.embed_query(self._text, self._query.rarity_of_word))
         near = [row for row in self._choose(cosines.at_least(fusion.RELATED)) if row not in scores]
         scores = scores | self._word_scores(near)
         return fusion.fused(scores, cosines.of(scores))

@@ -87,6 +87,10 @@ class Query:
             affordable.append(term)
         return affordable
 
+    def rarity_of_word(self, word: str) -> float:
+        """That of its rarest term, for a word of the query as it was typed. A stop word has none."""
+        return max((self._rarity(self.counts.get(term, 0)) for term in terms.of_text(word)), default=0)
+
     def favour_subjects(self) -> None:
         """Of two equally rare words, the one that notes repeat names a subject. The other is used in passing."""
         for term, mentions in self._words.mentions(self.counts).items():

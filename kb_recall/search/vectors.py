@@ -16,6 +16,7 @@ from kb_recall.search.embedding import Model, Vector
 from kb_recall.store import background
 
 FEW = 40  # a search embeds this many new notes itself, in about a third of a second
+FEW_CHARS = 20_000  # unless they are longer than this together
 JOB_SECONDS = 60  # between the background jobs that one process starts
 
 _kept: dict[str, Vectors] = {}
@@ -88,18 +89,24 @@ class Vectors:
     def embed(self, rows: Iterable[int]) -> None:
         for row in rows:
             for entry in self._index.entries.at([row]):
-                vector = self._model.embed(f"{entry.title}\n{entry.body}")
+                vector = self._model.embed_note(f"{entry.title}\n{entry.body}")
                 self._cache.put(entry.digest, vector.astype(numpy.float16).tobytes())
 
     def catch_up(self) -> None:
         """Embed a few new notes now, and leave many to a job. Until then those are found by their words."""
         missing = self.missing()
-        if 0 < len(missing) <= FEW:
+        if missing and self._is_little(missing):
             self.embed(missing)
             self.missing()
         elif missing and self._cache.on_disk and time.monotonic() >= self._next_job:
             self._next_job = time.monotonic() + JOB_SECONDS
             background.start(self._index.project, "embed")
+
+    def _is_little(self, rows: list[int]) -> bool:
+        if len(rows) > FEW:
+            return False
+        lengths = [len(entry.title) + len(entry.body) for entry in self._index.entries.at(rows)]
+        return len(rows) == 1 or sum(lengths) <= FEW_CHARS
 
     def cosines(self, query: Vector) -> Cosines:
         return Cosines(self._rows, self._matrix[: len(self._rows)] @ query)

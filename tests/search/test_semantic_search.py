@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -78,6 +79,59 @@ def test_many_new_notes_are_found_by_their_words_while_a_job_embeds_them(ana, mo
             break
         time.sleep(0.1)
     assert ids(ana, "depot shuts sooner")
+
+
+def copy_as_release_1_left_it(model, folder):
+    for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(os.path.join(model, name), folder / name)
+    return folder
+
+
+def write_config(folder, name, **settings):
+    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).write_text(json.dumps(settings))
+
+
+def test_length_and_pooling_come_from_the_models_own_files(model, tmp_path):
+    def vector(folder, words, last):
+        return embedding.load(str(folder)).embed("word " * words + last).tolist()
+
+    assert vector(model, 253, "cat") != vector(model, 253, "dog")
+    assert vector(model, 254, "cat") == vector(model, 254, "dog")
+    copy = copy_as_release_1_left_it(model, tmp_path)
+    assert vector(copy, 253, "cat") == vector(model, 253, "cat")
+    write_config(copy, "sentence_bert_config.json", max_seq_length=16)
+    assert vector(copy, 14, "cat") == vector(copy, 14, "dog")
+    by_mean = vector(copy, 0, "cat")
+    write_config(copy, "1_Pooling/config.json", pooling_mode_cls_token=True, pooling_mode_mean_tokens=False)
+    by_first_token = vector(copy, 0, "cat")
+    assert by_first_token != by_mean
+    write_config(copy, "1_Pooling/config.json", pooling_mode="cls")
+    assert vector(copy, 0, "cat") == by_first_token
+    write_config(copy, "1_Pooling/config.json", pooling_mode_weightedmean_tokens=True)
+    with pytest.raises(RefusedError, match="Choose another model"):
+        embedding.load(str(copy))
+
+
+def test_vectors_made_under_other_settings_are_not_used(ana, model, tmp_path):
+    note = ana.save(REFUNDS)
+    copy = copy_as_release_1_left_it(model, tmp_path / "model")
+    turn_on(ana, copy)
+    with closing(sqlite3.connect(vector_file(ana))) as db, db:
+        db.execute("UPDATE vectors SET vector = zeroblob(length(vector))")
+    assert ids(ana, PARAPHRASE) == []
+    write_config(copy, "sentence_bert_config.json", max_seq_length=128)
+    assert ids(ana, PARAPHRASE) == [note]
+
+
+def test_a_notes_vector_ignores_its_layout_and_takes_in_later_passages(model):
+    embed = embedding.load(model).embed_note
+    assert embed("## Split refunds\n\ncan lose\na cent").tolist() == embed("Split refunds can lose a cent").tolist()
+    opening = "The team met and weighed each of the options. " * 30
+    about_refunds = embed(opening + f"{REFUNDS} " * 10)
+    about_avatars = embed(opening + "Avatars are cached for a day. " * 25)
+    assert about_refunds @ embed(PARAPHRASE) > about_avatars @ embed(PARAPHRASE)
 
 
 def test_damaged_vectors_are_made_again(ana, model):
