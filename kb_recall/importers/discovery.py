@@ -35,7 +35,7 @@ _FOLDERS = (
 )
 _FORMAT_FOLDER = re.compile(rf".*?/(?:{'|'.join(_FOLDERS)})(?=/)", re.IGNORECASE)
 _OVER_TOPICS = re.compile(rf"/(?:{lesson_files.FOLDER}|{serena.FOLDER})$")  # there, `build` is a topic
-_HIDDEN_FOLDERS = (".adr", ".adrs", ".decisions")
+_HIDDEN_FOLDERS = (".adr", ".adrs", ".decisions", ".planning")
 
 
 def discover(project_root: str, user_home: str) -> list[str]:

@@ -24,11 +24,12 @@ class BlockGroup(NamedTuple):
         return joined(self.blocks)
 
 
-def groups(blocks: list[TextBlock], *, numbers_are_steps: bool) -> Iterator[BlockGroup]:
+def groups(blocks: list[TextBlock], *, keeps_lists_whole: bool) -> Iterator[BlockGroup]:
+    """With `keeps_lists_whole`, only an item with neither a lead-in nor a number stands alone."""
     lead_in = ""
     group: list[TextBlock] = []
     for block in blocks:
-        if group and _continues(group, block, numbers_are_steps):
+        if group and _continues(group, block, keeps_lists_whole):
             group.append(block)
             continue
         if not block.is_item:
@@ -49,7 +50,7 @@ def _as_one_plain_line(text: str) -> str:
     return " ".join(text.replace("**", "").split())
 
 
-def _continues(group: list[TextBlock], block: TextBlock, numbers_are_steps: bool) -> bool:
+def _continues(group: list[TextBlock], block: TextBlock, keeps_lists_whole: bool) -> bool:
     first = group[0]
     last = group[-1]
     if block.is_rule or is_comment(block.text) or is_comment(last.text):
@@ -60,17 +61,15 @@ def _continues(group: list[TextBlock], block: TextBlock, numbers_are_steps: bool
         starts_the_next_lesson = shapes.label_of(block) == shapes.label_of(first)
         return not starts_the_next_lesson
     if block.is_item:
-        return numbers_are_steps and _is_next_step(group, block)
+        return keeps_lists_whole and _is_a_joint_list(group, block)
     if first.is_item or last.is_item:
         return False
     return last.is_lead_in or not block.is_paragraph
 
 
-def _is_next_step(group: list[TextBlock], item: TextBlock) -> bool:
-    """Numbered steps mean nothing apart."""
-    last = group[-1]
-    if not item.is_numbered:
-        return False
-    if last.is_paragraph:
-        return last.is_lead_in
-    return last.is_numbered or group[0].is_numbered
+def _is_a_joint_list(group: list[TextBlock], item: TextBlock) -> bool:
+    """The items under a lead-in, and numbered steps, mean little apart."""
+    if group[-1].is_lead_in:
+        return True
+    has_a_lead_in = group[0].is_lead_in and (group[-1].is_item or group[-1].is_code)
+    return has_a_lead_in or (item.is_numbered and group[0].is_numbered)

@@ -22,6 +22,7 @@ _OVER_FILES = re.compile(
     r"|(?:affected|related|relevant) code|code references"
 )
 _OVER_REFERENCES = re.compile(r"(?:related|references|see also)\b.*")
+_MAX_PATH_CHARS = 400
 _REMARK = re.compile(r" [—–-]+ |: | \(| #| → ")
 _CODE = re.compile(r"`([^`\n]+)`")
 _BOLD = re.compile(r"^\*\*(.+)\*\*$")
@@ -49,7 +50,7 @@ def of(record: SourceSection, fields: Fields, document: SourceDocument) -> tuple
 
 def as_triggers(names: Iterable[str], document: SourceDocument) -> tuple[str, ...]:
     """Those that can be paths in the project, from its root."""
-    paths = [_from_the_root(name, document) for name in names]
+    paths = [_from_the_root(name, document) for name in names if len(name) <= _MAX_PATH_CHARS]
     return tuple(dict.fromkeys(path for path in paths if path))[:MAX_LIST_ITEMS]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -11,7 +10,7 @@ from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Scaffolding, Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.titles import titled
-from kb_recall.store import markdown
+from kb_recall.store import markdown, outside_json
 
 NAME = "mulch"
 FOLDER = r"\.mulch"
@@ -51,10 +50,10 @@ def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped | Sca
 def _records(document: SourceDocument) -> Iterator[tuple[int, Fields]]:
     """A line that is not JSON gives a record with no fields."""
     for number, line in enumerate(document.text.split("\n"), 1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip() or line.startswith(("#", "//")):
             continue
         try:
-            yield number, Fields(json.loads(line))
+            yield number, Fields(outside_json.parse_with_comments(line.rstrip().removesuffix(",")))
         except (ValueError, RecursionError):
             yield number, Fields({})
 

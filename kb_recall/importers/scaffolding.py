@@ -35,7 +35,7 @@ _ABOUT_ITS_FILE = re.compile(
 )
 _GENERATED_BLOCK = re.compile(
     rf"(?P<code>{FENCE.pattern})"
-    r"|^<(?P<tag>[a-z]+-mem-context)>(?s:.*?)(?:</(?P=tag)>|\Z)"  # claude-mem and its forks
+    r"|^<(?P<tag>[a-z]+-mem-context)>(?:(?!\n<(?P=tag)>)(?s:.))*?</(?P=tag)>"  # claude-mem and its forks
     r"|^<!--(?=[^>\n]*\b(?:start|begin)\b)[^>\n]*(?:generated|\btoc\b|\bmulch\b)[^>\n]*-->"
     r"(?:(?!<!--[^>\n]*\b(?:start|begin)\b)(?s:.))*?^<!--[^>\n]*\bend\b[^>\n]*-->",
     re.IGNORECASE | re.MULTILINE,

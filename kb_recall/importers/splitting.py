@@ -79,7 +79,7 @@ def _date_of_the_whole(document: SourceDocument) -> str:
 class _Splitter:
     """Walks down to the sections that are one note each. `above` is the headings that a section stands under."""
 
-    numbers_are_steps = False
+    keeps_lists_whole = False
 
     def __init__(self, document: SourceDocument) -> None:
         self._document = document
@@ -157,7 +157,7 @@ class _Splitter:
 
     def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
         footer = self._footer(above)
-        for group in grouping.groups(blocks, numbers_are_steps=self.numbers_are_steps):
+        for group in grouping.groups(blocks, keeps_lists_whole=self.keeps_lists_whole):
             first = group.blocks[0]
             entry, text = _as_entry(item._replace(line=first.start + 1), group.text())
             if entry.date and first.is_item and _is_date_over_a_list(first.text):
@@ -177,7 +177,7 @@ class _Splitter:
 class _InstructionSplitter(_Splitter):
     """An instruction needs its heading and its neighbours to be understood, so a section stays whole."""
 
-    numbers_are_steps = True
+    keeps_lists_whole = True
 
     def _opening_notes(self, top: SourceSection, item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
         opening = top._replace(children=[])
@@ -201,6 +201,9 @@ class _InstructionSplitter(_Splitter):
             title = f"{subject}: {title}"
             above = above[:-1]
         return titled(item, section.text(), heading=title, footer=self._footer(above))
+
+    def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
+        return super()._entries([block for block in blocks if not text_blocks.is_comment(block.text)], item, above)
 
 
 class _LessonSplitter(_Splitter):

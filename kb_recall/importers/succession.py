@@ -17,7 +17,7 @@ from kb_recall.importers.text_blocks import LINK
 
 _NEWER = re.compile(rf"(?:{status.SUPERSEDED}|deprecated|obsoleted)[ _-]?(?:by|in favou?r of)\b(.*)", re.IGNORECASE)
 _OLDER = re.compile(
-    r"(?:^|[,;(|.] ?)[-*+>_| ]*+(?:this (?:adr|decision|record) )?(?:super[sc]edes|replaces)\b(.*)",
+    r"(?:^|[,;(|.] ?)[-*+>_| ]{0,8}+(?:this (?:adr|decision|record) )?(?:super[sc]edes|replaces)\b(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _REFERENCE = re.compile(

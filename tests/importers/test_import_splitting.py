@@ -96,13 +96,16 @@ def test_struck_out_and_commented_out_text_is_retired(items_of):
     assert [(item.text, item.retired) for item in items] == [("Use pip", True), ("Use uv", False), ("Use conda", True)]
 
 
-def test_items_keep_their_lead_in_and_steps_stay_together(items_of):
+def test_instructions_under_a_lead_in_stay_together(items_of):
     items = items_of("# App\nNever:\n- rebase main\n- force\n\nTo ship:\n1. tag\n2. push\n", "AGENTS.md")
     assert [item.text for item in items] == [
-        "Never: rebase main\nUnder: App",
-        "Never: force\nUnder: App",
+        "Never:\n- rebase main\n- force\nUnder: App",
         "To ship:\n1. tag\n2. push\nUnder: App",
     ]
+
+
+def test_lessons_under_a_lead_in_each_keep_it(items_of):
+    assert titles(items_of("Never:\n- rebase main\n- force\n")) == ["Never: rebase main", "Never: force"]
 
 
 def test_instructions_on_many_subjects_are_a_note_for_each_section(items_of):
