@@ -34,7 +34,8 @@ def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None
     event = event._replace(cwd=event.cwd or os.getcwd(), is_trial=hosts.TRIAL in payload)
     event = with_hidden_failure(event)
     if not host.needs_no_answer(event):
-        _answer_event(Home.from_environment(), host, event, outlet)
+        event = event._replace(prompt=event.prompt.as_typed())
+    _answer_event(Home.from_environment(), host, event, outlet)
 
 
 def _answer_event(home: Home, host: Host, event: Event, outlet: Outlet) -> None:

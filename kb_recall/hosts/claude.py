@@ -63,10 +63,7 @@ class Claude(Host):
         event = read_claude_payload(payload, name, ACTIONS)
         if event is None:
             return None
-        prompt = event.prompt._replace(
-            is_attended=is_claude_attended(environment),
-            is_automatic=event.prompt.text.lstrip().startswith("<task-notification>"),
-        )
+        prompt = event.prompt._replace(is_attended=is_claude_attended(environment))
         return event._replace(prompt=prompt, launch_folder=environment.get("CLAUDE_PROJECT_DIR", ""))
 
     def needs_no_answer(self, event: Event) -> bool:

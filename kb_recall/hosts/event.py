@@ -4,6 +4,7 @@ import os
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
+from kb_recall.hosts import machine_text
 from kb_recall.hosts.payload import JsonObject
 
 
@@ -43,6 +44,13 @@ class Prompt(NamedTuple):
     is_attended: bool = False  # a person is there to read a message and send again
     is_automatic: bool = False  # the host sent it itself
     compaction: str = ""  # names a recent one, where the host has no event for it
+
+    def as_typed(self) -> "Prompt":
+        """With only the person's own words. One that had text, and none of it theirs, is automatic."""
+        words = machine_text.persons_words(self.text)
+        if self.text.strip() and not words:
+            return self._replace(text="", is_automatic=True)
+        return self._replace(text=words)
 
 
 class ToolCall(NamedTuple):

@@ -69,8 +69,8 @@ class Gemini(Host):
             call=read_call(tool, payload.get("tool_input"), ACTIONS, OUR_PREFIX),
         )
         if event.kind is EventKind.PROMPT:
-            typed = text(payload, "prompt").rpartition("</hook_context>")[2].lstrip()
-            return event._replace(prompt=Prompt(typed, compaction=_recent_compaction(event.transcript)))
+            prompt = Prompt(text(payload, "prompt"), compaction=_recent_compaction(event.transcript))
+            return event._replace(prompt=prompt)
         if event.call.action is not Action.OTHER:
             event = _with_ids(event, tool)
         if event.kind is EventKind.AFTER_TOOL:

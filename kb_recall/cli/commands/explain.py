@@ -47,7 +47,7 @@ def run(
 def _event(prompt: str, file: str, command: str, root: str) -> Event:
     start = Event(EventKind.START, name="", session="", cwd=os.getcwd(), is_trial=True)
     if prompt:
-        return start._replace(kind=EventKind.PROMPT, prompt=Prompt(prompt))
+        return start._replace(kind=EventKind.PROMPT, prompt=Prompt(prompt).as_typed())
     if command:
         return start._replace(kind=EventKind.BEFORE_TOOL, call=ToolCall(Action.COMMAND, command=command))
     if file:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.hosts.claude import ACTIONS, OUR_PREFIX
+from kb_recall.hosts.machine_text import persons_words, without_blocks
 from kb_recall.hosts.payload import JsonObject, at, fields, items, text
 from kb_recall.hosts.readers import calls
 from kb_recall.hosts.readers.reader import TranscriptReader, files_under
@@ -24,12 +25,6 @@ _ANSWERS = re.compile(r'"(.*)"', re.DOTALL)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code \d+\n?")
 _PROGRESS = re.compile(rb'\{[^{]*"type":"(?:progress|api-request[\w-]*|file-history-snapshot)"')
 _FIRST_RESULT = re.compile(rb'"content":\[\{"tool_use_id":"([\w-]+)"')
-_NOT_SAID = re.compile(
-    r"\s*(?:<(?:local-command-|bash-std|task-notification|agent-notification)"
-    r'|\{"task_id":"[^"]*",.*"task_type":"\w+"\}\s*$'  # the notice that a task has started
-    r"|\[Request interrupted by user|Operation stopped by hook|Caveat: The messages below)"
-)
-_ADDED_BY_HOST = re.compile(r"(?ms)^\s?<(system-reminder|user-prompt-submit-hook|ide_\w+)>.*?(?:</\1>|\Z)")
 _SLASH_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>")
 _SHELL_INPUT = re.compile(r"<bash-input>(.*)</bash-input>", re.DOTALL)
 
@@ -105,9 +100,7 @@ class ClaudeReader(TranscriptReader):
         return self._queued_prompt(calls.text_of_blocks(at(record, "attachment", "prompt")))
 
     def _queued_prompt(self, typed: str) -> list[Turn]:
-        if _NOT_SAID.match(typed):
-            return []
-        return self.prompt(f"{self.scene.conversation}:{typed}", typed)
+        return self.prompt(f"{self.scene.conversation}:{typed}", persons_words(typed))
 
     def _from_assistant(self, record: JsonObject) -> list[Turn]:
         if text(record, "message", "model") == "<synthetic>":
@@ -150,7 +143,7 @@ class ClaudeReader(TranscriptReader):
                 turns += self._from_result(block, record)
             else:
                 words.append(text(block, "text"))
-        said = _ADDED_BY_HOST.sub("", "\n".join(each for each in words if not _NOT_SAID.match(each)))
+        said = "\n".join(filter(None, map(persons_words, words)))
         if said.startswith(BEFORE_PLAN) and ("planContent" in record or AFTER_PLAN in said):
             return turns + self._from_approved_plan(text(record, "uuid"), said)
         return turns + self._from_prompt(text(record, "uuid"), said)
@@ -193,7 +186,7 @@ class ClaudeReader(TranscriptReader):
             return [first._replace(text=report)] if report else []
         if exit_code := _EXIT_CODE.match(output):
             output = output[exit_code.end() :]
-        return calls.with_outcome(turns, _ADDED_BY_HOST.sub("", output), has_failed=has_failed)
+        return calls.with_outcome(turns, without_blocks(output), has_failed=has_failed)
 
     def _refusal(self, call: str, output: str) -> Turn:
         found = _WORDS_OF_REFUSAL.search(output)

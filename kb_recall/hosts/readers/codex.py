@@ -6,17 +6,15 @@ import shlex
 from collections.abc import Iterator
 
 from kb_recall.delivery.conversation import checksum
+from kb_recall.hosts.machine_text import persons_words
 from kb_recall.hosts.payload import JsonObject, at, fields, items, number, parse_object, text
 from kb_recall.hosts.readers import calls
 from kb_recall.hosts.readers.reader import TranscriptReader, files_under
 from kb_recall.hosts.readers.turns import Turn, TurnKind
 
 SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
-# Codex sends the model these in the user's name. Releases that say who wrote a message need no such list.
-_NOT_SAID = re.compile(
-    r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|turn_aborted|skill|recall"
-    r"|subagent_notification|user_shell_command|user_action|hook_prompt|/?image)\b)"
-)
+# Parts of a message that Codex adds. Releases that say who wrote a message need no such list.
+_ADDED_PART = re.compile(r"\s*<(?:skill|recall|/?image)\b")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,10})$", re.MULTILINE)
 
 
@@ -133,7 +131,7 @@ def _typed_text(message: JsonObject) -> str:
     if kinds and not any(str(kind).startswith(("user.", "unknown")) for kind in kinds):
         return ""
     parts = [text(block, "text") for block in items(message, "content")]
-    return "\n".join(part for part in parts if not _NOT_SAID.match(part))
+    return "\n".join(filter(None, (persons_words(part) for part in parts if not _ADDED_PART.match(part))))
 
 
 def _command_line(command: object) -> str:

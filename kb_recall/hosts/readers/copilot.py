@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 
 from kb_recall.hosts.copilot import ACTIONS, OUR_PREFIX, OUR_SKILL, Copilot
+from kb_recall.hosts.machine_text import persons_words
 from kb_recall.hosts.payload import JsonObject, at, fields, text
 from kb_recall.hosts.readers import calls
 from kb_recall.hosts.readers.reader import TranscriptReader, names_in
@@ -45,7 +46,7 @@ class CopilotReader(TranscriptReader):
             self.scene = self.scene._replace(cwd=cwd, branch=branch, branch_time=time, commit=commit)
 
     def _from_user(self, key: str, message: JsonObject) -> list[Turn]:
-        said = text(message, "content")
+        said = persons_words(text(message, "content"))
         if said.startswith(OUR_SKILL):
             said = Copilot.command_prefix + said.removeprefix(OUR_SKILL)
         elif text(message, "source").startswith(("skill", "system")):

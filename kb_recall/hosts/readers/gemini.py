@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.hosts.gemini import ACTIONS, OUR_PREFIX
+from kb_recall.hosts.machine_text import persons_words, without_blocks
 from kb_recall.hosts.payload import JsonObject, at, fields, items, parse_object, text
 from kb_recall.hosts.readers import calls
 from kb_recall.hosts.readers.reader import MAX_RECORD_BYTES, TranscriptReader, files_under, names_in
@@ -17,8 +18,6 @@ from kb_recall.store.home import read_small
 
 MAX_DOCUMENT_BYTES = 2 * MAX_RECORD_BYTES
 REFERENCED_FILES = "--- Content from referenced files ---"
-_NOT_SAID = re.compile(r"\s*(?:<(?:session_context|loaded_context|state_snapshot)>|System: Please continue)")
-_HOOK_CONTEXT = re.compile(r"<hook_context>.*?(?:</hook_context>|\Z)", re.DOTALL)
 _AROUND_OUTPUT = re.compile(r"^(?:</?untrusted_context>|Process Group PGID: .*)$", re.MULTILINE)
 
 
@@ -84,15 +83,15 @@ class GeminiReader(TranscriptReader):
         responses = [text(part, "functionResponse", "response", "output") for part in items(call, "result")]
         exit_code, report = 0, ""
         if tool == "run_shell_command":
-            exit_code, report = split_exit_code(_HOOK_CONTEXT.sub("", "\n".join(responses)), "Exit Code: ")
+            exit_code, report = split_exit_code(without_blocks("\n".join(responses)), "Exit Code: ")
         output = _AROUND_OUTPUT.sub("", report.partition("Output: ")[2]).removeprefix("(empty)").strip()
         return calls.with_outcome(turns, output, has_failed=status == "error" or exit_code != 0)
 
 
 def _typed_text(content: object) -> str:
     parts = [content] if isinstance(content, str) else [text(part, "text") for part in items(content)]
-    said = "\n".join(part for part in parts if not _NOT_SAID.match(part))
-    return _HOOK_CONTEXT.sub("", said.partition(REFERENCED_FILES)[0]).strip()
+    said = "\n".join(filter(None, map(persons_words, parts)))
+    return said.partition(REFERENCED_FILES)[0].strip()
 
 
 def _spoken_text(content: object) -> str:
