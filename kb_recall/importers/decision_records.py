@@ -80,8 +80,8 @@ def _is_pointed_to(document: SourceDocument) -> bool:
 
 
 def _read_file(document: SourceDocument, record: SourceSection) -> FileRecord | Scaffolding:
-    if scaffolding.INDEX_NAME.fullmatch(document.name):
-        return Scaffolding(document.source, 1, scaffolding.INDEX)
+    if reason := scaffolding.why_no_record(document.name):
+        return Scaffolding(document.source, 1, reason)
     record = _with_its_choice(record._replace(heading=record.heading or document.fields.text("title")))
     result = records.of_file(document, record, document.item()._replace(tag="decision"))
     if isinstance(result, Scaffolding):

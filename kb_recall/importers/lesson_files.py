@@ -14,11 +14,12 @@ from kb_recall.importers.succession import FileRecord
 NAME = "folder of lessons"
 FOLDER = r"docs?/solutions|\.learnings"
 PLACE = re.compile(rf"/(?:{FOLDER})/.+\.md$")
+_FOLDER_WHEN_NAMED = re.compile(r"/(?:lessons(?:[-_]learn(?:ed|t))?|learnings|solutions|post-?mortems)/[^/]+\.md$")
 _NAME_OF_A_LOG = re.compile(r"(?:lessons|learnings|errors|gotchas|feature[-_]requests|critical-patterns)\.md")
 
 
 def recognises(document: SourceDocument) -> bool:
-    return document.is_in(PLACE)
+    return document.is_in(PLACE) or document.is_in(_FOLDER_WHEN_NAMED)
 
 
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
@@ -26,8 +27,8 @@ def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     for document in documents:
         whole = outline.of(document)
         record = records.under_its_title(whole)
-        if scaffolding.INDEX_NAME.fullmatch(document.name) and not shapes.has_a_heading_for_each_entry(record):
-            yield Scaffolding(document.source, 1, scaffolding.INDEX)
+        if reason := scaffolding.why_no_record(document.name):
+            yield Scaffolding(document.source, 1, reason)
         elif _is_a_log(document, record):
             yield from splitting.lessons_in(document, whole, document.item())
         else:
@@ -40,5 +41,7 @@ def _is_a_log(document: SourceDocument, record: SourceSection) -> bool:
         return True
     if "title" in document.fields or shapes.has_parts_of_one_lesson(record):
         return False
+    if not records.has_a_day_of_its_own(document, record) and shapes.is_a_long_list(list(record.all_blocks())):
+        return True
     is_a_bare_list = not record.heading and not record.children and shapes.is_only_a_list(record.blocks)
     return is_a_bare_list or shapes.has_a_heading_for_each_entry(record) or shapes.has_labelled_entries(record.blocks)

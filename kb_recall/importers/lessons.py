@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers import outline, records, shapes
+from kb_recall.importers import outline, records, scaffolding, shapes
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.outline import SourceSection
 from kb_recall.importers.source_document import SourceDocument
@@ -27,7 +27,9 @@ def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
         item = triggered(document, document.item())
         whole = outline.of(document)
         record = records.under_its_title(whole)
-        if _is_one_lesson(document, record):
+        if scaffolding.TEMPLATE_NAME.fullmatch(document.name):
+            yield Scaffolding(document.source, 1, scaffolding.TEMPLATE)
+        elif _is_one_lesson(document, record):
             single_lessons.append(records.of_file(document, record, item))
         else:
             yield from lessons_in(document, whole, item)

@@ -27,6 +27,7 @@ _REMARK = re.compile(r" [—–-]+ |: | \(| #| → ")
 _CODE = re.compile(r"`([^`\n]+)`")
 _BOLD = re.compile(r"^\*\*(.+)\*\*$")
 _PATH = re.compile(r"[\w@$+.*/\[\]()-]+(?:::[\w.]+)?")
+_PATH_IN_PROSE = re.compile(r"(?<![^\s`(])[\w@.-]++/[\w@.*/\[\]-]+")
 _FILE_NAME = re.compile(r".*\w.*\.[a-z][a-z0-9]{0,9}(?:::.*)?")
 _LINE_NUMBERS = re.compile(r"(?::\d[\d:,L-]*|#.*)$")  # they have moved since
 _FROM_ELSEWHERE = re.compile(r"[/~]|\.\./|[A-Za-z]:/")
@@ -98,7 +99,7 @@ def _names_in_line(line: str) -> list[str]:
         names += _CODE.findall(part) or [_BOLD.sub(r"\1", part.strip())]
     if any("/" in name or "." in name for name in names):
         return names
-    return names + [name for name in _CODE.findall(line) if "/" in name]
+    return names + [name.rstrip(".") for name in _PATH_IN_PROSE.findall(line)]
 
 
 def _from_the_root(name: str, document: SourceDocument) -> str:

@@ -13,6 +13,7 @@ from kb_recall.importers.formats import FORMATS, GENERIC_FORMATS, Format
 from kb_recall.importers.item import Found, Scaffolding, Skipped, SourceItem
 from kb_recall.importers.origin import Audience, Origins, Privacy
 from kb_recall.importers.own_documents import OwnDocuments
+from kb_recall.importers.scaffolding import GENERATED
 from kb_recall.importers.source_document import SourceDocument
 
 _KINDS = f"recall import reads: {', '.join(known.NAME for known in FORMATS)}, and its own export."
@@ -53,8 +54,8 @@ def _read_file(path: str, batch: _Batch) -> Found:
 def _results(known: Format, documents: list[SourceDocument]) -> Iterator[SourceItem | Skipped | Scaffolding]:
     hand_written = []
     for document in documents:
-        if reason := document.why_scaffolding():
-            yield Scaffolding(document.source, 1, reason)
+        if document.is_generated():
+            yield Scaffolding(document.source, 1, GENERATED)
         else:
             yield from document.generated_blocks
             hand_written.append(document)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -35,6 +36,12 @@ _THE_POINT = re.compile(
     r"|(?:key )?(?:lessons?|learnings?|takeaways?)(?: learned)?"
     r"|(?:the |reusable |general )rule|tl;dr"
 )
+_BANNER = re.compile(
+    r"[\W_]*(?:(?:note|warning)\W+)?(?:this (?:adr|decision|record) [\w ]{1,30}?)?"
+    r"super[sc]eded by\W+(?:\w*\W?\d|\w.*\]\()",
+    re.IGNORECASE,
+)
+_IN_BRACKETS = re.compile(r"^\[\w+\]|[(\[]\w+(?: by [^()\[\]]+)?[)\]]$")
 _BLOCKS_ABOVE_A_TITLE = 3  # such as a badge or a link back
 _TAGS_BY_KIND = {"ERR": "bug", "FEAT": "idea"}
 _SUMMARY_NAMES = ("summary", "learning", "lesson", "requested capability")
@@ -66,7 +73,7 @@ def of_file(document: SourceDocument, record: SourceSection, item: SourceItem) -
         item = titled(item, markdown.paragraphs(text, other_front_matter(fields, item, title)), heading=title)
     else:
         item = _untitled(item, record, text, document)
-    status_text = _status_text(record, fields)
+    status_text = "\n".join([_status_text(record, fields), *_marks_of_a_status(record, item)]).strip()
     its_status = status.of(status_text)
     return FileRecord(document, _with_status(item, its_status), its_status, status_text, record)
 
@@ -190,6 +197,16 @@ def _status_text(record: SourceSection, fields: Fields) -> str:
         if any(map(str.isdigit, successor)) or ".md" in successor:
             stated.append(f"superseded by {successor}")
     return "\n".join(stated)
+
+
+def _marks_of_a_status(record: SourceSection, item: SourceItem) -> list[str]:
+    """A record may be retired by a banner, by a word in brackets in its title, or by a move to another folder."""
+    banners = [block.text for block in record.blocks if _BANNER.match(block.text)]
+    folder = posixpath.basename(posixpath.dirname(item.source)).strip("_.")
+    marks = [*banners, folder]
+    if item.tag == "decision":  # a lesson's title may say of some function that it is `(deprecated)`
+        marks += _IN_BRACKETS.findall(record.heading)
+    return [mark for mark in marks if status.of(mark).force not in (Force.IN_FORCE, Force.UNKNOWN)]
 
 
 def _with_status(item: SourceItem, its_status: RecordStatus) -> SourceItem:

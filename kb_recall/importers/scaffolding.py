@@ -17,7 +17,7 @@ TEMPLATE_NAME = re.compile(
     r"(?:_|0+[-_]|[nx]{3,}[-_])?(?:(?:m?adr|decision|solution|lesson|learning)[-_.])?template\.md|m?adr-template.*"
 )
 GENERATED_NAME = re.compile(r"[a-z]+-mem-context\.mdc?")
-INDEX_NAME = re.compile(r"_?(?:0+[-_])?(?:readme|index|toc|summary|contributing|changelog)(?:\.\w\w)?\.mdx?")
+_INDEX_NAME = re.compile(r"_?(?:0+[-_])?(?:readme|index|toc|summary|contributing|changelog)(?:\.\w\w)?\.mdx?")
 PLACEHOLDER = re.compile(
     r"(?:\S+[.:] )?(?:\{[^{}]*\}|\[[^\[\]]*title[^\[\]]*\]|<[^<>]*title[^<>]*>|title)", re.IGNORECASE
 )
@@ -29,6 +29,7 @@ _MAX_INTRODUCTION_CHARS = 200
 _ABOUT_ITS_FILE = re.compile(
     r"[\s>*_]*(?:this (?:file|document|log|page) "
     r"(?:provides|contains|captures|records|tracks|lists|holds|outlines|describes|explains)"
+    r"|(?:your|this) memory\S* is (?:currently )?empty|no \w+ (?:recorded |saved )?yet"
     r"|(?:an? )?(?:running |living )?(?:log|list|record|collection) of"
     r"|(?:lessons|learnings) (?:learned|from|captured))\b",
     re.IGNORECASE,
@@ -45,6 +46,15 @@ _GENERATED_BLOCK = re.compile(
 class HandWritten(NamedTuple):
     text: str  # line numbers hold
     generated_at: list[int]  # the first line of each block that was taken out
+
+
+def why_no_record(name: str) -> str:
+    """Of a file in a folder of records. Empty if it may be one."""
+    if TEMPLATE_NAME.fullmatch(name):
+        return TEMPLATE
+    if _INDEX_NAME.fullmatch(name):
+        return INDEX
+    return ""
 
 
 def describes_its_file(block: TextBlock) -> bool:

@@ -19,6 +19,7 @@ _PART_AS_A_HEADING = re.compile(
     r"(?:the |root |reusable |general |key )?(?:mistake|problem|issue|symptoms?|error|cause|context|fix|solution"
     r"|correction|resolution|prevention|rule|lesson|takeaways?|impact|decision|rationale|consequences|summary|details"
     r"|verification|investigation|files|status)|(?:what|why)\b.{0,30}|how to apply|original prompt|related files"
+    r"|(?:wrong|correct|right|bad|good|before|after|do|don't)(?: \(.*)?"
 )
 _LABEL = re.compile(r"(?:[-*+] +)?[*_]*([^\W\d][\w /'-]{0,24}?)[*_]* ?[:：]")
 _FIRST_PARTS_OF_A_LESSON = ("date", "mistake", "problem", "symptom")

@@ -34,15 +34,11 @@ class SourceDocument:
         """By any of its suffixes, as in `AGENTS.md.sample`."""
         return any(suffix in _MARKDOWN_SUFFIXES for suffix in self.name.split(".")[1:])
 
-    def why_scaffolding(self) -> str:
-        """Empty if some of it may be worth a note."""
-        is_all_generated = bool(self.generated_blocks) and not self.body().strip()
-        is_marked_as_generated = self.fields.word("sourcekind") == "generated"
-        if is_all_generated or is_marked_as_generated or scaffolding.GENERATED_NAME.fullmatch(self.name):
-            return scaffolding.GENERATED
-        if scaffolding.TEMPLATE_NAME.fullmatch(self.name):
-            return scaffolding.TEMPLATE
-        return ""
+    def is_generated(self) -> bool:
+        """All of it."""
+        if self.fields.word("sourcekind") == "generated" or scaffolding.GENERATED_NAME.fullmatch(self.name):
+            return True
+        return bool(self.generated_blocks) and not self.body().strip()
 
     def is_in(self, place: re.Pattern[str]) -> bool:
         return bool(place.search(comparable(self.path)))

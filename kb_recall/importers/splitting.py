@@ -225,7 +225,9 @@ class _LessonSplitter(_Splitter):
         if shapes.ENTRY_ID.match(section.heading) or shapes.has_parts_of_one_lesson(section):
             return True
         if section.children:
-            return is_labelled and not shapes.has_a_heading_for_each_entry(section)
+            tells_a_lesson = is_labelled or any(block.is_paragraph for block in section.blocks)
+            is_short = len(section.text()) <= _MAX_SECTION_CHARS
+            return tells_a_lesson and is_short and not shapes.has_a_heading_for_each_entry(section)
         blocks = list_forms.with_dated_rows_as_items(section.blocks)
         if shapes.has_labelled_entries(blocks) or shapes.has_several_lessons(blocks) or shapes.is_a_long_list(blocks):
             return False

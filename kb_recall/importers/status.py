@@ -9,7 +9,6 @@ from typing import NamedTuple
 from kb_recall.importers.text_blocks import LINK
 
 NAMES = ("status", "state", "statut", "estado", "stato", "статус", "ステータス", "状态", "狀態", "상태")
-IN_PART = re.compile(r"\b(?:parts?|partly|partial|partially|sections?|portions?)\b|\bonly\W*$|\d['’]s\b", re.IGNORECASE)
 SUPERSEDED = r"super[sc]ee?ded|replaced"
 
 
@@ -43,8 +42,17 @@ _WORDS = {
 }
 _NOT_MEANT = re.compile(r"~~.*?~~|^[-*+ ]*\[ \].*", re.MULTILINE)  # struck out, or not ticked
 _CLAUSE_END = re.compile(r"[,;:(|→—–]|\. | - |->| but | and ")
-_BEFORE_THE_WORD = re.compile(r"(?:\[x\]|[\W\d_]|(?:now|later|then|since|fully|partly|partially) )*+")
-_FIRST_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,2}")
+_BEFORE_THE_WORD = re.compile(
+    r"(?:\[x\]|[\W\d_]|this (?:adr|decision|record) "
+    r"|(?:has been|was|is|now|later|then|since|fully|partly|partially) )*+"
+)
+# Followed by any other word, it is an adjective or a verb, as in `Deprecated endpoints return 410`.
+_AFTER_THE_WORD = re.compile(
+    r"[\W_]*(?:$|\d)|[*_]*[^\w\s*]|[\s*_]+(?:by|on|in|as|at|since|because|due|for|after|with|per|see|durch|am|par|por"
+    r"|jan\w*|feb\w*|mar\w*|apr\w*|may|ju[nl]\w*|aug\w*|sep\w*|oct\w*|nov\w*|dec\w*)\b|[^\x00-\x7f]"
+)
+_PARTLY = re.compile(r"\b(?:partly|partial|partially|in part)\b|\bonly\)")
+_A_FEW_WORDS = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,2}(?= *(?:$|[^\w ]|\d|_))")
 
 
 def of(typed: str) -> RecordStatus:
@@ -55,7 +63,7 @@ def of(typed: str) -> RecordStatus:
         for status in named:
             if status.force is force:
                 return status
-    words = _FIRST_WORDS.search(lines[0])
+    words = _A_FEW_WORDS.match(_BEFORE_THE_WORD.sub("", lines[0], count=1))
     if not words or words[0].startswith(("supersedes", "supercedes", "amends", "replaces")):
         return RecordStatus(Force.IN_FORCE)
     return RecordStatus(Force.UNKNOWN, words[0].capitalize())
@@ -67,12 +75,13 @@ def _named_in(line: str) -> list[RecordStatus]:
     for clause in _CLAUSE_END.split(line):
         words = _BEFORE_THE_WORD.sub("", clause, count=1)
         for force, pattern in _WORDS.items():
-            if found := pattern.match(words):
+            found = pattern.match(words)
+            if found and _AFTER_THE_WORD.match(words, found.end()):
                 named.append(_status(force, found[0], line))
     return named
 
 
 def _status(force: Force, word: str, line: str) -> RecordStatus:
-    if force is Force.RETIRED and IN_PART.search(line):
+    if force is Force.RETIRED and _PARTLY.search(line):
         return RecordStatus(Force.PARTLY_RETIRED, f"Partly {word}")
     return RecordStatus(force, word.capitalize())

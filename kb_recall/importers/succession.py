@@ -27,6 +27,9 @@ _REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _OVER_RELATIONS = re.compile(r"decision(?! drivers)|consequences|links|meta|more information|notes|references|relat")
+_IN_PART = re.compile(
+    r"\b(?:parts?|partly|partial|partially|sections?|portions?)\b|\bonly\W*$|\d['’]s\b", re.IGNORECASE
+)
 _NUMBER_OF_A_FILE = re.compile(r"(?:[a-z]{1,5}[-_ ]?)?(\d+)(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 
 
@@ -67,7 +70,7 @@ def _older_ones(file: FileRecord, names: _Names) -> Iterator[str]:
     document = file.document
     claims = [*document.fields.items("supersedes"), *_OLDER.findall(_about_itself(file))]
     for claim in claims:
-        if not status.IN_PART.search(LINK.sub("", claim)):
+        if not _IN_PART.search(LINK.sub("", claim)):
             yield from names.sources_in(claim, document)
 
 

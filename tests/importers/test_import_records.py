@@ -137,6 +137,10 @@ def test_the_chosen_option_is_in_the_title_and_the_others_are_marked(found_in):
         ("Accepted\n\nSuperceded by [2. Part two](0002-b.md)", Force.RETIRED),
         ("~~Accepted~~ **Deprecated**", Force.RETIRED),
         ("❌ REJECTED (2026-01-01)", Force.RETIRED),
+        ("This decision has been superseded by ADR-2 (see section 3)", Force.RETIRED),
+        ("Rejected in favour of ADR 2. Parts of it may return.", Force.RETIRED),
+        ("Accepted, replaced MySQL in March\n\nRejected options are below.", Force.IN_FORCE),
+        ("- Deprecated endpoints return a 410", Force.IN_FORCE),
         ("Abgelehnt", Force.RETIRED),
         ("Partially superseded by ADR-7", Force.PARTLY_RETIRED),
         ("Superseded in part by ADR-7", Force.PARTLY_RETIRED),
@@ -174,6 +178,7 @@ def test_a_status_and_a_date_wherever_they_stand(found_in, top):
         ("Accepted", "Rejected\n\nSupersedes [1. Old](0001-old.md)", False),
         ("Accepted", "Accepted\n\nSupersedes ADR-1 in part", False),
         ("Accepted", "Accepted\n\nReplaces 1 of the 3 queues", False),
+        ("Accepted", "Accepted\n\nSupersedes: none", False),
         ("Partly superseded by ADR-2", "Accepted\n\nSupersedes ADR-1", False),
         ("Accepted\n\nAmended by [2. New](0002-new.md)", "Accepted", False),
     ],
@@ -182,6 +187,31 @@ def test_either_record_may_say_that_one_replaces_the_other(found_in, old, new, i
     found = found_in({"doc/adr/0001-old.md": nygard("1. Old", old), "doc/adr/0002-new.md": nygard("2. New", new)})
     older, newer = found.items
     assert (older.is_retired, older.replaced_by == newer.key) == (is_replaced, is_replaced)
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        ("adr/1-a.md", "# Use Redis\n\n> **Superseded by [2](2-b.md).**"),
+        ("adr/1-a.md", "# [DEPRECATED] Use Redis"),
+        ("adr/rejected/1-a.md", "# Use Redis"),
+        ("docs/solutions/_archived/a.md", "# Use Redis"),
+    ],
+)
+def test_a_record_that_is_retired_without_a_status(found_in, name, top):
+    [item] = found_in({name: f"{top}\n\n## Status\n\nAccepted\n\n## Decision\n\nWhat.\n"}).items
+    assert item.retired
+
+
+def test_an_unfilled_field_retires_nothing(found_in):
+    [item] = found_in({"adr/1-a.md": "# Use Redis\n\n* Status: accepted\n* Superseded by: N/A\n\nText.\n"}).items
+    assert not item.retired
+
+
+def test_examples_stay_with_their_lesson(found_in):
+    entries = [f"## Lock {name}\n### ❌ WRONG\n`a`\n### ✅ CORRECT\n`b`\n" for name in ("rows", "files")]
+    found = found_in({"docs/solutions/patterns/critical-patterns.md": "# Patterns\n" + "".join(entries)})
+    assert [title(item) for item in found.items] == ["Lock rows", "Lock files"]
 
 
 def test_scaffolding_is_skipped_and_counted(found_in):
