@@ -154,6 +154,9 @@ class Source:
     def symbol_lines(self, name: SymbolName) -> list[str]:
         return [self.lines[number - 1] for number in self._line_numbers([name])]
 
+    def symbol_spans(self, name: SymbolName) -> list[LineRange]:
+        return [_lines_of(node) for node in self.symbols[name]]
+
     def code_at(self, anchor: Anchor) -> dict[int, str]:
         """The lines that an anchor names, by number."""
         numbers: Iterable[int] = range(1, len(self.lines) + 1)
@@ -164,7 +167,7 @@ class Source:
         return {number: self.lines[number - 1] for number in numbers}
 
     def _line_numbers(self, names: list[SymbolName]) -> list[int]:
-        spans = [_lines_of(node) for name in names for node in self.symbols[name]]
+        spans = [span for name in names for span in self.symbol_spans(name)]
         return sorted({number for span in spans for number in range(span.first, span.last + 1)})
 
 

@@ -40,6 +40,7 @@ class Context:
         self.was_emptied = False  # by /clear or a compaction
         self.opened_in: dict[str, list[str]] = {}  # slugs, by project
         self.seen: list[str] = []  # keys of entries, and of remarks made once
+        self.cut: dict[str, list[str]] = {}  # marks of the sentences shown, by the key of each entry seen in part
         self.denied: dict[str, Stop] = {}  # by the key of each guard that the model may not have read yet
         self.guarded: list[str] = []  # keys of the guards that it has read
         self.proposed_in: dict[str, str] = {}  # the turn, by the checksum of a rewrite's diff

@@ -215,7 +215,7 @@ class Opening:
             if note.key in self._skip or note.key in part.whole:
                 continue
             group = self._presenter.with_opponents(note)
-            text = "\n".join(self._presenter.full(each, longest) for each in group)
+            text = "\n".join(self._presenter.excerpt(each, longest) for each in group)
             if not part.add("", group, text, min(full_room, self._room)):
                 part.add_title(note, self._presenter.title(group[0]), min(title_room, self._room))
 

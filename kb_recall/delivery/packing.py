@@ -10,6 +10,7 @@ from kb_recall.safe_text import size
 
 MIN_ENTRY_CHARS = 45  # bounds how many entries are worth fetching
 SHORTEST_CUT = 300  # no entry is cut shorter, however small the room
+LONGEST_WHOLE = 2500  # a longer one is cut even if all else fits, since every conversation pays for it
 DOUBTFUL_CONFIDENCE = 30
 TITLES = "Titles only"
 WARNINGS = "Warnings and rules"
@@ -113,10 +114,10 @@ class KbPacker:
 
     def _pack_everything(self, room: int, skip: set[str]) -> Packed | None:
         entries = [entry for tier in self._tiers for entry in self._unskipped(tier, skip)]
-        if sum(len(entry.title) + len(entry.body) for entry in entries) >= room:
+        if sum(map(_least_chars, entries)) >= room:
             return None
         packed = Packed()
-        left_over = self._fill(packed, entries, room, longest=room, skip=skip)
+        left_over = self._fill(packed, entries, room, longest=min(room, LONGEST_WHOLE), skip=skip)
         return None if left_over else packed
 
     def _pack_the_best(self, room: int, skip: set[str]) -> Packed:
@@ -140,7 +141,7 @@ class KbPacker:
                 continue
             group = self._presenter.with_opponents(entry)
             group = [each for each in group if each.key not in skip and each.key not in packed.whole]
-            text = "\n".join(self._presenter.full(each, longest, shown_in=self._slug) for each in group)
+            text = "\n".join(self._presenter.excerpt(each, longest, shown_in=self._slug) for each in group)
             if not packed.add(self._heading(entry), group, text, room):
                 return entries[position:]
         return []
@@ -152,6 +153,12 @@ class KbPacker:
                 continue
             if not packed.add_title(entry, self._presenter.title(entry), room):
                 return
+
+
+def _least_chars(entry: Knowledge) -> int:
+    """That it takes when everything is packed."""
+    chars = len(entry.title) + len(entry.body)
+    return chars if chars <= LONGEST_WHOLE else SHORTEST_CUT
 
 
 def _is_doubtful(entry: Knowledge) -> bool:

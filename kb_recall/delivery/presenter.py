@@ -11,6 +11,8 @@ MIN_TITLE_CHARS = 20
 TITLE_CHARS = 140
 STALE_REMARK_CHARS = 120
 MOST_OPPONENTS = 3
+EXCERPT_CHARS = 1000  # a note that has to be cut anyway leaves the room to others
+MIN_EXCERPT_CHARS = 60
 WHOLE = 10**12  # as a limit
 
 
@@ -53,6 +55,24 @@ class Presenter:
         if size(text) > limit and size(title) > title_room:
             text = lead + clipped(title, title_room) + byline + CUT_MARK
         return clipped(text, limit, CUT_MARK)
+
+    def excerpt(self, entry: Entry, limit: int, *, words: str = "", path: str = "", shown_in: str = "") -> str:
+        """As `full`, if that fits. Otherwise its title, with its lesson or decision and the part that matched.
+
+        `words` and `path` are what brought it.
+        """
+        whole = self.full(entry, limit, shown_in=shown_in)
+        is_shown_as_typed = isinstance(entry, ReadmeItem) and _was_typed_there(entry) and entry.slug == shown_in
+        if not whole.endswith(CUT_MARK) or is_shown_as_typed:
+            return whole
+        from kb_recall.delivery import excerpts  # most notes are short
+
+        limit = min(limit, EXCERPT_CHARS)
+        title, body = excerpts.title_and_body(entry)
+        head = _lead(entry) + title + self._byline(entry, shown_in)
+        if limit - size(head) < MIN_EXCERPT_CHARS:
+            return self.full(entry, limit, shown_in=shown_in)
+        return head + excerpts.excerpt(body, limit - size(head), words, path)
 
     def title(self, entry: Entry) -> str:
         title = clipped(_shown_start(entry.title, TITLE_CHARS), TITLE_CHARS)

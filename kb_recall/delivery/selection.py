@@ -46,6 +46,7 @@ class Selection:
         self._held_back = held_back
         self.matches: list[Match] = []
         self.dropped: list[tuple[Match, str]] = []
+        self.hints: list[Match] = []  # dropped too, but they count where their own code is in view
         self.key_files: dict[str, str] = {}  # by the slug of another feature, its key file that was touched
         self._slug = slug
         self._project = index.project
@@ -118,12 +119,15 @@ class Selection:
 
     def _add(self, matches: list[Match]) -> None:
         for match in matches:
-            if handoffs.is_withheld(self.index, match.entry, self._ancestors):
-                self.dropped.append((match, "the handoff of a finished feature, or of an ancestor"))
-            elif reason := self._held_back.why(match.entry, match.kind):
+            if reason := self._why_withheld(match):
                 self.dropped.append((match, reason))
             else:
                 self.matches.append(match)
+
+    def _why_withheld(self, match: Match) -> str:
+        if handoffs.is_withheld(self.index, match.entry, self._ancestors):
+            return "the handoff of a finished feature, or of an ancestor"
+        return self._held_back.why(match.entry, match.kind)
 
     def ranked(self) -> list[Match]:
         """One match for each entry."""
@@ -213,13 +217,16 @@ class Selection:
     def _match_file(self, path: str, *, is_direct: bool) -> None:
         if not self._is_on("match_files"):
             return
-        found = [match._replace(is_direct=is_direct) for match in triggers.for_file(self.index, path)]
+        found = _without_own_mentions(triggers.for_file(self.index, path))
+        found = [match._replace(is_direct=is_direct, path=path) for match in found]
         naming_features = len({match.entry.slug for match in found if not match.kind.is_glob} - set(STANDING_KBS))
         passing_mentions = sum(map(self._is_in_passing, found))
         mentioning: set[str] = set()
         for match in self._by_worth(found):
             if naming_features >= MANY_FEATURES and self._is_hint_of_another_feature(match):
                 self.dropped.append((match, f"{naming_features} features name this file"))
+                if match.is_on_a_part and not self._why_withheld(match):
+                    self.hints.append(match)
             elif match.kind.is_key_file:
                 self._note_key_file(match.entry.slug, path)
             elif match.kind is not MatchKind.MENTION:
@@ -249,6 +256,12 @@ class Selection:
             return False
         is_this_branchs = match.entry.slug == self._slug and self._slug != PROJECT_KB
         return "/" not in match.cause and match.cause not in match.entry.title and not is_this_branchs
+
+
+def _without_own_mentions(found: list[Match]) -> list[Match]:
+    """A note on a symbol often names its file too, and is no more about the rest of the file for that."""
+    anchored = {match.entry.key for match in found if match.kind in (MatchKind.FILE, MatchKind.MOVED_FILE)}
+    return [match for match in found if match.kind is not MatchKind.MENTION or match.entry.key not in anchored]
 
 
 def _may_read_files(command: Command) -> bool:

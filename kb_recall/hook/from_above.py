@@ -20,7 +20,9 @@ def with_notes(reply: Reply, responders: Sequence[Responder], context: Context) 
             continue
         _match_the_rest(responder)
         room = EVENT_CHARS - sum(size(text) + 1 for text in texts if text)
-        responder.delivery = Delivery(responder.covering, context, room, label=responder.project.name)
+        responder.delivery = Delivery(
+            responder.covering, context, room, responder.find_focus, label=responder.project.name
+        )
         texts.append(responder.delivery.text)
     return reply._replace(context="\n".join(text for text in texts if text))
 

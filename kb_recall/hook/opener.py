@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from kb_recall.delivery import inheritance, reasoning
 from kb_recall.delivery.conversation import Context
 from kb_recall.delivery.held_back import HeldBack
+from kb_recall.delivery.triggered_notes import record_cuts
 from kb_recall.hook import offers
 from kb_recall.hook.last_conversation import LastConversationHere
 from kb_recall.hook.loaded_files import LoadedFiles
@@ -113,6 +114,7 @@ class Opener:
         )
         self.texts += [self.opening.text, recap]
         context.seen += [entry.key for entry in self.opening.delivered]
+        record_cuts(context, self.opening.delivered, self.opening.text)
         context.opened_in.setdefault(self.project.name, []).append(self.slug)
         if not self.slug:
             context.opened_in[self.project.name] += map(_as_ancestor, inheritance.ancestors(self.index, self.slug))

@@ -2,6 +2,7 @@
 
 import time
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from kb_recall import shell
 from kb_recall.delivery import cost_guard, failures, guards, reminders
@@ -19,6 +20,9 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, MatchKind
 from kb_recall.safe_text import clipped, size, wrapped
 from kb_recall.store import marks, usage
+
+if TYPE_CHECKING:
+    from kb_recall.delivery.focus import Focus
 
 MAX_REMARK_CHARS = 500
 OUR_COMMANDS = ("/recall", "$recall")
@@ -105,6 +109,11 @@ class Responder:
         if call.action is Action.COMMAND:
             return selection.for_command(call.command, self.event.call_folder)
         return selection.for_files(list(call.paths), self.event.call_folder)
+
+    def find_focus(self) -> "Focus":
+        from kb_recall.hook import focusing  # most events have no note to send
+
+        return focusing.focus_of(self.event, self.project.root)
 
     def _matching_guards(self) -> list[Entry]:
         if not (self.event.is_about_to_change and self.setting("guards")):
@@ -227,9 +236,9 @@ class Responder:
         remark = ""
         if remarks:
             remark = wrapped(clipped("\n".join(remarks), MAX_REMARK_CHARS))
-        if selection.matches or selection.key_files or self.event.is_trial:
+        if selection.matches or selection.hints or selection.key_files or self.event.is_trial:
             room = min(EVENT_CHARS, self._room_left()) - size(remark) - 1
-            self.delivery = Delivery(selection, self.context, room, repeat=repeat)
+            self.delivery = Delivery(selection, self.context, room, self.find_focus, repeat=repeat)
             self._texts.append(self.delivery.text)
         refers_to_nothing = repeat and not self._delivered()
         if size(remark) <= self._room_left() and not refers_to_nothing:

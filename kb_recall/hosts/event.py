@@ -59,6 +59,7 @@ class ToolCall(NamedTuple):
     tool: str = ""  # the bare name of one of our own tools
     arguments: JsonObject = {}  # noqa: RUF012 (never changed)
     paths: tuple[str, ...] = ()
+    anchor: str = ""  # the part of its one file that `recall explain` was asked about
     command: str = ""
     folder: str = ""  # where this one call runs, if it says; may be relative to the event's `cwd`
     output: str = ""  # the result of one of our own tools, or a failure's error text

@@ -14,6 +14,14 @@ class Match(NamedTuple):
     kind: MatchKind
     cause: str  # the trigger as it was saved, or a score
     is_direct: bool = True  # false where a guard must not stop: for a file that is only named, or a mention
+    path: str = ""  # of the file that triggered it, from the project's root
+
+    @property
+    def is_on_a_part(self) -> bool:
+        """Whether its trigger is a symbol or some lines."""
+        from kb_recall.store.anchor import Anchor  # a hook that matches nothing never asks
+
+        return self.kind in (MatchKind.FILE, MatchKind.MOVED_FILE) and not Anchor.parse(self.cause).is_whole
 
 
 def for_file(index: Index, path: str) -> list[Match]:

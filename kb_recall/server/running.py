@@ -90,6 +90,7 @@ def _record_as_seen(call: Call, keys: Sequence[str], *, is_save: bool = False) -
         if context is None:
             return
         context.seen = list(dict.fromkeys([*context.seen, *keys]))
+        context.cut = {key: marks for key, marks in context.cut.items() if key not in keys}
         if is_save:
             reminders.note_save(context)
         conversation.save()

@@ -17,13 +17,14 @@ from kb_recall.delivery import reasoning
 from kb_recall.hook.explanation import Considered, Explanation, explain
 from kb_recall.hosts.event import Action, Event, EventKind, Prompt, ToolCall
 from kb_recall.safe_text import size
+from kb_recall.store.anchor import Anchor
 
 MOST_ROWS = 60
 
 
 def run(
     prompt: Annotated[str, typer.Option(help="What this prompt would bring.")] = "",
-    file: Annotated[str, typer.Option(help="What editing this file would bring.")] = "",
+    file: Annotated[str, typer.Option(help="What editing this file would bring, or path:10-40 or path::symbol.")] = "",
     command: Annotated[str, typer.Option(help="What this command would bring.")] = "",
     host: Annotated[str, typer.Option(help=f"For this agent: {', '.join(hosts.NAMES)}.")] = "claude",
     text: Annotated[bool, typer.Option("--text", help="Print only what the model would get.")] = False,
@@ -51,9 +52,17 @@ def _event(prompt: str, file: str, command: str, root: str) -> Event:
     if command:
         return start._replace(kind=EventKind.BEFORE_TOOL, call=ToolCall(Action.COMMAND, command=command))
     if file:
-        cwd = start.cwd if os.path.exists(file) else root
-        return start._replace(kind=EventKind.BEFORE_TOOL, cwd=cwd, call=ToolCall(Action.EDIT, paths=(file,)))
+        call = _edit_of(file)
+        cwd = start.cwd if os.path.exists(call.paths[0]) else root
+        return start._replace(kind=EventKind.BEFORE_TOOL, cwd=cwd, call=call)
     return start
+
+
+def _edit_of(typed: str) -> ToolCall:
+    anchor = Anchor.parse(typed)
+    if anchor.is_whole or os.path.exists(typed):
+        return ToolCall(Action.EDIT, paths=(typed,))
+    return ToolCall(Action.EDIT, paths=(anchor.path,), anchor=typed)
 
 
 def _as_data(explanation: Explanation) -> dict[str, object]:
