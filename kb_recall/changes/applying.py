@@ -31,7 +31,8 @@ def apply(index: Index, plan: Plan) -> None:
             _refuse_old_format_tags(edits)
             repository.prepare(index.project)
             if plan.can_be_undone:
-                undo_history.remember(index.project, [edit for edit in edits if edit.is_readme])
+                readmes = [edit for edit in plan.edits if edit.is_readme and not edit.is_empty]
+                undo_history.remember(index.project, readmes, _one_for_each_journal(plan.additions))
             for edit in edits:
                 _write(index.project, edit)
             _catch_up(index, edits)

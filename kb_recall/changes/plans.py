@@ -55,7 +55,7 @@ class Plan(NamedTuple):
     diff_of_notes: Sequence[str] = ()  # what the additions do to notes, as lines of a diff
     built_on: Sequence[Note] = ()  # it holds only while these are as they were read
     bookkeeping: Sequence[Callable[[], object]] = ()  # what this machine then notes outside the KBs, such as a mute
-    can_be_undone: bool = False  # `recall undo` can take back its README edits
+    can_be_undone: bool = False  # `recall undo` can take back its README edits and its additions
 
     @property
     def is_empty(self) -> bool:

@@ -1,4 +1,4 @@
-"""Taking back README writes, newest first."""
+"""Taking back README writes and imports, newest first."""
 
 from __future__ import annotations
 
@@ -6,32 +6,39 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_recall.changes import kb_files, undo_history
+from kb_recall.changes import kb_files, undo_history, undo_records
 from kb_recall.changes.plans import Edit, Plan
 from kb_recall.changes.purged import Purged
 from kb_recall.changes.undo_history import ReadmeWrite
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.store import readme, readme_merge
+from kb_recall.store import journal, readme, readme_merge
 from kb_recall.store.readme import CONFLICT_MARK
 
 
 class Undo(NamedTuple):
     plan: Plan
-    slugs: list[str]
+    slugs: list[str]  # of the READMEs
+    records: list[journal.Record]  # that an import had added
 
 
 def plan_undo(index: Index) -> Undo:
-    """Reverts the newest step that still shows in a README, and keeps whatever was changed since."""
+    """Reverts the newest step that still shows in a KB, and keeps whatever was changed since."""
     used_up = []
     for step in reversed(undo_history.steps(index.project)):
         used_up.append(step)
-        edits = [_reverted(index, step, write) for write in undo_history.writes_in(step)]
+        writes = undo_history.read(step)
+        edits = [_reverted(index, step, write) for write in writes.readmes]
+        records = []
+        for write in writes.journals:
+            edit, taken_out = undo_records.taken_back(index, write)
+            edits.append(edit)
+            records += taken_out
         edits = [edit for edit in edits if not edit.is_empty]
         if edits:
             plan = Plan(edits, bookkeeping=[partial(undo_history.drop_steps, used_up)])
-            return Undo(plan, [edit.slug for edit in edits])
-    raise RefusedError("There is no README write to undo.")
+            return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records)
+    raise RefusedError("There is no README write or import to undo.")
 
 
 def _reverted(index: Index, step: Path, write: ReadmeWrite) -> Edit:

@@ -1,4 +1,4 @@
-"""This machine's record of the last README writes, for `recall undo`."""
+"""This machine's record of the last README writes and imports, for `recall undo`."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_recall.changes.plans import Edit
-from kb_recall.store import files
+from kb_recall.changes import kb_files
+from kb_recall.changes.plans import Edit, JournalAddition
+from kb_recall.store import files, journal
 from kb_recall.store.project import Project
 
 KEPT_STEPS = 200
@@ -21,31 +22,54 @@ class ReadmeWrite(NamedTuple):
     after: str
 
 
+class JournalWrite(NamedTuple):
+    slug: str
+    journal_name: str
+    digests: dict[str, str]  # of each added note's words, by its id; empty for an amendment
+
+
+class Step(NamedTuple):
+    """One change."""
+
+    readmes: list[ReadmeWrite]
+    journals: list[JournalWrite]
+
+
 def steps(project: Project) -> list[Path]:
-    """Oldest first. Each holds the README writes of one change."""
+    """Oldest first."""
     return sorted(Path(project.state("undo")).glob("*.json"))
 
 
-def writes_in(step: Path) -> list[ReadmeWrite]:
-    return [ReadmeWrite(*fields) for fields in json.loads(step.read_bytes())]
+def read(step: Path) -> Step:
+    writes = json.loads(step.read_bytes())
+    readmes = [ReadmeWrite(*write) for write in writes if isinstance(write, list)]
+    journals = [JournalWrite(**write) for write in writes if isinstance(write, dict)]
+    return Step(readmes, journals)
 
 
-def remember(project: Project, edits: Sequence[Edit]) -> None:
+def remember(project: Project, edits: Sequence[Edit], additions: Sequence[JournalAddition]) -> None:
     """Steps are numbered, since clocks can go back."""
-    if not edits:
+    if not edits and not additions:
         return
     earlier = steps(project)
     number = int(earlier[-1].stem) + 1 if earlier else 0
-    writes = [ReadmeWrite(edit.slug, edit.file.text, edit.after) for edit in edits]
-    _store(Path(project.state("undo", f"{number:09}.json")), writes)
+    readmes = [ReadmeWrite(edit.slug, edit.file.text, edit.after) for edit in edits]
+    journals = [_journal_write(project, addition) for addition in additions]
+    _store(Path(project.state("undo", f"{number:09}.json")), Step(readmes, journals))
     for step in earlier[:-KEPT_STEPS]:
         step.unlink()
+
+
+def _journal_write(project: Project, addition: JournalAddition) -> JournalWrite:
+    digests = {record.id: "" for record in addition.records}
+    digests |= {note.id: note.text.digest for note in addition.records if isinstance(note, journal.NoteRecord)}
+    return JournalWrite(addition.slug, addition.journal_name or kb_files.own_journal_name(project), digests)
 
 
 def versions(project: Project, slug: str) -> Iterator[str]:
     """The texts that a KB's README had before and after each step."""
     for step in steps(project):
-        for write in writes_in(step):
+        for write in read(step).readmes:
             if write.slug == slug:
                 yield write.before
                 yield write.after
@@ -54,16 +78,19 @@ def versions(project: Project, slug: str) -> Iterator[str]:
 def rewrite_steps(project: Project, rewrite: Callable[[str], str]) -> None:
     rewrite = cache(rewrite)  # one step's last text is the next one's first
     for step in steps(project):
-        old = writes_in(step)
-        new = [ReadmeWrite(write.slug, rewrite(write.before), rewrite(write.after)) for write in old]
-        if new != old:
-            _store(step, new)
+        old = read(step)
+        readmes = [ReadmeWrite(write.slug, rewrite(write.before), rewrite(write.after)) for write in old.readmes]
+        if readmes != old.readmes:
+            _store(step, Step(readmes, old.journals))
 
 
 def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
     for step in steps(project):
-        old = writes_in(step)
-        new = [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old]
+        old = read(step)
+        new = Step(
+            [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old.readmes],
+            [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old.journals],
+        )
         if new != old:
             _store(step, new)
 
@@ -75,10 +102,11 @@ def drop_steps(dropped: Sequence[Path]) -> None:
 
 def drop_steps_holding(project: Project, phrases: list[str]) -> None:
     for step in steps(project):
-        text = "\n".join(f"{write.before}\n{write.after}" for write in writes_in(step))
+        text = "\n".join(f"{write.before}\n{write.after}" for write in read(step).readmes)
         if any(phrase in text for phrase in phrases):
             step.unlink()
 
 
-def _store(step: Path, writes: list[ReadmeWrite]) -> None:
-    files.write_bytes(str(step), json.dumps(writes, ensure_ascii=False).encode())
+def _store(path: Path, step: Step) -> None:
+    writes = [*step.readmes, *(write._asdict() for write in step.journals)]
+    files.write_bytes(str(path), json.dumps(writes, ensure_ascii=False).encode())

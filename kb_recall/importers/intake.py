@@ -10,7 +10,9 @@ from kb_recall.changes.plans import Edit, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.importers.item import Scaffolding, Skipped
 from kb_recall.index.database import Index
+from kb_recall.index.records import Note
 from kb_recall.store import journal, secrets
+from kb_recall.store.project import Project
 
 A_PREFERENCE = "a preference"
 
@@ -20,7 +22,7 @@ class Choices(NamedTuple):
 
     slug: str = ""  # the one KB for all that may go there
     share: bool = False  # private sources may go to the team
-    restore: bool = False  # README text that was removed here may come back
+    restore: bool = False  # an older export, or an older version of a source, may undo what is newer here
 
 
 class Intake:
@@ -29,7 +31,10 @@ class Intake:
         self.formats = formats
         self.records: dict[str, list[journal.Record]] = defaultdict(list)  # by slug; empty for a KB yet to be made
         self.readmes: dict[str, Edit] = {}  # by slug
-        self.retired = 0  # notes of an earlier import that the source has retired since
+        self.retired = 0  # notes of an earlier import that the source has reworded, deleted or retired since
+        self.updated = 0  # those whose words stay, while their file or their reach has changed
+        self.kept: list[Note] = []  # those that the source no longer has, and that a person has made their own
+        self.behind: list[str] = []  # sources of which a later version was imported than this checkout has
         self.known = 0
         self.purged = 0  # notes that are left out because they were purged
         self.kept_private: dict[str, set[str]] = defaultdict(set)  # sources, by the reason
@@ -48,9 +53,10 @@ class Intake:
     def plan(self) -> Plan:
         raise NotImplementedError
 
-    def _check_storable(self, name: str, text: str, limit: int) -> None:
-        storable_text.check_form(name, text, limit)
-        if secret := secrets.first_not_allowed(self.index.project.home, text):
-            raise RefusedError(
-                f"{name} holds what looks like {secret.kind}. Say where it is kept instead, and import again."
-            )
+
+def check_storable(project: Project, name: str, text: str, limit: int) -> None:
+    storable_text.check_form(name, text, limit)
+    if secret := secrets.first_not_allowed(project.home, text):
+        raise RefusedError(
+            f"{name} holds what looks like {secret.kind}. Say where it is kept instead, and import again."
+        )

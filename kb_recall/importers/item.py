@@ -21,9 +21,11 @@ class SourceItem(NamedTuple):
     tag: str = ""
     date: str = ""
     files: tuple[str, ...] = ()
+    except_files: tuple[str, ...] = ()  # globs for which `files` do not hold
     commands: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     always: bool = False
+    on_request: bool = False  # it stays out of openings
     pinned: bool = False
     confidence: int | None = None  # hundredths
     scope: Scope = "project"
@@ -56,3 +58,4 @@ class Found(NamedTuple):
     scaffolding: list[Scaffolding]
     formats: list[str]
     private_because: dict[str, str]  # by source, for those whose place makes them one person's
+    paths: dict[str, str]  # by source, of each file that was read

@@ -50,8 +50,13 @@ class Audience(NamedTuple):
     takes_outside_files: bool = False
 
 
-def root_of(folder: str, user_home: str) -> str:
-    """The repository that holds `folder`, else the folder that holds its tool's folder, else itself."""
+def root_of(folder: str, user_home: str, project: Project | None = None) -> str:
+    """The project or repository that holds `folder`, else the folder that holds its tool's folder, else itself."""
+    if project and project.root != user_home and is_inside(os.path.join(folder, "file"), project.root):
+        checkout = Checkout.around(folder)
+        is_in_another_worktree = checkout and checkout.main_root == project.path and checkout.root != project.root
+        if not is_in_another_worktree:
+            return project.root
     ancestors = [Path(folder), *Path(folder).parents]
     for ancestor in ancestors:
         if os.path.exists(ancestor / ".git") and ancestor != Path(user_home):  # a home may be a dotfiles repository
@@ -97,7 +102,7 @@ class Origins:
     def __init__(self, folder: str, user_home: str, audience: Audience | None = None) -> None:
         self._audience = audience
         self._shared_files: dict[str, set[str] | None] = {}  # by checkout; None if git failed
-        self.root = root_of(folder, user_home)
+        self.root = root_of(folder, user_home, audience.project if audience else None)
         self._real_root = os.path.realpath(self.root)
         self._homes = {user_home, os.path.realpath(user_home)}
         self._user_folders = _user_folders(self.root, user_home)

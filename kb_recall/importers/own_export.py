@@ -11,7 +11,7 @@ from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.importers import export_json, past_lines
 from kb_recall.importers.export_json import ExportedJournal, ExportedKb
-from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
+from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake, check_storable
 from kb_recall.importers.item import Skipped
 from kb_recall.index.database import Index
 from kb_recall.store import files, front_matter, journal, old_format, readme_merge
@@ -139,7 +139,7 @@ class ExportIntake(Intake):
 
     def _is_storable(self, place: str, text: str) -> bool:
         try:
-            self._check_storable(place, text, files.MAX_FILE_BYTES)
+            check_storable(self.index.project, place, text, files.MAX_FILE_BYTES)
         except RefusedError as refusal:
             self.skipped.append(Skipped(self._source, 1, str(refusal)))
             return False

@@ -19,12 +19,20 @@ from kb_recall.importers.source_document import SourceDocument
 _KINDS = f"recall import reads: {', '.join(known.NAME for known in FORMATS)}, and its own export."
 
 
+class NothingToReadError(RefusedError):
+    """What was imported from there before may still have to be retired."""
+
+    def __init__(self, message: str, paths: dict[str, str]) -> None:
+        super().__init__(message)
+        self.found = Found([], [], [], [], {}, paths)
+
+
 def read(path: str, user_home: str | None = None, audience: Audience | None = None) -> Found:
     """The items of a file or a folder. Raises RefusedError if there is nothing there that can be read."""
     path = os.path.abspath(path)
     user_home = user_home or os.path.expanduser("~")
     if not os.path.exists(path):
-        raise RefusedError(f"{path} does not exist. Give a file or a folder.")
+        raise NothingToReadError(f"{path} does not exist. Give a file or a folder.", {})
     if os.path.isdir(path):
         return _read_folder(path, _Batch(path, user_home, audience))
     return _read_file(path, _Batch(os.path.dirname(path), user_home, audience))
@@ -34,7 +42,7 @@ def _read_folder(path: str, batch: _Batch) -> Found:
     batch.add_folder(path)
     found = batch.read()
     if not found.formats and not found.skipped:
-        raise RefusedError(f"{path} holds no file of a known kind. {_KINDS}")
+        raise NothingToReadError(f"{path} holds no file of a known kind. {_KINDS}", found.paths)
     return found
 
 
@@ -42,7 +50,7 @@ def _read_file(path: str, batch: _Batch) -> Found:
     batch.add(path)
     found = batch.read()
     if not found.formats and not found.skipped:
-        raise RefusedError(f"{path} is of no known kind. {_KINDS}")
+        raise NothingToReadError(f"{path} is of no known kind. {_KINDS}", found.paths)
     if found.items or not found.skipped:
         return found
     first = found.skipped[0]
@@ -82,6 +90,7 @@ class _Batch:
         self._seen: set[str] = set()
         self._linked: deque[_LinkedFile] = deque()
         self._private_because: dict[str, str] = {}
+        self._paths: dict[str, str] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
 
     def add_folder(self, folder: str) -> None:
@@ -104,6 +113,7 @@ class _Batch:
             return
         self._seen.add(real)
         source = self._origins.source(path)
+        self._paths[source] = path
         privacy = privacy or self._origins.privacy(path, real)
         if privacy:
             self._private_because[source] = privacy.reason
@@ -164,7 +174,7 @@ class _Batch:
             linked = self._linked.popleft()
             self.add(linked.path, linked.linked_as, linked.privacy)
         names = [known.NAME for known in FORMATS if self._documents[known]]
-        found = Found([], self._skipped, [], names, self._private_because)
+        found = Found([], self._skipped, [], names, self._private_because, self._paths)
         for known, documents in self._documents.items():
             for result in _results(known, documents):
                 if isinstance(result, SourceItem):

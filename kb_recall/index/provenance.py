@@ -16,15 +16,18 @@ class Provenance(NamedTuple):
     digest: str = ""  # of the words as they were imported
     blob: str = ""  # git's hash of the file as it was read; empty if it was gone
     base: str = ""  # git's hash of the file in the commit that was checked out
+    round: int = 0  # counts the imports that changed this source's notes, since clocks differ
 
     @classmethod
     def of(cls, stored: StoredDetails) -> "Provenance | None":
         imported = stored.get("imported")
         if not isinstance(imported, dict):
             return None
-        return cls._make(str(imported.get(name) or "") for name in cls._fields)
+        root, record, digest, blob, base = (str(imported.get(name) or "") for name in cls._fields[:-1])
+        count = imported.get("round")
+        return cls(root, record, digest, blob, base, count if isinstance(count, int) else 1)
 
-    def as_stored(self) -> dict[str, str]:
+    def as_stored(self) -> dict[str, object]:
         return {name: value for name, value in self._asdict().items() if value}
 
 

@@ -31,7 +31,9 @@ def run(
     path: Annotated[str, typer.Argument(help="A file or a folder. By default, the project's root.")] = "",
     feature: Annotated[str, typer.Option("--feature", "-f", metavar="SLUG", help="Put the notes in this KB.")] = "",
     share: Annotated[bool, typer.Option("--share", help="Give the team private and ignored sources too.")] = False,
-    restore: Annotated[bool, typer.Option("--restore", help="Bring back README text removed since an export.")] = False,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Let an older export or checkout undo what is newer.")
+    ] = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> None:
@@ -43,10 +45,12 @@ def run(
     for edit in intake.readmes.values():
         if edit.file.text:
             terminal.print_diff(inert("\n".join(edit.diff())), err=as_json)
+    if plan.diff_of_notes:
+        terminal.print_diff(inert("\n".join(plan.diff_of_notes)), err=as_json)
     added = {slug: len(intake.notes(slug)) for slug in intake.records}
     how_many = counted(sum(added.values()), "note")
     if not plan.is_empty:
-        terminal.agree("Import them?", yes)
+        terminal.agree("Make these changes?" if plan.diff_of_notes else "Import them?", yes)
         with terminal.progress() as report_step:
             report_step(f"Saving and indexing {how_many}")
             applying.apply(index, plan)
@@ -56,7 +60,16 @@ def run(
     elif plan.is_empty:
         terminal.say("Nothing new to import.")
     else:
-        terminal.say(f"Imported {how_many}.")
+        terminal.say(_receipt(intake, how_many))
+
+
+def _receipt(intake: Intake, how_many: str) -> str:
+    receipt = f"Imported {how_many}."
+    if intake.retired:
+        receipt += f" Retired {intake.retired:,}."
+    if intake.updated:
+        receipt += f" Updated {intake.updated:,}."
+    return f"{receipt} `recall undo` takes this back."
 
 
 def _intake_of(index: Index, path: str, choices: Choices) -> Intake:
@@ -64,9 +77,15 @@ def _intake_of(index: Index, path: str, choices: Choices) -> Intake:
         report_step("Reading")
         if export_json.is_export(path):
             return ExportIntake(index, path, choices)
-        found = reading.read(path, audience=Audience(index.project, takes_outside_files=bool(choices.slug)))
+        try:
+            found = reading.read(path, audience=Audience(index.project, takes_outside_files=bool(choices.slug)))
+        except reading.NothingToReadError as refusal:
+            intake = ItemIntake(index, path, refusal.found, choices)
+            if intake.is_empty and not intake.behind and not intake.kept:
+                raise
+            return intake
         report_step(f"Checking {counted(len(found.items), 'item')}")
-        return ItemIntake(index, found, choices)
+        return ItemIntake(index, path, found, choices)
 
 
 def _as_json(intake: Intake, added: dict[str, int]) -> dict[str, object]:
@@ -75,6 +94,9 @@ def _as_json(intake: Intake, added: dict[str, int]) -> dict[str, object]:
         "features": added,
         "known": intake.known,
         "retired": intake.retired,
+        "updated": intake.updated,
+        "kept": [note.id for note in intake.kept],
+        "behind": intake.behind,
         "skipped": [each._asdict() for each in intake.skipped] + [each._asdict() for each in intake.scaffolding],
         "scaffolding": len(intake.scaffolding),
         "warnings": [each._asdict() for each in intake.warnings],
@@ -89,7 +111,7 @@ def _preview(intake: Intake) -> list[str]:
         lines += _preview_of_kb(intake, slug)
     if len(slugs) > PREVIEWED_KBS:
         lines.append(f"And to {len(slugs) - PREVIEWED_KBS:,} more KBs.")
-    return [*lines, *_what_stays_private(intake), *_what_is_left_out(intake)]
+    return [*lines, *_what_stays_private(intake), *_what_becomes_of_earlier_notes(intake), *_what_is_left_out(intake)]
 
 
 def _preview_of_kb(intake: Intake, slug: str) -> list[str]:
@@ -126,14 +148,30 @@ def _what_stays_private(intake: Intake) -> list[str]:
     return lines
 
 
+def _what_becomes_of_earlier_notes(intake: Intake) -> list[str]:
+    lines = []
+    if intake.retired:
+        lines.append(f"Reworded, deleted or retired in the source since, and so here: {intake.retired:,}.")
+    if intake.updated:
+        lines.append(f"Moved to another file, or given another reach: {intake.updated:,}.")
+    if intake.kept:
+        lines.append(
+            "Changed in the source, and kept since a person has worked on them. `recall forget ID` retires one."
+        )
+        lines += [f"  [id:{note.id}] {clipped(note.title, 100)}" for note in intake.kept]
+    if intake.behind:
+        names = clipped(", ".join(intake.behind), 200)
+        lines.append(f"Left alone, since the KB follows a version that this checkout does not have: {names}.")
+        lines.append("Update the checkout, or add --restore to follow it as it is.")
+    return lines
+
+
 def _what_is_left_out(intake: Intake) -> list[str]:
     lines = []
     if intake.known:
         lines.append(f"Already here: {intake.known:,}.")
     if intake.purged:
         lines.append(f"Purged, and so left out: {intake.purged:,}.")
-    if intake.retired:
-        lines.append(f"Retired in the source since, and so here: {intake.retired:,}.")
     if intake.newer_readmes:
         names = clipped(", ".join(intake.newer_readmes), 200)
         lines.append(f"Left out: README text of {names} that was since removed or reworded. --restore brings it back.")

@@ -40,6 +40,13 @@ class AmendmentQueries(Queries):
     def of_ids_starting(self, prefix: str) -> list[Amended]:
         return self._where("target BETWEEN ? AND ?", prefix, prefix + "z")
 
+    def of_imported_notes(self) -> list[Amended]:
+        return self._where("target IN (SELECT id FROM imported)")
+
+    def ids_of_edits(self, note_id: str, slug: str) -> set[str]:
+        sql = "SELECT id FROM amendments WHERE target = ? AND +slug = ? AND kind IN ('edit', 'extend')"
+        return set(self._sql.column(sql, note_id, slug))
+
     def purges(self) -> list[Amended]:
         return self._where("kind = 'purge'")
 
