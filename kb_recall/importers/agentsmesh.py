@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers import labels
+from kb_recall.importers import labels, rule_reach
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.titles import titled
-from kb_recall.store import markdown, outside_json
+from kb_recall.store import globs, markdown, outside_json
+from kb_recall.store.anchor import Anchor
 
 NAME = "agentsmesh"
 PLACE = re.compile(r"/\.agentsmesh/lessons/lessons\.json$")
@@ -74,7 +75,7 @@ def _with_triggers(item: SourceItem, lesson: Fields, triggers: dict[str, Fields]
         kind = trigger.word("kind").replace("_", "").replace("-", "")
         pattern = trigger.text("pattern")
         if pattern and kind == "fileglob":
-            files.append(pattern)
+            files += _from_the_root(pattern)
         elif pattern and kind == "commandpattern":
             commands.append(str(trigger.get("pattern")))  # the spaces around it are part of it
         elif pattern and kind == "keyword":
@@ -82,7 +83,28 @@ def _with_triggers(item: SourceItem, lesson: Fields, triggers: dict[str, Fields]
         else:
             unknown.append(name)
     warning = f"its trigger {', '.join(unknown)} is missing or of no known kind." if unknown else ""
-    return item._replace(files=_unique(files), commands=_unique(commands), keywords=_unique(keywords), warning=warning)
+    item = rule_reach.with_globs(item, files)
+    return item._replace(commands=_unique(commands), keywords=_unique(keywords), warning=warning)
+
+
+def _from_the_root(pattern: str) -> list[str]:
+    """In agentsmesh, `*.md` means the root alone. In a trigger it means any folder, unless it starts with `/`."""
+    negation = "!" if pattern.startswith("!") else ""
+    glob = pattern.removeprefix("!").removeprefix("./")
+    try:
+        choices = globs.alternatives(glob)
+    except ValueError:
+        return [pattern]  # it is named as invalid later
+    if all("/" in choice for choice in choices):
+        return [negation + glob]
+    return [negation + _anchored(choice) for choice in choices]
+
+
+def _anchored(glob: str) -> str:
+    """A plain name is from the root already."""
+    if "/" in glob or "**" in glob or not Anchor(glob).may_be_glob:
+        return glob
+    return f"/{glob}"
 
 
 def _unique(patterns: list[str]) -> tuple[str, ...]:

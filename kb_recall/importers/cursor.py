@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from kb_recall.importers import rule_reach
 from kb_recall.importers.item import Scaffolding, SourceItem
+from kb_recall.importers.rule_reach import Activation
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.splitting import split, triggered
+from kb_recall.importers.splitting import split
 
 NAME = "Cursor rules"
 PLACE = re.compile(r"(?:\.mdc|\.cursorrules|/\.cursor/rules/.+\.md)$")
@@ -19,6 +21,11 @@ def recognises(document: SourceDocument) -> bool:
 
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     for document in documents:
-        always = document.fields.flag("alwaysapply") or document.name.endswith(".cursorrules")
-        item = document.item()._replace(tag="rule", always=always)
-        yield from split(document, triggered(document, item))
+        item = rule_reach.rule(document, _activation(document), rule_reach.folder_of(document))
+        yield from split(document, item._replace(tag="rule"))
+
+
+def _activation(document: SourceDocument) -> Activation:
+    if document.fields.flag("alwaysapply") or document.name.endswith(".cursorrules"):
+        return Activation.ALWAYS
+    return rule_reach.by_globs(document, otherwise=Activation.ON_REQUEST)

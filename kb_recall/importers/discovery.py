@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from kb_recall.importers import agent_memory, decision_records, lesson_files, memory_files, mulch, serena
+from kb_recall.importers import kiro, windsurf
 from kb_recall.importers.formats import FORMATS
 from kb_recall.importers.origin import TOOL_FOLDERS
 from kb_recall.importers.source_document import comparable
@@ -16,13 +17,13 @@ from kb_recall.store import claude_folders
 MAX_DEPTH = 5
 MAX_FOLDERS = 100_000
 MAX_FOLDERS_UNASKED = 1000  # for `discover`, which must not hold up a setup
-_READABLE = re.compile(r"\.(?:md|mdc|mdx|markdown|txt|jsonl?|cursorrules|clinerules)(?:\.[^/]*)?$")
+_READABLE = re.compile(r"\.(?:md|mdc|mdx|markdown|txt|jsonl?|cursorrules|windsurfrules|clinerules)(?:\.[^/]*)?$")
 _LOOSE_FILE = re.compile(
     r"(?!\.|readme|licen[cs]e|change|contributing|code_of|security\.).*\.(?:mdc?|markdown|json|md\.sample)"
 )
 _PROJECT_SIGNS = TOOL_FOLDERS | {
     ".git", ".hg", "package.json", "pyproject.toml", "cargo.toml", "go.mod", "pom.xml", "src",
-    "claude.md", "agents.md", ".cursorrules",
+    "claude.md", "agents.md", ".cursorrules", ".windsurfrules",
 }  # fmt: skip
 _NOT_OWN = frozenset({
     "__pycache__", "build", "dist", "fixtures", "node_modules", "site-packages", "target", "testdata", "third_party",
@@ -31,7 +32,7 @@ _NOT_OWN = frozenset({
 # Such a folder is suggested as a whole, in place of its files.
 _FOLDERS = (
     r"\.(?:cursor|claude)/rules|memory-bank|reporecall-memories",
-    *(known.FOLDER for known in (agent_memory, decision_records, lesson_files, mulch, serena)),
+    *(known.FOLDER for known in (agent_memory, decision_records, kiro, lesson_files, mulch, serena, windsurf)),
 )
 _FORMAT_FOLDER = re.compile(rf".*?/(?:{'|'.join(_FOLDERS)})(?=/)", re.IGNORECASE)
 _OVER_TOPICS = re.compile(rf"/(?:{lesson_files.FOLDER}|{serena.FOLDER})$")  # there, `build` is a topic

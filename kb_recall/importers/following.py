@@ -43,6 +43,7 @@ class Following:
         self._to_mute: list[str] = []
         self._amended: list[Note] = []
         self._diff: list[str] = []
+        self._new_reaches: dict[tuple[str, str], StoredDetails] = {}  # by digest and slug
         self._links: dict[str, list[tuple[str, str]]] = defaultdict(list)  # by the id of a new note
         self._by_record: dict[str, list[_Standing]] = defaultdict(list)
 
@@ -76,12 +77,19 @@ class Following:
             return False
         try:
             check_storable(self._project, "the item", item.text, MAX_RECORD_CHARS)
+            self._new_reaches[new.first.digest, new.first.slug] = self._reach_of(new.copies)
         except RefusedError as refusal:
-            self._intake.skipped.append(Skipped(item.source, item.line, str(refusal)))
+            self._skip(new.first, refusal)
             return False
         if item.warning:
             self._intake.warnings.append(Skipped(item.source, item.line, item.warning))
         return True
+
+    def _reach_of(self, copies: list[Incoming]) -> StoredDetails:
+        return self._reaches.reach_of([each.item for each in copies])
+
+    def _skip(self, incoming: Incoming, refusal: RefusedError) -> None:
+        self._intake.skipped.append(Skipped(incoming.item.source, incoming.item.line, str(refusal)))
 
     def _place(self, new: NewText) -> _Standing:
         """A rewording stays in the KB that the person once chose for it."""
@@ -155,7 +163,11 @@ class Following:
         incoming = same.copies[0]
         stored = earlier.stored
         theirs = earlier.reach_set_by_a_person()
-        wanted = {"source": incoming.source.name, **self._reaches.reach_of([each.item for each in same.copies])}
+        try:
+            wanted = {"source": incoming.source.name, **self._reach_of(same.copies)}
+        except RefusedError as refusal:
+            self._skip(incoming, refusal)
+            return
         changed = {name: value for name, value in wanted.items() if (value or None) != (stored.get(name) or None)}
         changed = {name: value for name, value in changed.items() if name not in theirs}
         if not changed or not all(map(self._comparison.may_change, (earlier.source, incoming.source))):
@@ -210,7 +222,7 @@ class Following:
 
     def _note_record(self, new: NewText, standing: _Standing) -> journal.NoteRecord:
         item = new.first.item
-        reach = self._reaches.reach_of([each.item for each in new.copies])
+        reach = self._new_reaches[new.first.digest, new.first.slug]
         details = {**self._signature, **self._provenance_of(new.first), **reach, "source_confidence": item.confidence}
         if item.date:
             del details["at"]  # so that it sorts by its own day

@@ -14,11 +14,13 @@ from kb_recall.importers import (
     cursor,
     decision_records,
     instructions,
+    kiro,
     lesson_files,
     lessons,
     mulch,
     reporecall,
     serena,
+    windsurf,
 )
 from kb_recall.importers.item import Scaffolding, Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
@@ -40,6 +42,8 @@ FORMATS: tuple[Format, ...] = (
     serena,
     agent_memory,
     reporecall,
+    kiro,
+    windsurf,
     claude_memory,
     cursor,
     instructions,

@@ -39,7 +39,7 @@ def record_of(key: str) -> str:
 
 
 class ReachChecker:
-    """A trigger that cannot be stored is left off with a warning, since the lesson is worth having without it."""
+    """A faulty glob is left off with a warning, since it is often one of many. Other faults refuse the item."""
 
     def __init__(self, project: Project, warnings: list[Skipped]) -> None:
         self._project = project
@@ -70,8 +70,10 @@ class ReachChecker:
                 verdict = self._verdict_on(name, typed)
                 if isinstance(verdict, MatchesEverythingError):
                     self._warn(item, f"the trigger {typed} matches everything; left off")
+                elif isinstance(verdict, RefusedError) and name == "files":
+                    self._warn(item, f"a trigger is left off: {verdict}")
                 elif isinstance(verdict, RefusedError):
-                    self._warn(item, f"a trigger is left off. {verdict}")
+                    raise RefusedError(str(verdict))
                 else:
                     vetted.append(verdict)
         return list(dict.fromkeys(vetted))
@@ -83,7 +85,7 @@ class ReachChecker:
         """Many items of one source have the same triggers."""
         if (name, typed) not in self._verdicts:
             try:
-                check_storable(self._project, f"One of its {name}", typed, storable_text.MAX_FIELD_CHARS)
+                check_storable(self._project, f"one of its {name}", typed, storable_text.MAX_FIELD_CHARS)
                 self._verdicts[name, typed] = self._checker.one(name, typed)
             except RefusedError as refusal:
                 self._verdicts[name, typed] = refusal

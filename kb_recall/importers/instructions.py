@@ -7,9 +7,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from kb_recall.importers import rule_reach
+from kb_recall.importers.rule_reach import Activation
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import SourceDocument, comparable
-from kb_recall.importers.splitting import split, triggered
+from kb_recall.importers.splitting import split
 from kb_recall.importers.text_blocks import FENCE
 from kb_recall.store import includes
 
@@ -41,10 +43,20 @@ def included(document: SourceDocument) -> list[str]:
 
 
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
+    folders = _folders_of(documents)
     for document in documents:
-        item = document.item()
-        folder = posixpath.dirname(document.source)
-        if folder and _NAME.match(document.name) and not folder.startswith((".", "~")):
-            item = item._replace(files=(f"{folder}/**",))  # one in a subfolder is about that folder
+        is_on_request = document.name.endswith(".instructions.md")  # Copilot's, unless it has `applyTo`
+        activation = rule_reach.by_globs(document, Activation.ON_REQUEST if is_on_request else Activation.GENERAL)
+        item = rule_reach.rule(document, activation, folders[document.path])
         document.text = _CODE_OR_INCLUDE_LINE.sub(r"\1", document.text)  # those files are read in their own right
-        yield from split(document, triggered(document, item))
+        yield from split(document, item)
+
+
+def _folders_of(documents: list[SourceDocument]) -> dict[str, str]:
+    """By path, the folder that each is for. An included file is for that of the file which includes it."""
+    folders: dict[str, str] = {}
+    for document in documents:  # each comes after the one that led to it
+        folder = folders.setdefault(document.path, rule_reach.folder_of(document) if recognises(document) else "")
+        for path in included(document):
+            folders[path] = posixpath.commonpath([folder, folders.get(path, folder)])
+    return folders

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers import outline, records, scaffolding, shapes
+from kb_recall.importers import outline, records, rule_reach, scaffolding, shapes
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.outline import SourceSection
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.splitting import lessons_in, triggered
+from kb_recall.importers.splitting import lessons_in
 from kb_recall.importers.succession import FileRecord
 
 NAME = "list of lessons"
@@ -24,7 +24,7 @@ def recognises(document: SourceDocument) -> bool:
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
     single_lessons: list[FileRecord | Scaffolding] = []
     for document in documents:
-        item = triggered(document, document.item())
+        item = rule_reach.with_globs(document.item(), rule_reach.globs_of(document))
         whole = outline.of(document)
         record = records.under_its_title(whole)
         if scaffolding.TEMPLATE_NAME.fullmatch(document.name):

@@ -23,14 +23,16 @@ TOOL_FOLDERS = frozenset(
         ".clinerules",
         ".cursor",
         ".github",
+        ".kiro",
         ".learnings",
         ".memory",
         ".mulch",
         ".serena",
+        ".windsurf",
         "memory-bank",
     }
 )
-_USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini", ".serena")
+_USER_FOLDERS = (".codex", ".copilot", ".cursor", ".gemini", ".kiro", ".serena")
 _TRACKED_UNMERGED_OR_NEW = ("H", "M", "?")  # the tags of `git ls-files -v`
 _INSTRUCTIONS_NAME = re.compile(r"/(?:claude|agents|gemini)\.md$")
 _LOCAL_NAME = re.compile(r"\.(?:local|override)\.[^/]*$")

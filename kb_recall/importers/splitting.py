@@ -15,7 +15,6 @@ from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.text_blocks import TextBlock, item_content
 from kb_recall.importers.titles import titled
 
-TRIGGER_KEYS = ("globs", "paths", "applyto")
 # Such a file is named for its reader, and so holds all that there is to say on any subject.
 _CATCH_ALL_NAME = re.compile(r"(?:claude|agents?|gemini|copilot-instructions|memory)(?:\.\w+)*\.md\b.*|\.\w+rules")
 _MAX_SECTION_CHARS = 4000  # a longer one is split at its subheadings
@@ -42,16 +41,6 @@ def sections_in(document: SourceDocument, whole: SourceSection, item: SourceItem
 
 def lessons_in(document: SourceDocument, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
     return _LessonSplitter(document).notes(whole, item)
-
-
-def triggered(document: SourceDocument, item: SourceItem) -> SourceItem:
-    """`item` with the globs of the front matter, under any of the names that agents give them."""
-    globs = [glob for key in TRIGGER_KEYS for glob in document.fields.items(key)]
-    if excluded := [glob for glob in globs if glob.startswith("!")]:
-        item = item._replace(warning=f"a trigger cannot exclude files, so {', '.join(excluded)} is left out.")
-    if included := [glob for glob in globs if not glob.startswith("!")]:
-        item = item._replace(files=tuple(included))
-    return item
 
 
 def _is_one_rule(document: SourceDocument, whole: SourceSection, item: SourceItem) -> bool:

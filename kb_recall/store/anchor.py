@@ -46,9 +46,15 @@ class Anchor(NamedTuple):
         """A literal file comes first: `app/[id]/page.tsx` names itself."""
         return any(sign in self.path for sign in "*?[{")
 
+    @property
+    def is_glob_in_the_root(self) -> bool:
+        """As in `.gitignore`, `/*.md` leaves out the files in folders."""
+        return self.may_be_glob and self.path.rfind("/") == 0
+
     def file_in(self, root: str) -> str | None:
         """Its real path, or None if that is outside the project, as by `..` or a link."""
-        real = os.path.realpath(os.path.join(root, self.path))
+        path = self.path.removeprefix("/") if self.is_glob_in_the_root else self.path
+        real = os.path.realpath(os.path.join(root, path))
         top = os.path.realpath(root)
         if real == top or real.startswith(os.path.join(top, "")):
             return real

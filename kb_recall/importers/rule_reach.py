@@ -1,0 +1,77 @@
+"""When a rule applies: always, for some files or on request, and never outside the folder that it was written for."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+from kb_recall.importers.item import SourceItem
+from kb_recall.importers.source_document import SourceDocument
+
+GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
+_EVERY_FILE = ("*", "**", "**/*", "*.*", "**/*.*", "**/**")
+# What stands between a rule's file and the folder that it is for.
+_OWN_PLACE = re.compile(r"(?:^|/)(?:\.(?:claude|clinerules|cursor|github|kiro|windsurf)/.*|[^/]*)$", re.IGNORECASE)
+
+
+class Activation(Enum):
+    ALWAYS = auto()
+    GENERAL = auto()  # it has no reach of its own, and takes its turn in an opening
+    FOR_FILES = auto()
+    ON_REQUEST = auto()  # the model or the person calls for it
+
+
+def folder_of(document: SourceDocument) -> str:
+    """As `web` for `web/.cursor/rules/a.mdc` and for `web/AGENTS.md`. Empty for the project's root."""
+    folder = _OWN_PLACE.sub("", document.source, count=1)
+    if folder.startswith((".", "~")):
+        return ""
+    return folder
+
+
+def globs_of(document: SourceDocument) -> list[str]:
+    """Those of the front matter, under any of the names that agents give them."""
+    return [glob for key in GLOB_KEYS for glob in document.fields.items(key)]
+
+
+def by_globs(document: SourceDocument, otherwise: Activation) -> Activation:
+    if globs_of(document):
+        return Activation.FOR_FILES
+    return otherwise
+
+
+def rule(document: SourceDocument, activation: Activation, folder: str) -> SourceItem:
+    """What the file's items have in common. Only one that holds everywhere and unasked is for openings."""
+    item = document.item()
+    if activation is Activation.ON_REQUEST:
+        return item._replace(on_request=True)
+    globs = globs_of(document) if activation is Activation.FOR_FILES else []
+    if set(globs) & set(_EVERY_FILE):
+        globs = [glob for glob in globs if glob.startswith("!")]
+    item = with_globs(item, [_inside(folder, glob) for glob in globs])
+    if folder and not item.files:
+        item = item._replace(files=(f"{folder}/**",))
+    if item.files or item.except_files:
+        return item._replace(on_request=True)
+    return item._replace(always=activation is Activation.ALWAYS)
+
+
+def with_globs(item: SourceItem, globs: list[str]) -> SourceItem:
+    """One that starts with `!` takes files out of the others, or out of all files if there are no others."""
+    included = [glob for glob in globs if not glob.startswith("!")]
+    excluded = [glob.removeprefix("!") for glob in globs if glob.startswith("!")]
+    return item._replace(files=tuple(dict.fromkeys(included)), except_files=tuple(dict.fromkeys(excluded)))
+
+
+def _inside(folder: str, glob: str) -> str:
+    """A glob of a nested rule, from the project's root. People write it from either."""
+    if glob.startswith("!"):
+        return "!" + _inside(folder, glob.removeprefix("!"))
+    if not folder:
+        return glob
+    relative = glob.removeprefix("./").removeprefix("/")
+    if relative.startswith(f"{folder}/"):
+        return relative
+    if "/" in glob.rstrip("/"):
+        return f"{folder}/{relative}"
+    return f"{folder}/**/{relative}"
