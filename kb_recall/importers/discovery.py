@@ -7,8 +7,16 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from kb_recall.importers import agent_memory, decision_records, lesson_files, memory_files, mulch, serena
-from kb_recall.importers import kiro, windsurf
+from kb_recall.importers import (
+    agent_memory,
+    decision_records,
+    kiro,
+    lesson_files,
+    memory_files,
+    mulch,
+    serena,
+    windsurf,
+)
 from kb_recall.importers.formats import FORMATS
 from kb_recall.importers.origin import TOOL_FOLDERS
 from kb_recall.importers.source_document import comparable

@@ -162,7 +162,9 @@ class Following:
         earlier = same.earlier
         incoming = same.copies[0]
         stored = earlier.stored
-        theirs = earlier.reach_set_by_a_person()
+        theirs = set(earlier.reach_set_by_a_person())
+        if "files" in theirs:
+            theirs.add("except_files")
         try:
             wanted = {"source": incoming.source.name, **self._reach_of(same.copies)}
         except RefusedError as refusal:

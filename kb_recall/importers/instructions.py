@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 
 from kb_recall.importers import rule_reach
-from kb_recall.importers.rule_reach import Activation
 from kb_recall.importers.item import Scaffolding, SourceItem
+from kb_recall.importers.rule_reach import Activation
 from kb_recall.importers.source_document import SourceDocument, comparable
 from kb_recall.importers.splitting import split
 from kb_recall.importers.text_blocks import FENCE

@@ -107,7 +107,7 @@ class EntryWriter:
             self._sql.query("INSERT INTO links (entry, kind, target) VALUES (?, ?, ?)", row, kind, target)
             self._touched_ids.add(target)
         searched_text = f"{text.title}\n{text.body}"[:MAX_INDEXED_CHARS]
-        trigger_rows.add(self._sql, trigger_rows.of_entry(row, triggers, piece.section, searched_text))
+        trigger_rows.add(self._sql, trigger_rows.of_entry(row, piece.details, piece.section, searched_text))
 
     def add_amendment(self, file: KbFile, entry_hash: int, amendment: journal.Amendment, author: str) -> None:
         new = _AmendmentRow(

@@ -8,7 +8,7 @@ from collections import defaultdict
 from kb_recall.index import entry_table, outcomes, provenance, trigger_rows
 from kb_recall.index.connection import Connection, many
 from kb_recall.index.entry_table import EntryRow
-from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, Triggers, texts
+from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, texts
 from kb_recall.index.queries.amendments import Amended
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import ABANDONED, FORGOTTEN, STARTING_CONFIDENCE, Note
@@ -152,7 +152,7 @@ class _IdGroup:
         provenance.write_row(self._sql, note.row, note.id, note.slug, note.digest, details)
         self._sql.query("DELETE FROM triggers WHERE entry = ?", note.row)
         text = f"{note.title}\n{note.body}"
-        trigger_rows.add(self._sql, trigger_rows.of_entry(note.row, Triggers.of(details), note.section, text))
+        trigger_rows.add(self._sql, trigger_rows.of_entry(note.row, details, note.section, text))
 
     def _store(self, row: int, state: EntryRow, *, twin: int = 0, rival: int = 0, hidden: bool = False) -> None:
         values = {column: getattr(state, column) for column in _SHARED_COLUMNS}
@@ -175,6 +175,8 @@ def _meant(notes: list[EntryRow], target: str, slug: str) -> list[EntryRow]:
 def _apply(amendment: Amended, details: dict[str, object]) -> None:
     """An edit replaces a list of triggers and an extension adds to it. A confirmation only renews fingerprints."""
     given = amendment.details
+    if amendment.kind == "edit" and "files" in given and "imported" not in given:
+        details.pop("except_files", None)  # a person's list of files is the whole of it
     if amendment.kind in ("edit", "extend"):
         for name in given.keys() & {*TRIGGER_LISTS, *FLAGS, *_SET_BY_IMPORTS}:
             if amendment.kind == "extend" and name in TRIGGER_LISTS:

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 17
+VERSION = 18
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -56,9 +56,10 @@ CREATE INDEX links_by_target ON links (target);
 CREATE INDEX links_by_resolved ON links (resolved);
 CREATE INDEX contradictions ON links (entry) WHERE kind = 'contradicts';
 
--- `key` is a quick test that rules most input out; `pattern` decides.
+-- `key` is a quick test that rules most input out; `pattern` decides, but for the paths that match `exception`.
 CREATE TABLE triggers (
-    kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, PRIMARY KEY (kind, key, entry, pattern, spelling)
+    kind TEXT, key TEXT, entry INT, pattern TEXT, spelling TEXT, exception TEXT DEFAULT '',
+    PRIMARY KEY (kind, key, entry, pattern, spelling)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_entry ON triggers (entry);
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from kb_recall.index import terms
 from kb_recall.index.connection import Connection
-from kb_recall.index.note_details import Triggers
+from kb_recall.index.note_details import StoredDetails, Triggers, texts
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import MatchKind
 from kb_recall.index.regex_literals import required_literals
@@ -28,18 +28,22 @@ _COMMON_NAME = re.compile(
 def add(sql: Connection, triggers: Iterable[Trigger]) -> None:
     for trigger in triggers:
         sql.query(
-            "INSERT OR IGNORE INTO triggers (entry, kind, key, pattern, spelling) VALUES (?, ?, ?, ?, ?)", *trigger
+            "INSERT OR IGNORE INTO triggers (entry, kind, key, pattern, spelling, exception) VALUES (?, ?, ?, ?, ?, ?)",
+            *trigger,
         )
 
 
-def of_entry(row: int, saved: Triggers, section: str, text: str) -> Iterator[Trigger]:
+def of_entry(row: int, details: StoredDetails, section: str, text: str) -> Iterator[Trigger]:
     """The triggers that were saved with it, and those that its text implies."""
     if section == "key_files":
         for anchor in key_files(text):
             yield from _of_anchor(row, anchor, MatchKind.KEY_FILE, MatchKind.KEY_FILE_GLOB)
         return
+    saved = Triggers.of(details)
+    exception = _pattern_for_any(texts(details.get("except_files")))
     for anchor in saved.files:
-        yield from _of_anchor(row, anchor, MatchKind.FILE, MatchKind.FILE_GLOB)
+        for trigger in _of_anchor(row, anchor, MatchKind.FILE, MatchKind.FILE_GLOB):
+            yield trigger._replace(exception=exception)
     for pattern in saved.commands:
         for literal in required_literals(pattern):
             yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=pattern, spelling=pattern)
@@ -62,6 +66,18 @@ def _of_anchor(row: int, spelling: str, literal_kind: MatchKind, glob_kind: Matc
         for glob in globs.readings(path):
             loosened = "*".join(filter(None, globs.fixed_texts(glob)))  # so that SQLite's GLOB misses nothing
             yield Trigger(row, glob_kind, key=f"*{loosened}*", pattern=globs.to_regex(glob), spelling=spelling)
+
+
+def _pattern_for_any(spellings: list[str]) -> str:
+    if not spellings:
+        return ""
+    from kb_recall.store import globs  # it brings pathspec
+
+    patterns = []
+    for spelling in spellings:
+        with suppress(ValueError):
+            patterns += [f"(?:{globs.to_regex(glob)})" for glob in globs.readings(spelling.lower())]
+    return "|".join(patterns)
 
 
 def _of_mention(row: int, path: str) -> Iterator[Trigger]:

@@ -30,10 +30,10 @@ class FileSet:
         likely = index.triggers.for_paths(self._by_path_or_folder, self._by_name)
         if index.triggers.has_keywords():
             likely += index.triggers.for_words(terms.plain_words("\n".join(self._as_words.values())))
-        covered: dict[tuple[str, str, str], list[str]] = {}  # many notes may share one trigger
+        covered: dict[tuple[str, ...], list[str]] = {}  # many notes may share one trigger
         found = {}
         for trigger in likely:
-            rule = (trigger.kind, trigger.key, trigger.pattern)
+            rule = (trigger.kind, trigger.key, trigger.pattern, trigger.exception)
             if rule not in covered:
                 covered[rule] = self._covered_by(trigger)
             if covered[rule]:
@@ -54,7 +54,7 @@ class FileSet:
         if literal not in self._listing:
             return []
         likely = [lower_case for lower_case in self._lower_case.values() if literal in lower_case]
-        matching = set(triggers.regex_matches(trigger.pattern, likely))
+        matching = set(triggers.paths_in_glob(trigger, likely))
         return [path for path, lower_case in self._lower_case.items() if lower_case in matching]
 
     @cached_property

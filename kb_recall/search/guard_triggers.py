@@ -154,7 +154,7 @@ def _way_down(above: str, root: str) -> str:
 def _glob_covers_any(trigger: Trigger, paths: list[str]) -> bool:
     literal = triggers.longest_literal(trigger.key)
     likely = [path for path in paths if literal in path]
-    return bool(likely and triggers.regex_matches(trigger.pattern, likely))
+    return bool(likely and triggers.paths_in_glob(trigger, likely))
 
 
 def _is_run(trigger: Trigger, effects: Effects) -> bool:

@@ -34,8 +34,16 @@ def covers(trigger: Trigger, path: str) -> bool:
     if trigger.kind is MatchKind.MENTION:
         return f"^/{path}".endswith(trigger.pattern)
     if trigger.kind.is_glob:
-        return bool(regex_matches(trigger.pattern, [path]))
+        return bool(paths_in_glob(trigger, [path]))
     return True  # its key is the path, or a folder above it
+
+
+def paths_in_glob(trigger: Trigger, paths: list[str]) -> list[str]:
+    matching = regex_matches(trigger.pattern, paths)
+    if not trigger.exception:
+        return matching
+    left_out = set(regex_matches(trigger.exception, matching))
+    return [path for path in matching if path not in left_out]
 
 
 def longest_literal(glob: str) -> str:

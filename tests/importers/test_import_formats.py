@@ -109,7 +109,7 @@ def test_agentsmesh_lessons(root):
     found = read(write(root, {".agentsmesh/lessons/lessons.json": text}))
     new, old = found.items
     assert new.text == "Build first.\nWhy: dist is wiped\nTopic: ci (Gates)\nEvidence: pr-7"
-    assert (new.files, new.commands, new.keywords) == (("*.{ts,js}",), (" rm ",), ("fan out",))
+    assert (new.files, new.commands, new.keywords) == (("/*.ts", "/*.js"), (" rm ",), ("fan out",))
     assert (new.always, new.date, new.line) == (True, "2026-09-02", 3) and "lost" in new.warning
     assert (old.retired, old.replaced_by) == (True, "new")
     assert [text.split("\n")[skipped.line - 1].strip() for skipped in found.skipped] == ['"empty": {}']

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.records import MatchKind
 
-_COLUMNS = "entry, kind, key, pattern, spelling"
+_COLUMNS = "entry, kind, key, pattern, spelling, exception"
 
 
 class Trigger(NamedTuple):
@@ -15,12 +15,13 @@ class Trigger(NamedTuple):
     key: str
     pattern: str
     spelling: str  # as it was saved
+    exception: str = ""  # a pattern for the paths that a glob leaves out
 
 
 class TriggerQueries(Queries):
     def _select(self, sql: str, *values: object) -> list[Trigger]:
         rows = self._sql.query(sql, *values)
-        return [Trigger(row, MatchKind(kind), key, pattern, spelling) for row, kind, key, pattern, spelling in rows]
+        return [Trigger(row, MatchKind(kind), *rest) for row, kind, *rest in rows]
 
     def for_path(self, path: str) -> list[Trigger]:
         """`path` is in lower case, from the project's root."""
