@@ -18,7 +18,7 @@ from kb_recall.search import triggers
 from kb_recall.search.note_search import Sought
 from kb_recall.store.anchor import Anchor, LineRange
 
-STEP = 5  # between two degrees of closeness; it is more than words and meaning can score
+STEP = 10  # between two degrees of closeness; it is more than words and meaning can score
 FITS_ANYWHERE = 0.1  # for a glob such as `*.py`, which says little about any one file
 _GLOB_FOR_ANYWHERE = re.compile(r"(\*\*/)?\*[^/]*")
 

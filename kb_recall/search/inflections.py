@@ -26,6 +26,11 @@ def known_forms(index: Index, text: str, readings: list[str]) -> dict[str, list[
         as_language = terms.of_text(text, language)
         known = index.words.counts(as_language)
         for term, form in zip(as_english, as_language, strict=True):
-            if term in forms and form in known:
+            if term in forms and form in known and _is_in_use(index, form, term, language):
                 forms[term].append(form)
     return forms
+
+
+def _is_in_use(index: Index, form: str, as_english: str, language: str) -> bool:
+    """One German note must not turn every `printer` into the `print` of the English ones."""
+    return form == as_english or bool(index.words.rows_with_all([form, terms.mark_of(language)], 1))

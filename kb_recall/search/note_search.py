@@ -9,7 +9,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import ABANDONED, Entry, Note, ReadmeItem
-from kb_recall.search import embedding, fusion, ranking, snippets, spelling
+from kb_recall.search import embedding, emphasis, fusion, ranking, snippets
 from kb_recall.search.filters import Filters
 from kb_recall.store.note import ID
 
@@ -17,7 +17,7 @@ MAX_QUERY_CHARS = 20_000
 MAX_LIMIT = 1000
 POSTINGS = 30_000
 RETIRED_WEIGHT = 0.7  # of two equal matches, the one in current words comes first
-ID_SCORE = ranking.SATURATION + 1  # the most that words could score
+ID_SCORE = 5  # more than words score
 SURE_ID_DIGITS = 6  # fewer may be a number or a word
 _COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
 _PULL_REQUEST = re.compile(r"(?:^(?=\d+$)|[#!]|\b(?:pr|mr|pull|requests?)[ /-]?|_requests/)(\d+)\b")
@@ -55,8 +55,7 @@ class _Search:
         self._most_candidates = 2 * limit + 100  # of which standing and exact scores choose
         self._filter = filters.checked(index)
         self._with_retired = filters.retired
-        self._query = spelling.forgiving_query(index, sought.text)
-        self._query.favour_subjects()
+        self._query = emphasis.weighted_query(index, sought.text)
 
     def hits(self) -> list[Hit]:
         by_score = sorted(self._hits_for(self._scores()), key=lambda hit: -hit.score)

@@ -4,6 +4,7 @@ An entry is one run of terms, wherever its lines break. What it says first count
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ MOST_JOINED = 3
 NEARBY_TERMS = 2
 SHORT_BODY_TERMS = 15
 MOST_REPEATS = 9  # so that one pasted log cannot make a word outweigh all others
+PHRASE_WEIGHT = 0.2
+PHRASE_REACH = 3  # in terms
 STALE_WEIGHT = 0.7
 
 
@@ -52,6 +55,7 @@ class Query:
         self.total = max(index.words.entry_count(), 1)
         self.counts = index.words.counts(wanted)  # of the terms that some entry has
         self.weights = {term: self._rarity(self.counts.get(term, 0)) for term in wanted}
+        self.phrases: set[tuple[str, str]] = set()  # terms that score more where they stand together
 
     def _rarity(self, count: int) -> float:
         """IDF, scaled so that a term that no entry has weighs 1 in a project of any size."""
@@ -101,19 +105,32 @@ class Query:
         """Best first, and of equals the newest."""
         usual_length = max(self._words.total_length() / self.total, LEAST_USUAL_LENGTH)
         scores = [
-            Scored.of(row, self._strengths(terms.in_order(entry_terms), usual_length), self.weights)
+            self._scored(row, terms.in_order(entry_terms), usual_length)
             for row, entry_terms in self._words.of_rows(rows).items()
         ]
         return sorted(scores, key=lambda each: (-each.score, -each.row))
 
-    def _strengths(self, entry_terms: list[str], usual_length: float) -> dict[str, float]:
+    def _scored(self, row: int, entry_terms: list[str], usual_length: float) -> Scored:
         """Length dilutes mentions, but not the lead: a long record's title says as much as a short note's."""
         dilution = 1 - LENGTH_EFFECT + LENGTH_EFFECT * len(entry_terms) / usual_length
-        strengths = {}
-        for term, places in self._places(entry_terms).items():
-            count = self._mentions(entry_terms, places) / dilution + _lead_bonus(places[0])
-            strengths[term] = count * (SATURATION + 1) / (count + SATURATION)
-        return strengths
+        places = self._places(entry_terms)
+        strengths = {
+            term: _saturated(self._mentions(entry_terms, own_places) / dilution + _lead_bonus(own_places[0]))
+            for term, own_places in places.items()
+        }
+        scored = Scored.of(row, strengths, self.weights)
+        if not self.phrases or len(places) < 2:
+            return scored
+        return scored._replace(score=scored.score + self._phrase_score(places, dilution))
+
+    def _phrase_score(self, places: dict[str, list[int]], dilution: float) -> float:
+        """For each two terms that stand together in the entry as they do in the query. Rare pairs say most."""
+        score = 0.0
+        for first, second in self.phrases:
+            if first in places and second in places:
+                times = _times_near(places[first], places[second])
+                score += self.weights[first] * self.weights[second] * _saturated(times / dilution)
+        return PHRASE_WEIGHT * score
 
     def _places(self, entry_terms: list[str]) -> dict[str, list[int]]:
         """Where the entry has each of the query's terms."""
@@ -137,6 +154,20 @@ class Query:
             return False
         around = entry_terms[place - NEARBY_TERMS : place + NEARBY_TERMS + 1]
         return len(self.weights.keys() & around) == 1
+
+
+def _saturated(count: float) -> float:
+    return count * (SATURATION + 1) / (count + SATURATION)
+
+
+def _times_near(places: list[int], other_places: list[int]) -> int:
+    """Both are in order."""
+    times = 0
+    for place in places:
+        nearest = bisect_left(other_places, place - PHRASE_REACH)
+        if nearest < len(other_places) and other_places[nearest] <= place + PHRASE_REACH:
+            times += 1
+    return times
 
 
 def _lead_bonus(first_place: int) -> float:

@@ -55,3 +55,23 @@ def test_a_word_that_notes_repeat_outweighs_one_used_in_passing(ana):
     write_journal(ana, "old", notes)
     found = ids(ana, "improve webhook")
     assert found.index("aaaa0001") < found.index("aaaa0004")
+
+
+def test_words_that_stand_together_count_for_more(ana):
+    opening = "The nightly job has been seen to stop early on busy days, with little in its log to say why."
+    notes = {
+        "aaaa0001": f"{opening} After hours spent waiting, the connection is refused.",
+        "aaaa0002": f"{opening} The connection, after hours spent waiting, is refused.",
+    }
+    write_journal(ana, "old", notes)
+    assert ids(ana, "refused connection")[0] == "aaaa0001"
+
+
+def test_a_note_in_another_language_does_not_change_what_english_words_find(ana):
+    notes = {
+        "aaaa0003": "Der Speicher wird nicht geleert, wenn die Verbindung zwischen den Diensten abbricht",
+        "aaaa0004": "The printer is shared",
+        "aaaa0005": "Print nothing in a hook",
+    }
+    write_journal(ana, "old", notes)
+    assert ids(ana, "printer") == ["aaaa0004"]
