@@ -6,6 +6,8 @@ from functools import cached_property
 
 from kb_recall.changes import create_feature, privacy, target
 from kb_recall.changes.plans import JournalAddition, Plan, combined
+from kb_recall.changes.purged import Purged
+from kb_recall.importers import purged_blocks
 from kb_recall.importers.comparing import Comparison
 from kb_recall.importers.following import Following
 from kb_recall.importers.incoming import Incoming
@@ -26,7 +28,9 @@ class ItemIntake(Intake):
         self._share = choices.share
         self._chosen_slug = target.existing_slug(index, choices.slug) if choices.slug else ""
         places = Places(index.project, path, found.paths)
-        incoming = [self._incoming(item, places.read[item.source]) for item in found.items]
+        purged = Purged.ever_in(index)
+        items = [purged_blocks.taken_out_of(item, purged) for item in found.items]
+        incoming = [self._incoming(item, places.read[item.source]) for item in items]
         titled = [each for each in incoming if each.text.title]
         comparison = Comparison(index, places, titled, choices._replace(slug=self._chosen_slug))
         self._following = Following(self, comparison)

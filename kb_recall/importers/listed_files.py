@@ -15,7 +15,7 @@ from kb_recall.importers.source_document import SourceDocument
 from kb_recall.importers.text_blocks import LINK, TextBlock, is_comment, item_content
 from kb_recall.store.anchor import Anchor
 
-KEYS = ("files", "relatedfiles", "affectedfiles", "keyfiles", "fileschanged", "filesmodified", "filesaffected")
+_KEYS = ("files", "relatedfiles", "affectedfiles", "keyfiles", "fileschanged", "filesmodified", "filesaffected")
 _OVER_FILES = re.compile(
     r"(?:(?:key|related|relevant|affected|changed|modified|important|main|source|touched) )*(?:files?|paths)"
     r"(?: (?:changed|modified|affected|involved|touched|created|added|updated|to \w+|for .*|and|or))*(?:[/ (].{0,20})?"
@@ -35,7 +35,7 @@ _FROM_ELSEWHERE = re.compile(r"[/~]|\.\./|[A-Za-z]:/")
 
 def of(record: SourceSection, fields: Fields, document: SourceDocument) -> tuple[str, ...]:
     """Among its references, only code that is in the project counts: the rest is further reading."""
-    listed = [name for key in KEYS for name in fields.items(key)]
+    listed = [name for key in _KEYS for name in fields.items(key)]
     referred_to: list[str] = []
     for section in [record, *record.descendants()]:
         listed += _under_labels(section.blocks)
@@ -61,23 +61,18 @@ def _is_code(path: str, root: str) -> bool:
 
 def _under_labels(blocks: list[TextBlock]) -> Iterator[str]:
     """As in `Related files: a.py, b.py`, or in the list under such a label."""
-    is_under_a_label = False
-    for block in blocks:
-        if block.is_code or is_comment(block.text):
-            continue
-        if is_under_a_label and block.is_item:
-            yield from _names_in([block])
-            continue
-        is_under_a_label = False
-        for line in block.text.split("\n"):
-            label = shapes.label_of(block._replace(text=line.strip()))
-            if _OVER_FILES.fullmatch(label):
-                value = _after_label(line)
-                is_under_a_label = not value
-                yield from _names_in_line(value)
-            elif is_under_a_label and block.is_item:
-                yield from _names_in_line(item_content(line.strip()))
-        is_under_a_label = is_under_a_label and not block.is_item
+    prose = [block for block in blocks if not block.is_code and not is_comment(block.text)]
+    is_in_the_list = False
+    for line in (line.strip() for block in prose for line in block.text.split("\n")):
+        is_an_item = item_content(line) != line
+        if _OVER_FILES.fullmatch(shapes.label_in(line)):
+            value = _after_label(line)
+            is_in_the_list = not value
+            yield from _names_in_line(value)
+        elif is_in_the_list and is_an_item:
+            yield from _names_in_line(item_content(line))
+        elif line:
+            is_in_the_list = False
 
 
 def _after_label(line: str) -> str:

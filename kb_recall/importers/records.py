@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections.abc import Iterator
 
-from kb_recall.importers import facts, labels, listed_files, scaffolding, shapes, status, succession
+from kb_recall.importers import facts, labels, listed_files, scaffolding, shapes, stated_status, status, succession
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.outline import SourceSection
@@ -17,18 +16,9 @@ from kb_recall.importers.text_blocks import is_comment, is_leftover, item_conten
 from kb_recall.importers.titles import split_title, titled
 from kb_recall.store import markdown
 
-NO_FIELDS = Fields({})
+_NO_FIELDS = Fields({})
 _REACH_KEYS = ("alwaysapply", "globs", "paths", "applyto", "inclusion", "filematchpattern", "trigger")
-_WEBSITE_KEYS = (
-    "parent",
-    "grandparent",
-    "navorder",
-    "layout",
-    "permalink",
-    "sidebarposition",
-    "sidebarlabel",
-    "weight",
-)
+_WEBSITE_KEYS = ("parent", "grandparent", "navorder", "layout", "permalink", "sidebarposition", "sidebarlabel")
 _DATE_NAMES = ("date", "decision date", "decided", "created", "logged", "time", "last updated", "updated", "datum")
 _DATE_IN_A_NAME = re.compile(r"20\d\d-?(?:0\d|1[0-2])-?[0-3]\d(?!\d)")
 _THE_POINT = re.compile(
@@ -36,12 +26,6 @@ _THE_POINT = re.compile(
     r"|(?:key )?(?:lessons?|learnings?|takeaways?)(?: learned)?"
     r"|(?:the |reusable |general )rule|tl;dr"
 )
-_BANNER = re.compile(
-    r"[\W_]*(?:(?:note|warning)\W+)?(?:this (?:adr|decision|record) [\w ]{1,30}?)?"
-    r"super[sc]eded by\W+(?:\w*\W?\d|\w.*\]\()",
-    re.IGNORECASE,
-)
-_IN_BRACKETS = re.compile(r"^\[\w+\]|[(\[]\w+(?: by [^()\[\]]+)?[)\]]$")
 _BLOCKS_ABOVE_A_TITLE = 3  # such as a badge or a link back
 _TAGS_BY_KIND = {"ERR": "bug", "FEAT": "idea"}
 _SUMMARY_NAMES = ("summary", "learning", "lesson", "requested capability")
@@ -53,8 +37,7 @@ def under_its_title(whole: SourceSection) -> SourceSection:
     if not whole.children or len(above) > _BLOCKS_ABOVE_A_TITLE:
         return whole
     first, *others = whole.children
-    is_the_top_heading = not others or first.level == 1
-    if not is_the_top_heading or shapes.is_part_heading(first):
+    if not _is_a_title(first, others):
         return whole
     return first._replace(blocks=whole.blocks + first.blocks, children=first.children + others)
 
@@ -73,7 +56,7 @@ def of_file(document: SourceDocument, record: SourceSection, item: SourceItem) -
         item = titled(item, markdown.paragraphs(text, other_front_matter(fields, item, title)), heading=title)
     else:
         item = _untitled(item, record, text, document)
-    status_text = "\n".join([_status_text(record, fields), *_marks_of_a_status(record, item)]).strip()
+    status_text = stated_status.of_file(record, fields, item)
     its_status = status.of(status_text)
     return FileRecord(document, _with_status(item, its_status), its_status, status_text, record)
 
@@ -86,7 +69,7 @@ def linked(results: list[FileRecord | Scaffolding]) -> Iterator[SourceItem | Sca
 
 def of_entry(document: SourceDocument, entry: SourceSection, item: SourceItem, footer: str) -> SourceItem:
     """One lesson of a list that has a heading for each."""
-    item = with_listed_files(item, entry, NO_FIELDS, document)
+    item = with_listed_files(item, entry, _NO_FIELDS, document)
     if entry_id := shapes.ENTRY_ID.match(entry.heading):
         item = item._replace(key=entry_id["id"], tag=_TAGS_BY_KIND.get(entry_id["kind"], item.tag))
         item = _dated(item._replace(date=""), entry, entry_id["date"])
@@ -94,7 +77,7 @@ def of_entry(document: SourceDocument, entry: SourceSection, item: SourceItem, f
     else:
         item = _dated(item, entry, "")
         item = titled(item, entry.text(), heading=entry.heading, footer=footer)
-    return _with_status(item, status.of(_status_text(entry, NO_FIELDS)))
+    return _with_status(item, status.of(stated_status.in_fields(entry, _NO_FIELDS)))
 
 
 def has_a_day_of_its_own(document: SourceDocument, record: SourceSection) -> bool:
@@ -125,6 +108,13 @@ def with_label(item: SourceItem, label: str) -> SourceItem:
     return item._replace(text=f"{label}: {item.text}")
 
 
+def _is_a_title(first: SourceSection, others: list[SourceSection]) -> bool:
+    """As opposed to the first of a record's parts, such as `Context`."""
+    if first.level == 1 and not others:
+        return True
+    return (first.level == 1 or not others) and not shapes.is_part_heading(first)
+
+
 def _says_nothing(text: str) -> bool:
     return is_comment(text) or is_leftover(text) or not any(map(str.isalnum, text))
 
@@ -144,11 +134,11 @@ def _untitled(item: SourceItem, record: SourceSection, text: str, document: Sour
     elif record.blocks and record.blocks[0].is_paragraph and text.partition("\n")[0].endswith("."):
         return titled(item, text, footer=other_front_matter(fields, item))
     else:
-        title = name_as_words(document)
+        title = _name_as_words(document)
     return titled(item, markdown.paragraphs(text, other_front_matter(fields, item, title)), heading=title)
 
 
-def name_as_words(document: SourceDocument) -> str:
+def _name_as_words(document: SourceDocument) -> str:
     stem = document.source.rpartition("/")[2].lstrip(".").partition(".")[0]
     words = re.sub(r"[-_]+", " ", _DATE_IN_A_NAME.sub("", stem)).strip() or stem
     return words[:1].upper() + words[1:]
@@ -162,7 +152,7 @@ def _under_its_summary(item: SourceItem, entry: SourceSection) -> SourceItem:
             rest = entry._replace(blocks=[], children=[child for child in entry.children if child is not section])
             top = entry._replace(children=[])
             return titled(item, markdown.paragraphs(section.text(), rest.text(), top.text()), footer=footer)
-    for summary in facts.stated(entry, NO_FIELDS, _SUMMARY_NAMES):
+    for summary in facts.stated(entry, _NO_FIELDS, _SUMMARY_NAMES):
         return titled(item, entry.text(), heading=split_title(summary)[0], footer=footer)
     return titled(item, entry.text(), heading=entry.heading)
 
@@ -182,31 +172,12 @@ def _with_the_point_first(record: SourceSection) -> SourceSection:
 
 def _dated(item: SourceItem, record: SourceSection, name: str) -> SourceItem:
     """With the date that it states, or else the one in `name`."""
-    for typed in facts.stated(record, NO_FIELDS, _DATE_NAMES):
+    for typed in facts.stated(record, _NO_FIELDS, _DATE_NAMES):
         if not item.date and not item.warning:
             item = labels.dated(item, labels.first_date(typed))
     if not item.date and (in_name := _DATE_IN_A_NAME.search(name)):
         return labels.dated(item._replace(warning=""), in_name[0])
     return item
-
-
-def _status_text(record: SourceSection, fields: Fields) -> str:
-    """A field that names its successor is a status too."""
-    stated = list(facts.stated(record, fields, status.NAMES))
-    for successor in facts.stated(record, fields, ("superseded by", "replaced by")):
-        if any(map(str.isdigit, successor)) or ".md" in successor:
-            stated.append(f"superseded by {successor}")
-    return "\n".join(stated)
-
-
-def _marks_of_a_status(record: SourceSection, item: SourceItem) -> list[str]:
-    """A record may be retired by a banner, by a word in brackets in its title, or by a move to another folder."""
-    banners = [block.text for block in record.blocks if _BANNER.match(block.text)]
-    folder = posixpath.basename(posixpath.dirname(item.source)).strip("_.")
-    marks = [*banners, folder]
-    if item.tag == "decision":  # a lesson's title may say of some function that it is `(deprecated)`
-        marks += _IN_BRACKETS.findall(record.heading)
-    return [mark for mark in marks if status.of(mark).force not in (Force.IN_FORCE, Force.UNKNOWN)]
 
 
 def _with_status(item: SourceItem, its_status: RecordStatus) -> SourceItem:

@@ -27,11 +27,15 @@ _CHARS_OF_A_LONG_LIST = 4000
 _CHARS_OF_A_FULL_ENTRY = 150  # a shorter item seldom makes sense without its neighbours
 
 
-def label_of(block: TextBlock) -> str:
+def label_in(text: str) -> str:
     """`fix` for `- **Fix:** Retry`."""
-    if label := _LABEL.match(block.text):
+    if label := _LABEL.match(text):
         return label[1].lower()
     return ""
+
+
+def label_of(block: TextBlock) -> str:
+    return label_in(block.text)
 
 
 def is_part_of_a_lesson(block: TextBlock) -> bool:

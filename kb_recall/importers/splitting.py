@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from kb_recall.changes.storable_text import MAX_NOTE_CHARS
-from kb_recall.importers import grouping, labels, list_forms, outline, records, scaffolding, shapes, text_blocks
-from kb_recall.importers.grouping import BlockGroup
+from kb_recall.importers import (
+    grouping,
+    labels,
+    list_entries,
+    list_forms,
+    outline,
+    records,
+    scaffolding,
+    shapes,
+    text_blocks,
+)
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.outline import SourceSection
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.text_blocks import TextBlock, item_content
+from kb_recall.importers.text_blocks import TextBlock
 from kb_recall.importers.titles import titled
 
 # Such a file is named for its reader, and so holds all that there is to say on any subject.
@@ -145,14 +154,8 @@ class _Splitter:
         raise NotImplementedError
 
     def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
-        footer = self._footer(above)
-        for group in grouping.groups(blocks, keeps_lists_whole=self.keeps_lists_whole):
-            first = group.blocks[0]
-            entry, text = _as_entry(item._replace(line=first.start + 1), group.text())
-            if entry.date and first.is_item and _is_date_over_a_list(first.text):
-                yield from _entries_of_one_day(group, entry, footer)
-            elif not text_blocks.is_leftover(text) and not labels.is_only_a_stamp(text):
-                yield titled(entry, text, prefix=group.lead_in, footer=footer)
+        groups = grouping.groups(blocks, keeps_lists_whole=self.keeps_lists_whole)
+        return list_entries.notes(groups, item, self._footer(above))
 
     def _footer(self, above: tuple[str, ...]) -> str:
         lines = []
@@ -245,39 +248,3 @@ def _subject(above: tuple[str, ...]) -> str:
 
 def _is_a_statement(heading: str) -> bool:
     return len(_WORD.findall(heading)) >= _WORDS_OF_A_STATEMENT
-
-
-def _entries_of_one_day(group: BlockGroup, day: SourceItem, footer: str) -> Iterator[SourceItem]:
-    for block in text_blocks.blocks(group.text().split("\n"), start=1):
-        entry, text = _as_entry(day._replace(line=day.line + block.start), item_content(block.text))
-        yield titled(entry, text, prefix=group.lead_in, footer=footer)
-
-
-def _as_entry(item: SourceItem, text: str) -> tuple[SourceItem, str]:
-    """What the text says of itself: its date and tag, or that it is struck out or commented out."""
-    if _is_struck_out(text):
-        item = item._replace(retired=True)
-        text = text.replace("~~", "")
-    elif text_blocks.is_comment(text):
-        item = item._replace(retired=True)
-        text = text.strip()[len("<!--") : -len("-->")].strip()
-    item, words = labels.labelled(item, text)
-    if "\n" in words:
-        item = labels.dated(item, labels.stamped_date(words))
-    if not words.strip():  # it was only labels, which now have to be its title
-        words = text.replace("[", "").replace("]", "")
-    return item, words
-
-
-def _is_struck_out(text: str) -> bool:
-    has_one_pair = text.count("~~") == 2 and "~~~" not in text
-    return has_one_pair and text.startswith("~~") and text.rstrip(". ").endswith("~~")
-
-
-def _is_date_over_a_list(item: str) -> bool:
-    """A list item that is only a date, with that day's entries under it."""
-    first_line, _, rest = item_content(item).partition("\n")
-    if not rest.lstrip().startswith(("- ", "* ", "+ ")):
-        return False
-    read, words = labels.labelled(SourceItem(""), first_line)
-    return bool(read.date) and not words.strip()

@@ -286,6 +286,13 @@ def test_the_journal_holds_a_long_record_with_any_markdown(ana):
     assert (shown["title"], shown["body"], shown["always"]) == ("Long", body, False)
 
 
+def test_a_record_comes_in_without_the_words_of_a_purged_note(ana):
+    ana.recall("forget", ana.save("[gotcha] The vault is in Zanzibar"), "--purge", "--yes")
+    ana.write(".learnings/a.md", "# Why we keep a vault\n\n- It is safe\n- The vault is in Zanzibar\n")
+    ana.recall("import", "--yes")
+    assert [(note["title"], note["body"]) for note in ana.json("log")] == [("Why we keep a vault", "- It is safe")]
+
+
 def test_only_the_memories_that_are_the_teams_reach_the_team(ana):
     topic = "---\nname: {0}\ndescription: {0}\ntype: {1}\n---\nText.\n"
     ana.write(".claude/agent-memory/reviewer/MEMORY.md", "- [Bo](bo.md) — likes zebras\n- [CI](ci.md) — nightly\n")
