@@ -30,7 +30,6 @@ MOST_PATHS = 20
 MOST_TOUCHED_PATHS = 200
 MOST_SPELLINGS = 500
 MOST_ARRIVALS = 50
-ERROR_END_CHARS = 4000
 _AROUND_NAMES = "\"'`@(),;<>|&?!"
 _NOT_READING = ("git add ", "git commit ", "git status ", "ls ", "wc ", "echo ", "test ")
 
@@ -101,11 +100,13 @@ class Selection:
         self._add(stopping)
         return self
 
-    def for_error(self, error: str) -> Selection:
-        from kb_recall.search import wording
+    def for_error(self, output: str, command: str, cwd: str) -> Selection:
+        from kb_recall.delivery import failure_notes
 
-        self._match_keywords(error[-ERROR_END_CHARS:])
-        self._add(wording.for_error(self.index, error))
+        found = failure_notes.find(self.index, output, command, cwd)
+        self._match_keywords(found.gist)
+        self._add(found.about)
+        self.dropped += found.passed_over
         return self
 
     def for_arrivals(self, after_row: int) -> Selection:
@@ -138,10 +139,11 @@ class Selection:
 
     def _by_worth(self, matches: list[Match]) -> list[Match]:
         """What an author asked for outranks what we inferred."""
-        inferred = (MatchKind.WORDING, MatchKind.MENTION, MatchKind.ARRIVAL)
+        scored = (MatchKind.WORDING, MatchKind.FAILURE)
+        inferred = (*scored, MatchKind.MENTION, MatchKind.ARRIVAL)
         return [
             *self._best_first([match for match in matches if match.kind not in inferred]),
-            *[match for match in matches if match.kind is MatchKind.WORDING],  # their scores have ordered them
+            *[match for match in matches if match.kind in scored],  # their scores have ordered them
             *self._best_first([match for match in matches if match.kind is MatchKind.MENTION]),
             *self._best_first([match for match in matches if match.kind is MatchKind.ARRIVAL]),
         ]

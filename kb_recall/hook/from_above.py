@@ -34,4 +34,4 @@ def _match_the_rest(responder: Responder) -> None:
     if event.kind is EventKind.PROMPT:
         responder.covering.for_files_named_in(event.prompt.text, event.cwd)
     elif is_failed_action and responder.setting("match_failures"):
-        responder.covering.for_error(event.call.output)
+        responder.covering.for_error(event.call.output, event.call.command, event.call_folder)

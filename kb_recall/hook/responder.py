@@ -212,7 +212,7 @@ class Responder:
         if call.action is Action.READ or not self.setting("match_failures"):
             self._deliver(self.covering, [])
             return
-        self.covering.for_error(call.output)
+        self.covering.for_error(call.output, call.command, self.event.call_folder)
         if failures.count(self.context, call.command or " ".join(call.paths), call.output) == 2:
             self._on_second_failure()
         else:

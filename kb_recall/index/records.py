@@ -41,6 +41,7 @@ class MatchKind(StrEnum):
     # These are no triggers.
     FEATURE = "feature"  # a prompt names its branch or ticket
     WORDING = "wording"
+    FAILURE = "failure"  # it is about a test, a place or a message in a failure's output
     ARRIVAL = "arrival"
     CONTRADICTION = "contradiction"
 

@@ -1,0 +1,109 @@
+"""The notes that are about a failure, by the strongest evidence first: its tests, its place in the code, its messages."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from kb_recall.index.database import Index
+from kb_recall.index.records import MatchKind
+from kb_recall.search import failure_clues, failure_messages, failure_names, triggers
+from kb_recall.search.failure_clues import CodeLine, FailedTest
+from kb_recall.search.printed_paths import PrintedPaths
+from kb_recall.search.triggers import Match
+from kb_recall.store.anchor import Anchor
+
+MOST_MATCHES = 3
+MOST_FILES = 8
+MOST_FRAMES = 30
+FEW_NOTES = 2  # where more are on one file, the file does not say which is meant
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\.")
+
+
+class FailureNotes(NamedTuple):
+    about: list[Match]
+    passed_over: list[tuple[Match, str]]  # each with the reason
+    gist: str  # the part of the output that tells of the failure
+
+
+def find(index: Index, output: str, command: str, cwd: str) -> FailureNotes:
+    clues = failure_clues.read(output)
+    paths = PrintedPaths(index, command, cwd, clues.tail)
+    tests = [test._replace(path=paths.resolve(test.path) or test.path) for test in clues.tests]
+    places = [place for stack in clues.stacks for place in _places_in(stack, paths)]
+    files = list(dict.fromkeys([test.path for test in tests if test.path] + [place.path for place in places]))
+    on_files = [_FailingFile(index, path, tests, places) for path in files[:MOST_FILES]]
+    strong = [
+        *failure_names.notes_naming(index, tests),
+        *(match for file in on_files for match in file.notes_on_failing_code()),
+        *failure_messages.notes_quoting(index, clues, [posixpath.basename(path) for path in files]),
+    ]
+    found = _each_once(strong)
+    failing_test_files = {test.path for test in tests if test.path}
+    if len(found) < max(len(failing_test_files), 1):  # some failure is left that nothing explains
+        found = _each_once([*found, *(match for file in on_files for match in file.notes_on_all_of_it())])
+    about = found[:MOST_MATCHES]
+    passed_over = [(match, f"only {MOST_MATCHES} notes come for a failure") for match in found[MOST_MATCHES:]]
+    taken = {match.entry.key for match in found}
+    for match in _each_once([match for file in on_files for match in file.matches]):
+        if match.entry.key not in taken:
+            passed_over.append((match, "on a file of the failure, but not about it"))
+    test_names = [name for test in tests for name in test.names]
+    return FailureNotes(about, passed_over, "\n".join([*test_names, *clues.errors, *clues.remarks, clues.tail]))
+
+
+def _places_in(stack: tuple[CodeLine, ...], paths: PrintedPaths) -> list[CodeLine]:
+    """Where the project's code failed, and the test that led there. Every failure passes through the frames between."""
+    own = [frame._replace(path=path) for frame in stack[:MOST_FRAMES] if (path := paths.resolve(frame.path))]
+    return own[:1] + [frame for frame in own[1:] if _TEST_FILE.search(frame.path)][-1:]
+
+
+def _each_once(matches: list[Match]) -> list[Match]:
+    by_key: dict[str, Match] = {}
+    for match in matches:
+        by_key.setdefault(match.entry.key, match)
+    return list(by_key.values())
+
+
+class _FailingFile:
+    def __init__(self, index: Index, path: str, tests: list[FailedTest], places: list[CodeLine]) -> None:
+        self._index = index
+        self._path = path
+        self._tests = tests
+        self._lines = [place.number for place in places if place.path == path]
+        self.matches = [match for match in triggers.for_file(index, path) if self._names_this_file(match)]
+
+    def _names_this_file(self, match: Match) -> bool:
+        """A glob or a folder covers too much to be about one failure."""
+        if match.kind is MatchKind.FILE:
+            return Anchor.parse(match.cause).path.lower() == self._path.lower()
+        return match.kind in (MatchKind.MOVED_FILE, MatchKind.MENTION)
+
+    def notes_on_failing_code(self) -> list[Match]:
+        on_parts = [match for match in self.matches if not Anchor.parse(match.cause).is_whole]
+        return [_as_evidence(match) for match in on_parts if self._has_failed(match)]
+
+    def _has_failed(self, match: Match) -> bool:
+        anchor = Anchor.parse(match.cause)
+        own_name = re.split(r"::|\.", anchor.symbol)[-1]
+        if any(own_name in test.names for test in self._tests if test.path in ("", self._path)):
+            return True
+        return bool(anchor.lines) and any(anchor.lines.first <= n <= anchor.lines.last for n in self._lines)
+
+    def notes_on_all_of_it(self) -> list[Match]:
+        """The weakest evidence, for when there is no other."""
+        on_whole = _each_once([match for match in self.matches if Anchor.parse(match.cause).is_whole])
+        likely = [match for match in on_whole if self._may_explain(match)]
+        return [_as_evidence(match) for match in likely if len(likely) <= FEW_NOTES]
+
+    def _may_explain(self, match: Match) -> bool:
+        """A note on a test's file is about its tests. One on other code may be about anything."""
+        if failure_names.names_another_test(match.entry, self._tests):
+            return False
+        is_anchored_to_tests = match.kind is not MatchKind.MENTION and _TEST_FILE.search(self._path)
+        return bool(is_anchored_to_tests) or failure_names.speaks_of_breakage(match.entry)
+
+
+def _as_evidence(match: Match) -> Match:
+    return Match(match.entry, MatchKind.FAILURE, f"it is in {match.cause}")
