@@ -8,9 +8,10 @@ The folder has `background.jsonl` ({text}), whose notes every project gets, and 
     notes.jsonl      {id, text, files}
     failures.jsonl   {tool, command, folder, output, note, style, related, part}
 
-`note` is the id of the note that was written about the failure, and `style` says how. `related` are the ids of others that
-are about it too. In a command or an output, `{root}` stands for the project's folder. Each failure goes through the hook's
-own code, in one process. Stock FTS5 is asked with the end of the output, and its first hit counts as delivered.
+`note` is the id of the note that was written about the failure, and `style` says how. `related` are the ids of others
+that are about it too. In a command or an output, `{root}` stands for the project's folder. Each failure goes through
+the hook's own code, in one process. Stock FTS5 is asked with the end of the output, and its first hit counts as
+delivered.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The notes that are about a failure, by the strongest evidence first: its tests, its place in the code, its messages."""
+"""The notes about a failure, by the strongest evidence first: its tests, its place in the code, its messages."""
 
 from __future__ import annotations
 
@@ -89,7 +89,8 @@ class _FailingFile:
         own_name = re.split(r"::|\.", anchor.symbol)[-1]
         if any(own_name in test.names for test in self._tests if test.path in ("", self._path)):
             return True
-        return bool(anchor.lines) and any(anchor.lines.first <= n <= anchor.lines.last for n in self._lines)
+        span = anchor.lines
+        return span is not None and any(span.first <= number <= span.last for number in self._lines)
 
     def notes_on_all_of_it(self) -> list[Match]:
         """The weakest evidence, for when there is no other."""

@@ -22,7 +22,9 @@ _PLACE = _FILE + r"(?::|\(|:\[)(?P<line>\d{1,7})(?:[:,]\d+)?[)\]]?"
 _LEADING_PLACE = re.compile(rf"(?:--> |at (?=\S+ lint/)|thread .* panicked at )?{_PLACE}(?::|$| -)? *(?P<said>.*)")
 _PYTHON_FRAME = re.compile(rf'(?:File ")?{_FILE}(?:", line |:)(?P<line>\d{{1,7}})(?:,? in \S+|: in \S+|:)?$')
 _OTHER_FRAME = re.compile(rf"(?:at |❯ |(?=.* \+0x))(?:.*[ (])??(?:file://)?{_PLACE}(?: \+0x\w+)?$")
-_PASSED = re.compile(r"[✓✔√] |\(pass\) |--- (?:PASS|SKIP)|=== [A-Z]+ |PASS\b|ok\s|.* (?:PASSED|SKIPPED|XFAIL|\.\.\. ok)\b")
+_PASSED = re.compile(
+    r"[✓✔√] |\(pass\) |--- (?:PASS|SKIP)|=== [A-Z]+ |PASS\b|ok\s|.* (?:PASSED|SKIPPED|XFAIL|\.\.\. ok)\b"
+)
 _QUOTED_CODE = re.compile(r">? *\d* *[|│]|> |(?:raise|throw|except|def|class|if|with|return|assert|func) .*[:;{)]$")
 _RUNNERS_TALK = re.compile(
     r"Exit code |Traceback |[=_⎯-]{3}|For more information|note: run with|(?:\[\S+\] )?[$] "
@@ -158,10 +160,9 @@ class _Reader:
         self._is_message_next = line.startswith("●")
 
     def _take_place(self, line: str) -> bool:
-        if frame := _PYTHON_FRAME.match(line):
-            if frame["path"].endswith(".py"):
-                self.stacks[-1].insert(0, _code_line(frame))
-                return True
+        if ".py" in line and (frame := _PYTHON_FRAME.match(line)):
+            self.stacks[-1].insert(0, _code_line(frame))
+            return True
         if frame := _OTHER_FRAME.match(line):
             self.stacks[-1].append(_code_line(frame))
             return True

@@ -23,7 +23,6 @@ SPAN_TERMS = 25  # a long note has many words by chance, but not within a senten
 NAME_WEIGHT = 2  # against a plain word that is as rare
 ENOUGH = 0.7  # as for two rare words that are half of a message
 REMARK_WORTH = 0.5
-FEWEST_EVERYDAY_WORDS = 4
 TITLE_CHARS = 200
 MANY_NOTES = 5  # a kind that more notes have is everyday in this project
 NEAR_BEST = 0.7
@@ -138,9 +137,8 @@ class _Candidate:
         return _Found(strength, [term for term in message.weights if term in shared])
 
     def _trust(self, message: _Message, shared: set[str]) -> float:
-        """One word, or a few everyday ones, may be in any note."""
-        telling = sum(map(_is_telling, shared))
-        if len(shared) < 2 or (not telling and len(shared) < FEWEST_EVERYDAY_WORDS):
+        """One word, or everyday ones alone, may be in any note."""
+        if len(shared) < 2 or not any(map(_is_telling, shared)):
             return 0
         trust = message.worth
         if len(shared) == 2 and not shared & message.names:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from typing import Annotated
 
 import typer
@@ -26,23 +27,36 @@ def run(
     prompt: Annotated[str, typer.Option(help="What this prompt would bring.")] = "",
     file: Annotated[str, typer.Option(help="What editing this file would bring, or path:10-40 or path::symbol.")] = "",
     command: Annotated[str, typer.Option(help="What this command would bring.")] = "",
+    error: Annotated[
+        str | None, typer.Option(help="What a failure with this output would bring. --command may say what failed.")
+    ] = None,
     host: Annotated[str, typer.Option(help=f"For this agent: {', '.join(hosts.NAMES)}.")] = "claude",
     text: Annotated[bool, typer.Option("--text", help="Print only what the model would get.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Show what would be delivered, and why. With no option, the opening."""
-    if len([given for given in (prompt, file, command) if given]) > 1:
-        raise typer.BadParameter("Give only one of --prompt, --file and --command.")
+    """Show what would be delivered, and why. With no option, the opening. A text of `-` is read from standard input."""
+    if len([given for given in (prompt, file, command or error is not None) if given]) > 1:
+        raise typer.BadParameter("Give only one of --prompt, --file, --command and --error.")
     if host not in hosts.NAMES:
         raise typer.BadParameter(f"--host takes one of {', '.join(hosts.NAMES)}.")
     index = terminal.open_index()
-    explanation = explain(index, _event(prompt, file, command, index.project.root), host)
+    event = _event(_typed_or_piped(prompt), file, _typed_or_piped(command), index.project.root)
+    if error is not None:
+        call = event.call._replace(action=Action.COMMAND, output=_typed_or_piped(error))
+        event = event._replace(kind=EventKind.FAILURE, call=call)
+    explanation = explain(index, event, host)
     if as_json:
         terminal.print_json(_as_data(explanation))
     elif not text:
         _print(explanation)
     elif explanation.text:
         print(explanation.text)
+
+
+def _typed_or_piped(given: str) -> str:
+    if given != "-":
+        return given
+    return sys.stdin.buffer.read().decode(errors="replace")
 
 
 def _event(prompt: str, file: str, command: str, root: str) -> Event:

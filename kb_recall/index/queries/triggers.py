@@ -87,7 +87,9 @@ class TriggerQueries(Queries):
     def file_anchors_named(self, name: str) -> list[str]:
         """Those for files of this name, which is in lower case, in any folder."""
         has_name = "substr('/' || key, -length(?1)) = ?1"
-        return self._sql.column(f"SELECT DISTINCT spelling FROM triggers WHERE kind = 'file' AND {has_name}", f"/{name}")
+        return self._sql.column(
+            f"SELECT DISTINCT spelling FROM triggers WHERE kind = 'file' AND {has_name}", f"/{name}"
+        )
 
     def key_files(self, slug: str) -> list[str]:
         return self._sql.column(
