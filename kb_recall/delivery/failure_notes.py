@@ -9,7 +9,8 @@ from typing import NamedTuple
 from kb_recall.index.database import Index
 from kb_recall.index.records import MatchKind
 from kb_recall.search import failure_clues, failure_messages, failure_names, triggers
-from kb_recall.search.failure_clues import CodeLine, FailedTest
+from kb_recall.search.failed_tests import FailedTest
+from kb_recall.search.failure_places import CodeLine, Stack
 from kb_recall.search.printed_paths import PrintedPaths
 from kb_recall.search.triggers import Match
 from kb_recall.store.anchor import Anchor
@@ -53,7 +54,7 @@ def find(index: Index, output: str, command: str, cwd: str) -> FailureNotes:
     return FailureNotes(about, passed_over, "\n".join([*test_names, *clues.errors, *clues.remarks, clues.tail]))
 
 
-def _places_in(stack: tuple[CodeLine, ...], paths: PrintedPaths) -> list[CodeLine]:
+def _places_in(stack: Stack, paths: PrintedPaths) -> list[CodeLine]:
     """Where the project's code failed, and the test that led there. Every failure passes through the frames between."""
     own = [frame._replace(path=path) for frame in stack[:MOST_FRAMES] if (path := paths.resolve(frame.path))]
     return own[:1] + [frame for frame in own[1:] if _TEST_FILE.search(frame.path)][-1:]

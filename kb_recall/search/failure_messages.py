@@ -13,7 +13,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, MatchKind, Tier
 from kb_recall.search import everyday_words, ranking, subject_terms
-from kb_recall.search.failure_clues import Clues
+from kb_recall.search.failure_clues import FailureClues
 from kb_recall.search.failure_names import is_identifier, speaks_of_breakage, text_of
 from kb_recall.search.triggers import Match
 
@@ -33,7 +33,7 @@ _KIND = re.compile(
 )
 _PLAIN_TYPES = frozenset(terms.stems("str string int number float bool boolean list dict array tuple nonetype void"))
 _WORD = re.compile(r"[\w$]+")
-_QUOTED_WORD = re.compile(r"[`']([^\W\d]\w+)[`']")
+_QUOTED_WORD = re.compile(r"[`'‘]([^\W\d]\w+)[`'’]")
 _PATH = re.compile(r"\S*[/\\]\S*\.\w\S*|\S*/\S*/\S*|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b\d+[-:]\d[\w:.-]*")
 
 
@@ -49,7 +49,7 @@ class _Found(NamedTuple):
     shared: list[str]
 
 
-def notes_quoting(index: Index, clues: Clues, file_names: list[str]) -> list[Match]:
+def notes_quoting(index: Index, clues: FailureClues, file_names: list[str]) -> list[Match]:
     """Best first. `file_names` are of the files that the failure is in."""
     texts = [_without_paths(text) for text in clues.errors + clues.remarks]
     worths = [1.0] * len(clues.errors) + [REMARK_WORTH] * len(clues.remarks)

@@ -8,7 +8,8 @@ from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, MatchKind, Note
-from kb_recall.search.failure_clues import FailedTest, tells_of_trouble
+from kb_recall.search.failed_tests import FailedTest
+from kb_recall.search.failure_clues import tells_of_trouble
 from kb_recall.search.triggers import Match
 
 CANDIDATES = 10  # for each name

@@ -37,40 +37,44 @@ FAILED_TESTS = (
     LineSign("FAILED", r"\[ +FAILED +\] (?P<test>\w+[./]\S+)"),  # googletest
     LineSign("Failed ", r"Failed (?P<test>[\w.]+).* \[[^\]]*s\]$"),  # dotnet
 )
-# A tool's own word that it failed.
-VERDICTS = (
-    *FAILED_TESTS,
-    LineSign("FAIL", r"FAIL(?:$|\t| +\S+ +(?:\d|\[))|FAILED \(\w+=|test result: FAILED|=+ FAILURES =+|FAILURES!"),
-    LineSign("FAIL", r"BUILD FAIL(?:ED|URE)|FAILURE: Build failed|Build FAILED|> Task \S+ FAILED"),
-    LineSign("Fail", rf"Failed! +- Failed|Failed to compile|Tests run: \d+, Failures: {_SOME}|.*\.{{5}}Failed$"),
-    LineSign(" failed", rf"{_OTHER_COUNTS}{_SOME} failed(?:$|,| in \d| \(| \|)|● Test suite failed"),
-    LineSign(
-        " failed", r"ERROR +(?:task|run) failed|ERROR: failed to (?:solve|build)|(?:ELIFECYCLE|error Command).* failed"
-    ),
-    LineSign(" fail", rf"{_SOME} (?:failing|fail|tests? failed)$|[#ℹ] fail {_SOME}$|\d+% tests passed, {_SOME} tests"),
-    LineSign(" failure", rf"(?:DONE )?\d+ (?:examples?|tests?|runs?)\b.*, {_SOME} failure"),
+# These say what is wrong.
+DIAGNOSTICS = (
     LineSign("error", rf"(?!\S+\.go:){_PLACE}(?:fatal )?error\b"),  # such a line of go's is a test's log
-    LineSign("error", r"error(?:\[\w+\]| [A-Z]+\d+): |\d+:\d+ +error  |npm error |collect2: error"),
-    LineSign("error", rf"Found {_SOME} errors?\b(?!.* 0 remaining)|✖ \d+ problems? \({_SOME} error"),
-    LineSign("error", rf"{_OTHER_COUNTS}{_SOME} errors?(?: in \d| generated|,|$)"),
-    LineSign("error", r"error: (?:could not compile|test failed|[Rr]ecipe .* failed|script .* exited)"),
-    LineSign("ERR", r"npm ERR! |ERR_PNPM_|=+ ERRORS =+|✘ \[ERROR\]|ERROR in \S|mise ERROR "),
-    LineSign("***", r"g?make(?:\[\d+\])?: \*\*\* "),
+    LineSign("error", r"error(?:\[\w+\]| [A-Z]+\d+): |\d+:\d+ +error  |npm error "),
+    LineSign("ERR", r"npm ERR! |ERR_PNPM_|✘ \[ERROR\]|ERROR in \S|mise ERROR |ERROR: failed to (?:solve|build)"),
+    LineSign("***", r"g?make(?:\[\d+\])?: \*\*\* (?!.*\(ignored\))"),
     LineSign(".go:", r"(?:vet: )?\S+\.go:\d+:\d+: "),
     LineSign("import cycle", r"imports .*: import cycle not allowed"),
     LineSign("go.mod", r"go: updates to go.mod needed"),
     LineSign(".py:", r"\S+\.py:\d+:\d+: [A-Z]+\d+"),  # flake8, pylint, ruff
+)
+# These say only that something is.
+TALLIES = (
+    LineSign("FAIL", r"FAIL(?:$|\t| +\S+ +(?:\d|\[))|FAILED \(\w+=|test result: FAILED|=+ FAILURES =+|FAILURES!"),
+    LineSign("FAIL", r"BUILD FAIL(?:ED|URE)|FAILURE: Build failed|Build FAILED|> Task \S+ FAILED"),
+    LineSign("Fail", rf"Failed! +- Failed|Failed to compile|Tests run: \d+, Failures: {_SOME}|.*\.{{5}}Failed$"),
+    LineSign(" failed", rf"{_OTHER_COUNTS}{_SOME} failed(?:$|,| in \d| \(| \|)|● Test suite failed"),
+    LineSign(" failed", r"ERROR +(?:task|run) failed|(?:ELIFECYCLE|error Command).* failed"),
+    LineSign(" fail", rf"{_SOME} (?:failing|fail|tests? failed)$|[#ℹ] fail {_SOME}$|\d+% tests passed, {_SOME} tests"),
+    LineSign(" failure", rf"(?:DONE )?\d+ (?:examples?|tests?|runs?)\b.*, {_SOME} failure"),
+    LineSign("error", rf"Found {_SOME} errors?\b(?!.* 0 remaining)|✖ \d+ problems? \({_SOME} error|collect2: error"),
+    LineSign("error", rf"{_OTHER_COUNTS}{_SOME} errors?(?: in \d| generated|,|$)"),
+    LineSign("error", r"error: (?:could not compile|test failed|[Rr]ecipe .* failed|script .* exited)"),
+    LineSign("Error", rf"Tests run: .* Errors: {_SOME}|g?make(?:\[\d+\])?: \*\*\* .* Error \d+$"),
+    LineSign("= ERRORS =", r"=+ ERRORS =+"),
     LineSign(" issues:", rf"{_SOME} issues:$"),  # golangci-lint
-    LineSign("ould reformat", r"[Ww]ould reformat:? \S"),
+    LineSign("reformat", rf"[Ww]ould reformat:? \S|{_SOME} files? would be reformatted"),
     LineSign("Code style issues", r"Code style issues"),  # prettier
     LineSign(" offense", rf"\d+ files? inspected, {_SOME} offense"),
 )
+VERDICTS = FAILED_TESTS + DIAGNOSTICS + TALLIES  # a tool's own word that it failed
 # Tests too, but other programs use these marks for other things.
 MARKED_TESTS = (
     LineSign("×", r"× (?P<test>.*)"),
     LineSign("✕", r"✕ (?P<test>.*)"),
     LineSign("✖", r"✖ (?P<test>.*) \([\d.]+m?s\)$"),
-    LineSign("●", r"● (?!Console|Test suite failed)(?P<test>.*)"),
+    LineSign(") ", r"\d+\) (?!\[)(?P<test>.*)"),  # mocha, rspec, phpunit
+    LineSign("●", r"● (?!Console|Test suite failed| )(?P<test>.*)"),
 )
 # A run that passes may log these too.
 ERRORS = (
