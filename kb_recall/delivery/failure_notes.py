@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 import re
 from typing import NamedTuple
@@ -14,10 +15,12 @@ from kb_recall.search.failure_places import CodeLine, Stack
 from kb_recall.search.printed_paths import PrintedPaths
 from kb_recall.search.triggers import Match
 from kb_recall.store.anchor import Anchor
+from kb_recall.store.file_parts import Locator, Slices
 
 MOST_MATCHES = 3
 MOST_FILES = 8
 MOST_FRAMES = 30
+LEAST_OVERLAP = 1 / 150  # a line says little about a note on a class that is longer than that
 FEW_NOTES = 2  # where more are on one file, the file does not say which is meant
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\.")
 
@@ -73,7 +76,8 @@ class _FailingFile:
         self._path = path
         self._tests = tests
         self._lines = [place.number for place in places if place.path == path]
-        self.matches = [match for match in triggers.for_file(index, path) if self._names_this_file(match)]
+        self._all_matches = triggers.for_file(index, path)
+        self.matches = list(filter(self._names_this_file, self._all_matches))
 
     def _names_this_file(self, match: Match) -> bool:
         """A glob or a folder covers too much to be about one failure."""
@@ -82,20 +86,27 @@ class _FailingFile:
         return match.kind in (MatchKind.MOVED_FILE, MatchKind.MENTION)
 
     def notes_on_failing_code(self) -> list[Match]:
-        on_parts = [match for match in self.matches if not Anchor.parse(match.cause).is_whole]
-        return [_as_evidence(match) for match in on_parts if self._has_failed(match)]
+        """Those anchored to a test that failed, or to the code around a line that did."""
+        on_parts = [match for match in self.matches if match.is_on_a_part]
+        found = [match for match in on_parts if self._is_on_failed_test(match)]
+        if on_parts and self._lines:
+            from kb_recall.delivery.code_in_view import CodeInView  # it may parse the file
 
-    def _has_failed(self, match: Match) -> bool:
-        anchor = Anchor.parse(match.cause)
-        own_name = re.split(r"::|\.", anchor.symbol)[-1]
-        if any(own_name in test.names for test in self._tests if test.path in ("", self._path)):
-            return True
-        span = anchor.lines
-        return span is not None and any(span.first <= number <= span.last for number in self._lines)
+            project = self._index.project
+            locators: list[Locator] = [Slices.between(number, number) for number in self._lines]
+            view = CodeInView(project, os.path.join(project.root, self._path), locators, self._all_matches)
+            overlaps = [(view.overlap(view.whereabouts(match).spans), match) for match in on_parts]
+            overlaps.sort(key=lambda each: -each[0])
+            found += [match for overlap, match in overlaps if overlap >= LEAST_OVERLAP]
+        return list(map(_as_evidence, found))
+
+    def _is_on_failed_test(self, match: Match) -> bool:
+        own_name = re.split(r"::|\.", Anchor.parse(match.cause).symbol)[-1]
+        return any(own_name in test.names for test in self._tests if own_name and test.path in ("", self._path))
 
     def notes_on_all_of_it(self) -> list[Match]:
         """The weakest evidence, for when there is no other."""
-        on_whole = _each_once([match for match in self.matches if Anchor.parse(match.cause).is_whole])
+        on_whole = _each_once([match for match in self.matches if not match.is_on_a_part])
         likely = [match for match in on_whole if self._may_explain(match)]
         return [_as_evidence(match) for match in likely if len(likely) <= FEW_NOTES]
 

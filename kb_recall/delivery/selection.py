@@ -138,12 +138,12 @@ class Selection:
         return list(best.values())
 
     def _by_worth(self, matches: list[Match]) -> list[Match]:
-        """What an author asked for outranks what we inferred."""
-        scored = (MatchKind.WORDING, MatchKind.FAILURE)
-        inferred = (*scored, MatchKind.MENTION, MatchKind.ARRIVAL)
+        """What an author asked for outranks what we inferred, unless that is about the failure at hand."""
+        inferred = (MatchKind.FAILURE, MatchKind.WORDING, MatchKind.MENTION, MatchKind.ARRIVAL)
         return [
+            *[match for match in matches if match.kind is MatchKind.FAILURE],
             *self._best_first([match for match in matches if match.kind not in inferred]),
-            *[match for match in matches if match.kind in scored],  # their scores have ordered them
+            *[match for match in matches if match.kind is MatchKind.WORDING],  # their scores have ordered them
             *self._best_first([match for match in matches if match.kind is MatchKind.MENTION]),
             *self._best_first([match for match in matches if match.kind is MatchKind.ARRIVAL]),
         ]

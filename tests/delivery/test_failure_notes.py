@@ -27,6 +27,7 @@ NOTES = {
     "reworded": ("[gotcha] The ledger cannot be borrowed as mutable twice\nClone it first.", ""),
     "api": ("[gotcha] This stops compiling if the schema is stale", "packages/api/src/pay.ts"),
     "design": ("[decision] Amounts are cents", "packages/web/src/pay.ts"),
+    "symbol": ("[gotcha] Refunds are negative", "packages/web/src/pay.ts::refund"),
     "go file": ("[gotcha] Fixtures here are in Tokyo time", "ledger/entry_test.go"),
     "warning": ("[bug] The unused variable scratch_pad is needed on Windows", ""),
 }
@@ -55,6 +56,7 @@ CASES = [
     (TS_ERROR, "cd packages/api && npx tsc", ["api"]),
     (TS_ERROR, "pnpm --filter api build", ["api"]),
     (TS_ERROR, "cd packages/web && npx tsc", []),
+    (TS_ERROR.replace("(2,", "(6,"), "cd packages/web && npx tsc", ["symbol"]),
     (f"/app/packages/api/{TS_ERROR}", "docker compose run build", ["api"]),
     ("--- FAIL: TestPost (0.00s)\n    entry_test.go:9: got 1\nFAIL\tshop/ledger\t0.1s", "", ["go file"]),
     ("=== RUN   TestPost\n    entry_test.go:9: got 1\n--- PASS: TestPost (0.00s)\n--- FAIL: TestTax (0.00s)", "", []),
