@@ -21,9 +21,9 @@ class HeldBack:
         """Empty if a match of this kind may bring the entry. What a person made a guard or promoted is theirs."""
         if not isinstance(entry, Note) or entry.flags.guard or entry.item_row:
             return ""
-        source = self._index.imported.source_of(entry.row)
-        if source and self._host_loads(source):
-            return self._reason(source)
+        for source in self._index.imported.sources_of(entry.row):
+            if self._host_loads(source):
+                return self._reason(source)
         if kind is MatchKind.ARRIVAL and self._index.imported.is_on_request(entry.row):
             return ON_REQUEST
         return ""

@@ -15,6 +15,7 @@ from kb_recall.importers.pairing import Likeness
 from kb_recall.importers.places import Places, SourceFile
 from kb_recall.importers.versions import Versions
 from kb_recall.index.database import Index
+from kb_recall.index.note_details import texts
 from kb_recall.index.provenance import imported_id
 from kb_recall.store.author import username
 from kb_recall.store.project import PRIVATE_KBS
@@ -85,6 +86,12 @@ class Comparison:
 
     def is_same_version(self, earlier: EarlierNote) -> bool:
         return bool(earlier.provenance.blob) and earlier.provenance.blob == self.versions.blob(earlier.source)
+
+    def other_files_with(self, same: SameText, source: SourceFile) -> list[str]:
+        """The names, besides `source`, of those known to have a note's words: from now, or from earlier imports."""
+        known = texts(same.earlier.stored.get("also_in"))
+        unread = [name for name in known if SourceFile(name, source.root) not in self._sources]
+        return sorted({*unread, *names_beside(source, same.copies, same.earlier.note.slug)} - {source.name})
 
     def is_followed(self, earlier: EarlierNote) -> bool:
         """Whether this import speaks for the note: it has its source, and is for a KB such as the note's."""
@@ -171,7 +178,8 @@ class Comparison:
         """A note's successor is sought in its own file or, if that is gone, in the files that are new."""
         new_by_source = defaultdict(list)
         for new in self.new:
-            new_by_source[new.first.source].append(new)
+            for source in {each.source for each in new.copies}:
+                new_by_source[source].append(new)
         missing_by_source = defaultdict(list)
         homeless = []
         for earlier in missing:
@@ -185,8 +193,9 @@ class Comparison:
             self._pair_among(homeless, [new for new in self.new if not self.earlier.by_source[new.first.source]])
 
     def _pair_among(self, missing: list[EarlierNote], candidates: list[NewText]) -> None:
-        by_record = {(new.first.source, new.first.record): new for new in candidates if new.first.record}
-        whole_files = {new.first.source: new for new in candidates if new.first.is_a_whole_file}
+        copies = [(each, new) for new in candidates for each in new.copies]
+        by_record = {(each.source, each.record): new for each, new in copies if each.record}
+        whole_files = {each.source: new for each, new in copies if each.is_a_whole_file}
         likeness = Likeness([new.first.item.text for new in candidates])
         for earlier in missing:
             same_record = by_record.get((earlier.source, earlier.provenance.record)) or whole_files.get(earlier.source)
@@ -207,6 +216,12 @@ def _grouped_by_words(incoming: list[Incoming]) -> Iterator[list[Incoming]]:
         groups[each.digest, each.slug].append(each)
     for copies in groups.values():
         yield [each for each in copies if not each.item.is_retired] or copies
+
+
+def names_beside(source: SourceFile, copies: list[Incoming], slug: str) -> list[str]:
+    """A shared note never names a private file."""
+    beside = [each for each in copies if each.source.root == source.root and each.source != source]
+    return sorted({each.source.name for each in beside if each.slug == slug or each.slug not in PRIVATE_KBS})
 
 
 def _own_first(copies: list[Incoming], source: SourceFile) -> list[Incoming]:

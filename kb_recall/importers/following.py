@@ -10,7 +10,7 @@ from kb_recall.changes import journal_records
 from kb_recall.changes.plans import Plan
 from kb_recall.errors import RefusedError
 from kb_recall.importers import note_diffs
-from kb_recall.importers.comparing import Comparison, NewText, SameText
+from kb_recall.importers.comparing import Comparison, NewText, SameText, names_beside
 from kb_recall.importers.earlier_notes import EarlierNote
 from kb_recall.importers.incoming import Incoming, ReachChecker, record_of
 from kb_recall.importers.intake import Intake, check_storable
@@ -140,13 +140,27 @@ class Following:
             self._to_mute.append(standing.id)
 
     def _follow_same(self, same: SameText) -> None:
+        """The note keeps its id, and with it its outcomes, when only its file or its reach has changed."""
         earlier = same.earlier
         incoming = same.copies[0]
-        is_unchanged = earlier.source == incoming.source and self._comparison.is_same_version(earlier)
         if incoming.item.is_retired:
             self._follow_retirement(earlier, incoming)
-        elif not is_unchanged and self._comparison.is_followed(earlier):
-            self._follow_reach(same)
+            return
+        is_followed = self._comparison.is_followed(earlier)
+        source = incoming.source if is_followed else earlier.source
+        wanted: dict[str, object] = {"source": source.name, "also_in": self._comparison.other_files_with(same, source)}
+        if is_followed and not self._comparison.is_same_version(earlier):
+            wanted |= self._reach_that_follows(same)
+        stored = earlier.stored
+        changed = {name: value for name, value in wanted.items() if (value or None) != (stored.get(name) or None)}
+        if not changed or not all(map(self._comparison.may_change, (earlier.source, incoming.source))):
+            return
+        provenance = self._provenance_of(incoming) if is_followed else {}
+        self._amend(earlier.note, "edit", changed | provenance)
+        if source != earlier.source:  # so that a checkout that still has the old file knows that it is behind
+            self._amend(earlier.note, "moved", self._imprint_of(earlier.source))
+        self._diff += note_diffs.of_reach(earlier.note, stored, changed)
+        self._intake.updated += 1
 
     def _follow_retirement(self, earlier: EarlierNote, incoming: Incoming) -> None:
         if not (self._comparison.is_followed(earlier) and self._comparison.may_change(earlier.source)):
@@ -157,28 +171,16 @@ class Following:
         self._retire(earlier, self._successor(_Standing(incoming, earlier.note.slug, earlier.note.id)))
         self._diff += note_diffs.of_deletion(earlier.note)
 
-    def _follow_reach(self, same: SameText) -> None:
-        """The note keeps its id, and with it its outcomes, when only its file or its reach has changed."""
-        earlier = same.earlier
-        incoming = same.copies[0]
-        stored = earlier.stored
-        theirs = set(earlier.reach_set_by_a_person())
+    def _reach_that_follows(self, same: SameText) -> dict[str, object]:
+        """All of the source's but what a person has set."""
+        theirs = set(same.earlier.reach_set_by_a_person())
         if "files" in theirs:
             theirs.add("except_files")
         try:
-            wanted = {"source": incoming.source.name, **self._reach_of(same.copies)}
+            return {name: value for name, value in self._reach_of(same.copies).items() if name not in theirs}
         except RefusedError as refusal:
-            self._skip(incoming, refusal)
-            return
-        changed = {name: value for name, value in wanted.items() if (value or None) != (stored.get(name) or None)}
-        changed = {name: value for name, value in changed.items() if name not in theirs}
-        if not changed or not all(map(self._comparison.may_change, (earlier.source, incoming.source))):
-            return
-        self._amend(earlier.note, "edit", {**changed, **self._provenance_of(incoming)})
-        if earlier.source != incoming.source:  # so that a checkout that still has the old file knows that it is behind
-            self._amend(earlier.note, "moved", self._imprint_of(earlier.source))
-        self._diff += note_diffs.of_reach(earlier.note, stored, changed)
-        self._intake.updated += 1
+            self._skip(same.copies[0], refusal)
+            return {}
 
     def _follow_deletion(self, earlier: EarlierNote) -> None:
         if earlier.is_curated or earlier.note.golden or earlier.reach_set_by_a_person():
@@ -226,6 +228,7 @@ class Following:
         item = new.first.item
         reach = self._new_reaches[new.first.digest, new.first.slug]
         details = {**self._signature, **self._provenance_of(new.first), **reach, "source_confidence": item.confidence}
+        details["also_in"] = names_beside(new.first.source, new.copies, standing.slug)
         if item.date:
             del details["at"]  # so that it sorts by its own day
         text = new.first.text._replace(links=(*new.first.text.links, *self._links[standing.id]))

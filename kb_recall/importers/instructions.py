@@ -56,7 +56,7 @@ def _folders_of(documents: list[SourceDocument]) -> dict[str, str]:
     """By path, the folder that each is for. An included file is for that of the file which includes it."""
     folders: dict[str, str] = {}
     for document in documents:  # each comes after the one that led to it
-        folder = folders.setdefault(document.path, rule_reach.folder_of(document) if recognises(document) else "")
+        folder = folders.setdefault(document.path, rule_reach.folder_of(document))
         for path in included(document):
             folders[path] = posixpath.commonpath([folder, folders.get(path, folder)])
     return folders

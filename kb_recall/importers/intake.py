@@ -32,7 +32,7 @@ class Intake:
         self.records: dict[str, list[journal.Record]] = defaultdict(list)  # by slug; empty for a KB yet to be made
         self.readmes: dict[str, Edit] = {}  # by slug
         self.retired = 0  # notes of an earlier import that the source has reworded, deleted or retired since
-        self.updated = 0  # those whose words stay, while their file or their reach has changed
+        self.updated = 0  # those whose words stay, while their files or their reach has changed
         self.kept: list[Note] = []  # those that the source no longer has, and that a person has made their own
         self.behind: list[str] = []  # sources of which a later version was imported than this checkout has
         self.known = 0

@@ -9,7 +9,6 @@ from kb_recall.importers import rule_reach
 from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.rule_reach import Activation
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.splitting import split
 
 NAME = "Kiro steering"
 FOLDER = r"\.kiro/steering"
@@ -21,9 +20,7 @@ def recognises(document: SourceDocument) -> bool:
 
 
 def read(documents: list[SourceDocument]) -> Iterator[SourceItem | Scaffolding]:
-    for document in documents:
-        item = rule_reach.rule(document, _activation(document), rule_reach.folder_of(document))
-        yield from split(document, item._replace(tag="rule"))
+    return rule_reach.read_rules(documents, _activation)
 
 
 def _activation(document: SourceDocument) -> Activation:

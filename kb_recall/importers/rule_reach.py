@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 
-from kb_recall.importers.item import SourceItem
+from kb_recall.importers import scaffolding
+from kb_recall.importers.item import Scaffolding, SourceItem
 from kb_recall.importers.source_document import SourceDocument
+from kb_recall.importers.splitting import split
 
 GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _EVERY_FILE = ("*", "**", "**/*", "*.*", "**/*.*", "**/**")
 # What stands between a rule's file and the folder that it is for.
-_OWN_PLACE = re.compile(r"(?:^|/)(?:\.(?:claude|clinerules|cursor|github|kiro|windsurf)/.*|[^/]*)$", re.IGNORECASE)
+_OWN_PLACE = re.compile(
+    r"(?:^|/)(?:\.(?:claude|clinerules|cursor|github|kiro|windsurf)/|(?:\.\w+rules|(?:claude|agents?|gemini)\.)[^/]*$)",
+    re.IGNORECASE,
+)
 
 
 class Activation(Enum):
@@ -22,11 +28,11 @@ class Activation(Enum):
 
 
 def folder_of(document: SourceDocument) -> str:
-    """As `web` for `web/.cursor/rules/a.mdc` and for `web/AGENTS.md`. Empty for the project's root."""
-    folder = _OWN_PLACE.sub("", document.source, count=1)
-    if folder.startswith((".", "~")):
+    """As `web` for `web/.cursor/rules/a.mdc` and for `web/AGENTS.md`. Empty for the root, and for a loose file."""
+    own_place = _OWN_PLACE.search(document.source)
+    if not own_place or document.source.startswith((".", "~")):
         return ""
-    return folder
+    return document.source[: own_place.start()]
 
 
 def globs_of(document: SourceDocument) -> list[str]:
@@ -40,20 +46,34 @@ def by_globs(document: SourceDocument, otherwise: Activation) -> Activation:
     return otherwise
 
 
+def read_rules(
+    documents: list[SourceDocument], activation_of: Callable[[SourceDocument], Activation]
+) -> Iterator[SourceItem | Scaffolding]:
+    """The files of an editor's folder of rules."""
+    for document in documents:
+        if document.name == "readme.md" and not document.body_start:
+            yield Scaffolding(document.source, 1, scaffolding.INDEX)
+        else:
+            item = rule(document, activation_of(document), folder_of(document))
+            yield from split(document, item._replace(tag="rule"))
+
+
 def rule(document: SourceDocument, activation: Activation, folder: str) -> SourceItem:
     """What the file's items have in common. Only one that holds everywhere and unasked is for openings."""
     item = document.item()
     if activation is Activation.ON_REQUEST:
         return item._replace(on_request=True)
-    globs = globs_of(document) if activation is Activation.FOR_FILES else []
+    if activation is Activation.ALWAYS and folder:
+        return item._replace(files=(f"{folder}/**",), on_request=True)
+    globs = globs_of(document)
     if set(globs) & set(_EVERY_FILE):
         globs = [glob for glob in globs if glob.startswith("!")]
     item = with_globs(item, [_inside(folder, glob) for glob in globs])
     if folder and not item.files:
         item = item._replace(files=(f"{folder}/**",))
-    if item.files or item.except_files:
-        return item._replace(on_request=True)
-    return item._replace(always=activation is Activation.ALWAYS)
+    if activation is Activation.ALWAYS:  # its globs still bring it if an opening had no room for it
+        return item._replace(always=True)
+    return item._replace(on_request=bool(item.files or item.except_files))
 
 
 def with_globs(item: SourceItem, globs: list[str]) -> SourceItem:

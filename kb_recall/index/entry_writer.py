@@ -101,7 +101,7 @@ class EntryWriter:
         )
         row = self._sql.insert("entries", new)
         self._add_terms(row, entry_terms)
-        provenance.write_row(self._sql, row, piece.id, file.slug, new.digest, piece.details)
+        provenance.add_rows(self._sql, row, piece.id, file.slug, new.digest, piece.details)
         self._touched_ids.add(piece.id)
         for kind, target in text.links:
             self._sql.query("INSERT INTO links (entry, kind, target) VALUES (?, ?, ?)", row, kind, target)

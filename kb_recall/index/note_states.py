@@ -19,7 +19,7 @@ SHORTEST_ID = 4
 LONGEST_ID = 32
 # The columns that a promoted item takes from its note.
 _SHARED_COLUMNS = ("retired", "confidence", "always", "guard", "pinned", "golden", "author", "date", "time")
-_SET_BY_IMPORTS = ("source", "imported", "on_request", "except_files")
+_SET_BY_IMPORTS = ("source", "also_in", "imported", "on_request", "except_files")
 # Of some prefixes of ids, those with which anything has happened, or had until now.
 _INVOLVED_PREFIXES = f"""
     SELECT value FROM json_each(?) WHERE
@@ -149,7 +149,8 @@ class _IdGroup:
     def _store_details(self, note: EntryRow, details: StoredDetails) -> None:
         stored = json.dumps(details, ensure_ascii=False)
         self._sql.query("UPDATE entries SET details = ? WHERE row = ?", stored, note.row)
-        provenance.write_row(self._sql, note.row, note.id, note.slug, note.digest, details)
+        self._sql.query("DELETE FROM imported WHERE entry = ?", note.row)
+        provenance.add_rows(self._sql, note.row, note.id, note.slug, note.digest, details)
         self._sql.query("DELETE FROM triggers WHERE entry = ?", note.row)
         text = f"{note.title}\n{note.body}"
         trigger_rows.add(self._sql, trigger_rows.of_entry(note.row, details, note.section, text))

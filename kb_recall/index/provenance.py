@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kb_recall.index.connection import Connection
-from kb_recall.index.note_details import StoredDetails
+from kb_recall.index.note_details import StoredDetails, texts
 
 AUTO_MEMORY_PREFIX = "claude-memory/"  # of a source's name, in place of a folder that spells out an absolute path
 
@@ -60,13 +60,15 @@ def is_as_imported(note_id: str, slug: str, digest: str, stored: StoredDetails) 
     return note_id == imported_id(digest, slug)
 
 
-def write_row(sql: Connection, row: int, note_id: str, slug: str, digest: str, stored: StoredDetails) -> None:
-    """Keeps the table `imported` true to a note's details."""
+def add_rows(sql: Connection, row: int, note_id: str, slug: str, digest: str, stored: StoredDetails) -> None:
+    """To the table `imported`."""
     source = str(stored.get("source") or "")
     if not source:
         return
+    names = [source, *texts(stored.get("also_in"))]
     if not is_as_imported(note_id, slug, digest, stored):
-        source = ""
+        names = [""]
     root = (Provenance.of(stored) or Provenance()).root
     on_request = stored.get("on_request") is True
-    sql.insert("imported", _ImportedRow(row, note_id, slug, source, root, on_request), replacing=True)
+    for name in names:
+        sql.insert("imported", _ImportedRow(row, note_id, slug, name, root, on_request), replacing=True)

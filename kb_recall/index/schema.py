@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 18
+VERSION = 19
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -63,8 +63,10 @@ CREATE TABLE triggers (
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_entry ON triggers (entry);
 
--- The notes that name a source. `source` is empty unless a note has the very words that were imported from it.
-CREATE TABLE imported (entry INTEGER PRIMARY KEY, id TEXT, slug TEXT, source TEXT, root TEXT, on_request INT);
+-- The notes that name a source, once for each file that had their words. `source` is empty if a person chose those.
+CREATE TABLE imported (
+    entry INT, id TEXT, slug TEXT, source TEXT, root TEXT, on_request INT, PRIMARY KEY (entry, source)
+) WITHOUT ROWID;
 CREATE INDEX imported_by_source ON imported (source, root, slug);
 CREATE INDEX imported_on_request ON imported (id) WHERE on_request;
 

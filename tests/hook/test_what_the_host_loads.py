@@ -119,3 +119,16 @@ def test_what_a_person_saved_or_promoted_is_pushed_whatever_its_source(ana):
     opening = ana.opening()
     assert RULE in opening
     assert "has an exception" in opening
+
+
+@pytest.mark.parametrize("imports", [["."], [".windsurf", ".cursor"]])
+def test_a_rule_that_two_editors_have_is_one_note_and_is_not_repeated_to_either(ana, imports):
+    ana.write(".windsurf/rules/pay.md", f"---\ntrigger: always_on\n---\n{RULE}.\n")
+    own = ana.write(".cursor/rules/pay.mdc", f"---\nalwaysApply: true\n---\n{RULE}.\n")
+    for path in imports:
+        ana.recall("import", path, "--yes")
+    assert len(ana.titles()) == 1
+    assert "Nothing new" in ana.recall("import", ".windsurf", "--yes")
+    assert RULE not in ana.recall("explain", "--host", "cursor", "--text")
+    own.unlink()
+    assert RULE in ana.recall("explain", "--host", "cursor", "--text")

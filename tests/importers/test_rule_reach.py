@@ -12,7 +12,7 @@ RULE = "Round each refund to whole cents."
 @pytest.mark.parametrize(
     ("name", "matter", "reach"),
     [
-        (".cursor/rules/a.mdc", "alwaysApply: true\nglobs: *.ts", "always"),
+        (".cursor/rules/a.mdc", "alwaysApply: true", "always"),
         (".cursor/rules/a.mdc", "description: Refunds\nglobs:\nalwaysApply: false", "on request"),
         (".cursor/rules/a.mdc", "alwaysApply: false", "on request"),
         (".cursor/rules/a.mdc", "globs: **/*", "general"),
@@ -23,6 +23,7 @@ RULE = "Round each refund to whole cents."
             "web/**/*.ts web/src/** web/a/* web/*.js",
         ),
         ("web/.cursor/rules/a.mdc", 'globs: ["**/*", "!gen/**"]', "web/** !web/gen/**"),
+        ("collection/a.mdc", "globs: *.ts", "*.ts"),
         ("web/.cursorrules", "", "web/**"),
         ("web/AGENTS.md", "", "web/**"),
         ("web/.claude/CLAUDE.md", "", "web/**"),
@@ -33,7 +34,7 @@ RULE = "Round each refund to whole cents."
         (".kiro/steering/a.md", "inclusion: manual\nfileMatchPattern: '*.ts'", "on request"),
         (".kiro/steering/a.md", "inclusion: auto\ndescription: Refunds", "on request"),
         (".windsurfrules", "", "always"),
-        (".windsurf/rules/a.md", "trigger: always_on\nglobs: *.ts", "always"),
+        (".windsurf/rules/a.md", "trigger: always_on", "always"),
         (".windsurf/rules/a.md", "trigger: model_decision\nglobs: *.ts", "on request"),
         ("web/.windsurf/rules/a.md", "trigger: glob\nglobs: *.{ts,tsx},api/**", "web/**/*.{ts,tsx} web/api/**"),
     ],

@@ -153,7 +153,7 @@ def _what_becomes_of_earlier_notes(intake: Intake) -> list[str]:
     if intake.retired:
         lines.append(f"Reworded, deleted or retired in the source since, and so here: {intake.retired:,}.")
     if intake.updated:
-        lines.append(f"Moved to another file, or given another reach: {intake.updated:,}.")
+        lines.append(f"With the same words, in another file or with another reach: {intake.updated:,}.")
     if intake.kept:
         lines.append(
             "Changed in the source, and kept since a person has worked on them. `recall forget ID` retires one."

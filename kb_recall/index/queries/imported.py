@@ -18,10 +18,10 @@ class ImportedQueries(Queries):
         rows = self._sql.query("SELECT DISTINCT source, root, slug FROM imported WHERE source != ''")
         return list(map(SourceInKb._make, rows))
 
-    def source_of(self, row: int) -> SourceInKb | None:
-        """None unless the note has the very words that were imported."""
+    def sources_of(self, row: int) -> list[SourceInKb]:
+        """Empty unless the note has the very words that were imported."""
         rows = self._sql.query("SELECT source, root, slug FROM imported WHERE entry = ? AND source != ''", row)
-        return next(map(SourceInKb._make, rows), None)
+        return list(map(SourceInKb._make, rows))
 
     def is_on_request(self, row: int) -> bool:
         return bool(self._sql.value("SELECT on_request FROM imported WHERE entry = ?", row))
