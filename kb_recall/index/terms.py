@@ -15,7 +15,6 @@ from kb_recall.index.languages import ENGLISH, ENGLISH_STOP_WORDS
 from kb_recall.index.note_details import Triggers
 
 LONGEST_TERM = 80
-_TITLE_END = "|"  # in an entry's terms; FTS5 skips it
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _BETWEEN_NAMES = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "_-"}
@@ -29,9 +28,8 @@ class _Writing(Enum):
 
 def of_entry(title: str, body: str, triggers: Triggers) -> str:
     """As the index stores them."""
-    searched_body = " ".join([body, *triggers.keywords, *triggers.files])
     language = languages.language_of(f"{title} {body}")
-    found = [*of_text(title, language), _TITLE_END, *of_text(searched_body, language)]
+    found = of_text(" ".join([title, body, *triggers.keywords, *triggers.files]), language)
     if language != ENGLISH:
         found.append(mark_of(language))
     return " ".join(found)
@@ -43,11 +41,11 @@ def mark_of(language: str) -> str:
 
 
 def in_order(entry_terms: str) -> list[str]:
-    return entry_terms.replace(_TITLE_END, "").split()
+    return entry_terms.split()
 
 
 def distinct(entry_terms: str) -> set[str]:
-    return set(entry_terms.split()) - {_TITLE_END}
+    return set(entry_terms.split())
 
 
 def of_text(text: str, language: str = ENGLISH) -> list[str]:

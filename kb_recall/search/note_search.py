@@ -80,10 +80,19 @@ class _Search:
 
     def _rows_by_words(self) -> list[int]:
         rows = self._choose(self._query.candidates(POSTINGS))
+        if len(rows) >= self._most_candidates:
+            return rows + self._rows_passed_over(rows)
         all_postings = sum(self._query.counts.values())
-        if len(rows) < self._most_candidates and all_postings > POSTINGS:
+        if all_postings > POSTINGS:
             return self._choose(self._query.candidates(all_postings))  # the filters left few of the rare words' rows
         return rows
+
+    def _rows_passed_over(self, chosen: list[int]) -> list[int]:
+        """FTS5 puts a long record behind short notes that have fewer of the words, even if they are its title."""
+        if len(self._query.counts) < 2:
+            return []
+        rows = set(self._query.with_rarest_terms(self._most_candidates)).difference(chosen)
+        return self._choose(sorted(rows)) if rows else []
 
     def _rows_by_anchor(self) -> list[int]:
         """The closest, and of those the newest."""

@@ -76,10 +76,15 @@ class Query:
         if affordable:
             with_any = self._words.rows_with_any(affordable, most)
         if affordable != by_rarity:
-            with_all = self._words.rows_with_all(by_rarity[:MOST_JOINED], most)
+            with_all = self.with_rarest_terms(most)
         # Of those with only rare terms BM25 knows the best; of those with all, nothing. So they take turns.
         in_turns = [row for pair in zip(with_any, with_all, strict=False) for row in pair]
         return list(dict.fromkeys(in_turns + with_any + with_all))
+
+    def with_rarest_terms(self, most: int) -> list[int]:
+        """Rows that have the few rarest terms together, newest first."""
+        by_rarity = sorted(self.counts, key=lambda term: self.counts[term])
+        return self._words.rows_with_all(by_rarity[:MOST_JOINED], most)
 
     def _affordable(self, by_rarity: list[str], postings: int) -> list[str]:
         """The rarest terms, as many as together are in no more than `postings` entries."""

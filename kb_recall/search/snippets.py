@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from kb_recall.index import languages, terms
@@ -84,18 +85,27 @@ def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     marks: list[_Mark] = []
     language = languages.language_of(text)
     for word in _WORD.finditer(text):
-        start, end = word.span()
-        word_terms = {*terms.of_text(word[0]), *terms.of_text(word[0], language)}
+        word_terms = _terms_of_word(word[0], language)
         if terms.is_unspaced(word[0][0]):
-            word_terms |= {text[max(start - 1, 0) : end], text[start : end + 1]}  # its pairs
-        matching = weights.keys() & word_terms
-        if not matching:
+            word_terms |= _pairs_with(text, word.start())
+        if weights.keys().isdisjoint(word_terms):
             continue
+        start, end = word.span()
+        matching = weights.keys() & word_terms
         if marks and marks[-1].end == start:
             marks[-1] = _Mark(marks[-1].start, end, marks[-1].terms | matching)
         else:
             marks.append(_Mark(start, end, matching))
     return marks
+
+
+@lru_cache(maxsize=50_000)
+def _terms_of_word(word: str, language: str) -> frozenset[str]:
+    return frozenset([*terms.of_text(word), *terms.of_text(word, language)])
+
+
+def _pairs_with(text: str, place: int) -> set[str]:
+    return {text[max(place - 1, 0) : place + 1], text[place : place + 2]}
 
 
 def _window(text: str, marks: list[_Mark], first_match: int, chars: int = CHARS) -> str:

@@ -40,6 +40,9 @@ def test_a_long_record_is_found_by_its_subject_and_crowds_nothing_out(ana):
         "aaaa0003": "The ledger is exported on Mondays\n  Finance reads it.",
         "aaaa0004": "Sign every image address\n  Otherwise the cache serves anyone's avatars.",
     }
+    for number in range(150):
+        notes[f"cccc{number:04x}"] = f"Report {number} is built at night from the ledger"
+        notes[f"dddd{number:04x}"] = f"Backup {number} is taken at night from Postgres"
     write_journal(ana, "old", notes | OTHERS)
     assert ids(ana, "ledger postgres")[0] == "aaaa0001"
     assert ids(ana, "avatar cache") == ["aaaa0004", "aaaa0001"]
