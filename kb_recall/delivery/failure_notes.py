@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from kb_recall.index.database import Index
@@ -31,7 +32,10 @@ class FailureNotes(NamedTuple):
     gist: str  # the part of the output that tells of the failure
 
 
-def find(index: Index, output: str, command: str, cwd: str) -> FailureNotes:
+def find(
+    index: Index, output: str, command: str, cwd: str, sift: Callable[[list[Match]], list[Match]] = list
+) -> FailureNotes:
+    """`sift` leaves the notes that may be delivered, so that the others take none of the few places."""
     clues = failure_clues.read(output)
     paths = PrintedPaths(index, command, cwd, clues.tail)
     tests = [test._replace(path=paths.resolve(test.path) or test.path) for test in clues.tests]
@@ -43,7 +47,7 @@ def find(index: Index, output: str, command: str, cwd: str) -> FailureNotes:
         *(match for file in on_files for match in file.notes_on_failing_code()),
         *failure_messages.notes_quoting(index, clues, [posixpath.basename(path) for path in files]),
     ]
-    found = _each_once(strong)
+    found = sift(_each_once(strong))
     failing_test_files = {test.path for test in tests if test.path}
     if len(found) < max(len(failing_test_files), 1):  # some failure is left that nothing explains
         found = _each_once([*found, *(match for file in on_files for match in file.notes_on_all_of_it())])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from kb_recall.index.database import Index
 from kb_recall.index.queries.imported import SourceInKb
@@ -15,7 +16,7 @@ class HeldBack:
     def __init__(self, index: Index, host_title: str, host_loads: Callable[[SourceInKb], bool]) -> None:
         self._index = index
         self._host_title = host_title
-        self._host_loads = host_loads
+        self._host_loads = cache(host_loads)
 
     def why(self, entry: Entry, kind: MatchKind) -> str:
         """Empty if a match of this kind may bring the entry. What a person made a guard or promoted is theirs."""

@@ -103,7 +103,7 @@ class Selection:
     def for_error(self, output: str, command: str, cwd: str) -> Selection:
         from kb_recall.delivery import failure_notes
 
-        found = failure_notes.find(self.index, output, command, cwd)
+        found = failure_notes.find(self.index, output, command, cwd, sift=self._without_withheld)
         self._match_keywords(found.gist)
         self._add(found.about)
         self.dropped += found.passed_over
@@ -119,11 +119,16 @@ class Selection:
         return self
 
     def _add(self, matches: list[Match]) -> None:
+        self.matches += self._without_withheld(matches)
+
+    def _without_withheld(self, matches: list[Match]) -> list[Match]:
+        kept = []
         for match in matches:
             if reason := self._why_withheld(match):
                 self.dropped.append((match, reason))
             else:
-                self.matches.append(match)
+                kept.append(match)
+        return kept
 
     def _why_withheld(self, match: Match) -> str:
         if handoffs.is_withheld(self.index, match.entry, self._ancestors):
@@ -221,13 +226,14 @@ class Selection:
             return
         found = _without_own_mentions(triggers.for_file(self.index, path))
         found = [match._replace(is_direct=is_direct, path=path) for match in found]
+        found = self._without_withheld(found)  # first, so that they take no other note's place
         naming_features = len({match.entry.slug for match in found if not match.kind.is_glob} - set(STANDING_KBS))
         passing_mentions = sum(map(self._is_in_passing, found))
         mentioning: set[str] = set()
         for match in self._by_worth(found):
             if naming_features >= MANY_FEATURES and self._is_hint_of_another_feature(match):
                 self.dropped.append((match, f"{naming_features} features name this file"))
-                if match.is_on_a_part and not self._why_withheld(match):
+                if match.is_on_a_part:
                     self.hints.append(match)
             elif match.kind.is_key_file:
                 self._note_key_file(match.entry.slug, path)

@@ -8,7 +8,6 @@ from kb_recall.hosts.protocol import Host
 from kb_recall.index.provenance import AUTO_MEMORY_PREFIX
 from kb_recall.index.queries.imported import SourceInKb
 from kb_recall.store import claude_folders, includes
-from kb_recall.store.checkout import ancestors
 from kb_recall.store.home import read_small
 from kb_recall.store.project import GLOBAL_KB, Project
 
@@ -27,34 +26,24 @@ class LoadedFiles:
         self._project = project
         self._host = host
         self._event = event
+        self._root = os.path.realpath(project.root)
+        self._start = os.path.realpath(event.launch_folder or event.cwd)
         self._by_folder: dict[str, set[str]] = {}
-        self._answers: dict[SourceInKb, bool] = {}
-
-    @cached_property
-    def _root(self) -> str:
-        return os.path.realpath(self._project.root)
-
-    @cached_property
-    def _start(self) -> str:
-        return os.path.realpath(self._event.launch_folder or self._event.cwd)
+        self._source_folders: dict[str, tuple[str, set[str]]] = {}  # by their names from the root
 
     def has(self, source: SourceInKb) -> bool:
-        if source not in self._answers:
-            self._answers[source] = self._has(source)
-        return self._answers[source]
-
-    def _has(self, source: SourceInKb) -> bool:
         if source.name.startswith(AUTO_MEMORY_PREFIX):
             return source.name == AUTO_MEMORY_PREFIX + MEMORY_INDEX and self._has_auto_memory()
         if source.slug == GLOBAL_KB:
             return any(path.endswith(os.sep + os.path.normpath(source.name)) for path in self._personal)
         if source.root:  # of another project, whose files may have the same names
             return False
-        path = _joined(self._root, source.name)
-        loaded = [self._loaded_from(folder) for folder in self._folders_read_for(path)]
-        if any(path in paths for paths in loaded):
-            return True
-        return os.path.basename(path) in INTERCHANGEABLE_NAMES and _is_copy(path, set().union(*loaded))
+        folder_name, _, name = source.name.rpartition("/")
+        if folder_name not in self._source_folders:
+            self._source_folders[folder_name] = self._source_folder(_joined(self._root, folder_name))
+        folder, loaded = self._source_folders[folder_name]
+        path = folder + os.sep + name
+        return path in loaded or (name in INTERCHANGEABLE_NAMES and _is_copy(path, loaded))
 
     def _has_auto_memory(self) -> bool:
         if not self._host.loads_auto_memory(self._event, os.environ):
@@ -66,18 +55,22 @@ class LoadedFiles:
     def _personal(self) -> set[str]:
         return self._with_all_they_bring(self._host.personal_instructions(self._event, os.environ))
 
-    def _folders_read_for(self, path: str) -> list[str]:
-        """Every host reads from where it was started up to the root. Some also read wherever they come to work."""
-        folders = ancestors(self._start)
+    def _source_folder(self, folder: str) -> tuple[str, set[str]]:
+        """With what is loaded for it. Every host reads from where it was started, and some wherever they work."""
+        loaded = self._loaded_down_to(self._start)
         if self._host.reads_nested_instructions:
-            folders += ancestors(os.path.dirname(path))
-        inside = os.path.join(self._root, "")
-        return [folder for folder in folders if folder == self._root or folder.startswith(inside)]
+            return folder, loaded | self._loaded_down_to(folder)
+        return folder, loaded
 
-    def _loaded_from(self, folder: str) -> set[str]:
+    def _loaded_down_to(self, folder: str) -> set[str]:
+        """From the project's root."""
+        is_inside = folder == self._root or folder.startswith(self._root + os.sep)
+        if not is_inside or folder == os.path.dirname(folder):
+            return set()
         if folder not in self._by_folder:
             names = self._host.instructions_in(folder, self._event, os.environ)
-            self._by_folder[folder] = self._with_all_they_bring([_joined(folder, name) for name in names])
+            paths = [path for name in names if os.path.exists(path := _joined(folder, name))]
+            self._by_folder[folder] = self._loaded_down_to(os.path.dirname(folder)) | self._with_all_they_bring(paths)
         return self._by_folder[folder]
 
     def _with_all_they_bring(self, paths: list[str]) -> set[str]:

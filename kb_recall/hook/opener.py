@@ -1,5 +1,6 @@
 """The part of a reply that gives a context its KB: the opening, or word that the work has changed."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kb_recall.delivery import inheritance, reasoning
@@ -8,17 +9,18 @@ from kb_recall.delivery.held_back import HeldBack
 from kb_recall.delivery.triggered_notes import record_cuts
 from kb_recall.hook import offers
 from kb_recall.hook.last_conversation import LastConversationHere
-from kb_recall.hook.loaded_files import LoadedFiles
 from kb_recall.hosts.event import Event, Origin
 from kb_recall.hosts.protocol import Host
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.queries.imported import SourceInKb
 from kb_recall.safe_text import inert, size, wrapped
 from kb_recall.store import choices
 from kb_recall.store.project import PROJECT_KB
 
 if TYPE_CHECKING:
     from kb_recall.delivery.opening import Opening
+    from kb_recall.hook.loaded_files import LoadedFiles
 
 FORK_HAS_NO_CHOICE = "A fork keeps no feature that was chosen before it; /recall:link-feature chooses one again."
 
@@ -36,11 +38,20 @@ class Opener:
         self.project = index.project
         self.setting = index.project.home.setting
         self.last_conversation = LastConversationHere(index, host, event)
-        self.held_back = HeldBack(index, host.title, LoadedFiles(index.project, host, event).has)
+        self.held_back = HeldBack(index, host.title, self._host_loads)
         self.opening: Opening | None = None
         self.texts: list[str] = []  # for the model
         self.notices: list[str] = []  # for the person
         self._has_offered = False
+
+    def _host_loads(self, source: SourceInKb) -> bool:
+        return self._loaded_files.has(source)
+
+    @cached_property
+    def _loaded_files(self) -> "LoadedFiles":
+        from kb_recall.hook.loaded_files import LoadedFiles  # only where something was imported
+
+        return LoadedFiles(self.project, self.host, self.event)
 
     def on_start(self) -> None:
         origin = self.event.origin

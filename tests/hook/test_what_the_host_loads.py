@@ -132,3 +132,10 @@ def test_a_rule_that_two_editors_have_is_one_note_and_is_not_repeated_to_either(
     assert RULE not in ana.recall("explain", "--host", "cursor", "--text")
     own.unlink()
     assert RULE in ana.recall("explain", "--host", "cursor", "--text")
+
+
+def test_held_back_notes_take_none_of_the_few_places_for_a_file(ana):
+    ana.save("[gotcha] Floats drift in src/pay.py")
+    ana.write("CLAUDE.md", "".join(f"- [rule] Job {number} calls src/pay.py twice.\n" for number in range(6)))
+    ana.recall("import", "--yes")
+    assert "Floats drift" in ana.tool("Edit", file_path="src/pay.py").context
