@@ -27,9 +27,15 @@ class LoadedFiles:
         self._host = host
         self._event = event
         self._root = os.path.realpath(project.root)
-        self._start = os.path.realpath(event.launch_folder or event.cwd)
+        self._start = self._in_this_worktree(os.path.realpath(event.launch_folder or event.cwd))
         self._by_folder: dict[str, set[str]] = {}
         self._source_folders: dict[str, tuple[str, set[str]]] = {}  # by their names from the root
+
+    def _in_this_worktree(self, folder: str) -> str:
+        """An agent that has moved to another worktree still has what it loaded in the first."""
+        if relative := self._project.relative("file", folder):
+            return os.path.dirname(_joined(self._root, relative))
+        return folder
 
     def has(self, source: SourceInKb) -> bool:
         if source.name.startswith(AUTO_MEMORY_PREFIX):
@@ -56,9 +62,9 @@ class LoadedFiles:
         return self._with_all_they_bring(self._host.personal_instructions(self._event, os.environ))
 
     def _source_folder(self, folder: str) -> tuple[str, set[str]]:
-        """With what is loaded for it. Every host reads from where it was started, and some wherever they work."""
+        """With what is loaded for it. Every host reads from where it was started, and some from below that too."""
         loaded = self._loaded_down_to(self._start)
-        if self._host.reads_nested_instructions:
+        if self._host.reads_nested_instructions and folder.startswith(os.path.join(self._start, "")):
             return folder, loaded | self._loaded_down_to(folder)
         return folder, loaded
 

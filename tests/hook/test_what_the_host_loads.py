@@ -81,6 +81,7 @@ def test_a_nested_file_goes_to_a_host_that_was_started_above_it_and_does_not_loo
     page = ana.write("web/page.ts", "")
     assert hosts_told(ana, RULE, "--file", page) == "codex gemini copilot"
     assert RULE not in ana.recall("explain", "--host", "codex", "--text", "--file", page, cwd=page.parent)
+    assert RULE in ana.recall("explain", "--text", "--file", page, cwd=ana.project / "src")
 
 
 def test_a_hosts_settings_can_name_other_files(ana):
