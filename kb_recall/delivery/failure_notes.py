@@ -10,17 +10,20 @@ from typing import NamedTuple
 
 from kb_recall.index.database import Index
 from kb_recall.index.records import MatchKind
-from kb_recall.search import failure_clues, failure_messages, failure_names, triggers
+from kb_recall.search import error_terms, failure_clues, failure_messages, failure_names, triggers
 from kb_recall.search.failed_tests import FailedTest
+from kb_recall.search.failure_messages import Scene
 from kb_recall.search.failure_places import CodeLine, Stack
 from kb_recall.search.printed_paths import PrintedPaths
 from kb_recall.search.triggers import Match
+from kb_recall.shell import printed
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.file_parts import Locator, Slices
 
 MOST_MATCHES = 3
 MOST_FILES = 8
 MOST_FRAMES = 30
+LONGEST_BLOCK = 300  # lines
 LEAST_OVERLAP = 1 / 150  # a line says little about a note on a class that is longer than that
 FEW_NOTES = 2  # where more are on one file, the file does not say which is meant
 _TEST_FILE = re.compile(r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\.")
@@ -45,7 +48,7 @@ def find(
     strong = [
         *failure_names.notes_naming(index, tests),
         *(match for file in on_files for match in file.notes_on_failing_code()),
-        *failure_messages.notes_quoting(index, clues, [posixpath.basename(path) for path in files]),
+        *failure_messages.notes_quoting(index, clues, _scene(clues.code, on_files)),
     ]
     found = sift(_each_once(strong))
     failing_test_files = {test.path for test in tests if test.path}
@@ -67,6 +70,11 @@ def _places_in(stack: Stack, paths: PrintedPaths) -> list[CodeLine]:
     return own[:1] + [frame for frame in own[1:] if _TEST_FILE.search(frame.path)][-1:]
 
 
+def _scene(shown_code: list[str], files: list[_FailingFile]) -> Scene:
+    code = shown_code + [line for file in files for line in file.failing_code()]
+    return Scene([posixpath.basename(file.path) for file in files], set(error_terms.names_in("\n".join(code))))
+
+
 def _each_once(matches: list[Match]) -> list[Match]:
     by_key: dict[str, Match] = {}
     for match in matches:
@@ -77,7 +85,7 @@ def _each_once(matches: list[Match]) -> list[Match]:
 class _FailingFile:
     def __init__(self, index: Index, path: str, tests: list[FailedTest], places: list[CodeLine]) -> None:
         self._index = index
-        self._path = path
+        self.path = path
         self._tests = tests
         self._lines = [place.number for place in places if place.path == path]
         self._all_matches = triggers.for_file(index, path)
@@ -86,8 +94,15 @@ class _FailingFile:
     def _names_this_file(self, match: Match) -> bool:
         """A glob or a folder covers too much to be about one failure."""
         if match.kind is MatchKind.FILE:
-            return Anchor.parse(match.cause).path.lower() == self._path.lower()
+            return Anchor.parse(match.cause).path.lower() == self.path.lower()
         return match.kind in (MatchKind.MOVED_FILE, MatchKind.MENTION)
+
+    def failing_code(self) -> list[str]:
+        """Many compilers print none of it."""
+        if not self._lines:
+            return []
+        source = printed.kept_in(os.path.join(self._index.project.root, self.path)).split("\n")
+        return [line for number in self._lines for line in _with_enclosing(source, number)]
 
     def notes_on_failing_code(self) -> list[Match]:
         """Those anchored to a test that failed, or to the code around a line that did."""
@@ -98,7 +113,7 @@ class _FailingFile:
 
             project = self._index.project
             locators: list[Locator] = [Slices.between(number, number) for number in self._lines]
-            view = CodeInView(project, os.path.join(project.root, self._path), locators, self._all_matches)
+            view = CodeInView(project, os.path.join(project.root, self.path), locators, self._all_matches)
             overlaps = [(view.overlap(view.whereabouts(match).spans), match) for match in on_parts]
             overlaps.sort(key=lambda each: -each[0])
             found += [match for overlap, match in overlaps if overlap >= LEAST_OVERLAP]
@@ -106,7 +121,7 @@ class _FailingFile:
 
     def _is_on_failed_test(self, match: Match) -> bool:
         own_name = re.split(r"::|\.", Anchor.parse(match.cause).symbol)[-1]
-        return any(own_name in test.names for test in self._tests if own_name and test.path in ("", self._path))
+        return any(own_name in test.names for test in self._tests if own_name and test.path in ("", self.path))
 
     def notes_on_all_of_it(self) -> list[Match]:
         """The weakest evidence, for when there is no other."""
@@ -118,8 +133,20 @@ class _FailingFile:
         """A note on a test's file is about its tests. One on other code may be about anything."""
         if failure_names.names_another_test(match.entry, self._tests):
             return False
-        is_anchored_to_tests = match.kind is not MatchKind.MENTION and _TEST_FILE.search(self._path)
+        is_anchored_to_tests = match.kind is not MatchKind.MENTION and _TEST_FILE.search(self.path)
         return bool(is_anchored_to_tests) or failure_names.speaks_of_breakage(match.entry)
+
+
+def _with_enclosing(source: list[str], number: int) -> list[str]:
+    """That line, and the first lines of the blocks around it, as their indentation tells."""
+    found = []
+    depth = printed.MAX_LINE_CHARS
+    for line in reversed(source[max(number - LONGEST_BLOCK, 0) : number]):
+        indentation = len(line) - len(line.lstrip())
+        if line.strip()[:1] not in ("", ")", "{") and indentation < depth:
+            found.append(line[: printed.MAX_LINE_CHARS])
+            depth = indentation
+    return found
 
 
 def _as_evidence(match: Match) -> Match:

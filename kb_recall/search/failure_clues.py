@@ -14,6 +14,7 @@ MOST_CLUES = 24  # of each kind
 END_LINES = 600  # of a long output, so many are read at each end,
 NEAR_LINES = 20  # and so many around a failure between them
 LAST_LINES = 2
+MOST_CODE_LINES = 100
 TAIL_CHARS = 4000
 
 _TROUBLE = (
@@ -22,7 +23,7 @@ _TROUBLE = (
 )
 _PASSED = r"[✓✔√] |\(pass\) |--- (?:PASS|SKIP)|=== (?!FAIL)[A-Z]+ |PASS\b|ok\s|.* (?:PASSED|SKIPPED|XFAIL|\.\.\. ok)\b"
 _GO_TEST = r"=== (?:RUN|CONT|NAME) +(?P<started>\S+)|--- (?P<outcome>PASS|FAIL|SKIP): (?P<ended>\S+)"
-_QUOTED_CODE = r">? *\d* *[|│]|> |(?:raise|throw|except|def|class|if|with|return|assert|func) .*[:;{)]$"
+_QUOTED_CODE = r">? *\d* *[|│]|> |\d+ .*[;{(,]$|(?:raise|throw|except|def|class|if|with|return|assert|func) .*[:;{)]$"
 _RUNNERS_TALK = (
     r"Exit code |Traceback |[=_⎯-]{3}|For more information|note: run with|(?:\[\S+\] )?[$] |warning(?:\[\w+\])?: "
     r"|plugins: |(?:\w+: )?expect\(|E .*(?:[Uu]se '?-vv?'? to|Full diff:)"
@@ -39,6 +40,7 @@ class FailureClues(NamedTuple):
     stacks: list[Stack]
     errors: list[str]  # the messages that are surely the failure's
     remarks: list[str]  # the values that were compared, a test's log, and other lines that tell of trouble
+    code: list[str]  # the source lines and stack frames that it shows
     tail: str  # the end of the output, without what passed
 
 
@@ -54,6 +56,7 @@ def read(output: str) -> FailureClues:
         stacks=_from_both_ends(stacks),
         errors=_unlike(messages.errors),
         remarks=_unlike(messages.remarks),
+        code=list(dict.fromkeys(messages.code))[:MOST_CODE_LINES],
         tail="\n".join(lines)[-TAIL_CHARS:],
     )
 
@@ -92,22 +95,27 @@ def _without_passes(lines: list[str]) -> list[str]:
 
 
 class _Messages:
-    """Sorts the lines into errors and remarks."""
+    """Sorts the lines into errors, remarks and code."""
 
     def __init__(self, lines: list[str], naming_tests: set[int], showing_errors: set[int]) -> None:
         self.errors: list[str] = []
         self.remarks: list[str] = []
+        self.code: list[str] = []
         self._others: list[str] = []
         tallies = failure_signs.positions(failure_signs.TALLIES, lines)
         for position, (before, line) in enumerate(zip(["", *lines], lines, strict=False)):
             if position in naming_tests:
                 self._take_beside_test(line)
-            elif position not in tallies and not failure_places.is_frame(line):
+            elif failure_places.is_frame(line) or re.match(_QUOTED_CODE, line):
+                self.code.append(line)
+            elif position not in tallies:
                 self._take(line, before, shows_error=position in showing_errors)
         troubled = list(filter(tells_of_trouble, self._others))
-        if self.errors:
+        if any(self.errors) or naming_tests:
             self.remarks += troubled
-        else:  # of a program that we do not know
+        elif tallies:  # such as make's, after a program that we do not know
+            self.errors = troubled
+        else:
             self.errors = troubled + self._others[-LAST_LINES:]
 
     def _take_beside_test(self, line: str) -> None:
@@ -121,7 +129,7 @@ class _Messages:
             self._take_beside_place(place)
         elif listed := re.match(failure_places.LISTED_ERROR, line):
             self.errors.append(listed["said"])
-        elif re.match(_RUNNERS_TALK, line) or re.match(_QUOTED_CODE, line):
+        elif re.match(_RUNNERS_TALK, line):
             return
         elif line.startswith("symbol: ") and self.errors:  # javac's "cannot find symbol" goes on so
             self.errors[-1] += f" {line}"

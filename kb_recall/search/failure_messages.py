@@ -1,170 +1,114 @@
 """Notes that quote or reword one of a failure's messages.
 
-A message has a kind (an error code, an exception's type or a linter's rule), names from the code, and plain words.
+A match's strength is the weight of the terms that the note shares with a message, times their share of that message.
 """
 
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, MatchKind, Tier
-from kb_recall.search import everyday_words, ranking, subject_terms
+from kb_recall.search import error_terms, ranking
+from kb_recall.search.error_terms import ErrorTerms
 from kb_recall.search.failure_clues import FailureClues
-from kb_recall.search.failure_names import is_identifier, speaks_of_breakage, text_of
+from kb_recall.search.failure_names import speaks_of_breakage, text_of
 from kb_recall.search.triggers import Match
 
 POSTINGS = 1000
 CANDIDATES = 40
 SPAN_TERMS = 25  # a long note has many words by chance, but not within a sentence or two
-NAME_WEIGHT = 2  # against a plain word that is as rare
-ENOUGH = 0.7  # as for two rare words that are half of a message
-REMARK_WORTH = 0.5
 TITLE_CHARS = 200
-MANY_NOTES = 5  # a kind that more notes have is everyday in this project
-NEAR_BEST = 0.7
-_KIND = re.compile(
-    r"\b[A-Z]{1,5}\d{3,5}\b|\bE[A-Z]{4,}\b(?<!ERROR)(?<!ERRORS)(?<!EXPECTED)|\bERR_\w+"  # TS2345, ENOSPC
-    r"|\b[A-Z]\w*[a-zA-Z](?:Error|Exception|Warning)\b"
-    r"|(?<=lint/)\w+/\w+|(?<= \()[a-z]{5,}(?=\)$)|(?<=  \[)[a-z-]+(?=\]$)|(?<=\w  )[@a-z/]+(?:-[a-z/]+)+$"  # rules
-)
-_PLAIN_TYPES = frozenset(terms.stems("str string int number float bool boolean list dict array tuple nonetype void"))
-_WORD = re.compile(r"[\w$]+")
-_QUOTED_WORD = re.compile(r"[`'‘]([^\W\d]\w+)[`'’]")
-_PATH = re.compile(r"\S*[/\\]\S*\.\w\S*|\S*/\S*/\S*|\b0x[0-9a-f]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\b\d+[-:]\d[\w:.-]*")
+NAME_WEIGHT = 2  # against a plain word that is as rare
+ENOUGH = 0.75  # about three rare words that are a third of a message
+REMARK_WORTH = 0.5
+MOST_OF_A_MESSAGE = 0.75
+MANY_NOTES = 5  # a kind of error that more notes name is everyday in this project
+NEAR_BEST = 0.7  # a match that is weaker, against the best, only shares some of its words,
+PLENTY = 1.5  # unless it is this strong
+_FILE_NAME = r"\w\.[a-z]{1,3}\b"
+
+
+class Scene(NamedTuple):
+    """Where a failure is."""
+
+    file_names: list[str]
+    names: set[str]  # in the code that failed, and of the functions that it is in
 
 
 class _Message(NamedTuple):
+    said: ErrorTerms
     weights: dict[str, float]
-    kinds: set[str]
-    names: set[str]
     worth: float
 
 
-class _Found(NamedTuple):
+class _Likeness(NamedTuple):
     strength: float
     shared: list[str]
 
 
-def notes_quoting(index: Index, clues: FailureClues, file_names: list[str]) -> list[Match]:
-    """Best first. `file_names` are of the files that the failure is in."""
-    texts = [_without_paths(text) for text in clues.errors + clues.remarks]
-    worths = [1.0] * len(clues.errors) + [REMARK_WORTH] * len(clues.remarks)
-    said = subject_terms.of_passages(index, [_with_names_joined(text) for text in texts])
-    query = ranking.Query(index, [term for each in said for term in each if _most_weight(term)])
-    messages = [_message(query, *each) for each in zip(texts, said, worths, strict=True)]
-    rows = index.words.first_rows(query.candidates(POSTINGS, 10 * CANDIDATES), CANDIDATES, Among.DELIVERABLE)
+def notes_quoting(index: Index, clues: FailureClues, scene: Scene) -> list[Match]:
+    """Best first."""
+    errors = [error_terms.of_message(index, text) for text in clues.errors]
+    remarks = [error_terms.of_message(index, text) for text in clues.remarks]
+    query = ranking.Query(index, [term for said in errors + remarks for term in said.every])
+    messages = [_weighed(said, query, 1) for said in errors] + [_weighed(said, query, REMARK_WORTH) for said in remarks]
+    rows = _candidate_rows(index, query, errors)
     terms_by_row = index.words.of_rows(rows)
-    strengths = []
+    found = []
     for entry in index.entries.at(rows):
-        note = _Candidate(entry, terms.in_order(terms_by_row[entry.row]), query, file_names)
-        best = max(map(note.likeness, messages), default=None)
-        if best and best.strength >= ENOUGH and not ranking.is_heading(entry):
+        candidate = _Candidate(entry, terms.in_order(terms_by_row[entry.row]), query, scene)
+        best = max(map(candidate.likeness, messages))
+        if best.strength >= ENOUGH and not ranking.is_heading(entry):
             match = Match(entry, MatchKind.FAILURE, f"score {best.strength:.2f}, for {' '.join(best.shared)}")
-            strengths.append((best.strength * ranking.standing(entry), match))
-    strengths.sort(key=lambda each: -each[0])
-    return [match for strength, match in strengths if strength >= NEAR_BEST * strengths[0][0]]
+            found.append((best.strength * ranking.standing(entry), match))
+    found.sort(key=lambda each: -each[0])
+    return [match for strength, match in found if strength >= min(NEAR_BEST * found[0][0], PLENTY)]
 
 
-def _without_paths(text: str) -> str:
-    """They say where, not what. Addresses in memory, hashes and times say nothing."""
-    return _PATH.sub(lambda path: path[0] if path[0].startswith("lint/") else " ", text)
+def _candidate_rows(index: Index, query: ranking.Query, errors: list[ErrorTerms]) -> list[int]:
+    """A note with only an error's code would be lost among those that have many of its words."""
+    rows = index.words.first_rows(query.candidates(POSTINGS, 10 * CANDIDATES), CANDIDATES, Among.DELIVERABLE)
+    if marks := sorted({term for said in errors for term in said.kinds | said.names if term in query.counts}):
+        marked = ranking.Query(index, marks).candidates(POSTINGS, 10 * CANDIDATES)
+        rows += index.words.first_rows(marked, CANDIDATES, Among.DELIVERABLE)
+    return list(dict.fromkeys(rows))
 
 
-def _with_names_joined(text: str) -> str:
-    """So that `retryJob` and `no-console` are one term each, and `cherry-pick` is two. The index has three."""
-    text = _KIND.sub(lambda kind: re.sub(r"[-_]", "", kind[0]).lower(), text)
-    return _WORD.sub(lambda word: _joined(word[0]), text).replace("-", " ")
-
-
-def _joined(word: str) -> str:
-    return word.replace("_", "").lower() if is_identifier(word) else word
-
-
-def _most_weight(term: str) -> float:
-    if term in _PLAIN_TYPES:
-        return everyday_words.CHORE_WEIGHT
-    return everyday_words.most_weight(term, in_error=True)
-
-
-def _is_telling(term: str) -> bool:
-    return _most_weight(term) == everyday_words.FULL_WEIGHT
-
-
-def _whole_terms(words: list[str]) -> set[str]:
-    """For each word, the term that stands for all of it."""
-    return {term for word in words for term in terms.of_text(word)[-1:]}
-
-
-def _names_in(text: str) -> set[str]:
-    without_kinds = _KIND.sub(" ", text)
-    identifiers = [word for word in _WORD.findall(without_kinds) if is_identifier(word)]
-    return _whole_terms(identifiers + _QUOTED_WORD.findall(without_kinds))
-
-
-def _message(query: ranking.Query, text: str, own_terms: list[str], worth: float) -> _Message:
-    weights = {term: min(query.weights[term], _most_weight(term)) for term in own_terms if _most_weight(term)}
-    kinds = _whole_terms(_KIND.findall(text)) & weights.keys()
-    names = {name for name in _names_in(text) & weights.keys() if _is_telling(name)}
-    for name in names:
+def _weighed(said: ErrorTerms, query: ranking.Query, worth: float) -> _Message:
+    weights = {term: min(query.weights[term], error_terms.most_weight(term)) for term in said.every}
+    for name in said.names & weights.keys():
         weights[name] *= NAME_WEIGHT
-    return _Message(weights, kinds, names, worth)
+    return _Message(said, weights, worth)
 
 
 class _Candidate:
-    def __init__(self, entry: Entry, in_order: list[str], query: ranking.Query, file_names: list[str]) -> None:
-        self._title = entry.title[:TITLE_CHARS]
-        self._opening = in_order[:SPAN_TERMS]
+    """A note, to be compared with each message."""
+
+    def __init__(self, entry: Entry, in_order: list[str], query: ranking.Query, scene: Scene) -> None:
+        self._entry = entry
+        self._scene = scene
         self._counts = query.counts
-        self._warns = entry.tier <= Tier.WARNING or speaks_of_breakage(entry)
-        text = text_of(entry)
-        self._names_the_file = any(name in text for name in file_names)
+        self._opening = set(in_order[:SPAN_TERMS])
         self._places = [(place, term) for place, term in enumerate(in_order) if term in query.counts]
 
-    def likeness(self, message: _Message) -> _Found:
+    def likeness(self, message: _Message) -> _Likeness:
         shared = self._closest(message)
+        if not shared:
+            return _Likeness(0, [])
         weight = sum(message.weights[term] for term in shared)
-        if not weight or self._is_about_other_code(message, shared):
-            return _Found(0, [])
-        lacking = message.weights.keys() - shared - message.kinds  # a note that rewords a message leaves out its code
-        share = weight / (weight + sum(message.weights[term] for term in lacking))
-        strength = weight * share * self._trust(message, shared)
-        if self._has_kind_and_subject(message, shared):
+        lacking = sum(message.weights[term] for term in message.weights.keys() - shared - message.said.labels)
+        share = weight / (weight + lacking)
+        strength = weight * share * self._trust(message, shared, share)
+        if self._has_kind_and_subject(message.said, shared):
             strength += ENOUGH
-        return _Found(strength, [term for term in message.weights if term in shared])
-
-    def _trust(self, message: _Message, shared: set[str]) -> float:
-        """One word, or everyday ones alone, may be in any note."""
-        if len(shared) < 2 or not any(map(_is_telling, shared)):
-            return 0
-        trust = message.worth
-        if len(shared) == 2 and not shared & message.names:
-            trust /= 2
-        if 2 * len(shared.intersection(self._opening)) <= len(shared):
-            trust /= 2  # a note on a failure starts with it
-        if not self._warns:
-            trust /= 2
-        if self._names_the_file:
-            trust *= 2
-        return trust
-
-    def _is_about_other_code(self, message: _Message, shared: set[str]) -> bool:
-        """The same kind of error comes up in many places."""
-        if shared & message.names or self._names_the_file:
-            return False
-        has_own_subject = _names_in(self._title) - shared or re.search(r"\w\.[a-z]{1,3}\b", self._title)
-        return bool(has_own_subject and (message.names or shared & message.kinds))
-
-    def _has_kind_and_subject(self, message: _Message, shared: set[str]) -> bool:
-        """The subject is a name or a file of the failure's, or else that kind of error as such."""
-        kinds = shared & message.kinds
-        if kinds and (shared & message.names or self._names_the_file):
-            return True
-        rare = [kind for kind in kinds if self._counts[kind] <= MANY_NOTES and _is_telling(kind)]
-        return any(kind in self._opening for kind in rare)
+        if strength >= ENOUGH and self._is_about_other_code(message.said, shared):
+            strength = 0
+        return _Likeness(strength, [term for term in message.weights if term in shared])
 
     def _closest(self, message: _Message) -> set[str]:
         """The message's terms in the span of the note that has most of their weight."""
@@ -174,3 +118,53 @@ class _Candidate:
             for at, (start, _) in enumerate(places)
         )
         return max(spans, key=lambda span: sum(message.weights[term] for term in span), default=set())
+
+    def _trust(self, message: _Message, shared: set[str], share: float) -> float:
+        """One word, or everyday ones alone, may be in any note. Each further doubt halves the trust."""
+        telling = sum(map(error_terms.is_telling, shared))
+        if len(shared) < 2 or not telling:
+            return 0
+        trust = message.worth
+        is_slight = telling == 1 or (len(shared) == 2 and share < MOST_OF_A_MESSAGE)
+        if is_slight and not shared & message.said.names:
+            trust /= 2
+        if 2 * len(shared & self._opening) <= len(shared):  # a note on a failure starts with it
+            trust /= 2
+        if not self._warns:
+            trust /= 2
+        if self._names_the_file:
+            trust *= 2
+        return trust
+
+    def _has_kind_and_subject(self, said: ErrorTerms, shared: set[str]) -> bool:
+        """The subject is a name or a file of the failure's, or else that kind of error as such."""
+        kinds = shared & said.kinds
+        if not kinds:
+            return False
+        if shared & said.names or self._names_the_scene:
+            return True
+        return any(self._counts[kind] <= MANY_NOTES and error_terms.is_telling(kind) for kind in kinds & self._opening)
+
+    def _is_about_other_code(self, said: ErrorTerms, shared: set[str]) -> bool:
+        """The same message comes up in many places."""
+        if shared & (said.names | said.own_kinds) or self._names_the_scene:
+            return False
+        title = self._entry.title[:TITLE_CHARS]
+        has_own_subject = error_terms.terms_of_names(title) - shared or re.search(_FILE_NAME, title)
+        return bool(has_own_subject and (said.names or shared & said.kinds))
+
+    @cached_property
+    def _names_the_scene(self) -> bool:
+        start = text_of(self._entry)[: 2 * TITLE_CHARS]
+        return self._names_the_file or not self._scene.names.isdisjoint(error_terms.names_in(start))
+
+    @cached_property
+    def _names_the_file(self) -> bool:
+        text = text_of(self._entry)
+        return any(
+            re.search(rf"(?<![\w.-]){re.escape(name)}\b", text) for name in self._scene.file_names if name in text
+        )
+
+    @cached_property
+    def _warns(self) -> bool:
+        return self._entry.tier <= Tier.WARNING or speaks_of_breakage(self._entry)

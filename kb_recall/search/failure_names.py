@@ -8,13 +8,15 @@ from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, MatchKind, Note
+from kb_recall.search.error_terms import is_identifier
 from kb_recall.search.failed_tests import FailedTest
 from kb_recall.search.failure_clues import tells_of_trouble
 from kb_recall.search.triggers import Match
 
 CANDIDATES = 10  # for each name
 MAX_READ_CHARS = 20_000  # of a note
-FEWEST_TITLE_WORDS = 3  # a shorter title, such as "works", may stand in any note
+FEWEST_TITLE_WORDS = 3  # a shorter title, such as "works", counts only in quotes, or with its suite's
+FEWEST_WORDS_WITHOUT_PREFIX = 4  # with fewer, what follows `test_` is the name of the code that is tested
 _TEST_FUNCTION = re.compile(r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.py)")
 _SPEAKS_OF_TESTS = re.compile(r"\b(?:tests?|specs?|suites?|flak\w+)\b", re.IGNORECASE)
 _BREAKAGE = re.compile(r"\b(?:br[eo]a?k|compil|build|typecheck|lint|corrupt|crash|flak)", re.IGNORECASE)
@@ -26,6 +28,9 @@ def notes_naming(index: Index, tests: list[FailedTest]) -> list[Match]:
     for phrase in dict.fromkeys(phrase for test in tests for phrase in _own_names(test)):
         naming = [entry for entry in _with_phrase(index, phrase) if not _means_a_namesake(entry, phrase, tests)]
         found += [Match(entry, MatchKind.FAILURE, f"names the test {phrase}") for entry in naming]
+    for title in dict.fromkeys(title for test in tests for title in test.names[-1:] if " " in title):
+        quoting = [entry for entry in _with_phrase(index, title) if _quotes(entry, title)]
+        found += [Match(entry, MatchKind.FAILURE, f"names the test {title}") for entry in quoting]
     for suite in dict.fromkeys(suite for test in tests for suite in _suite_names(test)):
         for entry in _with_phrase(index, suite):
             if _is_about_tests(entry) and not names_another_test(entry, tests):
@@ -49,16 +54,13 @@ def text_of(entry: Entry) -> str:
     return "\n".join([entry.title[:MAX_READ_CHARS], entry.body[:MAX_READ_CHARS], *anchors])
 
 
-def is_identifier(word: str) -> bool:
-    """Whether it is spelled as no word of prose is."""
-    return bool(re.fullmatch(r"[\w$]+", word) and re.search(r"[^\W_]_|_[^\W_]|[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}", word))
-
-
 def _own_names(test: FailedTest) -> list[str]:
     """Go's `TestTax/cent` fails as TestTax too, on a line of its own."""
     if not test.names:
         return []
     own = test.names[-1]
+    if own.startswith("test_") and own.count("_") >= FEWEST_WORDS_WITHOUT_PREFIX:
+        return [own, own.removeprefix("test_")]
     if is_identifier(own) or _is_long_title(own):
         return [own]
     if len(test.names) > 1 and re.match(r"[^\W\d]", own):
@@ -88,6 +90,10 @@ def _with_phrase(index: Index, phrase: str) -> list[Entry]:
 def _spaced(text: str) -> str:
     """Its words alone, so that quotes and line breaks make no difference."""
     return " " + " ".join(re.findall(r"\w+", text.casefold())) + " "
+
+
+def _quotes(entry: Entry, title: str) -> bool:
+    return any(f"{mark}{title}{mark}" in text_of(entry) for mark in "\"'`")
 
 
 def _is_about_tests(entry: Entry) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 
 END_CHARS = 500_000  # of a longer output, so much is read at each end
+END_LINES = 8000
 MAX_LINE_CHARS = 600
 _ESCAPE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")  # a colour, a move or a link
 
@@ -22,6 +23,7 @@ def ends(text: str, chars: int) -> str:
 def lines_of(output: str) -> list[str]:
     """Those that are not blank, without their indentation."""
     lines = without_escapes(ends(output, END_CHARS)).splitlines()
+    del lines[END_LINES:-END_LINES]
     return [line[:MAX_LINE_CHARS] for line in map(str.strip, lines) if line]
 
 

@@ -50,6 +50,7 @@ CASES = [
     (" FAIL  src/cart.test.ts > Cart > keeps the cart after a login", "", ["title"]),
     ("a.ts(1,1): error TS2339: Property 'taxRate' does not exist on type 'Order'.", "", ["code and name"]),
     ("a.ts(1,1): error TS2339: Property 'dueDate' does not exist on type 'Order'.", "", []),
+    ("a.ts:1:1 - error TS2339: Property 'x' does not exist.\n1 return taxRate.x;", "", ["code and name"]),
     ("Error: ENOSPC: System limit for number of file watchers reached", "", ["code alone"]),
     ("error[E0499]: cannot borrow `ledger` as mutable more than once at a time", "", ["reworded"]),
     ("warning: unused variable: `scratch_pad`\n --> a.rs:1:1\nerror[E0308]: mismatched types", "", []),
