@@ -12,7 +12,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import MatchKind
 from kb_recall.search import error_terms, failure_clues, failure_messages, failure_names, triggers
 from kb_recall.search.failed_tests import FailedTest
-from kb_recall.search.failure_messages import Scene
+from kb_recall.search.failure_messages import FailureScene
 from kb_recall.search.failure_places import CodeLine, Stack
 from kb_recall.search.printed_paths import PrintedPaths
 from kb_recall.search.triggers import Match
@@ -70,9 +70,9 @@ def _places_in(stack: Stack, paths: PrintedPaths) -> list[CodeLine]:
     return own[:1] + [frame for frame in own[1:] if _TEST_FILE.search(frame.path)][-1:]
 
 
-def _scene(shown_code: list[str], files: list[_FailingFile]) -> Scene:
+def _scene(shown_code: list[str], files: list[_FailingFile]) -> FailureScene:
     code = shown_code + [line for file in files for line in file.failing_code()]
-    return Scene([posixpath.basename(file.path) for file in files], set(error_terms.names_in("\n".join(code))))
+    return FailureScene([posixpath.basename(file.path) for file in files], set(error_terms.names_in("\n".join(code))))
 
 
 def _each_once(matches: list[Match]) -> list[Match]:

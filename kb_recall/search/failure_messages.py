@@ -33,7 +33,7 @@ PLENTY = 1.5  # unless it is this strong
 _FILE_NAME = r"\w\.[a-z]{1,3}\b"
 
 
-class Scene(NamedTuple):
+class FailureScene(NamedTuple):
     """Where a failure is."""
 
     file_names: list[str]
@@ -51,7 +51,7 @@ class _Likeness(NamedTuple):
     shared: list[str]
 
 
-def notes_quoting(index: Index, clues: FailureClues, scene: Scene) -> list[Match]:
+def notes_quoting(index: Index, clues: FailureClues, scene: FailureScene) -> list[Match]:
     """Best first."""
     errors = [error_terms.of_message(index, text) for text in clues.errors]
     remarks = [error_terms.of_message(index, text) for text in clues.remarks]
@@ -89,7 +89,7 @@ def _weighed(said: ErrorTerms, query: ranking.Query, worth: float) -> _Message:
 class _Candidate:
     """A note, to be compared with each message."""
 
-    def __init__(self, entry: Entry, in_order: list[str], query: ranking.Query, scene: Scene) -> None:
+    def __init__(self, entry: Entry, in_order: list[str], query: ranking.Query, scene: FailureScene) -> None:
         self._entry = entry
         self._scene = scene
         self._counts = query.counts
@@ -120,9 +120,10 @@ class _Candidate:
         return max(spans, key=lambda span: sum(message.weights[term] for term in span), default=set())
 
     def _trust(self, message: _Message, shared: set[str], share: float) -> float:
-        """One word, or everyday ones alone, may be in any note. Each further doubt halves the trust."""
+        """One plain word, or everyday ones alone, may be in any note. Each further doubt halves the trust."""
         telling = sum(map(error_terms.is_telling, shared))
-        if len(shared) < 2 or not telling:
+        is_a_bugs_subject = self._entry.tag == "bug" and shared <= message.said.names
+        if not telling or (len(shared) == 1 and not is_a_bugs_subject):
             return 0
         trust = message.worth
         is_slight = telling == 1 or (len(shared) == 2 and share < MOST_OF_A_MESSAGE)

@@ -28,7 +28,7 @@ def notes_naming(index: Index, tests: list[FailedTest]) -> list[Match]:
     for phrase in dict.fromkeys(phrase for test in tests for phrase in _own_names(test)):
         naming = [entry for entry in _with_phrase(index, phrase) if not _means_a_namesake(entry, phrase, tests)]
         found += [Match(entry, MatchKind.FAILURE, f"names the test {phrase}") for entry in naming]
-    for title in dict.fromkeys(title for test in tests for title in test.names[-1:] if " " in title):
+    for title in dict.fromkeys(title for test in tests for title in test.names if " " in title):
         quoting = [entry for entry in _with_phrase(index, title) if _quotes(entry, title)]
         found += [Match(entry, MatchKind.FAILURE, f"names the test {title}") for entry in quoting]
     for suite in dict.fromkeys(suite for test in tests for suite in _suite_names(test)):
