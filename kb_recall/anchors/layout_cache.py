@@ -18,7 +18,7 @@ def layout_of(project: Project, file: str, anchored: list[SavedAnchor]) -> Layou
     def survey() -> list[Any]:
         from kb_recall.anchors import surveying  # it brings the parsers
 
-        return list(surveying.layout(file, anchored))
+        return list(surveying.layout(project, file, anchored))
 
     stamp = f"{FORMAT} {file_stamp(file)} {memo.file_name(json.dumps(anchored))}"
     symbols, found = memo.remembered(project.memo_path("layout", file), stamp, survey)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import zlib
 
-from kb_recall.anchors.fingerprints import Fingerprint
 from kb_recall.anchors.layout import Layout, SavedAnchor, Whereabouts
 from kb_recall.anchors.source import Source
 from kb_recall.anchors.symbols import SymbolName, meanings, split_name
+from kb_recall.store import memo
 from kb_recall.store.anchor import Anchor, LineRange
+from kb_recall.store.project import Project
 
 MAX_PARSED_CHARS = 600_000
 MAX_TOKENIZED_CHARS = 200_000  # finding a passage again takes several times as long as parsing
@@ -17,7 +19,7 @@ _COMMENT_STARTS = ("//", "#", "/*", "*", "--")
 _LOST = Whereabouts([], is_certain=False)
 
 
-def layout(file: str, anchored: list[SavedAnchor]) -> Layout:
+def layout(project: Project, file: str, anchored: list[SavedAnchor]) -> Layout:
     source = Source.read(file, file)
     if not source or source.obstacle:
         return Layout([], [_LOST] * len(anchored))
@@ -25,13 +27,15 @@ def layout(file: str, anchored: list[SavedAnchor]) -> Layout:
     if len(source.text) <= MAX_PARSED_CHARS:
         spans = {name: source.symbol_spans(name) for name in source.symbols}
     symbols = [(".".join(name), span) for name in spans for span in spans[name]]
-    return Layout(symbols, [_whereabouts(code, source, spans) for code in anchored])
+    return Layout(symbols, [_whereabouts(project, code, source, spans) for code in anchored])
 
 
-def _whereabouts(code: SavedAnchor, source: Source, spans: dict[SymbolName, list[LineRange]]) -> Whereabouts:
+def _whereabouts(
+    project: Project, code: SavedAnchor, source: Source, spans: dict[SymbolName, list[LineRange]]
+) -> Whereabouts:
     anchor = Anchor.parse(code.spelling)
     if anchor.lines:
-        return _of_passage(anchor.lines, Fingerprint.read(code.fingerprint), source)
+        return _of_passage(project, anchor.lines, code, source)
     name = split_name(anchor.symbol)
     if not name:
         return _LOST
@@ -43,13 +47,38 @@ def _whereabouts(code: SavedAnchor, source: Source, spans: dict[SymbolName, list
     return Whereabouts(_merged([_with_comment(span, source.lines) for span in with_members]), is_certain=True)
 
 
-def _of_passage(saved: LineRange, fingerprint: Fingerprint, source: Source) -> Whereabouts:
-    if not fingerprint.digest or fingerprint.blob == source.blob:
+def _of_passage(project: Project, saved: LineRange, code: SavedAnchor, source: Source) -> Whereabouts:
+    """Seeking it by its tokens is slow, so once it is found its lines' checksums are kept, and tried first."""
+    if not code.fingerprint:
         return Whereabouts([saved], is_certain=True)
-    can_be_sought = fingerprint.as_text or len(source.text) <= MAX_TOKENIZED_CHARS
-    if can_be_sought and (lines := fingerprint.lines_in(source, saved)):
-        return Whereabouts([lines], is_certain=True)
-    return Whereabouts([saved], is_certain=False)
+
+    def checksums_now() -> list[int]:
+        lines = _by_tokens(saved, code, source)
+        return _checksums(source.lines[lines.first - 1 : lines.last]) if lines else []
+
+    kept = memo.remembered(project.memo_path("passage", source.path, str(code.fingerprint)), "", checksums_now)
+    lines = _by_checksums(saved, kept, source) or _by_tokens(saved, code, source)
+    return Whereabouts([lines or saved], is_certain=bool(lines))
+
+
+def _by_tokens(saved: LineRange, code: SavedAnchor, source: Source) -> LineRange | None:
+    from kb_recall.anchors.fingerprints import Fingerprint  # it takes as long to load as a large file to parse
+
+    fingerprint = Fingerprint.read(code.fingerprint)
+    is_quick = fingerprint.blob == source.blob or fingerprint.as_text or len(source.text) <= MAX_TOKENIZED_CHARS
+    return fingerprint.lines_in(source, saved) if is_quick else None
+
+
+def _by_checksums(saved: LineRange, kept: list[int], source: Source) -> LineRange | None:
+    """Of several copies, the one nearest to where it was."""
+    checksums = _checksums(source.lines) if kept else []
+    starts = [at for at, first in enumerate(checksums) if first == kept[0] and checksums[at : at + len(kept)] == kept]
+    places = [LineRange(start + 1, start + len(kept)) for start in starts]
+    return min(places, key=lambda place: abs(place.first - saved.first), default=None)
+
+
+def _checksums(lines: list[str]) -> list[int]:
+    return [zlib.crc32(line.strip().encode(errors="replace")) for line in lines]
 
 
 def _by_indentation(word: str, lines: list[str]) -> Whereabouts:

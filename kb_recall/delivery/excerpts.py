@@ -18,6 +18,7 @@ INDENT = "\n  "
 POINT_SHARE = 0.45  # of the room, before a match elsewhere in the note has had its turn
 RIVAL_SHARE = 0.5  # of the best match's score, for another to be shown too
 MOST_MATCHES = 3
+MOST_FOLLOWING = 4  # sentences, from the best match on
 SHORTEST_PIECE = 40
 
 
@@ -39,27 +40,31 @@ def excerpt(body: str, room: int, words: str, path: str) -> str:
     chosen = _Choice(sentences, room)
     point = _point(sentences)
     matches = _best_matches(sentences, words, path)
-    if not point:  # with no decision to set beside it, an option would pass for one
-        matches = [at for at in matches if sentences[at].role is not TextRole.OPTION]
-    lead = _lead(sentences)
-    if matches and matches[0] in point:
-        chosen.add_clipped(matches[0], room)
-    elif matches and point:
-        chosen.add_clipped(point[0], int(room * POINT_SHARE))
-        chosen.add_clipped(matches[0], room)
-    elif first := matches or point or lead:
-        chosen.add_clipped(first[0], room)
+    essentials = _essentials(sentences, point, matches)
+    for at in essentials:
+        chosen.add_clipped(at, room if at == essentials[-1] else int(room * POINT_SHARE))
     chosen.add_run(_status(sentences))
     if matches:
         chosen.add_run(_paragraph_around(matches[0], sentences))
     chosen.add_run(point[:1])
     for at in matches[1:]:
         chosen.add_run([at])
-    chosen.add_run(point)
     if matches:
-        chosen.add_run(_rest_of_section(matches[0], sentences))
-    chosen.add_run(lead)
+        chosen.add_run(_rest_of_section(matches[0], sentences)[:MOST_FOLLOWING])
+    chosen.add_run(point)
     return chosen.text()
+
+
+def _essentials(sentences: list[Sentence], point: list[int], matches: list[int]) -> list[int]:
+    """The best match and the start of the point, which are cut short sooner than left out."""
+    if not matches:
+        return point[:1]
+    best = matches[0]
+    is_the_point = sentences[best].role is TextRole.POINT
+    is_plain_note = sentences[best].role is TextRole.PLAIN and sentences[point[0]].role is TextRole.PLAIN
+    if is_the_point or is_plain_note or best == point[0]:
+        return [best]
+    return [point[0], best]
 
 
 def is_cut_in(entry: Entry, shown: str) -> bool:
@@ -82,13 +87,11 @@ def has_unseen_match(entry: Entry, words: str, seen_marks: list[str]) -> bool:
 
 
 def _point(sentences: list[Sentence]) -> list[int]:
-    return [at for at, sentence in enumerate(sentences) if sentence.role is TextRole.POINT]
-
-
-def _lead(sentences: list[Sentence]) -> list[int]:
-    """The note from its start, without options and lists of files, unless it has nothing else."""
-    plain = [at for at, sentence in enumerate(sentences) if sentence.role in (TextRole.PLAIN, TextRole.POINT)]
-    return plain or list(range(len(sentences)))
+    """The lesson or decision. Where no heading marks one, the note from its start, without options and lists."""
+    for role in (TextRole.POINT, TextRole.PLAIN):
+        if found := [at for at, sentence in enumerate(sentences) if sentence.role is role]:
+            return found
+    return list(range(len(sentences)))
 
 
 def _status(sentences: list[Sentence]) -> list[int]:
@@ -111,12 +114,12 @@ def _rest_of_section(at: int, sentences: list[Sentence]) -> list[int]:
 
 
 def _best_matches(sentences: list[Sentence], words: str, path: str) -> list[int]:
-    """A term counts for more the fewer of the note's sentences have it. A list of files is never a match."""
+    """A term counts for more the fewer of the note's sentences have it."""
     wanted = set(terms.of_query(f"{words} {_said_of_file(sentences, path)}"))
     name = posixpath.basename(path)
     held = {}
     for at, sentence in enumerate(sentences):
-        if sentence.role is TextRole.REFERENCE:
+        if path and sentence.role is TextRole.REFERENCE:  # there a file would always match its own line
             continue
         text = _with_own_heading(at, sentences)
         held[at] = wanted.intersection(terms.of_text(text)) if wanted else set()
@@ -156,13 +159,13 @@ class _Choice:
         self._texts: dict[int, str] = {}
 
     def add_run(self, places: list[int]) -> None:
-        """Until one does not fit."""
+        """Until one does not fit. One that ends in a colon comes only with the next."""
         for at in places:
-            if at in self._texts:
-                continue
-            self._texts[at] = self._sentences[at].text
+            count = 2 if self._sentences[at].text.endswith(":") else 1
+            before = self._texts
+            self._texts = {at + step: each.text for step, each in enumerate(self._sentences[at : at + count])} | before
             if size(self.text()) > self._room:
-                del self._texts[at]
+                self._texts = before
                 return
 
     def add_clipped(self, at: int, room: int) -> None:

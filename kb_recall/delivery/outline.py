@@ -13,6 +13,7 @@ _LABEL = re.compile(r"(?:\*\*)?([^\W\d][\w' ]{1,40}?)(?::\*\*|\*\*:?|:)(?: +(\S.
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.) +(?![a-z])|(?<=[。！？])")
 _ITEM_START = re.compile(r"(?:[-*+]|\d{1,3}[.)]) |[|>]")
 _LISTED_FILE = re.compile(r"[-*+|] +[*`\[]*[^\s`]*[/.][^\s`]+[*`]*(?: *$| +[-—–|(]|:)")
+_PATH_OR_LINK = re.compile(r"\w/|\w\.[a-z]|\wfile\b")
 _RULE = re.compile(r"[-=*_|: ]+")
 
 
@@ -58,14 +59,11 @@ def sentences(body: str) -> list[Sentence]:
     above: list[_Heading] = []
     for number, (paragraph, is_code) in enumerate(_paragraphs(body[:MAX_CHARS])):
         heading = None if is_code else _as_heading(paragraph)
-        if heading:
+        if heading and heading.line:
             above = [each for each in above if each.level < heading.level] + [heading]
-            if heading.line:
-                continue
-        role = _role_under(above)
-        if role is TextRole.PLAIN and _LISTED_FILE.match(paragraph):
-            role = TextRole.REFERENCE
-        headings = tuple(each.line for each in above if each.line)
+            continue
+        role = _role_of_paragraph(paragraph, [*above, heading] if heading else above)
+        headings = tuple(each.line for each in above)
         texts = [paragraph] if is_code else split_sentences(paragraph)
         found += [Sentence(piece, number, headings, role) for text in texts for piece in _short_pieces(text)]
     return found
@@ -110,12 +108,16 @@ def _role_of(heading: str) -> TextRole:
     return next((role for role, pattern in _ROLES if re.search(pattern, words)), TextRole.PLAIN)
 
 
-def _role_under(headings: list[_Heading]) -> TextRole:
-    """The "Summary" of an option is no decision."""
-    roles = [heading.role for heading in headings if heading.role is not TextRole.PLAIN]
+def _role_of_paragraph(paragraph: str, headings: list[_Heading]) -> TextRole:
+    """The "Summary" of an option is no decision, and what stands under "Large files" may be no list of them."""
+    roles = {heading.role for heading in headings}
     if TextRole.OPTION in roles:
         return TextRole.OPTION
-    return roles[-1] if roles else TextRole.PLAIN
+    if TextRole.REFERENCE in roles and _PATH_OR_LINK.search(paragraph):
+        return TextRole.REFERENCE
+    if TextRole.POINT in roles:
+        return TextRole.POINT
+    return TextRole.REFERENCE if _LISTED_FILE.match(paragraph) else TextRole.PLAIN
 
 
 def _short_pieces(text: str) -> list[str]:

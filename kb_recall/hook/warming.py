@@ -10,6 +10,7 @@ from kb_recall.store import front_matter, markdown
 
 PACKAGES = (store, shell, index, delivery, changes, hosts, readers, hook)
 OTHER_MODULES = (
+    "kb_recall.anchors.fingerprints",
     "kb_recall.anchors.surveying",
     "kb_recall.search.guard_triggers",
     "kb_recall.search.named_features",

@@ -54,7 +54,12 @@ def test_an_option_comes_only_under_its_heading_and_with_the_decision(room, word
     shown = excerpts.excerpt(DECISION, room, words, path)
     assert "Chosen option: Postgres" in shown
     assert ("keep sessions" in shown) == ("## Considered Options\n  ### Redis" in shown) == bool(words or path)
-    assert "keep sessions" not in excerpts.excerpt(DECISION.partition("## Decision")[0], room, words, path)
+
+
+def test_a_label_speaks_only_for_its_own_paragraph_and_a_heading_on_files_may_hold_lessons():
+    note = f"Files: src/pay.py\n\nRetry twice at most. {FILLER}\n\n## Large files\n\n- Stream the uploads. {FILLER}"
+    assert "Retry twice at most" in excerpts.excerpt(note, 200, "", "src/pay.py")
+    assert "Stream the uploads" in excerpts.excerpt(note, 200, "upload", "src/pay.py")
 
 
 def test_an_excerpt_keeps_within_its_room():
