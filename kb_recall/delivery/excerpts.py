@@ -6,12 +6,12 @@ import math
 import posixpath
 from collections import Counter
 
-from kb_recall.delivery import outline
 from kb_recall.delivery.conversation import checksum
-from kb_recall.delivery.outline import Sentence, TextRole
 from kb_recall.index import terms
 from kb_recall.index.records import Entry
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
+from kb_recall.search import outline
+from kb_recall.search.outline import Sentence, TextRole
 
 TITLE_CHARS = 160
 INDENT = "\n  "

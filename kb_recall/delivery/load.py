@@ -16,7 +16,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import FeatureStatus, Knowledge, ReadmeItem, Tier
 from kb_recall.index.which_kb import current_kb
 from kb_recall.quantities import counted
-from kb_recall.safe_text import clipped, inert, size, wrapped
+from kb_recall.safe_text import CUT_MARK, clipped, inert, size, wrapped
 from kb_recall.store import readme
 from kb_recall.store.project import PROJECT_KB
 
@@ -113,10 +113,19 @@ def expand(index: Index, ids: Sequence[str], slug: str, max_chars: int) -> Loade
         except RefusedError as refusal:
             lines.append(inert(str(refusal)))
         else:
-            texts_by_key[note.key] = presenter.full(note, share)
+            texts_by_key[note.key] = _expanded(presenter, note, share)
             lines.append(texts_by_key[note.key])
     text = clipped("\n".join(lines), max_chars - size(wrapped("")))
     return Loaded(wrapped(text), [key for key, shown in texts_by_key.items() if shown in text])
+
+
+def _expanded(presenter: Presenter, note: Knowledge, room: int) -> str:
+    """An imported record may be longer than any tool's result."""
+    text = presenter.full(note, room)
+    if not text.endswith(CUT_MARK):
+        return text
+    advice = f"\n  All of it: recall show {note.id}"
+    return presenter.full(note, room - size(advice)) + advice
 
 
 def _section_key(typed: str) -> str:

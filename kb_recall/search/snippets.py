@@ -32,8 +32,9 @@ def snippet(entry: Entry, weights: dict[str, float]) -> str:
     title = _one_line(entry.title)
     body = _one_line(entry.body)
     unseen = f"{title} {body}".rstrip() if len(title) > SHOWN_TITLE_CHARS else body
-    if marked := _best_window(unseen, weights):
-        return marked
+    if marks := _marks(unseen, weights):
+        start = _best_start(marks, weights, CHARS)
+        return _option_heading(entry, unseen, start) + _window(unseen, marks, start)
     if marked := _best_window(_searched_triggers(entry), weights):
         return marked
     if body and (marks := _marks(title, weights)):  # from the title's last match on, into the body
@@ -46,6 +47,24 @@ def plain_stretch(text: str, weights: dict[str, float], chars: int) -> str:
     line = " ".join(text.split())
     marks = _marks(line, weights) if len(line) > chars else []
     return _window(line, [], _best_start(marks, weights, chars), chars)
+
+
+def _option_heading(entry: Entry, text: str, match: int) -> str:
+    """Without its heading, an option that was rejected would read as the decision. `text` is the entry on one line."""
+    if "#" not in entry.body:
+        return ""
+    from kb_recall.search import outline  # few notes have headings
+
+    end = 0
+    for sentence in outline.sentences(entry.body[:SCANNED_CHARS]):
+        own_text = _one_line(sentence.text)
+        if (start := text.find(own_text, end)) >= 0:
+            end = start + len(own_text)
+        if end > match:
+            names = [heading.strip("#*: ") for heading in sentence.headings]
+            is_option = sentence.role is outline.TextRole.OPTION and names
+            return f"({' > '.join(names)[-SHOWN_TITLE_CHARS:]}) " if is_option else ""
+    return ""
 
 
 def _searched_triggers(entry: Entry) -> str:

@@ -101,3 +101,11 @@ def test_a_note_that_an_opening_cut_comes_once_more_for_what_was_left_out(ana):
     assert ana.prompt("so it is postgres").context == ""
     assert re.search(r"(?s)### Redis.*Chosen option", ana.prompt("why not redis?").context)
     assert ana.prompt("why not redis?").context == ""
+
+
+def test_a_search_says_that_a_match_is_in_an_option_and_a_cut_load_says_how_to_read_on(ana):
+    note = ana.save(f"[decision] Where state lives\n{DECISION}")
+    with ana.server() as server:
+        assert "(Considered Options > Redis) " in server.call("search_features", query="restarts")
+        assert "Considered" not in server.call("search_features", query="postgres")
+        assert f"recall show {note}" in server.call("load_feature_context", expand_ids=[note], max_chars=500)
