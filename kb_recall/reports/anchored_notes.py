@@ -27,6 +27,7 @@ class Closeness(IntEnum):
     """How an anchor stands to the path that was asked for."""
 
     NONE = 0
+    NAMED = auto()  # no anchor, but the note's text has the path
     KEY_FILE = auto()  # a README lists it, and explains little
     AROUND = auto()  # a folder or a glob that has the path in it
     INSIDE = auto()  # something in the folder
@@ -78,12 +79,19 @@ class _AskedPath:
 
     def triggers(self) -> list[Trigger]:
         """Those that may be close to it."""
-        return [*self._index.triggers.with_in_path(self._ending or self._path), *self._covering]
+        return [*self._index.triggers.with_in_path(self._ending or self._path), *self._at_path]
 
     @cached_property
-    def _covering(self) -> set[Trigger]:
+    def _at_path(self) -> set[Trigger]:
+        """Those that would fire for the path, and those of notes that name a longer path with its ending."""
         likely = self._index.triggers.for_path(self._path)
-        return {each for each in likely if each.kind is not MatchKind.MENTION and triggers.covers(each, self._path)}
+        return {each for each in likely if triggers.covers(each, self._path) or self._is_named_by(each)}
+
+    def _is_named_by(self, trigger: Trigger) -> bool:
+        return trigger.kind is MatchKind.MENTION and self._is_ending_of(trigger.spelling.lower())
+
+    def _is_ending_of(self, path: str) -> bool:
+        return bool(self._ending) and f"/{path}".endswith(f"/{self._ending}")
 
     def bonus_alone(self, trigger: Trigger) -> float:
         closeness = self.closeness(trigger)
@@ -94,14 +102,16 @@ class _AskedPath:
         return STEP * closeness
 
     def closeness(self, trigger: Trigger) -> Closeness:
+        if trigger.kind is MatchKind.MENTION:
+            return Closeness.NAMED
         path = trigger.key
         if path == self._path:
             return self._closeness_in_file(trigger)
-        if self._ending and f"/{path}".endswith(f"/{self._ending}"):
+        if self._is_ending_of(path):
             return self._closeness_of_namesake(trigger)
         if path.startswith(f"{self._path}/") or (self._ending and f"/{self._ending}/" in f"/{path}"):
             return Closeness.INSIDE
-        if trigger in self._covering:
+        if trigger in self._at_path:
             return Closeness.AROUND
         return Closeness.NONE
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
+from kb_recall.index.queries.filtering import EntryFilter
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import ABANDONED, Entry, Note, ReadmeItem
 from kb_recall.search import embedding, emphasis, fusion, ranking, snippets
@@ -79,13 +80,20 @@ class _Search:
         return {scored.row: scored.score / whole_weight for scored in self._query.scored(rows)}
 
     def _rows_by_words(self) -> list[int]:
-        rows = self._choose(self._query.candidates(POSTINGS))
+        most = self._most_to_look_at()
+        candidates = self._query.candidates(POSTINGS, most)
+        rows = self._choose(candidates)
         if len(rows) >= self._most_candidates:
             return rows + self._rows_passed_over(rows)
         all_postings = sum(self._query.counts.values())
-        if all_postings > POSTINGS:
-            return self._choose(self._query.candidates(all_postings))  # the filters left few of the rare words' rows
+        if all_postings > POSTINGS or len(candidates) >= most:  # there are more, and few of these may be shown
+            return self._choose(self._query.candidates(all_postings))
         return rows
+
+    def _most_to_look_at(self) -> int:
+        if self._filter != EntryFilter() or self._with_retired:  # what is wanted may be far down
+            return self._query.total + 1
+        return 10 * self._most_candidates
 
     def _rows_passed_over(self, chosen: list[int]) -> list[int]:
         """FTS5 puts a long record behind short notes that have fewer of the words, even if they are its title."""

@@ -9,6 +9,7 @@ MOST_PATHS = 3
 MOST_CHARS = 1000
 _BEFORE = "`'\"@"
 _AFTER = "`'\",;?"
+_FULL_STOP = re.compile(r"(?<=[\w`])\.$")
 _SIGN_OF_A_PATH = re.compile(r"\w[/\\]|[/\\]\w|\.[^\W\d]|^[A-Z]\w+file\b")
 _ADDRESS = re.compile(r"^[/\\]{2}|://")
 
@@ -23,7 +24,7 @@ def paths_in(text: str, folders: list[str]) -> list[str]:
 
 
 def _unquoted(word: str) -> str:
-    return word.strip().lstrip(_BEFORE).rstrip(_AFTER)
+    return _FULL_STOP.sub("", word.strip()).lstrip(_BEFORE).rstrip(_AFTER)
 
 
 def _may_be_a_path(word: str) -> bool:

@@ -69,3 +69,12 @@ def test_a_path_outside_the_project_is_only_words(ana):
     note = ana.save("The proxy reads /etc/hosts.allow at start")
     assert ids(ana, "/etc/hosts.allow") == [note]
     assert ids(ana, "../../..") == []
+
+
+def test_a_note_that_names_the_path_comes_before_one_that_only_has_its_words(ana):
+    notes = {
+        "aaaa0001": "Merge resolver in src: the ts resolver runs at each merge",
+        "aaaa0002": "Conflicts are settled tier by tier, and the last asks a person. See src/merge/resolver.ts",
+    }
+    write_journal(ana, "old", notes)
+    assert ids(ana, "src/merge/resolver.ts") == ids(ana, "resolver.ts.") == ["aaaa0002", "aaaa0001"]
