@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import applying, promote_note, purge_note, purge_traces
+from kb_recall.changes import applying, known_purges, promote_note, purge_note, purge_traces
 from kb_recall.changes.purged import DIGEST_MARKS, Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
@@ -44,16 +44,20 @@ def clear_this_machine(index: Index, note: Note) -> None:
             marks.add(each.project, DIGEST_MARKS, note.digest)
             applying.apply(each, purge_note.plan_removal_of_copies(each, Purged({note.id})))
             purge_traces.clear(each, Purged({note.id}, {note.digest}), [promote_note.text_of(note)])
+        known_purges.remember(index)
 
 
 def remove_purged_copies(index: Index) -> None:
-    """After a pull or an import, which may have brought a purge, or a copy of what was purged."""
-    purged = Purged(index.amendments.purged_ids())
+    """After a pull or an import, which may have brought a purge, a copy of what was purged, or an older history."""
+    purged = Purged(known_purges.ids(index))
     if not purged.ids:
         return
     with suppress(RefusedError), applying.write_lock(index.project):
+        index.refresh()
+        applying.apply(index, known_purges.plan_lost_records(index))
         plan = purge_note.plan_removal_of_copies(index, purged)
         applying.apply(index, plan)
+        known_purges.remember(index)
         if plan.edits or purged.ids - marks.read(index.project, purge_traces.CLEARED_MARKS):
             purge_traces.clear(index, purged)
 

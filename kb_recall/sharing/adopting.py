@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from kb_recall.changes import applying
+from kb_recall.changes import applying, known_purges
 from kb_recall.index.database import Index
 from kb_recall.sharing import front_page, lacking_history, moves, origin, recovery, syncing, vetting
 from kb_recall.sharing.lacking_history import Consent
@@ -18,6 +18,7 @@ def adopt(index: Index, remote: Remote, listing: RemoteRefs, options: syncing.Op
             _vet(remote, theirs, consent)
         with applying.write_lock(index.project):
             recovery.recover(WorkingCopy(clone), index)
+            known_purges.remember(index)
             may_be_behind = lacking_history.settle(index, remote, theirs, consent)
             origin.point_at(clone, remote.route, listing.default_branch, theirs, may_be_behind=may_be_behind)
     if not options.push:

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import after_purge, applying, feature_list, link_branch
+from kb_recall.changes import after_purge, applying, feature_list, known_purges, link_branch
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.sharing import (
@@ -324,4 +324,4 @@ class Sync:
         return outgoing.read_commits(self.clone, fit, *not_theirs)
 
     def _purged(self) -> set[str]:
-        return self.index.amendments.purged_ids()
+        return known_purges.ids(self.index)

@@ -74,6 +74,35 @@ def test_accepting_a_cleaned_history_keeps_only_what_was_unsent(trio, branch):
     assert sorted(bo.titles()) == ["Regretted", "Unsent"]
 
 
+@pytest.mark.parametrize("purger", ["Ana", "Bo"], ids=["a teammate's", "one's own"])
+@pytest.mark.parametrize("way", ["--only-mine", "--force", "a new remote", "a revert"])
+def test_a_purge_outlasts_an_older_history(trio, tmp_path, purger, way):
+    remote, ana, bo = trio
+    author = {"Ana": ana, "Bo": bo}[purger]
+    note = author.save("[bug] Zorblax is leaving")
+    author.recall("sync")
+    older = on_remote(ana, remote, "rev-parse", "recall-kb")
+    author.recall("forget", note, "--purge", "--yes")
+    sync_all(author, bo)
+    if way == "a new remote":
+        new_remote = tmp_path / "new.git"
+        ana.git("init", "-q", "--bare", "-b", "recall-kb", new_remote)
+        on_remote(ana, remote, "push", "-q", new_remote, f"{older}:refs/heads/recall-kb")
+        remote = new_remote
+        bo.recall("join", remote, "--only-mine", "--yes")
+    elif way == "a revert":
+        reverting = on_remote(ana, remote, "commit-tree", f"{older}^{{tree}}", "-p", "recall-kb", "-m", "Revert")
+        on_remote(ana, remote, "update-ref", "refs/heads/recall-kb", reverting)
+    else:
+        on_remote(ana, remote, "update-ref", "refs/heads/recall-kb", older)
+        take_way_out(bo, way)
+    bo.recall("sync", "--restore", older)
+    assert bo.titles() == []
+    on_it = on_remote(ana, remote, "grep", "-h", "", "recall-kb")
+    assert "Zorblax" not in on_it
+    assert on_it.count(f"[amends:{note}]: purge") == 1
+
+
 def test_a_job_hears_that_its_notes_went_where_the_kb_no_longer_is(trio):
     _, ana, job = trio
     job.recall("config", "auto_sync", "true")

@@ -17,6 +17,12 @@ class Amended(NamedTuple):
     time: str
 
 
+class PlacedPurge(NamedTuple):
+    slug: str
+    journal_name: str
+    target: str
+
+
 class AmendmentQueries(Queries):
     def _where(self, where: str, *values: object) -> list[Amended]:
         """In the order in which they apply."""
@@ -52,6 +58,10 @@ class AmendmentQueries(Queries):
 
     def purged_ids(self) -> set[str]:
         return set(self._sql.column("SELECT target FROM amendments WHERE kind = 'purge'"))
+
+    def placed_purges(self) -> set[PlacedPurge]:
+        rows = self._sql.query("SELECT slug, file, target FROM amendments WHERE kind = 'purge'")
+        return {PlacedPurge(*row) for row in rows}
 
     def purging_slugs(self) -> list[str]:
         return self._sql.column("SELECT DISTINCT slug FROM amendments WHERE kind = 'purge'")
