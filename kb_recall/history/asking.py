@@ -65,11 +65,10 @@ def results_for(index: Index, history: HistoryIndex, request: HistoryRequest) ->
 
 
 def _commit_named(history: HistoryIndex, query: str) -> HistoryPassage | None:
-    """By its hash, or the start of it, as blame prints one."""
-    start = query.strip().lower()
-    if not re.fullmatch("[0-9a-f]{7,64}", start):
-        return None
-    passages = map(history.passages.first_of, history.passages.sources_starting(start, most=2))
+    """By its hash, or the start of it, as blame prints one. It may stand among other words."""
+    starts = re.findall(r"\b[0-9a-f]{7,64}\b", query[: searching.MOST_QUERY_CHARS].lower())
+    sources = (source for start in starts for source in history.passages.sources_starting(start, most=2))
+    passages = map(history.passages.first_of, sources)
     return next((passage for passage in passages if passage.is_commit), None)
 
 

@@ -25,6 +25,7 @@ SUBJECT_CHARS = 200
 REQUEST_CHARS = 200
 TELLING_WORDS = 3  # a request with fewer, such as "commit that", gives no reason
 REQUESTS_BACK = 10
+DAY_SECONDS = 86400
 _GO_AHEAD = set(
     terms.of_text(
         "yes yeah yep ok okay sure fine good great nice perfect sounds looks seems thanks please let's lets get go"
@@ -58,6 +59,8 @@ def lines_of_why(index: Index, history: HistoryIndex | None, why: Why) -> list[s
 def _commit(explained: ExplainedCommit, cleaner: Cleaner) -> str:
     commit = explained.commit
     facts = [clipped(commit.author, wording.NAME_CHARS), wording.day_at(commit.written_at)]
+    if commit.committed_at - commit.written_at > DAY_SECONDS:  # the list is in the order of committing
+        facts.append(f"committed {wording.day_at(commit.committed_at)}")
     if explained.slug:
         facts.append(f"feature {explained.slug}")
     return f"- [{commit.id[:12]}] {clipped(cleaner.cleaned(commit.subject), SUBJECT_CHARS)} ({', '.join(facts)})"

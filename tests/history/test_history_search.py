@@ -318,5 +318,6 @@ def test_a_squash_is_found_by_its_hash_and_under_its_feature(ana):
     ana.recall("finish", "refunds", "--yes")
     squash = ana.git("rev-parse", "HEAD")
     assert "branch main, feature refunds" in ana.recall("history", squash[:7])
+    assert ana.json("history", f"commit {squash[:7]}")[0]["id"] == squash
     for arguments in (["payment", "--branch", "refunds"], ["--branch", "feat/refunds"]):
         assert squash in [hit["id"] for hit in ana.json("history", *arguments)]

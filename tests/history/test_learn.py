@@ -130,6 +130,13 @@ def test_what_the_code_cannot_tell_comes_before_a_fixed_bug_and_chores_never(ana
     assert subjects == ["subject: Name the database", "subject: Fix the cache"]
 
 
+def test_an_old_trap_comes_after_what_was_said_lately(ana):
+    long_ago = "2014-04-24T12:00:00Z"
+    ana.commit(TRAP, env={"GIT_AUTHOR_DATE": long_ago, "GIT_COMMITTER_DATE": long_ago})
+    ClaudeTalk(ana).call("Bash", REFUSED + "Only Mira pushes to that branch", failed=True, command="git push")
+    assert [lead["kind"] for lead in ana.json("learn")] == ["correction", "trap"]
+
+
 def test_a_commit_and_its_squash_are_one_passage(ana):
     trap = f"{TRAP} Every refund then went out without a key, and retries paid customers again."
     ana.commit(trap)

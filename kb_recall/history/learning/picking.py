@@ -21,6 +21,7 @@ GONE_THROUGH = "gone-through"  # marks, which outlive the cache
 ALIKE = 0.6  # the share of their terms that two leads have in common
 CONTAINED = 0.9  # the share of one's terms that the other has, as a squash has those of its commits
 FEWEST_TERMS = 10  # a shorter text is in a long one by chance
+RECENT_SECONDS = 2 * 365 * 86400
 
 
 class Batch(NamedTuple):
@@ -67,6 +68,15 @@ def _terms_of(lead: Lead) -> set[str]:
 
 
 def _best_first(leads: Iterable[Lead]) -> list[Lead]:
+    """The world outside the code changes, so what is years older than the newest lead comes after all the rest."""
+    leads = list(leads)
+    recent_from = max((lead.passage.time for lead in leads), default=0) - RECENT_SECONDS
+    recent = [lead for lead in leads if lead.passage.time >= recent_from]
+    old = [lead for lead in leads if lead.passage.time < recent_from]
+    return _in_turns(recent) + _in_turns(old)
+
+
+def _in_turns(leads: list[Lead]) -> list[Lead]:
     """What the code cannot tell comes first. The kinds take turns, since their scores cannot be compared closely."""
     by_score = sorted(leads, key=lambda lead: (not lead.is_beyond_code, -lead.score, -lead.passage.time))
     places: dict[str, int] = {}
