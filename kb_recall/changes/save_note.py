@@ -129,7 +129,7 @@ class _Saving:
         slug, kb_plan = self._kb_for(place)
         note_plan = Plan(
             additions=[JournalAddition(slug, [record])],
-            bookkeeping=[partial(self._after_saving, record.id, is_guard=reach.flags.guard)],
+            bookkeeping=[partial(self._after_saving, record, is_guard=reach.flags.guard)],
         )
         drops_triggers = old_reach.minus(reach).has_triggers
         return Save(
@@ -195,9 +195,11 @@ class _Saving:
         feature = create_feature.plan_feature(self.index, create_feature.FeatureDraft())
         return feature.slug, feature.plan
 
-    def _after_saving(self, note_id: str, *, is_guard: bool) -> None:
+    def _after_saving(self, record: journal.NoteRecord, *, is_guard: bool) -> None:
         if is_guard:
-            mark_guard_announced(self.project, note_id)
+            mark_guard_announced(self.project, record.id)
+        if record.text.tag == "handoff":
+            handoffs.record_place(self.index, record.id)
         if not self.session:
             reminders.record_save_of_unknown_conversation(self.project)
 

@@ -7,15 +7,17 @@ from contextlib import suppress
 
 import apsw
 
-from kb_recall.delivery.conversation import Conversation, conversation_hash
+from kb_recall.delivery.conversation import Context, Conversation, conversation_hash
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.quantities import seconds_since
-from kb_recall.store.home import Home
-from kb_recall.store.project import STANDING_KBS
+from kb_recall.store import branch_commands, choices, marks
+from kb_recall.store.branch_commands import Switcher
+from kb_recall.store.project import STANDING_KBS, Project
 
 TRUNK_SECONDS = 14 * 86400
+_PLACES = "handoff-places"
 
 
 def is_withheld(index: Index, entry: Entry, ancestors: Collection[str]) -> bool:
@@ -52,18 +54,27 @@ def continued(index: Index, slug: str, session: str, named: list[Note]) -> list[
     handoffs = index.notes.handoffs(slug)
     if own := _written_in(handoffs, session):
         return own
-    if handoffs and which_kb.current_work(index).is_presumed:  # the others' may be about other work
-        from kb_recall.store import author, journal  # too slow for a hook, and only a save comes here
-
-        own_journal = journal.file_name(author.username(index.project))
-        handoffs = [handoff for handoff in handoffs if handoff.file == own_journal]
+    if handoffs and which_kb.current_work(index).is_inferred:  # those from elsewhere may be about other work
+        places = marks.read(index.project, _PLACES)
+        handoffs = [handoff for handoff in handoffs if _place_mark(index.project, handoff.id) in places]
     if not handoffs or slug in STANDING_KBS:  # all kinds of work meet on a trunk
         return []
     if session:
-        return _first_given(index.project.home, handoffs, session)
+        return _first_given(index.project, handoffs, session)
     if any(note.tier is Tier.HANDOFF for note in named):
         return []
     return handoffs[:1]
+
+
+def record_place(index: Index, handoff_id: str) -> None:
+    """Where the feature is only inferred, a handoff continues none but those that were saved in the same place."""
+    if which_kb.current_work(index).is_inferred:
+        with suppress(OSError):
+            marks.add(index.project, _PLACES, _place_mark(index.project, handoff_id))
+
+
+def _place_mark(project: Project, handoff_id: str) -> str:
+    return f"{handoff_id} {project.branch() or project.commit()}"
 
 
 def _written_in(handoffs: list[Note], session: str) -> list[Note]:
@@ -73,10 +84,18 @@ def _written_in(handoffs: list[Note], session: str) -> list[Note]:
     return [handoff for handoff in handoffs if handoff.details.conversation == own_hash]
 
 
-def _first_given(home: Home, handoffs: list[Note], session: str) -> list[Note]:
+def _first_given(project: Project, handoffs: list[Note], session: str) -> list[Note]:
     """That is the opening's. Any that a search or a load has shown since may be about something else."""
     by_key = {handoff.key: handoff for handoff in handoffs}
-    with suppress(apsw.BusyError), Conversation(home, session, agent="") as context:
-        if context:
+    with suppress(apsw.BusyError), Conversation(project.home, session, agent="") as context:
+        if context and not _was_taken_along(project, context, handoffs[0].slug):
             return [by_key[key] for key in context.seen if key in by_key][:1]
     return []
+
+
+def _was_taken_along(project: Project, context: Context, slug: str) -> bool:
+    """Whether it began on other work, and came to this KB only because another conversation changed the branch."""
+    began_elsewhere = context.opened_in.get(project.name, [])[:1] != [slug]
+    if not (began_elsewhere and project.checkout) or choices.of_conversation(project) == slug:
+        return False
+    return branch_commands.switcher(project, project.checkout) is Switcher.ANOTHER_CONVERSATION

@@ -14,9 +14,9 @@ from kb_recall.history.shaping import ShapingCommit
 from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
-from kb_recall.sharing.code_history import OutOfTimeError
 from kb_recall.sharing.landings import SECONDS, Landings, parent_branches_of
 from kb_recall.store import merge_messages
+from kb_recall.store.code_history import OutOfTimeError
 from kb_recall.store.project import STANDING_KBS
 
 

@@ -32,7 +32,9 @@ def answer_in(project: Project, host: Host, event: Event, outlet: Outlet, below:
     if not event.agent:
         scratch.note_whereabouts(project)
     if event.kind is EventKind.BEFORE_TOOL:
-        branch_commands.note(project, event.call.command)
+        branch_commands.note_start(project, event.call.command)
+    elif event.kind in (EventKind.AFTER_TOOL, EventKind.FAILURE):
+        branch_commands.note_end(project, event.call.command)
     others = _readable(below, host, event)
     _send(responder, outlet, others)
     _finish_visits(others)

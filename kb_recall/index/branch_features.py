@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
-from kb_recall.store import descent, marks, reflogs, tickets
+from kb_recall.store import descent, marks, merged_work, reflogs, tickets
 from kb_recall.store.checkout import HEADS
 from kb_recall.store.descent import Names
 from kb_recall.store.project import STANDING_KBS, Project
 
 _APART = "apart"  # the mark of a renamed branch whose former name has gone to a feature that is not its own
+_LINKED = "linked"  # the mark of a branch that was given to a feature here, with when it was cut
 
 
 def listing(index: IndexReader, branch: str) -> Feature | None:
@@ -31,13 +32,34 @@ def of_branch(index: IndexReader, branch: str) -> Feature | None:
 
 
 def of_trail(index: IndexReader, trail: descent.Trail) -> Feature | None:
-    found = [
+    found = [feature for feature in _listing_its_names(index, trail) if not _was_merged_before(index, feature, trail)]
+    return min(found, key=lambda each: not each.is_active, default=None)
+
+
+def merged_namesake(index: IndexReader, trail: descent.Trail) -> Feature | None:
+    """The active feature that lists the name for an earlier branch, which has been merged and deleted."""
+    return next((each for each in _listing_its_names(index, trail) if _was_merged_before(index, each, trail)), None)
+
+
+def _was_merged_before(index: IndexReader, feature: Feature, trail: descent.Trail) -> bool:
+    if not (feature.is_active and trail.cut_at):
+        return False
+    if not merged_work.had_name_before(index.project, trail, feature.slug, feature.activity, index.git_seconds):
+        return False
+    return _linked_mark(feature.slug, trail) not in marks.read(index.project, _LINKED)
+
+
+def _linked_mark(slug: str, trail: descent.Trail) -> str:
+    return f"{slug} {trail.cut_at} {trail.first_commit}"
+
+
+def _listing_its_names(index: IndexReader, trail: descent.Trail) -> list[Feature]:
+    return [
         feature
         for name in trail.names
         for feature in index.features.with_branch(name)
         if feature.slug not in STANDING_KBS and _means(index.project, feature, name, trail)
     ]
-    return min(found, key=lambda each: not each.is_active, default=None)
 
 
 def _means(project: Project, feature: Feature, name: str, trail: descent.Trail) -> bool:
@@ -60,7 +82,9 @@ def former_bearers(project: Project, name: str) -> list[Names]:
 
 
 def note_as_listed(project: Project, slug: str, name: str) -> None:
-    """Once a feature lists a name, the branches that bore that name before must not be taken for its own."""
+    """Once a feature lists a name, the branch that bears it is its own, and those that bore it before are not."""
+    if project.checkout:
+        marks.add(project, _LINKED, _linked_mark(slug, descent.trail_of(project, project.checkout, name)))
     for names in former_bearers(project, name):
         marks.add(project, _APART, _apart_mark(slug, name, names))
 

@@ -7,7 +7,7 @@ from kb_recall.index.branch_features import ancestors_of
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis, Reason, Work
-from kb_recall.store import branch_names, descent, memo, reflogs, scratch
+from kb_recall.store import branch_names, descent, memo, merged_work, reflogs, scratch
 from kb_recall.store.checkout import HEADS, Checkout
 from kb_recall.store.commit_owners import Owners, OwnerSearch
 from kb_recall.store.descent import Trail
@@ -45,10 +45,15 @@ class BranchWork:
         feature = branch_features.of_trail(self.index, trail)
         if feature and feature.is_active:
             return self._listed(feature, trail)
-        if work := self._by_tracking(trail) or self._by_fetched_commits(trail) or self._by_ticket(trail):
+        if work := self._by_tracking(trail) or self._by_fetched_commits(trail):
+            return work
+        merged = branch_features.merged_namesake(self.index, trail)
+        if not merged and (work := self._by_ticket(trail)):
             return work
         if begun := first_branch.feature_of(self.index, trail):
             return self._on(begun, Reason(Basis.CUT_FOR, branch, begun.slug))
+        if merged:
+            return self._new(trail, ended=merged)
         feature = feature or branch_features.made_for(self.index, branch)
         if feature and feature.is_active:
             return self._on(feature, Reason(Basis.NAMED, branch, feature.slug))
@@ -192,7 +197,9 @@ class BranchWork:
     def _new(self, trail: Trail, ended: Feature | None) -> Work:
         branch = trail.names[0]
         work = Work("", branch, (Reason(Basis.NEW, branch),))
-        if ended:
+        if ended and ended.is_active:
+            work = Work("", branch, (Reason(Basis.MERGED, branch, ended.slug),), ended=ended.slug, guess=ended.slug)
+        elif ended:
             work = Work("", branch, (Reason(Basis.ENDED, branch, ended.slug),), ended=ended.slug)
         source = None
         if self.index.features.is_any_under_way():
@@ -271,13 +278,18 @@ class BranchWork:
 
     def _may_be_its_parents(self, feature: Feature | None, owners: Owners) -> bool:
         """Once a parent's branch is deleted or rewritten, nothing shows where its commits end and its child's begin."""
-        if not (feature and owners.have_moved_on):
+        if not (feature and owners.unclaimed_commit):
             return False
         ancestors = ancestors_of(self.index, feature)
         parent = self.index.feature(ancestors[0]) if ancestors else None
         if not (parent and parent.branches):
             return False
-        return all(self._slug_of(name) != parent.slug for name in owners.sharers)
+        if any(self._slug_of(name) == parent.slug for name in owners.sharers):
+            return False
+        if owners.have_moved_on:
+            return True
+        # A child with no commits yet ends where its parent did. If that work has been merged, it is not the child's.
+        return merged_work.has_commit(self.project, self.checkout, owners.unclaimed_commit, self.index.git_seconds)
 
     def _slug_of(self, branch: str) -> str:
         feature = branch_features.of_branch(self.index, branch) if branch else None

@@ -39,13 +39,15 @@ def in_use_when_cut(index: IndexReader, trail: Trail) -> Feature | None:
 def _meant_feature(index: IndexReader, trail: Trail) -> Feature | None:
     """A conversation cuts a branch for what it is doing. One that somebody else cuts may well be for other work."""
     branch = trail.names[0]
-    if command := branch_commands.last_naming(index.project, branch, trail.cut_at):
-        feature = _without_branch(index, command.slug)
+    command = branch_commands.that_cut(index.project, branch, trail.cut_at)
+    cutters_choice = command.slug if command else ""
+    if cutters_choice:
+        feature = _without_branch(index, cutters_choice)
     else:
         feature = in_use_when_cut(index, trail)
     if feature is None or branch_features.guessed_from_name(index, branch) not in ("", feature.slug):
         return None
-    return feature if command or branch_names.share_a_subject(branch, feature.slug) else None
+    return feature if cutters_choice or branch_names.share_a_subject(branch, feature.slug) else None
 
 
 def _without_branch(index: IndexReader, slug: str) -> Feature | None:

@@ -10,6 +10,7 @@ from kb_recall.index.branch_work import BranchWork, on_trunk
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.work import Basis, Reason, Work
 from kb_recall.store import branch_commands, choices, ci_branch, descent, jj, memo, reflogs, scratch
+from kb_recall.store.branch_commands import Switcher
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -58,21 +59,28 @@ def _work_in(index: IndexReader, project: Project) -> Work:
 
 
 def _kept_by_conversation(index: IndexReader, project: Project, work: Work) -> Work | None:
-    """Conversations may share a checkout. When one takes it to its own feature's branch, the others keep theirs."""
+    """Conversations may share a checkout. When one takes it to another branch, the others keep their choices."""
     checkout = project.checkout
-    if not checkout or work.is_trunk or not work.slug:
+    if not checkout or work.is_trunk:
         return None
     slug = choices.of_conversation(project)
-    if slug in ("", work.slug) or not choices.is_chosen_by_a_conversation(project, work.slug):
+    if slug in ("", work.slug) or not _is_another_conversations(project, checkout, work):
         return None
     chosen_on = choices.branch_when_conversation_chose(project, checkout)
-    was_here = chosen_on == work.branch or project.is_trunk(chosen_on)
-    if not was_here or branch_commands.was_named_by_this_conversation(project, work.branch, checkout.switched_at()):
-        return None
+    if chosen_on != work.branch and not project.is_trunk(chosen_on):
+        return None  # it has come to this checkout since
     feature = index.feature(slug)
     if not (feature and feature.is_active):
         return None
     return Work(slug, "", (Reason(Basis.CONVERSATION, detail=slug),), ancestors_of(index, feature))
+
+
+def _is_another_conversations(project: Project, checkout: Checkout, work: Work) -> bool:
+    """A person who changes branch in a terminal takes their conversations along, but not to another's feature."""
+    switcher = branch_commands.switcher(project, checkout)
+    if switcher is Switcher.UNKNOWN:
+        return bool(work.slug) and choices.is_chosen_by_a_conversation(project, work.slug)
+    return switcher is Switcher.ANOTHER_CONVERSATION
 
 
 def _unchosen_work_in(index: IndexReader, project: Project) -> Work:

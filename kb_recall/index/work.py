@@ -30,6 +30,7 @@ class Basis(StrEnum):
     NO_BRANCH = "no branch"
     NEW = "new"
     ENDED = "ended"  # the feature that had its name is finished or abandoned
+    MERGED = "merged"  # the branch that had its name was merged and deleted, though its feature is still active
     # The work has a parent.
     PARENT = "parent"  # as its README says
     CUT_FROM = "cut from"
@@ -50,7 +51,7 @@ class Work(NamedTuple):
     reasons: tuple[Reason, ...]  # from what the checkout shows to the KB, and then to its parent
     ancestors: tuple[str, ...] = ()  # the slugs of the features that it descends from, the nearest first
     is_trunk: bool = False  # the checkout is on a trunk, whether or not a feature is in use there
-    ended: str = ""  # for new work, the finished or abandoned feature that had its branch's name
+    ended: str = ""  # for new work, the finished, abandoned or merged feature that had its branch's name
     guess: str = ""  # for new work, a feature that it may be part of, which is only offered
     is_presumed: bool = False  # the branch looks like a copy of the feature's, but may be the start of other work
 
@@ -66,6 +67,11 @@ class Work(NamedTuple):
     def is_on_loan(self) -> bool:
         """Whether the branch uses a KB only until it is given one of its own."""
         return self.is_presumed or self.reason.basis in (Basis.TRACKS, Basis.CUT_FOR, Basis.UNKNOWN_PULL_REQUEST)
+
+    @property
+    def is_inferred(self) -> bool:
+        """Whether only its commits or a likeness tie it to the feature, so that it may be other work after all."""
+        return self.is_presumed or self.rests_on(Basis.COMMITS)
 
     def rests_on(self, basis: Basis) -> bool:
         return any(reason.basis is basis for reason in self.reasons)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import NamedTuple
 
+from kb_recall.index import branch_features
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
-from kb_recall.sharing.code_history import OutOfTimeError
 from kb_recall.sharing.landings import Landings, commits_of_others
 from kb_recall.store import marks
+from kb_recall.store.code_history import OutOfTimeError
 
 MOST_NAMED = 3
 _ANNOUNCED = "merged"  # the mark of a feature that the person has been told of
@@ -43,7 +44,7 @@ def _is_merged(index: Index, history: Landings, feature: Feature, branch: str) -
     if not history.is_merged(branch):
         return False
     if all(each.is_active for each in index.features.with_branch(branch)):
-        return True
+        return not (history.is_just_cut(branch) and branch_features.of_branch(index, branch) == feature)
     if history.is_unstarted(branch):
         return False
     merged_as = {commit.id for commit in history.of_branch(branch)}

@@ -11,9 +11,9 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.quantities import as_timestamp
-from kb_recall.sharing.code_history import OutOfTimeError
 from kb_recall.sharing.landings import SECONDS, Landings, LoggedCommit, commits_of_others, parent_branches_of
 from kb_recall.store import merge_messages
+from kb_recall.store.code_history import OutOfTimeError
 from kb_recall.store.landing import Landing
 
 

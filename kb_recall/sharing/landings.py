@@ -8,9 +8,9 @@ from typing import NamedTuple
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
-from kb_recall.sharing.code_history import PATCH, CodeHistory
 from kb_recall.store import merge_messages
 from kb_recall.store.checkout import HEADS
+from kb_recall.store.code_history import PATCH, CodeHistory
 
 SECONDS = 20
 MOST_COMMITS = 100  # recorded of a branch whose commits went in one by one

@@ -19,7 +19,8 @@ class Owners(NamedTuple):
     lowest: list[str]  # those of them that are not built on another
     is_on_top: bool = False  # they hold only an earlier commit, on which the one in question is built
     have_moved_on: bool = False  # none is known to have made that commit, and none ends there
-    sharers: Sequence[str] = ()  # if so, all the branches that hold any of the work that leads up to it
+    sharers: Sequence[str] = ()  # all the branches that hold any of the work up to the unclaimed commit
+    unclaimed_commit: str = ""  # the one that they hold, if no log says which of them made it
 
 
 class OwnerSearch:
@@ -122,11 +123,9 @@ class OwnerSearch:
             history = self._history_from(commit, branches)
             holders = self._ending_in(history, branches)
             if possible := self._possible_makers(holders, history):
-                owners = Owners(possible, self._lowest(possible, history), is_on_top)
-                if any(commit in self._tips[name] for name in possible):
-                    return owners
+                have_moved_on = not any(commit in self._tips[name] for name in possible)
                 sharers = self._ending_in(self._history_from(line[-1], branches), branches)
-                return owners._replace(have_moved_on=True, sharers=sharers)
+                return Owners(possible, self._lowest(possible, history), is_on_top, have_moved_on, sharers, commit)
             branches = [name for name in branches if name not in holders] if holders else []
         return Owners([], [])
 

@@ -44,6 +44,11 @@ class Switch(NamedTuple):
     time: int
 
 
+class DeletedBranch(NamedTuple):
+    tip: str
+    was_committed_to: bool  # in this clone
+
+
 class BranchLog(NamedTuple):
     name: str
     moves: list[RefMove]  # oldest first
@@ -226,6 +231,30 @@ def switches(checkout: Checkout) -> list[Switch]:
             left, _, entered = move.action.removeprefix(_SWITCHED).partition(" to ")
             found.append(Switch(left, entered, move.commit, move.time))
     return found
+
+
+def deleted_namesake(checkout: Checkout, log: BranchLog) -> DeletedBranch | None:
+    """The branch that had the name before this one was made, as a worktree last left it. Its own log went with it."""
+    stays = [stay for each in (checkout, *checkout.other_worktrees()) for stay in _stays_before(each, log)]
+    if not stays:
+        return None
+    last_stay = max(reversed(stays), key=lambda stay: stay[-1].time)
+    return DeletedBranch(last_stay[-1].commit, any(move.makes_a_commit for stay in stays for move in stay))
+
+
+def _stays_before(checkout: Checkout, log: BranchLog) -> list[list[RefMove]]:
+    """HEAD's moves during each stay on a branch of this name that ended before the log began."""
+    stays = []
+    stay: list[RefMove] = []
+    for move in of_head(checkout):
+        if move.time > log.moves[0].time or (move.makes_a_commit and move in log.moves):
+            break
+        if move.branch_left:
+            if stay and move.branch_left == log.name:
+                stays.append(stay)
+            stay = []
+        stay.append(move)
+    return stays
 
 
 def branch_at(checkout: Checkout, moment: float) -> str:

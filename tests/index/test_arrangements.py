@@ -47,6 +47,19 @@ def call(person, server, tool, session, cwd=None, env=None, **arguments):
 def run_as_agent(person, session, command):
     person.tool("Bash", session=session, command=command)
     person.run("sh", "-c", command)
+    person.tool("Bash", "PostToolUse", session=session, command=command)
+
+
+def squash(person, branch):
+    person.git("switch", "-q", "main")
+    person.git("merge", "-q", "--squash", branch)
+    person.git("commit", "-qm", "Squashed")
+
+
+def commit_a_file(person, name):
+    person.write(name, name)
+    person.git("add", name)
+    person.git("commit", "-qm", name)
 
 
 @pytest.fixture
@@ -223,6 +236,30 @@ def test_a_branch_that_is_only_presumed_to_be_a_features_retires_nobody_elses_ha
     assert "Retired" not in bo.recall("save", "[handoff] Emails are half done")
     assert "Retired" in bo.recall("save", "[handoff] Only the footer is left")
     assert "Retries are next" in bo.titles()
+
+
+def test_a_handoff_on_a_pull_request_leaves_the_authors_open_even_for_the_author(pay):
+    pay.save("[handoff] Retries are next")
+    pay.git("update-ref", "refs/pull/1/head", "HEAD")
+    pay.git("fetch", "-q", ".", "pull/1/head:pr-1")
+    assert work_of(pay.switch("pr-1")) == ["pay"]
+    assert "Retired" not in pay.recall("save", "[handoff] Reviewed half of it")
+    assert "Retired" in pay.recall("save", "[handoff] Two nits")
+    assert "Retries are next" in pay.titles()
+
+
+@pytest.mark.parametrize("child_has_commits", [False, True])
+def test_a_merged_parents_pull_request_is_not_that_of_a_child_with_no_commits(pay, tmp_path, child_has_commits):
+    commit_a_file(pay, "pay.txt")
+    pay.switch("feat/cards").save("[handoff] Planned")
+    if child_has_commits:
+        commit_a_file(pay, "cards.txt")
+    pay.git("update-ref", "refs/pull/7/head", "HEAD")
+    squash(pay, "feat/pay")
+    pay.git("branch", "-qD", "feat/pay")
+    bo = teammate(pay, tmp_path)
+    bo.git("fetch", "-q", "origin", "pull/7/head:pr-7")
+    assert work_of(bo.switch("pr-7"))[0] == ("cards" if child_has_commits else "_project")
 
 
 def test_a_pull_request_is_never_new_work(pay, tmp_path):
@@ -488,6 +525,33 @@ def test_a_conversation_keeps_its_feature_when_another_takes_the_checkout_to_its
     assert "shop/colours" in call(ana, server, "save_memory", "one", content="[idea] Went there itself")
 
 
+@pytest.mark.parametrize("command", ["git switch -qc fix/typo", "git switch -q -", "git switch -q --detach feat/pay"])
+def test_a_conversation_keeps_its_feature_wherever_another_takes_the_checkout(pay, server, command):
+    call(pay.switch("main"), server, "init_feature", "one", name="Fuzzing")
+    run_as_agent(pay, "two", command)
+    assert "fuzzing" not in call(pay, server, "save_memory", "two", content="[handoff] Half way")
+    run_as_agent(pay, "one", "git branch --list fix/typo feat/pay")
+    assert "shop/fuzzing" in call(pay, server, "save_memory", "one", content="[handoff] CI is next")
+    assert "Half way" in pay.titles()
+
+
+def test_a_conversation_that_another_took_along_does_not_retire_its_handoff(ana, server):
+    ana.switch("main").opening("one")
+    run_as_agent(ana, "two", "git switch -qc fix/typo")
+    call(ana, server, "save_memory", "two", content="[handoff] Half way")
+    assert "Half way" in ana.prompt(session="one").context
+    assert "Half way" in ana.opening("three")
+    assert "Retired" not in call(ana, server, "save_memory", "one", content="[handoff] About something else")
+    assert "Retired" in call(ana, server, "save_memory", "three", content="[handoff] Nearly done")
+
+
+def test_a_command_that_named_a_branch_and_has_ended_did_not_cut_it(ana, server):
+    call(ana.switch("main"), server, "init_feature", "one", name="Metrics")
+    run_as_agent(ana, "one", "git branch --list fix/typo")
+    ana.switch("fix/typo")
+    assert "shop/typo" in call(ana, server, "save_memory", "one", content="[bug] In two files")
+
+
 def test_a_feature_in_use_in_a_checkout_goes_only_to_a_branch_that_is_named_for_it(ana):
     ana.switch("main").recall("init", "Dark mode")
     ana.recall("use", "dark-mode")
@@ -554,6 +618,39 @@ def test_a_name_used_again_after_a_finish_is_new_work_and_old_commits_revive_not
     assert "Half done" not in pay.opening()
     assert "(new KB)" in pay.recall("save", "[gotcha] The second time")
     assert "The second time" in pay.opening()
+
+
+@pytest.mark.parametrize("how", ["--squash", "--no-ff", "--ff-only"])
+def test_a_name_used_again_after_a_merge_is_new_work(pay, how):
+    commit_a_file(pay, "pay.txt")
+    pay.save("[handoff] Only the push is left")
+    pay.switch("main").git("merge", "-q", "--no-edit", how, "feat/pay")
+    pay.commit("Later")
+    pay.git("branch", "-qD", "feat/pay")
+    opening = pay.switch("feat/pay").opening()
+    assert "Only the push" not in opening
+    assert "link it to pay" in opening
+    assert saved_to(pay) == saved_to(pay) == "shop/feat-pay"
+    assert "merged: feat-pay" not in pay.hook("SessionStart", "later", source="startup").notice
+    pay.recall("link", "pay")
+    assert work_of(pay) == ["pay"]
+
+
+def test_a_merges_message_shows_a_teammate_that_a_name_is_free(pay, tmp_path):
+    pay.switch("main").git("merge", "-q", "--no-edit", "--no-ff", "feat/pay")
+    pay.git("branch", "-qD", "feat/pay")
+    assert work_of(teammate(pay, tmp_path).switch("feat/pay")) == [None]
+
+
+@pytest.mark.parametrize("is_merged", [False, True], ids=["begun again", "brought back"])
+def test_a_deleted_branch_keeps_its_feature_if_it_was_not_merged_or_is_brought_back(pay, is_merged):
+    commit_a_file(pay, "pay.txt")
+    start = pay.git("rev-parse", "HEAD" if is_merged else "main")
+    if is_merged:
+        squash(pay, "feat/pay")
+    pay.switch("main").git("branch", "-qD", "feat/pay")
+    pay.git("switch", "-qc", "feat/pay", start)
+    assert work_of(pay) == ["pay"]
 
 
 def test_a_name_used_again_after_a_renaming_is_new_work(pay):

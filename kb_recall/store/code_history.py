@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.store import descent, reflogs
+from kb_recall.store import descent, merge_messages, reflogs
 from kb_recall.store.checkout import HEADS, branch_of_ref
 from kb_recall.store.project import Project
 
@@ -57,6 +57,56 @@ class CodeHistory:
             if base not in ("", tip, trunk) and self._was_squashed(base, tip, trunk):
                 return True
         return False
+
+    def is_in_a_trunk(self, commit: str) -> bool:
+        """As it is, squashed or rebased."""
+        for trunk in self._trunk_tips:
+            base = self._ask("merge-base", commit, trunk).strip()
+            if base == commit or (base not in ("", trunk) and self._was_squashed(base, commit, trunk)):
+                return True
+        return False
+
+    def follows_a_merged_namesake(self, trail: descent.Trail, since: float) -> bool:
+        """Whether a branch of this one's name was merged and deleted before it was cut.
+
+        The reflogs know where that one ended. If it was never checked out here, a merge's message `since` may name it.
+        """
+        checkout = self.project.checkout
+        if not checkout:
+            return False
+        log = reflogs.of_branch(checkout, trail.names[0])
+        if not log.moves or log.moves[0] != log.birth:
+            return False  # it was reset, and never deleted
+        own_commits = {move.commit for move in log.moves}
+        others = [tip for tip in self._tips.get(log.name, []) if tip not in own_commits]  # on remotes
+        earlier = reflogs.deleted_namesake(checkout, log)
+        if earlier is None:
+            is_merged = self._is_named_by_a_merge(log.name, since, trail.cut_at)
+        elif earlier.tip == trail.base_commit:
+            return False  # it is that very branch, brought back
+        else:
+            is_merged = self._was_work(earlier) and self.is_in_a_trunk(earlier.tip)
+        return is_merged and all(map(self.is_in_a_trunk, others))
+
+    def _was_work(self, branch: reflogs.DeletedBranch) -> bool:
+        """One that never had a commit of its own stands on a trunk's line, without having been merged."""
+        if branch.was_committed_to:
+            return True
+        lines = ["--first-parent", *self._trunk_tips, "--not", f"{branch.tip}^@"]
+        return branch.tip not in self._ask("rev-list", *lines).split()
+
+    def _is_named_by_a_merge(self, branch: str, since: float, until: float) -> bool:
+        if not self._trunk_tips:
+            return False
+        options = ["-z", "--no-show-signature", "--format=%B", "--fixed-strings", f"--grep={branch}"]
+        times = [f"--max-age={int(since)}", f"--min-age={int(until)}"]
+        messages = self._ask("log", *options, *times, *self._trunk_tips).split("\0")
+        merges = [message for message in messages if message and not merge_messages.is_pull(message)]
+        return branch in map(merge_messages.merged_branch, merges)
+
+    def is_just_cut(self, branch: str) -> bool:
+        """Whether it was cut here and has not moved since."""
+        return self.is_unstarted(branch) and len(self._moves_of(branch)) == 1
 
     def is_unstarted(self, branch: str) -> bool:
         """Whether it was cut here and has had no commit since, whatever an earlier branch of that name had."""
