@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain, groupby, pairwise, repeat
@@ -15,6 +15,7 @@ from kb_recall.index.languages import ENGLISH, ENGLISH_STOP_WORDS
 from kb_recall.index.note_details import Triggers
 
 LONGEST_TERM = 80
+_LANGUAGE_MARK = "§"
 _PUNCTUATION = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~“”‘’«»—–…"
 _AS_SPACES = str.maketrans(_PUNCTUATION, " " * len(_PUNCTUATION))
 _BETWEEN_NAMES = {code: " " for code in range(128) if not chr(code).isalnum() and chr(code) not in "_-"}
@@ -37,7 +38,11 @@ def of_entry(title: str, body: str, triggers: Triggers) -> str:
 
 def mark_of(language: str) -> str:
     """A term that the entries in this language have, and that no text gives."""
-    return f"§{language}"
+    return _LANGUAGE_MARK + language
+
+
+def is_language_mark(term: str) -> bool:
+    return term.startswith(_LANGUAGE_MARK)
 
 
 def in_order(entry_terms: str) -> list[str]:
@@ -46,6 +51,15 @@ def in_order(entry_terms: str) -> list[str]:
 
 def distinct(entry_terms: str) -> set[str]:
     return set(entry_terms.split())
+
+
+def places_of(wanted: Container[str], terms_in_order: list[str]) -> dict[str, list[int]]:
+    """For each wanted term that is there."""
+    places: dict[str, list[int]] = {}
+    for place, term in enumerate(terms_in_order):
+        if term in wanted:
+            places.setdefault(term, []).append(place)
+    return places
 
 
 def of_text(text: str, language: str = ENGLISH) -> list[str]:
@@ -60,6 +74,12 @@ def of_query(text: str) -> list[str]:
         return found
     paired = {character for term in found if is_pair(term) for character in term}
     return [term for term in found if term not in paired]
+
+
+def of_whole_names(text: str) -> set[str]:
+    """The terms that stand for all of a name of several words, as retryjob does for `retryJob`."""
+    names = (_of_chunk(name, ENGLISH) for name in text.translate(_BETWEEN_NAMES).split() if name.isascii())
+    return {name_terms[-1] for name_terms in names if len(name_terms) > 1}
 
 
 def is_pair(term: str) -> bool:

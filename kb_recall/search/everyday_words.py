@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kb_recall.index import terms
 
-# They say nothing of the subject.
+# They say nothing of the subject. The Korean ones are mostly pairs from verb endings, which no stop word list has.
 _TALK = frozenset(
     terms.stems(
         """actually ahead already alright another anything anyway around better bit carry come continue cool done
@@ -12,7 +12,8 @@ _TALK = frozenset(
         idea instead know later lgtm like look lot make may maybe mean might much must need nice oh ok okay
         perfect possible pretty probably proceed quite really say see seem somehow something sorry still stuff
         sure take tell thank thing think thought today try understand want way well whether wonder yeah yep yes
-        yesterday yet"""
+        yesterday yet
+        합니 입니 습니 됩니 니다 니까 세요 에요 예요 어요 아요 해요 해주 주세 아니 니에 하는 원하 그건 제가"""
     )
 )
 # They say a little, but only beside a word that says more.

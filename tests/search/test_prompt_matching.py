@@ -64,6 +64,21 @@ def test_everyday_prompts_bring_nothing_even_if_a_note_has_their_words(ana):
         assert "[id:" not in ana.prompt(prompt).context, prompt
 
 
+def test_words_that_any_project_uses_bring_nothing_from_a_long_note(ana):
+    body = "Update the config value, then handle the response and return the result to the user. " * 20
+    write_notes(ana, NOTES | {"cccc0001": f"Blockquotes must wrap nested lists\n  {body}"})
+    assert brought(ana, "--prompt", "can you update the config so that we return the result?") == []
+    assert brought(ana, "--prompt", "a nested list in a blockquote is not wrapped") == ["cccc0001"]
+
+
+def test_two_words_bring_a_note_only_if_they_stand_together(ana):
+    write_notes(
+        ana, {"cccc0001": "Upload size limit is 10 MB\n  nginx rejects larger bodies before the app sees them."}
+    )
+    assert brought(ana, "--prompt", "upload the logo to the app store") == []
+    assert brought(ana, "--prompt", "uploads of that size are too slow for customers") == ["cccc0001"]
+
+
 def test_retired_notes_neither_come_nor_hide_the_current_one(ana):
     versions = {f"{n:04x}aaaa": f"[supersedes:{n - 1:04x}aaaa] Upload quota is {n} files" for n in range(1, 40)}
     write_notes(ana, versions | {"cccc0001": "[supersedes:0027aaaa] The upload quota depends on the tenant's plan"})
