@@ -63,7 +63,7 @@ class Selection:
             from kb_recall.search import named_features, wording
 
             self._add(named_features.warnings_for(self.index, prompt))
-            confident, unsure = wording.for_prompt(self.index, prompt)
+            confident, unsure = wording.for_prompt(self.index, prompt, self._without_withheld)
             self._add(confident)
             self.dropped += [(match, "too weak a match") for match in unsure]
         return self

@@ -13,7 +13,7 @@ _TALK = frozenset(
         perfect possible pretty probably proceed quite really say see seem somehow something sorry still stuff
         sure take tell thank thing think thought today try understand want way well whether wonder yeah yep yes
         yesterday yet
-        합니 입니 습니 됩니 니다 니까 세요 에요 예요 어요 아요 해요 해주 주세 아니 니에 하는 원하 그건 제가"""
+        합니 입니 습니 됩니 니다 니까 세요 에요 예요 어요 아요 해요 해주 주세 아니 니에 하는 원하 그건 제가 감사 사합"""
     )
 )
 # They say a little, but only beside a word that says more.

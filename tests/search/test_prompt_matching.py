@@ -65,7 +65,7 @@ def test_everyday_prompts_bring_nothing_even_if_a_note_has_their_words(ana):
 
 
 def test_words_that_any_project_uses_bring_nothing_from_a_long_note(ana):
-    body = "Update the config value, then handle the response and return the result to the user. " * 20
+    body = " ".join(OTHERS.values()) + ". Update the config value, then return the result to the user."
     write_notes(ana, NOTES | {"cccc0001": f"Blockquotes must wrap nested lists\n  {body}"})
     assert brought(ana, "--prompt", "can you update the config so that we return the result?") == []
     assert brought(ana, "--prompt", "a nested list in a blockquote is not wrapped") == ["cccc0001"]
