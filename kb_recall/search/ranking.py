@@ -21,8 +21,6 @@ LEAST_USUAL_LENGTH = 2 * LEAD_TERMS
 # In a handful of notes every word looks either common or unheard of. Rarity is judged as if there were this many more.
 IMAGINED_ENTRIES = 200
 MOST_JOINED = 3
-NEARBY_TERMS = 2
-SHORT_BODY_TERMS = 15
 MOST_REPEATS = 9  # so that one pasted log cannot make a word outweigh all others
 PHRASE_WEIGHT = 0.2
 PHRASE_REACH = 3  # in terms
@@ -47,10 +45,8 @@ class Scored(NamedTuple):
 
 
 class Query:
-    def __init__(self, index: Index, query_terms: Iterable[str], *, wary: bool = False) -> None:
-        """A long body has many words by chance, but seldom side by side. A `wary` query discounts stray ones."""
+    def __init__(self, index: Index, query_terms: Iterable[str]) -> None:
         self._words = index.words
-        self._wary = wary
         wanted = list(dict.fromkeys(query_terms))
         self.total = max(index.words.entry_count(), 1)
         self.counts = index.words.counts(wanted)  # of the terms that some entry has
@@ -118,9 +114,9 @@ class Query:
     def _scored(self, row: int, entry_terms: list[str], usual_length: float) -> Scored:
         """Length dilutes mentions, but not the lead: a long record's title says as much as a short note's."""
         dilution = 1 - LENGTH_EFFECT + LENGTH_EFFECT * len(entry_terms) / usual_length
-        places = self._places(entry_terms)
+        places = terms.places_of(self.weights, entry_terms)
         strengths = {
-            term: _saturated(self._mentions(entry_terms, own_places) / dilution + _lead_bonus(own_places[0]))
+            term: _saturated(len(own_places) / dilution + _lead_bonus(own_places[0]))
             for term, own_places in places.items()
         }
         scored = Scored.of(row, strengths, self.weights)
@@ -136,29 +132,6 @@ class Query:
                 times = _times_near(places[first], places[second])
                 score += self.weights[first] * self.weights[second] * _saturated(times / dilution)
         return PHRASE_WEIGHT * score
-
-    def _places(self, entry_terms: list[str]) -> dict[str, list[int]]:
-        """Where the entry has each of the query's terms."""
-        weights = self.weights
-        places: dict[str, list[int]] = {}
-        for place, term in enumerate(entry_terms):
-            if term in weights:
-                places.setdefault(term, []).append(place)
-        return places
-
-    def _mentions(self, entry_terms: list[str], places: list[int]) -> float:
-        body_length = len(entry_terms) - LEAD_TERMS
-        if not self._wary or body_length <= SHORT_BODY_TERMS:
-            return len(places)
-        strays = sum(self._is_stray(entry_terms, place) for place in places)
-        return len(places) - strays + strays * SHORT_BODY_TERMS / body_length
-
-    def _is_stray(self, entry_terms: list[str], place: int) -> bool:
-        """It is past the lead, with no other term of the query beside it."""
-        if place < LEAD_TERMS:
-            return False
-        around = entry_terms[place - NEARBY_TERMS : place + NEARBY_TERMS + 1]
-        return len(self.weights.keys() & around) == 1
 
 
 def _saturated(count: float) -> float:
