@@ -8,6 +8,7 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from kb_recall.delivery.code_in_view import CodeInView
+from kb_recall.delivery.focus import Focus
 from kb_recall.index.records import Entry
 from kb_recall.search.triggers import Match
 from kb_recall.store.file_parts import FilePart
@@ -35,18 +36,19 @@ class Placed(NamedTuple):
 
     @property
     def may_be_elsewhere(self) -> bool:
-        return self.match.is_on_a_part and not self.overlap and not self.match.entry.flags.guard
+        is_here = self.nearness is Nearness.ANCHORED_HERE
+        return self.match.is_on_a_part and not is_here and not self.match.entry.flags.guard
 
 
 class Views:
     """What an event shows of each file that has notes."""
 
-    def __init__(self, project: Project, parts: Sequence[FilePart], matches: list[Match]) -> None:
-        """The paths of `parts` are absolute."""
+    def __init__(self, project: Project, focus: Focus, matches: list[Match]) -> None:
+        self._words = set(re.findall(r"\w+", focus.words))
         self._by_entry: dict[str, list[Match]] = defaultdict(list)
         for match in matches:
             self._by_entry[match.entry.key].append(match)
-        self._views = _views(project, parts, matches)
+        self._views = _views(project, focus.parts, matches)
 
     def sorted_out(
         self, ranked: list[Match], hints: list[Match], *, is_sparing: bool
@@ -87,6 +89,8 @@ class Views:
     def _placed(self, match: Match, has_rivals: bool) -> Placed:
         is_anchored = match.is_on_a_part
         view = self._view_of(match) if is_anchored or has_rivals else None
+        if is_anchored and not view and _own_name(match) in self._words:
+            return Placed(match, Nearness.ANCHORED_HERE)
         if not view:
             return Placed(match, Nearness.GENERAL)
         if not is_anchored:
@@ -113,6 +117,11 @@ def _views(project: Project, parts: Sequence[FilePart], matches: list[Match]) ->
         if path and own_matches and len(locators) == len(own_parts) and len(views) < MOST_FILES:
             views[path] = CodeInView(project, file, locators, own_matches)
     return views
+
+
+def _own_name(match: Match) -> str:
+    """Of the symbol that it is anchored to, without its class. Empty for a passage."""
+    return re.split(r"[.:#]", match.cause.partition("::")[2])[-1]
 
 
 def _names_any(entry: Entry, names: set[str]) -> bool:

@@ -101,7 +101,7 @@ class Delivery:
         from kb_recall.delivery.nearness import Views  # most events have no note on a file to send
 
         selection = self._selection
-        return Views(selection.index.project, self._focus.parts, selection.matches + selection.hints)
+        return Views(selection.index.project, self._focus, selection.matches + selection.hints)
 
     def _nearest_first(self, wanted: list[Match], repeat: bool) -> list[Match]:
         """Without those on other code in the file, which cost nothing now and come when that code is in view."""
@@ -109,9 +109,9 @@ class Delivery:
         keys = {match.entry.key for match in wanted}
         of_files = [match for match in self._selection.matches if match.path and match.entry.key in keys] + hints
         can_matter = any(match.is_on_a_part or len(wanted) > 1 for match in of_files)
-        is_sparing = self._context.spent > SPARING_CHARS
-        if not can_matter or not (self._focus.parts or is_sparing):
+        if not can_matter:
             return wanted
+        is_sparing = self._context.spent > SPARING_CHARS
         nearest, elsewhere = self._views.sorted_out(wanted, hints, is_sparing=is_sparing)
         self.dropped += [(match, "about other code in this file") for match in elsewhere]
         return nearest

@@ -78,6 +78,7 @@ def test_edits_commands_and_prompts_say_where_they_are(noted):
     payload = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(noted.project)}
     payload |= {"tool_name": "apply_patch", "tool_input": {"command": patch}}
     assert re.findall(r"\] On (\w+)", noted.recall("hook", "codex", stdin=json.dumps(payload))) == ["step6"]
+    assert titles(noted.prompt("why is step_1 in src/ledger.py slow?"))[:1] == ["step1"]
 
     for place in (f":{start_of(2)}-{start_of(2) + 3}", "::step_2"):
         explained = noted.json("explain", "--file", f"src/ledger.py{place}")
