@@ -33,8 +33,9 @@ def answer(host_name: str, event_name: str, data: bytes, outlet: Outlet) -> None
         return
     event = event._replace(cwd=event.cwd or os.getcwd(), is_trial=hosts.TRIAL in payload)
     event = with_hidden_failure(event)
-    if not host.needs_no_answer(event):
-        event = event._replace(prompt=event.prompt.as_typed())
+    if host.needs_no_answer(event):
+        return
+    event = event._replace(prompt=event.prompt.as_typed())
     _answer_event(Home.from_environment(), host, event, outlet)
 
 

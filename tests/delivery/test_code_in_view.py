@@ -86,6 +86,11 @@ def test_edits_commands_and_prompts_say_where_they_are(noted):
         assert "about other code in this file" in explained["dropped"][0]["why"]
 
 
+def test_the_result_of_a_command_brings_no_second_helping(noted):
+    assert len(titles(noted.tool("Bash", command="cat src/ledger.py"))) == 5
+    assert noted.tool("Bash", "PostToolUse", command="cat src/ledger.py").context == ""
+
+
 def test_a_guard_holds_for_all_of_its_file(ana):
     ana.write("src/ledger.py", ledger())
     ana.save("[constraint] On guarded code", "--file", "src/ledger.py::Ledger.step_1", "--guard")
