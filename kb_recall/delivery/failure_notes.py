@@ -26,7 +26,7 @@ MOST_FRAMES = 30
 LONGEST_BLOCK = 300  # lines
 LEAST_OVERLAP = 1 / 150  # a line says little about a note on a class that is longer than that
 FEW_NOTES = 2  # where more are on one file, the file does not say which is meant
-_TEST_FILE = re.compile(r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\.")
+_TEST_FILE = r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\."
 
 
 class FailureNotes(NamedTuple):
@@ -67,7 +67,7 @@ def find(
 def _places_in(stack: Stack, paths: PrintedPaths) -> list[CodeLine]:
     """Where the project's code failed, and the test that led there. Every failure passes through the frames between."""
     own = [frame._replace(path=path) for frame in stack[:MOST_FRAMES] if (path := paths.resolve(frame.path))]
-    return own[:1] + [frame for frame in own[1:] if _TEST_FILE.search(frame.path)][-1:]
+    return own[:1] + [frame for frame in own[1:] if re.search(_TEST_FILE, frame.path)][-1:]
 
 
 def _scene(shown_code: list[str], files: list[_FailingFile]) -> FailureScene:
@@ -133,7 +133,7 @@ class _FailingFile:
         """A note on a test's file is about its tests. One on other code may be about anything."""
         if failure_names.names_another_test(match.entry, self._tests):
             return False
-        is_anchored_to_tests = match.kind is not MatchKind.MENTION and _TEST_FILE.search(self.path)
+        is_anchored_to_tests = match.kind is not MatchKind.MENTION and re.search(_TEST_FILE, self.path)
         return bool(is_anchored_to_tests) or failure_names.speaks_of_breakage(match.entry)
 
 

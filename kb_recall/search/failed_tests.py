@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from kb_recall.shell import failure_signs
 
-_BETWEEN_TITLES = re.compile(r" [>›#] ")
-_AFTER_TITLE = re.compile(r" [(\[]?[\d.]+ ?m?s[)\]]?$| ─+$|:$")  # the time that it took, or a rule
-_TEST_FILE = re.compile(r"(\S+\.(?:py|rb|[cm]?[jt]sx?))(?::\d+)*")
+_BETWEEN_TITLES = r" [>›#] "
+_AFTER_TITLE = r" [(\[]?[\d.]+ ?m?s[)\]]?$| ─+$|:$"  # the time that it took, or a rule
+_TEST_FILE = r"(\S+\.(?:py|rb|[cm]?[jt]sx?))(?::\d+)*"
 
 
 class FailedTest(NamedTuple):
@@ -24,8 +24,8 @@ def named_in(lines: list[str]) -> dict[int, FailedTest]:
 
 
 def _parsed(full_name: str) -> FailedTest:
-    first, *others = _parts(_AFTER_TITLE.sub("", full_name))
-    if file := _TEST_FILE.fullmatch(first):
+    first, *others = _parts(re.sub(_AFTER_TITLE, "", full_name))
+    if file := re.fullmatch(_TEST_FILE, first):
         return FailedTest(file[1], tuple(others))
     return FailedTest("", (first, *others))
 
@@ -35,6 +35,6 @@ def _parts(full_name: str) -> list[str]:
     if re.match(r"\S+::", full_name):
         file, _, names = full_name.partition("::")
         return [file, *names.partition("[")[0].split("::")]
-    if " " in full_name or _TEST_FILE.fullmatch(full_name):
-        return _BETWEEN_TITLES.split(full_name)
+    if " " in full_name or re.fullmatch(_TEST_FILE, full_name):
+        return re.split(_BETWEEN_TITLES, full_name)
     return re.split(r"(?<=\w)[./](?=\w)", full_name)

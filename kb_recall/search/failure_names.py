@@ -17,9 +17,9 @@ CANDIDATES = 10  # for each name
 MAX_READ_CHARS = 20_000  # of a note
 FEWEST_TITLE_WORDS = 3  # a shorter title, such as "works", counts only in quotes, or with its suite's
 FEWEST_WORDS_WITHOUT_PREFIX = 4  # with fewer, what follows `test_` is the name of the code that is tested
-_TEST_FUNCTION = re.compile(r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.py)")
-_SPEAKS_OF_TESTS = re.compile(r"\b(?:tests?|specs?|suites?|flak\w+)\b", re.IGNORECASE)
-_BREAKAGE = re.compile(r"\b(?:br[eo]a?k|compil|build|typecheck|lint|corrupt|crash|flak)", re.IGNORECASE)
+_TEST_FUNCTION = r"\b(?:test_\w+|[Tt]est[A-Z]\w+)\b(?!\.py)"
+_SPEAKS_OF_TESTS = r"(?i)\b(?:tests?|specs?|suites?|flak\w+)\b"
+_BREAKAGE = r"(?i)\b(?:br[eo]a?k|compil|build|typecheck|lint|corrupt|crash|flak)"
 
 
 def notes_naming(index: Index, tests: list[FailedTest]) -> list[Match]:
@@ -39,13 +39,13 @@ def notes_naming(index: Index, tests: list[FailedTest]) -> list[Match]:
 
 
 def names_another_test(entry: Entry, tests: list[FailedTest]) -> bool:
-    named = set(_TEST_FUNCTION.findall(text_of(entry)))
+    named = set(re.findall(_TEST_FUNCTION, text_of(entry)))
     return bool(named) and named.isdisjoint(name for test in tests for name in test.names)
 
 
 def speaks_of_breakage(entry: Entry) -> bool:
     start = text_of(entry)[:300]
-    return entry.tag == "bug" or tells_of_trouble(start) or bool(_BREAKAGE.search(start))
+    return entry.tag == "bug" or tells_of_trouble(start) or bool(re.search(_BREAKAGE, start))
 
 
 def text_of(entry: Entry) -> str:
@@ -98,7 +98,7 @@ def _quotes(entry: Entry, title: str) -> bool:
 
 def _is_about_tests(entry: Entry) -> bool:
     """A suite is often named after the code that it tests, which many notes name."""
-    return bool(_SPEAKS_OF_TESTS.search(entry.title)) or tells_of_trouble(entry.title)
+    return bool(re.search(_SPEAKS_OF_TESTS, entry.title)) or tells_of_trouble(entry.title)
 
 
 def _means_a_namesake(entry: Entry, own_name: str, tests: list[FailedTest]) -> bool:

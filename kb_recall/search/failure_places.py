@@ -43,7 +43,7 @@ def stacks_in(lines: list[str], starts: set[int]) -> list[Stack]:
                 stacks.append([])
         elif listed := re.match(LISTED_ERROR, line):
             stacks += [[CodeLine(listed_file, int(listed["line"]))], []]
-        elif re.fullmatch(_FILE, line):
+        elif " " not in line and re.fullmatch(_FILE, line):
             listed_file = line
     return [tuple(stack) for stack in stacks if stack]
 
@@ -54,6 +54,8 @@ def is_frame(line: str) -> bool:
 
 def leading_place(line: str) -> re.Match[str] | None:
     """As in `src/pay.ts(3,7): error`. The group `said` has the rest of the line."""
+    if not re.search(r"[:(\[]\d", line):
+        return None
     return re.match(_LEADING_PLACE, line) or re.match(_LEADING_PLACE, failure_signs.without_label(line))
 
 

@@ -12,7 +12,7 @@ from kb_recall.index.database import Index
 from kb_recall.store.anchor import Anchor
 
 MOST_SIBLINGS = 200
-_LIBRARY = re.compile(r"(?:^|/)(?:node_modules|site-packages|dist-packages|\.cargo|rustc|pkg/mod|lib/python[\d.]*)/")
+_LIBRARY = r"(?:^|/)(?:node_modules|site-packages|dist-packages|\.cargo|rustc|pkg/mod|lib/python[\d.]*)/"
 
 
 class PrintedPaths:
@@ -33,7 +33,7 @@ class PrintedPaths:
         return self._known[printed]
 
     def _resolve(self, path: str) -> str:
-        if path == "." or _LIBRARY.search(path):
+        if path == "." or re.search(_LIBRARY, path):
             return ""
         for folder in self._folders:
             if os.path.isfile(os.path.join(folder, path)):

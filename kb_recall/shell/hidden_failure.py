@@ -23,19 +23,37 @@ _RUNNING_NOTHING = frozenset(
     | {"zcat", "zgrep", "gzip", "gunzip", "unzip", "tar", "journalctl", "dmesg", "curl", "wget", "gh", "glab", "recall"}
     | {"gc", "sls", "select-object", "out-string", "sqlite3", "tmux", "hg", "jj", "svn", "find", "source", "."}
 )
+_IN_COMMIT_OR_DIFF = r"(?:[ +@]|-(?!-- FAIL)|Author:|Date:|Merge:|index |\w+ file ).*|$"
+_COMMIT_OR_DIFF = rf"(?m)^(?:commit [0-9a-f]{{7}}|diff --git ).*(?:\n(?:{_IN_COMMIT_OR_DIFF}))*"
 _KEEPERS_OF_LOGS = ("docker", "docker-compose", "podman", "kubectl", "aws")
 _GIT_VERBS_WITH_HOOKS = ("commit", "push", "merge", "rebase", "bisect")
 
 
 def is_shown(line: str, output: str, cwd: str) -> bool:
     """The output is looked at first, since most has no sign, and the parser is slow to load."""
-    signs = _signs_in(printed.lines_of(output), is_status_hidden=bool(HIDES_STATUS.search(line.strip())))
+    lines = printed.lines_of(_without_git_history(output))
+    signs = _signs_in(lines, is_status_hidden=bool(HIDES_STATUS.search(line.strip())))
     if not signs:
         return False
     effects = shell.read(line, cwd)
     if all(_only_prints(command.words) for command in effects.commands):
         return False
-    return not signs <= _lines_of_printed_files(effects)
+    quoted = _lines_of_printed_files(effects)
+    return any(not _is_quoted(sign, quoted, line) for sign in signs)
+
+
+def _without_git_history(output: str) -> str:
+    """A commit's message or a diff may quote a failure, as in `make && git show`."""
+    if "\nAuthor: " not in output and "diff --git " not in output:
+        return output
+    return re.sub(_COMMIT_OR_DIFF, "", printed.without_escapes(printed.ends(output, printed.END_CHARS)))
+
+
+def _is_quoted(sign: str, lines_of_files: set[str], line: str) -> bool:
+    """From a file, or from the line itself, as by `echo` or `git commit -m`."""
+    bare = failure_signs.without_label(sign)
+    is_typed = " " in bare and bare in line  # a lone FAIL is as likely to be what `grep` looks for
+    return is_typed or sign in lines_of_files or bare in lines_of_files
 
 
 def _signs_in(lines: list[str], *, is_status_hidden: bool) -> set[str]:

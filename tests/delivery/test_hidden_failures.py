@@ -33,6 +33,7 @@ FAILING = [
     ("python app.py 2>&1 | tail -1", "ModuleNotFoundError: No module named 'yaml'"),
     ("pytest > out.log 2>&1; tail out.log", PYTEST),
     ("bash -lc 'cd api && pytest | tail'", PYTEST),
+    ("git show && pytest | tail", f"commit 1a2b3c4d\nAuthor: Ana\n\n    Pay\n{PYTEST}"),
     ("git commit -m Pay 2>&1 | tail", "ruff.....................................Failed"),
 ]
 PASSING = [
@@ -46,6 +47,8 @@ PASSING = [
     ("ruff check --fix | tail", "Found 2 errors (2 fixed, 0 remaining)."),
     ("npx tsc | tail", "Found 0 errors."),
     ("mvn test | tail", "[INFO] Tests run: 4, Failures: 0, Errors: 0\n[INFO] BUILD SUCCESS"),
+    ("make && git show", "commit 1a2b3c4d\nAuthor: Ana\n\n    FAILED tests/a.py::test_a\n\n    1 failed in 0.1s\n"),
+    ("git commit -qm 'error TS2322: mend it' && git log -1 --format=%s", "error TS2322: mend it"),
     ("node serve.js", "Error: retrying, and then it worked"),
 ]
 PRINTING = [
