@@ -12,6 +12,8 @@ The folder has `background.jsonl` ({text}), whose notes every project gets, and 
 that are about it too. In a command or an output, `{root}` stands for the project's folder. Each failure goes through
 the hook's own code, in one process. Stock FTS5 is asked with the end of the output, and its first hit counts as
 delivered.
+
+If the folder has `commands.jsonl` ({kind, command, output}), the failures found in each kind are counted.
 """
 
 import argparse
@@ -125,6 +127,14 @@ def print_row(name, outcomes):
     print(f"| {name} | {len(outcomes)} | {' | '.join(shares)} |")
 
 
+def print_recognition(commands):
+    print("\n| Commands | Count | Taken for a failure |\n|---|---|---|")
+    for kind in sorted({each["kind"] for each in commands}):
+        own = [each for each in commands if each["kind"] == kind]
+        taken = sum(hidden_failure.is_shown(each["command"], each["output"], ".") for each in own)
+        print(f"| {kind} | {len(own):,} | {taken:,} |")
+
+
 def print_faults(outcomes):
     for each in outcomes:
         if not each.has_right(each.delivered):
@@ -146,6 +156,8 @@ def main():
     if not outcomes:
         parser.error(f"{arguments.data} has no subfolder with such failures")
     print_table(outcomes)
+    if (arguments.data / "commands.jsonl").exists():
+        print_recognition(records_in(arguments.data / "commands.jsonl"))
     if arguments.show:
         print_faults(outcomes)
 

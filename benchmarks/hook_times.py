@@ -130,6 +130,8 @@ def _compare_events(group, events, theirs, size, runs):
     events.opened_conversation()
     yield compare("A file event that matches nothing", lambda: events.send("PreToolUse", **READ), 0.18)
     yield compare("A command event that matches nothing", lambda: events.send("PreToolUse", **SHELL), 0.18)
+    passed = {"stdout": "".join(f"test_pay.py::test_error_{number} PASSED\n" for number in range(40)) + "40 passed"}
+    yield compare("A command that passed", lambda: events.send("PostToolUse", **SHELL, tool_response=passed), None)
     yield compare("A prompt", events.prompt, 0.22)
     yield compare("A prompt that brings notes", events.matching_prompt, None, events.opened_conversation)
     yield compare("A 20 kB prompt", lambda: events.prompt(next(pasted)), 0.35, events.opened_conversation)
