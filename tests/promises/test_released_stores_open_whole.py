@@ -39,7 +39,11 @@ def test_every_command_gives_the_fields_that_the_release_gave(ana):
     assert len(printed["log --retired"]) > 20
     for command, then in printed.items():
         done = ana.run("recall", *command.split(), "--json")
-        assert with_fields_of(then, json.loads(done.stdout)) == with_fields_of(then, then), command
+        now = json.loads(done.stdout)
+        if command.startswith("search "):  # the same hits, and the same one first; the order of the rest follows scores
+            for hits in (then, now):
+                hits[1:] = sorted(hits[1:], key=lambda hit: hit["title"])
+        assert with_fields_of(then, now) == with_fields_of(then, then), command
         assert done.stderr == "", command
 
 
