@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
-from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, ReadmeItem
 
 SATURATION = 1.5  # BM25's k1
@@ -31,17 +30,8 @@ class Scored(NamedTuple):
     """How well an entry matches some weighted terms."""
 
     row: int
-    strengths: dict[str, float]  # of the terms that it has: 1 for one late mention in an entry of the usual length
     shared: int  # how many of the weighted terms it has
     score: float
-    coverage: float  # their share of all the weight
-
-    @classmethod
-    def of(cls, row: int, strengths: dict[str, float], weights: dict[str, float]) -> "Scored":
-        shared = [term for term in weights if term in strengths]
-        score = sum(weights[term] * strengths[term] for term in shared)
-        coverage = sum(weights[term] for term in shared) / (sum(weights.values()) or 1)
-        return cls(row, strengths, len(shared), score, coverage)
 
 
 class Query:
@@ -58,10 +48,9 @@ class Query:
         total = self.total + IMAGINED_ENTRIES
         return math.log(total / (count + 0.5)) / math.log(total / 0.5)
 
-    def ranked(self, *, postings: int, candidates: int, among: Among = Among.ALL) -> list[Scored]:
+    def ranked(self, *, postings: int, candidates: int) -> list[Scored]:
         """Best first. About `postings` entries are looked at, however large the index is."""
-        rows = self.candidates(postings, 10 * candidates)  # `among` may rule many out
-        return self.scored(self._words.first_rows(rows, candidates, among))
+        return self.scored(self.candidates(postings, candidates)[:candidates])
 
     def candidates(self, postings: int, most: int = -1) -> list[int]:
         """Rows with any of the rarest terms, roughly best first. Terms too common for that are sought together."""
@@ -115,14 +104,14 @@ class Query:
         """Length dilutes mentions, but not the lead: a long record's title says as much as a short note's."""
         dilution = 1 - LENGTH_EFFECT + LENGTH_EFFECT * len(entry_terms) / usual_length
         places = terms.places_of(self.weights, entry_terms)
-        strengths = {
-            term: _saturated(len(own_places) / dilution + _lead_bonus(own_places[0]))
-            for term, own_places in places.items()
-        }
-        scored = Scored.of(row, strengths, self.weights)
-        if not self.phrases or len(places) < 2:
-            return scored
-        return scored._replace(score=scored.score + self._phrase_score(places, dilution))
+        score = 0.0
+        for term, weight in self.weights.items():
+            if term in places:
+                count = len(places[term]) / dilution + _lead_bonus(places[term][0])
+                score += weight * _saturated(count)
+        if len(places) > 1:
+            score += self._phrase_score(places, dilution)
+        return Scored(row, len(places), score)
 
     def _phrase_score(self, places: dict[str, list[int]], dilution: float) -> float:
         """For each two terms that stand together in the entry as they do in the query. Rare pairs say most."""
@@ -135,6 +124,7 @@ class Query:
 
 
 def _saturated(count: float) -> float:
+    """1 for one mention. Each further one adds less."""
     return count * (SATURATION + 1) / (count + SATURATION)
 
 
