@@ -6,7 +6,7 @@ import statistics
 from measuring import Row, peak_megabytes, run, seconds, side_by_side
 from support.person import Person
 
-ALLOWANCE = "Commands, against 1.5 × importing Typer + 50 ms"
+EVERYDAY = "Everyday commands, against importing Typer"
 OTHERS = "Other commands, against our start (`recall config opening`)"
 BULK = "Large jobs"
 
@@ -27,7 +27,7 @@ def measure(person, size, samples, words, runs):
             lambda: run(person, person.scripts / "python", "-c", "import typer"),
             runs,
         )
-        yield Row(ALLOWANCE, f"`{name}`", size.name, one / (1.5 * typer + 0.05), 1, seconds=one)
+        yield Row(EVERYDAY, f"`{name}`", size.name, one / typer, 1.5, seconds=one)
     for command in (
         "load",
         "log",

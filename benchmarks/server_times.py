@@ -18,7 +18,7 @@ def measure(ours, theirs, size, samples, words, runs):
 
     times = [(start(ours), start(theirs)) for _ in range(min(runs, 7))]
     one, other = (statistics.median(each) for each in zip(*times, strict=True))
-    yield Row(GROUP, "Start, to the tool list", size.name, one / other, 1.5, seconds=one)
+    yield Row(GROUP, "Start, to the tool list", size.name, one / other, 1.38, seconds=one)
     with ours.server() as new, theirs.server() as old:
         yield Row(
             "Size", "The tool list's characters", size.name, len(json.dumps(new.tools(), separators=(",", ":"))), 10_000

@@ -69,7 +69,6 @@ def _top(
 
 def main() -> None:
     atexit.register(gc.freeze)  # or Python walks every object once more on its way out
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Typer would search every installed package for them
     _use_utf8(sys.stdin, errors="surrogateescape")
     _use_utf8(sys.stdout, errors="replace")
     _use_utf8(sys.stderr, errors="replace")

@@ -7,20 +7,21 @@ import sys
 from collections.abc import Sequence
 
 import typer
+from rich.cells import cell_len, set_cell_size
 
 from kb_recall.safe_text import inert
 
 GAP = 2  # between columns
-UNLIMITED_WIDTH = sys.maxsize
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """The first column should name the row: it is the last to be cut."""
     columns = [[_one_line(cell) for cell in column] for column in zip(headings, *rows, strict=True)]
+    lines = _draw_uncut(columns)
     if sys.stdout.isatty():
-        lines = _draw(columns, shutil.get_terminal_size().columns)
-    else:
-        lines = _draw_uncut(columns)
+        width = shutil.get_terminal_size().columns
+        if max(map(cell_len, lines)) > width:
+            lines = _draw_cut(columns, width)
     heading, *body = [line.rstrip() for line in lines]
     typer.secho(heading, bold=True)
     print(*body, sep="\n")
@@ -31,13 +32,16 @@ def _one_line(cell: object) -> str:
 
 
 def _draw_uncut(columns: list[list[str]]) -> list[str]:
-    """The last column is added afterwards, or one very long text in it would pad every line to its length."""
     *aligned, last = columns
-    starts = _draw(aligned, UNLIMITED_WIDTH)
-    return [start + " " * GAP + end for start, end in zip(starts, last, strict=True)]
+    return ["".join(cells) for cells in zip(*map(_padded, aligned), last, strict=True)]
 
 
-def _draw(columns: list[list[str]], width: int) -> list[str]:
+def _padded(column: list[str]) -> list[str]:
+    width = max(map(cell_len, column)) + GAP
+    return [set_cell_size(cell, width) for cell in column]
+
+
+def _draw_cut(columns: list[list[str]], width: int) -> list[str]:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
