@@ -13,6 +13,7 @@ import apsw
 from kb_recall.index import languages
 from kb_recall.index.languages import ENGLISH, ENGLISH_STOP_WORDS
 from kb_recall.index.note_details import Triggers
+from kb_recall.store.unspaced import is_unspaced
 
 LONGEST_TERM = 80
 _LANGUAGE_MARK = "§"
@@ -158,15 +159,6 @@ def path_as_words(path: str) -> str:
 def file_like(words: Iterable[str]) -> list[str]:
     """The words that may name a file: those with an extension, and the likes of Makefile."""
     return [word for word in words if "." in word[:-1] or "file" in word]
-
-
-def is_unspaced(character: str) -> bool:
-    """Whether it is of a script in which a space does not end each word."""
-    if character <= "\u0eff":
-        return character >= "\u0e00"  # Thai and Lao
-    is_kana_han_or_hangul = "\u3040" <= character <= "\ud7a3" and character.isalpha()
-    is_rare_han = "\U00020000" <= character <= "\U0003ffff"
-    return is_kana_han_or_hangul or is_rare_han
 
 
 def _is_mark(character: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.index import terms
+from kb_recall.store.unspaced import is_unspaced
 
 # They say nothing of the subject. The Korean ones are mostly pairs from verb endings, which no stop word list has.
 _TALK = frozenset(
@@ -45,7 +46,7 @@ def most_weight(term: str, *, in_error: bool) -> float:
     """The most that this term may weigh, however rare it is among the notes."""
     if term in _TALK:
         return 0
-    if terms.is_unspaced(term[0]) and any(map(_is_grammar, term)):
+    if is_unspaced(term[0]) and any(map(_is_grammar, term)):
         return 0 if all(map(_is_grammar, term)) else GRAMMAR_WEIGHT
     if len(term) == 1 or (len(term) == 2 and term.isdigit()):  # in an error, a line number or a count
         return 0 if in_error else CHORE_WEIGHT

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kb_recall.index import languages, terms
 from kb_recall.index.records import Entry, Note
+from kb_recall.store.unspaced import WORD_OR_CHARACTER, is_unspaced
 
 CHARS = 180
 LEAD_CHARS = 40  # before the first match
@@ -15,8 +16,7 @@ WORD_CHARS = 20  # how far back a cut may move to fall between words
 SHOWN_TITLE_CHARS = 140  # a hit's own line shows this much
 SCANNED_CHARS = 20_000
 MOST_WEIGHED_MARKS = 20
-_UNSPACED = "\u0e00-\u0eff\u3040-\ud7a3\U00020000-\U0003ffff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+_WORD = re.compile(WORD_OR_CHARACTER)
 
 
 class _Mark(NamedTuple):
@@ -105,7 +105,7 @@ def _marks(text: str, weights: dict[str, float]) -> list[_Mark]:
     language = languages.language_of(text)
     for word in _WORD.finditer(text):
         word_terms = _terms_of_word(word[0], language)
-        if terms.is_unspaced(word[0][0]):
+        if is_unspaced(word[0][0]):
             word_terms |= _pairs_with(text, word.start())
         if weights.keys().isdisjoint(word_terms):
             continue

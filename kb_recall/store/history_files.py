@@ -11,12 +11,12 @@ from contextlib import suppress
 from kb_recall.store import marks
 from kb_recall.store.home import Home
 from kb_recall.store.project import Project
+from kb_recall.store.unspaced import WORD_OR_CHARACTER
 
 PURGED_MARKS = "purged-phrases"
 PHRASE_WORDS = 5  # fewer stand together by chance
 SHORTEST_PHRASE_CHARS = 8
 PURGED = "[purged]"
-_WORD = r"[\u0e00-\u0eff\u3040-\ud7a3]|[^\W\u0e00-\u0eff\u3040-\ud7a3]+"  # unspaced scripts count by the character
 
 
 def folder_of(project: Project) -> str:
@@ -42,7 +42,7 @@ def keep_out(project: Project, lines: Iterable[str]) -> None:
     """These lines of a purged note go from the index, which is read anew. Only checksums of them are kept."""
     found: set[str] = set()
     for line in lines:
-        words = re.findall(_WORD, line.lower())
+        words = re.findall(WORD_OR_CHARACTER, line.lower())
         if len(" ".join(words)) >= SHORTEST_PHRASE_CHARS:
             length = min(len(words), PHRASE_WORDS)
             found.update(f"{length} {checksum}\n" for checksum in _checksums(words, length))
@@ -71,7 +71,7 @@ class PurgedPhrases:
         """Whatever the letter case, the punctuation and the line breaks."""
         if not self._checksums:
             return text
-        found = list(re.finditer(_WORD, text))
+        found = list(re.finditer(WORD_OR_CHARACTER, text))
         covered = self._places_in([word[0].lower() for word in found])
         kept = []
         position = 0
