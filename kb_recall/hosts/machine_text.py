@@ -33,6 +33,10 @@ _WHOLE_MESSAGES = (
     *("This session is being continued from a previous conversation", "# AGENTS.md instructions"),
     *("System: Please continue", "System: Potential loop detected"),
 )
+# Claude Code may add one of these lines after a notification's closing tag.
+_LAST_LINE = r"\s*(?:Read the output file to retrieve the result|Full transcript available at):.*"
+# What follows a tag that is a word in a sentence. A host's text starts at once, or on the next line.
+_REST_OF_SENTENCE = r">(?: +\S|[,.:;?!])"
 _QUOTES = ("`", "'", '"')
 
 
@@ -60,15 +64,31 @@ def without_blocks(text: str) -> str:
         if start.start() < kept_from or is_quoted:
             continue
         end = _NOTICES.get(start["notice"], f"</{start['tag']}>")
+        if _is_spoken_of(start, end):
+            continue
         end_at = -1 if end in missing_ends else text.find(end, start.end())
         if end_at >= 0:
             kept.append(text[kept_from : start.start()])
-            kept_from = end_at + len(end)
+            kept_from = _past_last_line(text, end_at + len(end))
         elif start["new_line"] or start.start() == kept_from:
             return "".join([*kept, text[kept_from : start.start()]])
         else:
             missing_ends.add(end)
     return "".join([*kept, text[kept_from:]])
+
+
+def _is_spoken_of(start: re.Match[str], end: str) -> bool:
+    """A sentence goes on after the tag, and nothing closes it before the next of its name."""
+    text = start.string
+    if not start["tag"] or not re.compile(_REST_OF_SENTENCE).match(text, start.end()):
+        return False
+    next_at = text.find(f"<{start['tag']}", start.end())
+    return text.find(end, start.end(), next_at if next_at >= 0 else None) < 0
+
+
+def _past_last_line(text: str, block_end: int) -> int:
+    last_line = re.compile(_LAST_LINE).match(text, block_end)
+    return last_line.end() if last_line else block_end
 
 
 @cache
