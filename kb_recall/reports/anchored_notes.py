@@ -126,11 +126,11 @@ class _AskedPath:
         return os.path.lexists(os.path.join(self._index.project.root, self._anchor.path))
 
     def _closeness_in_file(self, trigger: Trigger) -> Closeness:
-        if self._anchor.is_whole:
-            return Closeness.SAME_PATH
         theirs = Anchor.parse(trigger.spelling)
         if theirs.is_whole:
             return Closeness.SAME_PATH
+        if self._anchor.is_whole:
+            return Closeness.OTHER_PART
         if theirs.symbol and theirs.symbol == self._anchor.symbol:
             return Closeness.SAME_PART
         if notes_on_code.overlap(self._lines(self._anchor, theirs.path), self._lines(theirs, theirs.path)):

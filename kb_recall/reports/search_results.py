@@ -41,7 +41,9 @@ def search_projects(indexes: Sequence[Index], query: str, filters: Filters, limi
 
 
 def _sought(index: Index, text: str, cwd: str) -> Sought:
-    paths = path_words.paths_in(text, [cwd, index.project.root])
+    folders = [cwd, index.project.root]
+    text = path_words.with_plain_paths(text, folders)
+    paths = path_words.paths_in(text, folders)
     if not paths:
         return Sought(text, bonuses={})
     from kb_recall.reports import anchored_notes  # it brings the readers of code

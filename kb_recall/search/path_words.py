@@ -12,6 +12,40 @@ _AFTER = "`'\",;?"
 _FULL_STOP = re.compile(r"(?<=[\w`])\.$")
 _SIGN_OF_A_PATH = re.compile(r"\w[/\\]|[/\\]\w|\.[^\W\d]|^[A-Z]\w+file\b")
 _ADDRESS = re.compile(r"^[/\\]{2}|://")
+_WORD = re.compile(r"\S+")
+_DIFF_SIDES = ("a/", "b/")
+# How tools print a place in a file: tsc and MSBuild, and a stack frame.
+_PRINTED_PLACES = (
+    re.compile(r"(?P<path>.+\.\w+)\((?P<line>\d+)(?:,\d+)*\):?"),
+    re.compile(r"\((?P<path>.+\.\w+):(?P<line>\d+)(?::\d+)?\)"),
+)
+_PYTHON_FRAME = re.compile(r'File "([^"\s]+)", line (\d+)')
+
+
+def with_plain_paths(text: str, folders: list[str]) -> str:
+    """Paths that were pasted from a tool's output, as `path` or `path:LINE`."""
+    text = _PYTHON_FRAME.sub(r"\1:\2", text)
+    return _WORD.sub(lambda word: _plain(word[0], folders), text)
+
+
+def _plain(word: str, folders: list[str]) -> str:
+    bare = _unquoted(word)
+    if not _may_be_a_path(bare):
+        return word
+    for form in _PRINTED_PLACES:
+        place = form.fullmatch(bare)
+        if place and _names_a_file(place["path"], folders):
+            return f"{place['path']}:{place['line']}"
+    if bare.startswith(_DIFF_SIDES) and not _is_in(folders, bare):
+        path = bare.partition("/")[2]
+        if _SIGN_OF_A_PATH.search(path) and _is_in(folders, path):
+            return path
+    return word
+
+
+def _names_a_file(path: str, folders: list[str]) -> bool:
+    """`time.sleep(5)` is a call."""
+    return "/" in path or "\\" in path or _is_in(folders, path)
 
 
 def paths_in(text: str, folders: list[str]) -> list[str]:

@@ -37,6 +37,10 @@ def test_a_search_for_a_path_ranks_the_notes_anchored_there_first(ana, notes, se
     for query in ("src/pay.py", "pay.py", "./src/pay.py", "`SRC/Pay.py`", "src\\pay.py", f"{ana.project}/src/pay.py"):
         assert set(found(query)[:3]) == {"file", "charge", "refund"}, query
         assert found(query)[3] == "mention", query
+    for query in ("b/src/pay.py", "--- a/src/pay.py"):
+        assert found(query)[:4] == found("src/pay.py")[:4], query
+    for query in ("src/pay.py(9,4)", "src\\pay.py(9):", "(src/pay.py:9:4)", 'File "src/pay.py", line 9'):
+        assert found(query)[:3] == ["refund", "file", "charge"], query
     for query in ("src/pay.py::refund", "src/pay.py:9", "src/pay.py:8-9", "src/pay.py:9:4:", "pay.py:9"):
         assert found(query)[:3] == ["refund", "file", "charge"], query
     for query in ("src/billing", "src/billing/", "billing/", f"{ana.project}/src/billing"):
@@ -57,6 +61,19 @@ def test_a_path_is_taken_from_the_current_folder(ana, notes):
     with ana.server(cwd=billing) as server:
         reply = server.call("search_features", query="../pay.py:5")
     assert reply.index(notes["charge"]) < reply.index(notes["file"]) < reply.index(notes["refund"])
+
+
+def test_the_note_on_a_file_comes_before_one_on_its_symbol(ana):
+    whole = ana.save("Amounts are in cents", "--file", "src/pay.py")
+    part = ana.save("Pay once: src/pay.py never rounds twice", "--file", "src/pay.py::charge")
+    assert ids(ana, "src/pay.py")[:2] == [whole, part]
+
+
+def test_a_folder_named_like_the_side_of_a_diff_is_a_folder(ana):
+    ana.write("b/src/pay.py", "TOTAL = 0\n")
+    ana.save("Amounts are in cents", "--file", "src/pay.py")
+    inner = ana.save("This copy is vendored", "--file", "b/src/pay.py")
+    assert ids(ana, "b/src/pay.py")[0] == inner
 
 
 def test_filters_and_retirement_hold_for_anchored_notes(ana, notes):
