@@ -30,6 +30,8 @@ _STEMMED_LATIN = ("es", "pt", "de", "fr", "it", "nl", "pl", "tr", "id", "sv", "d
 OTHERS = (*_STEMMED_LATIN, "vi", "ru", "uk", "bg", "el", "ar", "fa", "he", "hi")
 UNSPACED = ("zh", "ja", "ko", "th")
 _STEMMERS_BY_SCRIPT = {"CYRILLIC": "ru", "GREEK": "el", "ARABIC": "ar", "DEVANAGARI": "hi"}
+_UKRAINIAN_VOWELS = str.maketrans("іїє", "иие")
+_UKRAINIAN_ENDINGS = {"ів": "ов", "їв": "ев", "ість": "ость", "і": "ы"}
 
 SAMPLE_CHARS = 1000
 ENOUGH_LETTERS = 6  # two short stop words, or a long one
@@ -112,10 +114,18 @@ def without_ending(word: str, language: str) -> str:
     if not word.isascii():
         script = unicodedata.name(word[0], "").partition(" ")[0]
         if script in _STEMMERS_BY_SCRIPT:
-            return str(_stemmer(_STEMMERS_BY_SCRIPT[script]).stemWord(word))
+            return str(_stemmer(_STEMMERS_BY_SCRIPT[script]).stemWord(_in_russian_spelling(word)))
     if language in _STEMMED_LATIN:
         return str(_stemmer(language).stemWord(word))
     return word
+
+
+def _in_russian_spelling(word: str) -> str:
+    """Snowball has no Ukrainian, and its Russian takes the letters that only Ukrainian has for consonants."""
+    for ending, russian in _UKRAINIAN_ENDINGS.items():
+        if word.endswith(ending):
+            word = word.removesuffix(ending) + russian
+    return word.translate(_UKRAINIAN_VOWELS)
 
 
 @cache

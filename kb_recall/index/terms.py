@@ -42,8 +42,11 @@ def mark_of(language: str) -> str:
     return _LANGUAGE_MARK + language
 
 
-def is_language_mark(term: str) -> bool:
-    return term.startswith(_LANGUAGE_MARK)
+def language_marked_in(terms_in_order: list[str]) -> str:
+    """That of the entry with these terms."""
+    if terms_in_order and terms_in_order[-1].startswith(_LANGUAGE_MARK):
+        return terms_in_order[-1].removeprefix(_LANGUAGE_MARK)
+    return ENGLISH
 
 
 def in_order(entry_terms: str) -> list[str]:
@@ -85,6 +88,10 @@ def of_whole_names(text: str) -> set[str]:
 
 def is_pair(term: str) -> bool:
     return len(term) == 2 and is_unspaced(term[0])
+
+
+def is_unspaced_character(term: str) -> bool:
+    return len(term) == 1 and is_unspaced(term)
 
 
 @lru_cache(maxsize=300_000)

@@ -14,7 +14,8 @@ _TALK = frozenset(
         perfect possible pretty probably proceed quite really say see seem somehow something sorry still stuff
         sure take tell thank thing think thought today try understand want way well whether wonder yeah yep yes
         yesterday yet
-        합니 입니 습니 됩니 니다 니까 세요 에요 예요 어요 아요 해요 해주 주세 아니 니에 하는 원하 그건 제가 감사 사합"""
+        합니 입니 습니 됩니 니다 니까 세요 에요 예요 어요 아요 해요 해주 주세 아니 니에 하는 원하 그건 제가 감사 사합
+        이건 내가"""
     )
 )
 # They say a little, but only beside a word that says more.
@@ -25,7 +26,7 @@ _CHORES = frozenset(
         many master merge method move never new next nothing one open pass plan pr problem project pull push quick
         read rebase refactor remove rename repo rerun revert review right run set show since sound start status
         step stop suite summarize test undo unit update use work write wrong
-        测试 运行 提交 继续 修改 代码 文件 问题 テス スト 実行 修正 コミ ミッ ット 테스 스트 실행 커밋"""
+        测试 检查 状态 运行 提交 继续 修改 代码 文件 问题 テス スト 実行 修正 コミ ミッ ット 테스 스트 실행 커밋"""
     )
 )
 _IN_ANY_ERROR = frozenset(

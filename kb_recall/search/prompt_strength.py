@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
+from kb_recall.index.languages import ENGLISH
 from kb_recall.index.queries.words import Among
-from kb_recall.search import common_terms, everyday_words, passages, ranking, subject_terms
+from kb_recall.search import common_terms, everyday_words, filler, passages, ranking, subject_terms
+from kb_recall.search.unspaced_words import UnspacedWords
 
 POSTINGS = 1000
 CANDIDATES = 20
@@ -76,6 +78,9 @@ class _Said:
 
     def __init__(self, index: Index, prompt: str) -> None:
         texts = passages.of_prompt(prompt)
+        self._texts = texts
+        self._unspaced_words = UnspacedWords(" ".join(texts))
+        self._filler: dict[str, set[str]] = {ENGLISH: set()}
         sentences = subject_terms.of_passages(index, texts)
         limits = {term: everyday_words.most_weight(term, in_error=False) for each in sentences for term in each}
         self._sentences = [[term for term in sentence if limits[term]] for sentence in sentences]
@@ -101,10 +106,19 @@ class _Said:
         return weight
 
     def is_enough(self, shared: set[str]) -> bool:
-        """Nothing is delivered for one term, or for everyday words alone."""
-        return len(shared) >= 2 and not shared.isdisjoint(self._telling)
+        """Nothing is delivered for one word, or for everyday words alone."""
+        return not shared.isdisjoint(self._telling) and self._unspaced_words.count_in(shared) >= 2
 
-    def has_side_by_side(self, one: str, other: str, reach: int) -> bool:
+    def terms_for_note_in(self, language: str) -> set[str]:
+        """A prompt may be too short to tell its language, but what a Spanish note shares with it is Spanish."""
+        if language not in self._filler:
+            self._filler[language] = {term for text in self._texts for term in filler.terms_in(text, language)}
+        return self.weights.keys() - self._filler[language]
+
+    def has_side_by_side(self, one: str, other: str) -> bool:
+        reach = NEARBY_TERMS
+        if terms.is_pair(one) or terms.is_pair(other):
+            reach *= 2  # every other pair straddles two words
         with_both = [sentence for sentence in self._sentences if one in sentence and other in sentence]
         return any(abs(sentence.index(one) - sentence.index(other)) <= reach for sentence in with_both)
 
@@ -114,10 +128,12 @@ class _NoteWording:
 
     def __init__(self, in_order: list[str], said: _Said) -> None:
         self._said = said
-        self._in_order = in_order
-        self._places = terms.places_of(said.weights, in_order)
-        has_language_mark = any(map(terms.is_language_mark, in_order[-1:]))
-        self._is_english = not has_language_mark and all(map(str.isascii, self._places))
+        language = terms.language_marked_in(in_order)
+        wanted = said.terms_for_note_in(language)
+        # A run's characters stand before its pairs, and would push even a title's first word out of the lead.
+        self._in_order = [term for term in in_order if term in wanted or not terms.is_unspaced_character(term)]
+        self._places = terms.places_of(wanted, self._in_order)
+        self._is_english = language == ENGLISH and all(map(str.isascii, self._places))
         self._reach = NEARBY_TERMS
         if not self._is_english:
             self._reach *= 2  # its stop words are among its terms, as are pairs that straddle two words
@@ -151,7 +167,7 @@ class _NoteWording:
         if len(words) != 2:
             return False
         one, other = words
-        return not (self._times_beside(one, {other}) and self._said.has_side_by_side(one, other, self._reach))
+        return not (self._times_beside(one, {other}) and self._said.has_side_by_side(one, other))
 
     def _times_beside(self, term: str, others: set[str]) -> int:
         times = 0

@@ -8,7 +8,7 @@ from __future__ import annotations
 from kb_recall.index import languages, terms
 from kb_recall.index.database import Index
 from kb_recall.index.languages import ENGLISH
-from kb_recall.search import inflections
+from kb_recall.search import filler, inflections
 
 
 def of_passages(index: Index, passages: list[str]) -> list[list[str]]:
@@ -21,23 +21,19 @@ def _of_passage(index: Index, passage: str, notes_languages: list[str]) -> list[
     if not notes_languages and all(map(str.isascii, plain_terms)):
         return plain_terms
     language = languages.language_of(passage)
-    filler = _filler_in(passage, language)
+    empty = _filler_in(passage, language)
     readings = list(dict.fromkeys([language, ENGLISH, *notes_languages]))
     forms = inflections.known_forms(index, passage, readings)
-    likeliest = [next(iter(forms[term]), term) for term in plain_terms if term not in filler]
+    likeliest = [next(iter(forms[term]), term) for term in plain_terms if term not in empty]
     return list(dict.fromkeys(likeliest))
 
 
 def _filler_in(passage: str, language: str) -> set[str]:
     """As terms."""
-    filler = set()
+    empty = set()
     if language != ENGLISH:
-        words = languages.words_of(passage)
-        stop_words = words & languages.stop_words(language)
-        if languages.are_forms_of_stop_words(words - stop_words, language):
-            stop_words = words
-        filler.update(terms.of_text(" ".join(stop_words)))
+        empty = filler.terms_in(passage, language)
     if pairs := set(filter(terms.is_pair, terms.of_text(passage))):
         for unspaced in languages.UNSPACED:
-            filler |= pairs & languages.stop_words(unspaced)
-    return filler
+            empty |= pairs & languages.stop_words(unspaced)
+    return empty

@@ -26,14 +26,14 @@ SAMPLES = {
     "es": Sample(
         "Los reembolsos parciales se redondean a la baja",
         "Eso no es lo que quiero, pero todavía se hace otra vez así",
-        ["Eso no es lo que quiero", "hazlo otra vez", "todavía no es así"],
+        ["Eso no es lo que quiero", "no, no es lo que quiero, gracias", "hazlo otra vez", "todavía no es así"],
         "¿Cómo hay que redondear un reembolso parcial?",
         "redondear",
     ),
     "fr": Sample(
         "Les remboursements partiels sont arrondis vers le bas",
         "Ce n'est pas ce que je veux, mais c'est encore très bien",
-        ["Ce n'est pas ce que je veux", "c'est très bien, merci"],
+        ["Ce n'est pas ce que je veux", "ce que je veux", "c'est très bien, merci"],
         "Pourquoi faut-il arrondir pour rembourser ?",
         "arrondir",
     ),
@@ -57,7 +57,13 @@ SAMPLES = {
     "nl": Sample("Facturen zijn traag", "Dat is niet wat ik wil, maar het kan", ["Dat is niet wat ik wil"]),
     "pl": Sample("Faktury są wolne", "To nie jest to, czego chcę, ale dobrze", ["To nie jest to, czego chcę"]),
     "tr": Sample("Faturalar çok yavaş", "İstediğim bu değil ama bir daha dene", ["İstediğim bu değil"]),
-    "uk": Sample("Рахунки дуже повільні", "Це не те, що я хочу, але так", ["Це не те, що я хочу"]),
+    "uk": Sample(
+        "Кольори зникають у журналах збірки",
+        "Це не те, що я хочу, але так",
+        ["Це не те, що я хочу"],
+        "чому в журналі збірки немає кольорів?",
+        "кольорів",
+    ),
     "zh": Sample("退款重试必须幂等", "这不是我想要的，但是可以继续", ["这不是我想要的", "可以，继续"]),
     "ko": Sample(
         "만료 시간은 초 단위입니다",
@@ -88,6 +94,25 @@ def test_filler_brings_nothing_and_inflected_words_are_found(ana, language):
     if sample.inflected_prompt:
         assert brought(ana, sample.inflected_prompt) == [NOTE]
         assert NOTE in ana.recall("search", sample.inflected_word)
+
+
+@pytest.mark.parametrize(
+    ("note", "one_word", "two_words"),
+    [
+        ("全角文字があるとヘルプの桁がずれる", "ヘルプを見せて", "ヘルプの桁がずれるのはなぜ？"),
+        ("用户头像上传以后数据库不会刷新", "数据库是什么", "上传头像后还是旧的"),
+        ("자동완성 스크립트는 설치 후에 생성한다", "스크립트를 실행해", "스크립트 설치"),
+    ],
+)
+def test_without_spaces_a_match_takes_two_words_too(ana, note, one_word, two_words):
+    write_notes(ana, note)
+    assert brought(ana, one_word) == []
+    assert brought(ana, two_words) == [NOTE]
+
+
+def test_words_that_stand_apart_in_a_russian_prompt_name_no_subject(ana):
+    write_notes(ana, "Пароли в аргументах остаются в истории оболочки")
+    assert brought(ana, "Добавь в доклад историю компании и пару аргументов") == []
 
 
 def test_another_languages_stop_words_count_in_english(ana):
