@@ -90,10 +90,6 @@ def is_pair(term: str) -> bool:
     return len(term) == 2 and is_unspaced(term[0])
 
 
-def is_unspaced_character(term: str) -> bool:
-    return len(term) == 1 and is_unspaced(term)
-
-
 @lru_cache(maxsize=300_000)
 def _of_chunk(chunk: str, language: str) -> tuple[str, ...]:
     """The terms of text with no space in it."""

@@ -12,7 +12,7 @@ from kb_recall.index.database import Index
 from kb_recall.index.languages import ENGLISH
 from kb_recall.index.queries.words import Among
 from kb_recall.search import common_terms, everyday_words, filler, passages, ranking, subject_terms
-from kb_recall.search.unspaced_words import UnspacedWords
+from kb_recall.search.unspaced_words import UnspacedWords, is_cjk_character
 
 POSTINGS = 1000
 CANDIDATES = 20
@@ -131,7 +131,7 @@ class _NoteWording:
         language = terms.language_marked_in(in_order)
         wanted = said.terms_for_note_in(language)
         # A run's characters stand before its pairs, and would push even a title's first word out of the lead.
-        self._in_order = [term for term in in_order if term in wanted or not terms.is_unspaced_character(term)]
+        self._in_order = [term for term in in_order if term in wanted or not is_cjk_character(term)]
         self._places = terms.places_of(wanted, self._in_order)
         self._is_english = language == ENGLISH and all(map(str.isascii, self._places))
         self._reach = NEARBY_TERMS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from kb_recall.index import terms
@@ -36,6 +37,11 @@ class UnspacedWords:
         return len(words | (shared & self._lone_characters))
 
 
+def is_cjk_character(term: str) -> bool:
+    """Not a Thai letter: a pair of those is far less than a word."""
+    return len(term) == 1 and _script_of(term) in (_HAN, _HIRAGANA, *_ONE_WORD_A_RUN)
+
+
 def _pairs_apart(run: str, wanted: set[str]) -> list[str]:
     """Those of the wanted pairs that do not overlap."""
     found = []
@@ -48,6 +54,7 @@ def _pairs_apart(run: str, wanted: set[str]) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=10_000)
 def _script_of(character: str) -> str:
     """Empty for a script with spaces. The long vowel ー, whose name begins KATAKANA-HIRAGANA, is katakana."""
     if not is_unspaced(character):
