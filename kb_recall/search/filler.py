@@ -30,3 +30,9 @@ def terms_in(text: str, language: str) -> set[str]:
         empty = words
     joined = " ".join(empty)
     return {*terms.of_text(joined), *terms.of_text(joined, language)}
+
+
+def unspaced_pairs_in(text: str) -> set[str]:
+    """Those of its stop words, which in Thai are seldom as short as one pair."""
+    found = [word for language in languages.UNSPACED for word in languages.stop_words(language) if word in text]
+    return set(filter(terms.is_pair, terms.of_text(" ".join(found))))

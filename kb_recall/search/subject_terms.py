@@ -33,7 +33,6 @@ def _filler_in(passage: str, language: str) -> set[str]:
     empty = set()
     if language != ENGLISH:
         empty = filler.terms_in(passage, language)
-    if pairs := set(filter(terms.is_pair, terms.of_text(passage))):
-        for unspaced in languages.UNSPACED:
-            empty |= pairs & languages.stop_words(unspaced)
+    if any(map(terms.is_pair, terms.of_text(passage))):
+        empty |= filler.unspaced_pairs_in(passage)
     return empty
