@@ -1,10 +1,25 @@
-"""Measurements as markdown tables and as a chart."""
+"""Measurements as markdown tables."""
 
-import html
-import math
+import command_times
+import hook_times
+import server_times
 
-CHART_GROUPS = ("Hooks with a server", "MCP, against")
-COLOURS = ["#9ecae1", "#4292c6", "#08306b", "#e6550d"]
+HEADLINE_SIZES = ("50", "5,000", "50,000")
+# What docs/performance.md calls each figure, what it is a share of, and the group and measure that give it.
+HEADLINES = [
+    ("A prompt", "0.3.0's prompt hook", hook_times.WITH_SERVER, "A prompt"),
+    ("A silent tool event", "The same", hook_times.WITH_SERVER, "A file event that matches nothing"),
+    ("An opening", "The same", hook_times.WITH_SERVER, "An opening"),
+    ("A prompt, with no server", "The same", hook_times.WITHOUT_SERVER, "A prompt"),
+    ("Server start", "The same in 0.3.0", server_times.GROUP, "Start, to the tool list"),
+    ("`search_features`", "The same in 0.3.0", server_times.GROUP, "`search_features`"),
+    ("`save_memory`", "The same in 0.3.0", server_times.GROUP, "`save_memory`"),
+    ("`list_features`", "The same in 0.3.0", server_times.GROUP, "`list_features`"),
+    ("`update_memory`", "Our own save", server_times.ALONE, "`update_memory`"),
+    ("`recall search`", "Importing Typer", command_times.EVERYDAY, "`search`"),
+    ("`recall save`", "Importing Typer", command_times.EVERYDAY, "`save`"),
+    ("`recall audit`", "Starting `recall`", command_times.OTHERS, "`audit`"),
+]
 
 
 def _number(value):
@@ -32,51 +47,36 @@ def _grouped(rows, field):
     return groups
 
 
+def _targets(rows):
+    targets = dict.fromkeys(f"{row.target:,g}{row.unit}" for row in rows if row.target)
+    return " or ".join(targets)
+
+
+def _table(headings, lines):
+    ruled = [headings, ["---"] * len(headings), *lines]
+    return "\n".join(f"| {' | '.join(line)} |" for line in ruled)
+
+
+def _cells(rows, sizes):
+    """One measure's figure at each size, and its target."""
+    by_size = {row.size: row for row in rows}
+    return [*(_cell(by_size.get(size)) for size in sizes), _targets(rows)]
+
+
 def tables(rows):
-    """A figure that misses its target is bold."""
+    """Every figure. One that misses its target is bold."""
     parts = []
     for group, grouped in _grouped(rows, "group").items():
         sizes = list(_grouped(grouped, "size"))
-        lines = [["", *(size or "Figure" for size in sizes), "Target"], ["---"] * (len(sizes) + 2)]
-        for measure, same in _grouped(grouped, "measure").items():
-            by_size = {row.size: row for row in same}
-            targets = dict.fromkeys(f"{row.target:,g}{row.unit}" for row in same if row.target)
-            lines.append([measure, *(_cell(by_size.get(size)) for size in sizes), " or ".join(targets)])
-        parts.append(f"### {group}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines))
+        lines = [[measure, *_cells(same, sizes)] for measure, same in _grouped(grouped, "measure").items()]
+        headings = ["", *(size or "Figure" for size in sizes), "Target"]
+        parts.append(f"### {group}\n\n{_table(headings, lines)}")
     return "\n\n".join(parts)
 
 
-def chart(rows):
-    """One dot for each size, on a logarithmic scale of our time over that of 0.3.0."""
-    rows = [row for row in rows if row.group.startswith(CHART_GROUPS) and "branches" not in row.group]
-    measures, sizes = _grouped(rows, "measure"), list(_grouped(rows, "size"))
-    height = 70 + 22 * len(measures)
-
-    def x(ratio):
-        return round(300 + 110 * (math.log10(min(max(ratio, 0.01), 30)) + 2))
-
-    def text(left, top, words, anchor="start"):
-        return f'<text x="{left}" y="{top}" text-anchor="{anchor}">{html.escape(words.replace("`", ""))}</text>'
-
-    shapes = [f'<rect width="720" height="{height}" fill="white"/>']
-    for ratio, label in ((0.01, "0.01"), (0.1, "0.1"), (1, "1 (as slow as 0.3.0)"), (10, "10")):
-        colour = "#333" if ratio == 1 else "#ddd"
-        shapes += [
-            f'<path d="M{x(ratio)} 34V{height - 26}" stroke="{colour}"/>',
-            text(x(ratio), height - 10, label, "middle"),
-        ]
-    for number, size in enumerate(sizes):
-        shapes += [
-            f'<circle cx="{240 + 100 * number}" cy="16" r="5" fill="{COLOURS[number]}"/>',
-            text(250 + 100 * number, 20, size),
-        ]
-    for number, (measure, same) in enumerate(measures.items()):
-        top = 48 + 22 * number
-        shapes.append(text(285, top + 4, measure, "end"))
-        shapes += [
-            f'<circle cx="{x(row.figure)}" cy="{top}" r="5" fill="{COLOURS[sizes.index(row.size)]}"/>' for row in same
-        ]
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 {height}" font-family="sans-serif" font-size="12">'
-    )
-    return "\n".join([head, text(230, 20, "Notes:", "end").join([shapes[0], ""]), *shapes[1:], "</svg>\n"])
+def headlines(rows):
+    lines = []
+    for name, yardstick, group, measure in HEADLINES:
+        same = [row for row in rows if (row.group, row.measure) == (group, measure)]
+        lines.append([name, yardstick, *_cells(same, HEADLINE_SIZES)])
+    return _table(["", "As a share of", *(f"{size} notes" for size in HEADLINE_SIZES), "Target"], lines)

@@ -94,20 +94,19 @@ def main():
     parser.add_argument("--bulk-notes", type=int, default=5_000, help="of a large job; ten times as many are timed too")
     parser.add_argument("--events", type=int, default=100_000, help="for the part `memory`")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--write-docs", action="store_true", help="replace the tables and chart in docs/")
+    parser.add_argument("--write-docs", action="store_true", help="replace the table in docs/performance.md")
     options = parser.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         for row in measure(Path(scratch), options):
             print(row.size, row.measure, file=sys.stderr)
             rows.append(row)
-    tables = report.tables([*rows, *growth(rows)])
-    print(tables)
+    print(report.tables([*rows, *growth(rows)]))
     if options.write_docs:
         page = ROOT / "docs/performance.md"
         generated = re.compile(r"(?<=<!-- speed.py -->\n).*?(?=<!-- end -->)", re.DOTALL)
-        page.write_text(generated.sub(lambda _: f"\n{tables}\n\n", page.read_text("utf-8")), "utf-8")
-        (ROOT / "docs/performance.svg").write_text(report.chart(rows), "utf-8")
+        table = report.headlines(rows)
+        page.write_text(generated.sub(lambda _: f"\n{table}\n\n", page.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
