@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from kb_recall import shell
-from kb_recall.delivery import handoffs, inheritance
+from kb_recall.delivery import handoffs, inheritance, narrowness
 from kb_recall.delivery.held_back import HeldBack
 from kb_recall.index import terms
 from kb_recall.index.database import Index
@@ -161,12 +161,14 @@ class Selection:
                 bool(entry.stale),
                 self._distance(entry),
                 -entry.confidence,
-                match.kind is MatchKind.FILE_GLOB,
+                *narrowness.breadth(match),
                 min(entry.tier, Tier.OVERVIEW),  # warnings and handoffs first, and all else alike
             )
 
-        newest_first = sorted(matches, key=lambda match: match.entry.time, reverse=True)
-        return sorted(newest_first, key=drawbacks)
+        # Of the pieces of one imported file, the upper has the higher row.
+        newest_first = sorted(matches, key=lambda match: (match.entry.time, match.entry.row), reverse=True)
+        ranks = groupby(sorted(newest_first, key=drawbacks), key=drawbacks)
+        return [match for _, equals in ranks for match in narrowness.by_turns(list(equals))]
 
     def _distance(self, entry: Entry) -> int:
         """0 for the branch's own, 1 for what it inherits from its parent, and so on. All else is furthest."""
