@@ -29,6 +29,11 @@ _KEYS_FOR_ACCESS = vocabulary.word_set("""
     shared service client consumer hmac jwt recovery unseal
 """)
 _NAMES_A_KEPT_SECRET = vocabulary.word_set("pull existing tls external sealed")
+# A pass after one of these is more often a round of work.
+_KINDS_OF_ROUND = vocabulary.word_set("""
+    first second third last final next previous prev current initial single multi each per render shadow compiler
+    optimization analysis review cleanup forward backward
+""")
 _LONGEST_NAME = 80
 
 
@@ -74,8 +79,14 @@ def _meaning(qualifier: str, identifier: str) -> tuple[Role, bool] | None:
         if _is_attribute(after):
             return None
         role = _qualified(role, words[place], before, identifier)
-        return (role, not after) if role else None
+        is_exact = not after and not _may_be_a_round(words[place], before)
+        return (role, is_exact) if role else None
     return None
+
+
+def _may_be_a_round(word: str, before: list[str]) -> bool:
+    """As in `next_pass`. Its value counts only if it looks like a password by itself."""
+    return word == "pass" and not _KINDS_OF_ROUND.isdisjoint(before[-1:])
 
 
 def _role_of_word(word: str) -> Role | None:
