@@ -25,11 +25,12 @@ PLACE = re.compile(rf"/(?:{FOLDER})/(?:[^/]+\.md|[^/]+/{_NUMBERED})$")
 POINTER = ".adr-dir"  # adr-tools notes in it where the records are
 _DECISION = re.compile(r"^#{1,3} +[\W\d]*(?:decision|decision outcome)\W*$", re.IGNORECASE | re.MULTILINE)
 _CONTEXT = re.compile(r"^#{1,3} +[\W\d]*(?:context|consequences|considered options)\b", re.IGNORECASE | re.MULTILINE)
+_QUOTATION = r"(?<!\w)(?:[\"“„].{1,300}?[\"”“]|['‘].{1,300}?['’])(?![^\W_])"
+_END_OF_A_CHOICE = r",?\sbecause\b|\.\s|\n\n|\Z|(?<=[\"”“'’])[*_]*(?:\n|,(?!\s*[\"“„'‘]))"
 _CHOSEN = re.compile(
-    r"chosen option[*_]*:?[*_: ]*+(?:[\"“](?P<quoted>.+?)[\"”][*_]*(?=[,.]| because|\n|\Z)"
-    r"|(?P<bare>.+?)(?:,?\sbecause\b|\.\s|\n\n|\Z))",
-    re.IGNORECASE | re.DOTALL,
+    rf"chosen options?[*_:\s]*+(?P<choice>(?>{_QUOTATION}|.)+?)(?:{_END_OF_A_CHOICE})", re.IGNORECASE | re.DOTALL
 )
+_IN_QUOTES = re.compile(r"[\"“„'‘](.+)[\"”“'’]")
 _OVER_OPTIONS = re.compile(r"(?:pros and cons of the |considered |other )?(?:options|alternatives)(?: considered)?")
 _OPTION_NUMBER = re.compile(r"\b(?:option|alternative) (\w{1,2})\b", re.IGNORECASE)
 _CHARS_OF_A_CHOICE = 160
@@ -100,13 +101,21 @@ def _with_its_choice(record: SourceSection) -> SourceSection:
     chosen = _CHOSEN.search("\n\n".join(outcomes))
     if not chosen:
         return record
-    choice = " ".join((chosen["quoted"] or chosen["bare"]).split()).strip("*_.,: ")
+    choice = _unquoted(" ".join(chosen["choice"].split()).strip("*_.,: "))
     children = [_with_others_marked(section, choice) for section in record.children]
     record = record._replace(children=children)
     is_in_the_title = _words(choice) <= _words(record.heading)
     if is_in_the_title or not record.heading or scaffolding.PLACEHOLDER.fullmatch(record.heading):
         return record
     return record._replace(heading=f"{record.heading} (chosen: {clipped(choice, _CHARS_OF_A_CHOICE)})")
+
+
+def _unquoted(choice: str) -> str:
+    """Several options keep their quotes, which tell them apart."""
+    quoted = _IN_QUOTES.fullmatch(choice)
+    if not quoted or len(re.findall(_QUOTATION, choice)) > 1:
+        return choice
+    return quoted[1].strip("*_.,: ")
 
 
 def _with_others_marked(section: SourceSection, choice: str) -> SourceSection:

@@ -8,6 +8,7 @@ import re
 from kb_recall.store import files, front_matter
 
 _LIST_ENTRY = re.compile(r"(?:\{[^{}\n]*\}|[^,\n])+")  # the commas in `*.{ts,tsx}` do not end one
+_AROUND_AN_ENTRY = "\"'“”„‘’ \xa0"
 
 
 class Fields:
@@ -47,7 +48,7 @@ class Fields:
     def items(self, key: str) -> tuple[str, ...]:
         """A list, be it YAML, JSON inside a string, text with commas, or what only looks like one: `[*.ts, *.js]`."""
         lines = "\n".join(_as_text(value) for value in _as_list(self.get(key)))
-        entries = [entry.strip().removeprefix("- ").strip("\"' ") for entry in _LIST_ENTRY.findall(lines)]
+        entries = [entry.strip().removeprefix("- ").strip(_AROUND_AN_ENTRY) for entry in _LIST_ENTRY.findall(lines)]
         return tuple(dict.fromkeys(entry for entry in entries if entry))
 
     def others(self, *used: str) -> list[str]:

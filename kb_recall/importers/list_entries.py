@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from kb_recall.importers import labels, text_blocks
+from kb_recall.importers import labels, scaffolding, text_blocks
 from kb_recall.importers.grouping import BlockGroup
 from kb_recall.importers.item import SourceItem
 from kb_recall.importers.text_blocks import item_content
@@ -17,8 +17,12 @@ def notes(groups: Iterable[BlockGroup], item: SourceItem, footer: str) -> Iterat
         entry, text = _as_entry(item._replace(line=first.start + 1), group.text())
         if entry.date and first.is_item and _is_date_over_a_list(first.text):
             yield from _entries_of_one_day(group, entry, footer)
-        elif not text_blocks.is_leftover(text) and not labels.is_only_a_stamp(text):
+        elif _says_something(text):
             yield titled(entry, text, prefix=group.lead_in, footer=footer)
+
+
+def _says_something(text: str) -> bool:
+    return not (text_blocks.is_leftover(text) or labels.is_only_a_stamp(text) or scaffolding.stands_in_for_text(text))
 
 
 def _entries_of_one_day(group: BlockGroup, day: SourceItem, footer: str) -> Iterator[SourceItem]:

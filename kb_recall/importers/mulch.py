@@ -9,7 +9,7 @@ from kb_recall.importers import labels, listed_files, records, scaffolding
 from kb_recall.importers.fields import Fields
 from kb_recall.importers.item import Scaffolding, Skipped, SourceItem
 from kb_recall.importers.source_document import SourceDocument
-from kb_recall.importers.titles import titled
+from kb_recall.importers.titles import titled, titled_in_whole_sentences
 from kb_recall.store import markdown, outside_json
 
 NAME = "mulch"
@@ -65,6 +65,8 @@ def _read_record(document: SourceDocument, line: int, record: Fields) -> SourceI
     text = _text(record)
     if not name and not text:
         return Skipped(document.source, line, "it is not a JSON record with a title, content or description.")
+    if not text and " " not in name and name.isascii():  # a bare name such as `add-command`
+        return Scaffolding(document.source, line, scaffolding.EMPTY)
     files = [*record.items("files"), *Fields(record.get("evidence")).items("file")]
     files += [f"{folder.rstrip('/')}/" for folder in record.items("diranchors")]
     item = document.item()._replace(
@@ -77,10 +79,10 @@ def _read_record(document: SourceDocument, line: int, record: Fields) -> SourceI
     item = labels.dated(item, record.text("date") or record.text("recordedat"))
     domain = document.name.removesuffix(".jsonl")
     footer = "\n".join([f"Topic: {domain}", *record.others(*_USED_KEYS, *_BOOKKEEPING)])
-    if " " in name or not (record.text("description") or record.text("content")):
+    if " " in name or (name and not (record.text("description") or record.text("content"))):
         item = titled(item, text, heading=name, footer=footer)
     else:  # a name such as `add-command` says too little
-        item = titled(item, text, prefix=name, footer=footer)
+        item = titled_in_whole_sentences(item, text, prefix=name, footer=footer)
     if record.word("status") == "draft":
         return records.with_label(item, "Draft")
     return item

@@ -13,8 +13,9 @@ from kb_recall.importers.formats import FORMATS, GENERIC_FORMATS, Format
 from kb_recall.importers.item import Found, Scaffolding, Skipped, SourceItem
 from kb_recall.importers.origin import Audience, Origins, Privacy
 from kb_recall.importers.own_documents import OwnDocuments
-from kb_recall.importers.scaffolding import GENERATED
+from kb_recall.importers.scaffolding import EMPTY, GENERATED
 from kb_recall.importers.source_document import SourceDocument
+from kb_recall.store.files import DamagedError
 
 _KINDS = f"recall import reads: {', '.join(known.NAME for known in FORMATS)}, and its own export."
 
@@ -64,6 +65,8 @@ def _results(known: Format, documents: list[SourceDocument]) -> Iterator[SourceI
     for document in documents:
         if document.is_generated():
             yield Scaffolding(document.source, 1, GENERATED)
+        elif not document.text.strip():
+            yield Scaffolding(document.source, 1, EMPTY)
         else:
             yield from document.generated_blocks
             hand_written.append(document)
@@ -120,6 +123,8 @@ class _Batch:
         try:
             document = SourceDocument(path, source, self._project_root, privacy.scope if privacy else None)
             self._add_document(document, linked_as, privacy)
+        except DamagedError as damage:
+            self._skipped.append(Skipped(source, damage.line, str(damage)))
         except RefusedError as refusal:
             self._skipped.append(Skipped(source, 1, str(refusal)))
         except OSError as error:

@@ -12,7 +12,7 @@ from kb_recall.importers.outline import SourceSection
 from kb_recall.importers.source_document import DATE_KEYS, SourceDocument
 from kb_recall.importers.status import Force, RecordStatus
 from kb_recall.importers.succession import FileRecord
-from kb_recall.importers.text_blocks import is_comment, is_leftover, item_content
+from kb_recall.importers.text_blocks import TextBlock, is_comment, is_leftover, item_content
 from kb_recall.importers.titles import split_title, titled
 from kb_recall.store import markdown
 
@@ -26,6 +26,7 @@ _THE_POINT = re.compile(
     r"|(?:key )?(?:lessons?|learnings?|takeaways?)(?: learned)?"
     r"|(?:the |reusable |general )rule|tl;dr"
 )
+_STANDS_FOR_THE_POINT = re.compile(r"(?:the )?proposal")
 _BLOCKS_ABOVE_A_TITLE = 3  # such as a badge or a link back
 _TAGS_BY_KIND = {"ERR": "bug", "FEAT": "idea"}
 _SUMMARY_NAMES = ("summary", "learning", "lesson", "requested capability")
@@ -37,7 +38,9 @@ def under_its_title(whole: SourceSection) -> SourceSection:
     if not whole.children or len(above) > _BLOCKS_ABOVE_A_TITLE:
         return whole
     first, *others = whole.children
-    if not _is_a_title(first, others):
+    follows_prose = first.level > 1 and any(map(_is_prose, above))
+    is_a_closing_line = bool(above) and not first.blocks and not first.children and not others
+    if follows_prose or is_a_closing_line or not _is_a_title(first, others):
         return whole
     return first._replace(blocks=whole.blocks + first.blocks, children=first.children + others)
 
@@ -115,8 +118,16 @@ def _is_a_title(first: SourceSection, others: list[SourceSection]) -> bool:
     return (first.level == 1 or not others) and not shapes.is_part_heading(first)
 
 
+def _is_prose(block: TextBlock) -> bool:
+    """As opposed to a badge, a link back or a line such as `Status: draft`."""
+    is_a_sentence = block.text[:1].isalpha() and block.text.endswith((".", "。"))
+    return block.is_paragraph and is_a_sentence and not shapes.label_of(block)
+
+
 def _says_nothing(text: str) -> bool:
-    return is_comment(text) or is_leftover(text) or not any(map(str.isalnum, text))
+    return (
+        is_comment(text) or is_leftover(text) or scaffolding.stands_in_for_text(text) or not any(map(str.isalnum, text))
+    )
 
 
 def _title(record: SourceSection, fields: Fields) -> str:
@@ -134,11 +145,11 @@ def _untitled(item: SourceItem, record: SourceSection, text: str, document: Sour
     elif record.blocks and record.blocks[0].is_paragraph and text.partition("\n")[0].endswith("."):
         return titled(item, text, footer=other_front_matter(fields, item))
     else:
-        title = _name_as_words(document)
+        title = name_as_words(document)
     return titled(item, markdown.paragraphs(text, other_front_matter(fields, item, title)), heading=title)
 
 
-def _name_as_words(document: SourceDocument) -> str:
+def name_as_words(document: SourceDocument) -> str:
     stem = document.source.rpartition("/")[2].lstrip(".").partition(".")[0]
     words = re.sub(r"[-_]+", " ", _DATE_IN_A_NAME.sub("", stem)).strip() or stem
     return words[:1].upper() + words[1:]
@@ -159,11 +170,14 @@ def _under_its_summary(item: SourceItem, entry: SourceSection) -> SourceItem:
 
 def _with_the_point_first(record: SourceSection) -> SourceSection:
     """A long note is shown from its start, where the decision or the lesson must not be crowded out."""
+    has_a_point = any(_THE_POINT.fullmatch(section.name) for section in record.children)
 
     def place(section: SourceSection) -> int:
         if section.name in status.NAMES:
             return 0
         if _THE_POINT.fullmatch(section.name):
+            return 1
+        if _STANDS_FOR_THE_POINT.fullmatch(section.name) and not has_a_point:
             return 1
         return 2
 

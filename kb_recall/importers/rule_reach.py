@@ -13,6 +13,7 @@ from kb_recall.importers.splitting import split
 
 GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
 _EVERY_FILE = ("*", "**", "**/*", "*.*", "**/*.*", "**/**")
+_CHOICE_IN_BRACKETS = re.compile(r"(?<![!?])[@+]?\(([^()|]+\|[^()]+)\)")
 # What stands between a rule's file and the folder that it is for.
 _OWN_PLACE = re.compile(
     r"(?:^|/)(?:\.(?:claude|clinerules|cursor|github|kiro|windsurf)/|(?:\.\w+rules|(?:claude|agents?|gemini)\.)[^/]*$)",
@@ -37,7 +38,16 @@ def folder_of(document: SourceDocument) -> str:
 
 def globs_of(document: SourceDocument) -> list[str]:
     """Those of the front matter, under any of the names that agents give them."""
-    return [glob for key in GLOB_KEYS for glob in document.fields.items(key)]
+    typed = [entry for key in GLOB_KEYS for entry in document.fields.items(key)]
+    return [glob for entry in typed for glob in _alternatives(entry)]
+
+
+def _alternatives(typed: str) -> list[str]:
+    """People write `*.py|*.sql` and `*.(ts|tsx)`, though no file has a bar in its name."""
+    braced = _CHOICE_IN_BRACKETS.sub(lambda choice: "{" + choice[1].replace("|", ",") + "}", typed)
+    if re.search(r"[({][^)}]*\|", braced):  # such as `!(a|b)`, which means nothing in parts
+        return [braced]
+    return [glob.strip() for glob in braced.split("|") if glob.strip()]
 
 
 def by_globs(document: SourceDocument, otherwise: Activation) -> Activation:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from kb_recall.importers.text_blocks import FENCE, TextBlock
@@ -34,6 +35,14 @@ _ABOUT_ITS_FILE = re.compile(
     r"|(?:lessons|learnings) (?:learned|from|captured))\b",
     re.IGNORECASE,
 )
+_STAND_IN = re.compile(
+    r"[\W_]*+(?:(?:none|nothing|no (?:entries|notes|lessons))(?: here| recorded| saved)? (?:yet|so far)|tbd|todo"
+    r"|to be (?:added|written|filled in)|(?:existing|rest of (?:the )?)\s?(?:code|content|file))[\W_]*"
+    r"|[\s*_-]*\((?:none|empty)\)[\s*_.]*",
+    re.IGNORECASE,
+)
+_ROLE = re.compile(r"[*_]*(?:you are|you're|act as) an? (?:(?!\.\s).){1,300}", re.IGNORECASE | re.DOTALL)
+_OVER_ROLES = re.compile(r"[*_]*(?:your )?(?:role|persona)(?: definition)?[*_:]+", re.IGNORECASE)
 _GENERATED_BLOCK = re.compile(
     rf"(?P<code>{FENCE.pattern})"
     r"|^<(?P<tag>[a-z]+-mem-context)>(?:(?!\n<(?P=tag)>)(?s:.))*?</(?P=tag)>"  # claude-mem and its forks
@@ -60,6 +69,20 @@ def why_no_record(name: str) -> str:
 def describes_its_file(block: TextBlock) -> bool:
     is_one_short_sentence = len(block.text) <= _MAX_INTRODUCTION_CHARS and not re.search(r"\.\s", block.text)
     return is_one_short_sentence and not block.is_item and bool(_ABOUT_ITS_FILE.match(block.text))
+
+
+def stands_in_for_text(text: str) -> bool:
+    """Such as `(none yet)`, or a model's `// ... existing code ...`."""
+    return bool(_STAND_IN.fullmatch(text))
+
+
+def role_at_the_start(blocks: list[TextBlock]) -> list[TextBlock]:
+    """Those that only say who the model is to be: `You are an expert in ...`, or `Role:` and its list."""
+    if blocks and _ROLE.fullmatch(blocks[0].text):
+        return [] if blocks[0].is_lead_in else blocks[:1]
+    if blocks and _OVER_ROLES.fullmatch(blocks[0].text):
+        return [blocks[0], *takewhile(lambda block: block.is_item, blocks[1:])]
+    return []
 
 
 def without_generated_blocks(text: str) -> HandWritten:

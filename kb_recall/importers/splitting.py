@@ -45,11 +45,32 @@ def split(document: SourceDocument, item: SourceItem) -> Iterator[SourceItem | S
 def sections_in(document: SourceDocument, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
     if not item.date:
         item = labels.dated(item, _date_of_the_whole(document))
-    return _InstructionSplitter(document).notes(whole, item)
+    whole, role = _without_its_role(whole)
+    results = list(_InstructionSplitter(document).notes(whole, item))
+    return iter(_with_role(results, role, item))
 
 
 def lessons_in(document: SourceDocument, whole: SourceSection, item: SourceItem) -> Iterator[SourceItem | Scaffolding]:
     return _LessonSplitter(document).notes(whole, item)
+
+
+def _without_its_role(top: SourceSection) -> tuple[SourceSection, str]:
+    """A document without an opening such as `You are an expert in ...`, and that opening."""
+    if not top.blocks and top.level == 0 and len(top.children) == 1:
+        title, role = _without_its_role(top.children[0])
+        return top._replace(children=[title]), role
+    blocks = scaffolding.role_at_the_start(top.blocks)
+    return top._replace(blocks=top.blocks[len(blocks) :]), text_blocks.joined(blocks)
+
+
+def _with_role(results: list[SourceItem | Scaffolding], role: str, item: SourceItem) -> list[SourceItem | Scaffolding]:
+    """A role says nothing alone, so it closes the first note."""
+    if not role:
+        return results
+    for at, result in enumerate(results):
+        if isinstance(result, SourceItem) and not result.retired and result.tag == item.tag:
+            return [*results[:at], result._replace(text=f"{result.text}\n\n{role}"), *results[at + 1 :]]
+    return [titled(item, role), *results]
 
 
 def _is_one_rule(document: SourceDocument, whole: SourceSection, item: SourceItem) -> bool:
@@ -120,7 +141,8 @@ class _Splitter:
         is_labelled = heading != section.heading
         section = section._replace(heading=heading)
         says_something = _is_a_statement(heading) or (is_labelled and heading)
-        if not section.blocks and not section.children and not says_something:
+        is_blank = all(scaffolding.stands_in_for_text(block.text) for block in section.blocks)
+        if is_blank and not section.children and not says_something:
             yield Scaffolding(item.source, line, scaffolding.EMPTY)
             return
         if heading and self._is_one_note(section, is_labelled):
@@ -195,7 +217,18 @@ class _InstructionSplitter(_Splitter):
         return titled(item, section.text(), heading=title, footer=self._footer(above))
 
     def _entries(self, blocks: list[TextBlock], item: SourceItem, above: tuple[str, ...]) -> Iterator[SourceItem]:
-        return super()._entries([block for block in blocks if not text_blocks.is_comment(block.text)], item, above)
+        written = [block for block in blocks if not text_blocks.is_comment(block.text)]
+        for entry in super()._entries(written, item, above):
+            yield self._with_a_subject(entry, above)
+
+    def _with_a_subject(self, entry: SourceItem, above: tuple[str, ...]) -> SourceItem:
+        """A label such as `General:` says too little for a title."""
+        title, _, body = entry.text.partition("\n")
+        is_a_label = title.endswith((":", "：")) and not _is_a_statement(title)
+        if not is_a_label or _CATCH_ALL_NAME.fullmatch(self._document.name):
+            return entry
+        subject = _subject(above) or records.name_as_words(self._document)
+        return entry._replace(text=f"{subject}: {title[:-1]}\n{body}")
 
 
 class _LessonSplitter(_Splitter):

@@ -12,6 +12,8 @@ from kb_recall.store import markdown
 FENCE = re.compile(r"^```(?s:.*?)(?:^```|\Z)", re.MULTILINE)
 LINK = re.compile(r"\[[^\[\]\n]*\]\(<?(?P<target>[^()<>\n]*(?:\([^()\n]*\)[^()<>\n]*)*)>?\)")
 _MAX_LEAD_IN_CHARS = 300
+_FENCE_LINE = re.compile(r" {0,3}(?P<marks>`{3,}+|~{3,}+) *+(?P<language>[^`\s]*+)[^`]*")
+_MARKDOWN_NAMES = ("markdown", "md", "mdx", "mdc")
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?:[ \t]{1,4}|$)")
 _ITEM_NUMBER = re.compile(r"\d{1,9}(?=[.)] {1,4}\S)")
 _PROSE = re.compile(r"(?:\*\*)?[^\W\d_]")
@@ -60,10 +62,34 @@ class TextBlock(NamedTuple):
 
 def blocks(lines: list[str], start: int = 0) -> list[TextBlock]:
     found = []
-    for block in markdown.blocks(_with_lists_from_one(lines), start):
+    for block in markdown.blocks(_with_lists_from_one(_without_inner_fences(lines)), start):
         text = block.heading or "\n".join(lines[block.start : block.end])
         found.append(TextBlock(block.kind, block.start, block.end, text))
     return found
+
+
+def _without_inner_fences(lines: list[str]) -> list[str]:
+    """For the parser: it ends a sample of markdown at the end of the first code in it, which no writer means."""
+    lines = lines.copy()
+    fences = [(at, fence) for at, line in enumerate(lines) if (fence := _FENCE_LINE.fullmatch(line))]
+    outer: re.Match[str] | None = None
+    inner: list[int] = []  # the lines of fences in the sample, which open and close by turns
+    for at, fence in fences:
+        if not outer:
+            outer = fence
+        elif not fence["marks"].startswith(outer["marks"]):
+            continue
+        elif len(inner) % 2 == 1 and fence["language"]:  # the sample was never closed, so the parser is right
+            outer = fence
+            inner = []
+        elif len(inner) % 2 == 1 or (fence["language"] and outer["language"].lower() in _MARKDOWN_NAMES):
+            inner.append(at)
+        elif not fence["language"]:
+            for line in inner:
+                lines[line] = ""
+            outer = None
+            inner = []
+    return lines
 
 
 def _with_lists_from_one(lines: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import textwrap
 
 from kb_recall.importers.item import SourceItem
 
@@ -27,6 +28,19 @@ def titled(item: SourceItem, text: str, *, heading: str = "", prefix: str = "", 
     if not heading:
         title, body = _title_and_body(text, prefix, item.source)
     return item._replace(text="\n".join(part for part in (title, body.rstrip(), footer) if part))
+
+
+def titled_in_whole_sentences(item: SourceItem, text: str, *, prefix: str = "", footer: str = "") -> SourceItem:
+    """As `titled`, but a sentence that is too long for a title stays whole in the body, under its first words."""
+    title, body = split_title(text)
+    is_cut = bool(body) and f"{title} {body[:1]}" in text and not _SENTENCE_END.search(f"{title[-5:]} ")
+    if not is_cut:
+        return titled(item, text, prefix=prefix, footer=footer)
+    heading = textwrap.shorten(title, TITLE_CHARS, placeholder="", break_on_hyphens=False) or title[:TITLE_CHARS]
+    heading = heading.rstrip(":;,—– ") + "…"
+    if prefix:
+        heading = f"{prefix}: {heading}"
+    return titled(item, text, heading=heading, footer=footer)
 
 
 def _title_and_body(text: str, prefix: str, source: str) -> tuple[str, str]:

@@ -37,8 +37,9 @@ class TextFile(NamedTuple):
 class DamagedError(RefusedError):
     """A file has bytes that are not text. A reader may make use of the rest; a writer must leave it alone."""
 
-    def __init__(self, message: str, data: bytes) -> None:
+    def __init__(self, message: str, data: bytes, line: int) -> None:
         super().__init__(message)
+        self.line = line
         self.data = data
 
 
@@ -54,11 +55,11 @@ def decode(path: str, data: bytes) -> TextFile:
         text = data.decode()
     except UnicodeDecodeError as error:
         line = _line_at(data, error.start)
-        raise DamagedError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.", data) from None
+        raise DamagedError(f"{path} is not UTF-8 (line {line}). Save it as UTF-8.", data, line) from None
     if "\0" in text:
         line = _line_at(data, data.index(0))
         advice = "Delete them if a crash left them, or save it as UTF-8 if it is UTF-16."
-        raise DamagedError(f"{path} is not UTF-8 text: it has NUL bytes (line {line}). {advice}", data)
+        raise DamagedError(f"{path} is not UTF-8 text: it has NUL bytes (line {line}). {advice}", data, line)
     bom = BOM if text.startswith(BOM) else ""
     first_line = text[: text.find("\n") + 1]
     newline = "\r\n" if first_line.endswith("\r\n") else "\n"

@@ -10,7 +10,7 @@ import typer
 from kb_recall.changes import after_purge, applying
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
-from kb_recall.importers import export_json, reading
+from kb_recall.importers import export_json, git_dates, reading, secret_lines
 from kb_recall.importers.importing import ItemIntake
 from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
 from kb_recall.importers.origin import Audience
@@ -85,7 +85,10 @@ def _intake_of(index: Index, path: str, choices: Choices) -> Intake:
                 raise
             return intake
         report_step(f"Checking {counted(len(found.items), 'item')}")
-        return ItemIntake(index, path, found, choices)
+        found = found._replace(items=git_dates.dated(found.items, found.paths, index.project.root))
+        intake = ItemIntake(index, path, found, choices)
+        intake.skipped = secret_lines.pointed_out(intake.skipped, found, index.project.home)
+        return intake
 
 
 def _as_json(intake: Intake, added: dict[str, int]) -> dict[str, object]:
