@@ -254,7 +254,8 @@ class Opening:
 
     def _packer(self, slug: str) -> KbPacker:
         shares = WARNING_SHARES if self._is_for_subagent else FIRST_SHARES
-        return KbPacker(self._presenter, slug, self.budget, shares, except_ids=self._held_back)
+        titled = {key for part in self.parts.values() for key in part.titled}
+        return KbPacker(self._presenter, slug, self.budget, shares, except_ids=self._held_back, already_titled=titled)
 
     def _heading(self, slug: str) -> str:
         feature = self._index.feature(slug)

@@ -82,9 +82,11 @@ class KbPacker:
         most_room: int,
         shares: dict[Tier, float],
         except_ids: Collection[str] = (),
+        already_titled: Collection[str] = (),
     ) -> None:
         """`except_ids` are not even fetched, so that however many they are, they take no other note's place."""
         self._except_ids = except_ids
+        self._already_titled = already_titled  # their keys. They may still come in full.
         self._presenter = presenter
         self._slug = slug
         self._shares = shares
@@ -149,7 +151,7 @@ class KbPacker:
     def _add_titles(self, packed: Packed, entries: list[Knowledge], room: int) -> None:
         """Only of those with an id, by which the rest can be asked for."""
         for entry in entries:
-            if not entry.id or entry.key in packed.whole:
+            if not entry.id or entry.key in packed.whole or entry.key in self._already_titled:
                 continue
             if not packed.add_title(entry, self._presenter.title(entry), room):
                 return

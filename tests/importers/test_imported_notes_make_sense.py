@@ -123,3 +123,11 @@ def test_a_later_section_is_no_title_and_a_proposal_comes_first(ana):
     notes = imported(ana)
     assert set(notes) == {"Run them with make.", "Domains"}
     assert notes["Domains"]["body"].startswith("## Proposal")
+
+
+def test_an_opening_lists_no_title_twice(ana):
+    for name in "abcd":
+        ana.write(f".kiro/steering/{name}.md", long_rule(f"Rule {name}"))
+    imported(ana)
+    titles = re.findall(r"\[id:\w+\]", ana.opening())
+    assert len(titles) == len(set(titles))
