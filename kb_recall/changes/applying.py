@@ -131,7 +131,7 @@ def _catch_up(index: Index, edits: list[Edit]) -> None:
     slugs = [edit.slug for edit in edits]
     with suppress(RefusedError):  # the write stands even if the index is busy
         index.refresh(slugs, own_write=True)
-    if any(edit.is_readme for edit in edits):
-        feature_list.rewrite(index)
+    if with_new_readme := {edit.slug for edit in edits if edit.is_readme}:
+        feature_list.update(index, with_new_readme)
     if index.project.setting("auto_sync") and any(slug not in PRIVATE_KBS for slug in slugs):
         background.sync_after_write(index.project)

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Collection
 from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import quote
 
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
-from kb_recall.index.records import Feature
+from kb_recall.index.queries.features import FeatureHead
 from kb_recall.store import files, templates
 from kb_recall.store.home import read_small
 from kb_recall.store.project import FEATURE_LIST, STANDING_KBS
+
+
+def update(index: Index, slugs: Collection[str]) -> None:
+    """After a write to these KBs' READMEs. Most writes leave their rows as they are."""
+    listed = read_small(os.path.join(index.project.folder, FEATURE_LIST))
+    heads = index.features.heads(slugs)
+    are_all_there = len(heads) == len(slugs)
+    if not (listed and are_all_there and all(row in listed for row in _rows(heads))):
+        rewrite(index)
 
 
 def rewrite(index: Index) -> None:
@@ -19,7 +30,7 @@ def rewrite(index: Index) -> None:
     project = index.project
     if not project.manifest():  # until its upgrade, an old store keeps its branches in this very file
         return
-    rows = [_row(feature) for feature in index.features.all() if feature.slug not in STANDING_KBS]
+    rows = _rows(index.features.heads())
     path = os.path.join(project.folder, FEATURE_LIST)
     with suppress(OSError, RefusedError):
         text = templates.render(project.home, "features.md", project=project.name, rows="\n".join(rows))
@@ -27,13 +38,18 @@ def rewrite(index: Index) -> None:
             files.write_bytes(path, text.encode(), durable=False)
 
 
-def _row(feature: Feature) -> str:
+def _rows(heads: list[FeatureHead]) -> list[str]:
+    return [_row(head) for head in heads if head.slug not in STANDING_KBS]
+
+
+@lru_cache(maxsize=10_000)  # a server writes the same rows again and again
+def _row(feature: FeatureHead) -> str:
     cells = [
         feature.name,
         f"[{feature.slug}]({quote(feature.slug)}/README.md)",
-        feature.status.value,
-        ", ".join(feature.tickets),
-        ", ".join(feature.branches),
+        feature.status,
+        ", ".join(feature.tickets.splitlines()),
+        ", ".join(feature.branches.splitlines()),
         feature.summary,
     ]
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

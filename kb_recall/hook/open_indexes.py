@@ -32,6 +32,12 @@ def index_of(project: Project, *, hurried: bool = False) -> Index:
     return index
 
 
+def start_watching() -> None:
+    """For a process that stays, once it has replied."""
+    for kept in _kept.values():
+        kept.opened.start_watching()
+
+
 def close_changed() -> None:
     """Before an abrupt exit. Closing folds in the write-ahead log, which every later hook would otherwise read."""
     for kept in _kept.values():

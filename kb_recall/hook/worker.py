@@ -16,7 +16,7 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from kb_recall import relay, shell
-from kb_recall.hook import dispatch
+from kb_recall.hook import dispatch, open_indexes
 from kb_recall.hook.deadline import Deadline
 from kb_recall.hook.outlet import Outlet
 from kb_recall.store import author
@@ -48,6 +48,7 @@ def serve(listener: socket.socket, keeper: socket.socket, is_outdated: Callable[
         if listener in readable:
             _serve_one(listener)
             events += 1
+            open_indexes.start_watching()
 
 
 def _serve_one(listener: socket.socket) -> None:

@@ -153,6 +153,10 @@ class Connection:
         self.db.execute(_insertion(table, row._fields, replacing), row)
         return self.db.last_insert_rowid()
 
+    def others_writes(self) -> object:
+        """A value that changes when another process has written, or the file has been opened anew."""
+        return self.db, self.value("PRAGMA data_version")
+
     def meta(self, name: str) -> Any:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import apsw
 
@@ -14,9 +16,13 @@ from kb_recall.index.reader import IndexReader
 from kb_recall.store.checkout import Checkout
 from kb_recall.store.project import Project
 
+if TYPE_CHECKING:
+    from kb_recall.index.watched_files import WatchedFiles
+
 BUSY_MILLISECONDS = 60_000
 HURRIED_BUSY_MILLISECONDS = 150
 HURRIED_GIT_SECONDS = 0.45
+FEWEST_KBS_TO_WATCH = 50  # fewer are compared in under a millisecond
 
 
 class Index(IndexReader):
@@ -28,6 +34,9 @@ class Index(IndexReader):
         self.path = project.cache("index.db")
         self.hurried = hurried
         self.complete = True
+        self._watched: WatchedFiles | None = None
+        self._can_watch = sys.platform == "linux"  # other systems tell of a change some time after it
+        self._has_compared_all = False
         if hurried:
             self.git_seconds = HURRIED_GIT_SECONDS
         patience = HURRIED_BUSY_MILLISECONDS if hurried else BUSY_MILLISECONDS
@@ -52,6 +61,25 @@ class Index(IndexReader):
     def close(self) -> None:
         """Folds in the write-ahead log, which every later hook would otherwise read."""
         self.connection.close()
+        self._stop_watching()
+
+    def start_watching(self) -> None:
+        """For a process that stays, to call while it is idle. Later refreshes then skip the KBs that nobody touched."""
+        if not (self._can_watch and self._has_compared_all):
+            return
+        self._has_compared_all = False
+        try:
+            if len(changed_files.kb_folders(self.project)) >= FEWEST_KBS_TO_WATCH:
+                from kb_recall.index.watched_files import WatchedFiles  # it brings ctypes
+
+                self._watched = WatchedFiles(self.project)
+        except OSError:
+            self._can_watch = False
+
+    def _stop_watching(self) -> None:
+        if self._watched:
+            self._watched.close()
+            self._watched = None
 
     def rebuild(self) -> None:
         self.connection.start_afresh()
@@ -63,7 +91,7 @@ class Index(IndexReader):
         git_state = repository.stamp() if repository else "none"
         has_git_moved = git_state != self.connection.meta("git")
         if slugs is None or has_git_moved:
-            changed = changed_files.in_all_kbs(self)
+            changed = self._changed_in_all_kbs()
         else:
             changed = changed_files.in_kbs(self, slugs)
         if changed or has_git_moved:
@@ -77,6 +105,15 @@ class Index(IndexReader):
             self.refresh()
             return which_kb.current_kb(self)
         return work.slug
+
+    def _changed_in_all_kbs(self) -> list[KbFile]:
+        if self._watched:
+            try:
+                return self._watched.changed(self)
+            except OSError:  # it has lost track
+                self._stop_watching()
+        self._has_compared_all = True
+        return changed_files.in_all_kbs(self)
 
     def _catch_up(self, changed: list[KbFile], git_state: str, own_write: bool) -> None:
         try:

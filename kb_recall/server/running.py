@@ -13,6 +13,7 @@ from kb_recall.changes.confirmation import Review
 from kb_recall.delivery import reminders
 from kb_recall.delivery.conversation import Conversation
 from kb_recall.errors import RefusedError
+from kb_recall.hook import open_indexes
 from kb_recall.safe_text import clipped
 from kb_recall.server.call import Call
 from kb_recall.sharing import waiting
@@ -20,6 +21,8 @@ from kb_recall.store import arrivals, background, files
 from kb_recall.store.registry import chosen_projects
 from kb_recall.tools.arguments import with_project_of_files
 from kb_recall.tools.tool import Answer, Proposal, Tool
+
+REPLY_SECONDS = 0.02  # by when a reply has left
 
 
 def run(tool: Tool, call: Call, arguments: Mapping[str, object]) -> str:
@@ -50,6 +53,7 @@ def _wait_for_arrivals(call: Call, named_projects: str) -> None:
 
 async def once_sent(reply: str) -> str:
     """The reply to the call that has just run, once an unattended write is on the remote. Other calls go on."""
+    asyncio.get_running_loop().call_later(REPLY_SECONDS, open_indexes.start_watching)
     projects = background.take_unsent()
     if projects and (failure := await asyncio.to_thread(waiting.send, projects)):
         return f"{reply}\n{failure}"

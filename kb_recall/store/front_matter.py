@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -95,6 +96,7 @@ def _is_wrapped_text(typed: str) -> bool:
     return bool(first_line) and not first_line.startswith(_YAML_STARTS) and "\n- " not in typed
 
 
+@lru_cache(maxsize=64)  # a change reads the same fields at each of its steps, and none alters a value
 def _yaml_value(typed: str) -> FieldValue | None:
     import yaml
     from frontmatter.default_handlers import YAMLHandler

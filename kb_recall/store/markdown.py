@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -48,14 +48,22 @@ def blocks(lines: list[str], start: int = 0) -> list[Block]:
 
 
 def _blocks_between(lines: list[str], start: int, end: int) -> list[Block]:
-    tokens = _parser().parse("\n".join(lines[start:end]))
+    return list(_blocks_of("\n".join(lines[start:end]), start))
+
+
+@lru_cache(maxsize=16)  # a change reads the same README, before and after, at each of its steps
+def _blocks_of(text: str, start: int) -> tuple[Block, ...]:
+    """`text` begins at the line `start`."""
+    lines = text.split("\n")
+    end = start + len(lines)
+    tokens = _parser().parse(text)
     found = []
     for number, token in enumerate(tokens):
         if token.map is None or not _opens_block(token):
             continue
         block_start = start + token.map[0]
         block_end = min(start + token.map[1], end)
-        while block_end > block_start + 1 and not lines[block_end - 1].strip():
+        while block_end > block_start + 1 and not lines[block_end - start - 1].strip():
             block_end -= 1
         if token.type == "heading_open":
             found.append(Block(token.tag, block_start, block_end, heading=tokens[number + 1].content))
@@ -63,7 +71,7 @@ def _blocks_between(lines: list[str], start: int, end: int) -> list[Block]:
             found.append(Block("item", block_start, block_end))
         else:
             found.append(Block(token.type.removesuffix("_open"), block_start, block_end))
-    return found
+    return tuple(found)
 
 
 def _opens_block(token: Token) -> bool:

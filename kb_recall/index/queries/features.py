@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.records import Feature, FeatureStatus
@@ -9,6 +10,17 @@ from kb_recall.store.landing import Landing
 
 _UNDER_WAY = "status = 'active' AND branches != ''"
 _ACTIVE_EXCEPT = f"status = 'active' AND slug NOT IN {MANY}"
+
+
+class FeatureHead(NamedTuple):
+    """What a list for people says of a feature. A thousand are much quicker to read than as `Feature`s."""
+
+    slug: str
+    name: str
+    summary: str
+    status: str
+    branches: str  # one on each line, as are the tickets
+    tickets: str
 
 
 class FeatureQueries(Queries):
@@ -28,6 +40,15 @@ class FeatureQueries(Queries):
     def all(self) -> list[Feature]:
         """By slug, with the standing KBs."""
         return self._where("true ORDER BY slug")
+
+    def heads(self, slugs: Iterable[str] | None = None) -> list[FeatureHead]:
+        """By slug: of these KBs, or of all."""
+        select = f"SELECT {', '.join(FeatureHead._fields)} FROM features"
+        if slugs is None:
+            rows = self._sql.query(f"{select} ORDER BY slug")
+        else:
+            rows = self._sql.query(f"{select} WHERE slug IN {MANY} ORDER BY slug", many(slugs))
+        return list(map(FeatureHead._make, rows))
 
     def slugs(self) -> list[str]:
         return self._sql.column("SELECT slug FROM features")
