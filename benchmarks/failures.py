@@ -6,12 +6,12 @@ The folder has `background.jsonl` ({text}), whose notes every project gets, and 
 
     code/            its files
     notes.jsonl      {id, text, files}
-    failures.jsonl   {tool, command, folder, output, note, style, related, part}
+    failures.jsonl   {tool, command, folder, output, note, style, related, part, changed}
 
-`note` is the id of the note that was written about the failure, and `style` says how. `related` are the ids of others
-that are about it too. In a command or an output, `{root}` stands for the project's folder. Each failure goes through
-the hook's own code, in one process. Stock FTS5 is asked with the end of the output, and its first hit counts as
-delivered.
+`note` is the id of the note that was written about the failure, or null, and `style` says how. `related` are the ids of
+others that are about it too. In a command or an output, `{root}` stands for the project's folder. Each failure goes
+through the hook's own code, in one process. Stock FTS5 is asked with the end of the output, and its first hit counts as
+delivered. `changed`, if it is there, has the text of each file that was different when the command failed.
 
 If the folder has `commands.jsonl` ({kind, command, output}), the failures found in each kind are counted.
 """
@@ -20,7 +20,7 @@ import argparse
 import json
 import shutil
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,6 +91,16 @@ def deliveries(index, event):
     return {each.entry.id: each.why for each in explain(index, event).delivered if each.entry.id not in known}
 
 
+@contextmanager
+def code_as_it_failed(root, changed):
+    originals = {path: Path(root, path).read_bytes() for path in changed}
+    for path, text in changed.items():
+        Path(root, path).write_text(text, encoding="utf-8")
+    yield
+    for path, original in originals.items():
+        Path(root, path).write_bytes(original)
+
+
 def outcomes_in(folder, failures):
     notes = notes_of(folder)
     stock = StockFts5({note_id: " ".join([note["text"], *note["files"]]) for note_id, note in notes.items()})
@@ -98,10 +108,12 @@ def outcomes_in(folder, failures):
         for failure in failures:
             event = event_of(failure, index.project.root)
             end = printed.without_escapes(event.call.output)[-STOCK_CHARS:]
+            with code_as_it_failed(index.project.root, failure.get("changed", {})):
+                delivered = deliveries(index, event)
             yield Outcome(
                 failure,
                 is_recognised=hidden_failure.is_shown(f"{event.call.command} | cat", event.call.output, event.cwd),
-                delivered={notes[note_id]["id"]: why for note_id, why in deliveries(index, event).items()},
+                delivered={notes[note_id]["id"]: why for note_id, why in delivered.items()},
                 stock_hits=[notes[note_id]["id"] for note_id in stock.search(end, 1)],
             )
 
@@ -116,15 +128,16 @@ def print_table(outcomes):
 
 
 def print_row(name, outcomes):
-    counts = [
-        sum(each.is_recognised for each in outcomes),
-        sum(each.has_right(each.delivered) for each in outcomes),
-        sum(bool(each.unrelated(each.delivered)) for each in outcomes),
-        sum(each.has_right(each.stock_hits) for each in outcomes),
-        sum(bool(each.unrelated(each.stock_hits)) for each in outcomes),
+    with_note = [each for each in outcomes if each.failure["note"]]
+    columns = [
+        [each.is_recognised for each in outcomes],
+        [each.has_right(each.delivered) for each in with_note],
+        [bool(each.unrelated(each.delivered)) for each in outcomes],
+        [each.has_right(each.stock_hits) for each in with_note],
+        [bool(each.unrelated(each.stock_hits)) for each in outcomes],
     ]
-    shares = [f"{count / len(outcomes):.0%}" for count in counts]
-    print(f"| {name} | {len(outcomes)} | {' | '.join(shares)} |")
+    counts = [f"{sum(column)} of {len(column)}" for column in columns]
+    print(f"| {name} | {len(outcomes)} | {' | '.join(counts)} |")
 
 
 def print_recognition(commands):
@@ -137,10 +150,11 @@ def print_recognition(commands):
 
 def print_faults(outcomes):
     for each in outcomes:
-        if not each.has_right(each.delivered):
-            print(f"{each.failure['note']}: missed")
+        name = f"{each.failure['note'] or each.failure['tool']} ({each.failure['part']})"
+        if each.failure["note"] and not each.has_right(each.delivered):
+            print(f"{name}: missed")
         for note_id in each.unrelated(each.delivered):
-            print(f"{each.failure['note']}: brought {note_id!r} ({each.delivered[note_id]})")
+            print(f"{name}: brought {note_id!r} ({each.delivered[note_id]})")
 
 
 def main():

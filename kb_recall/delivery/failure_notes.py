@@ -8,22 +8,31 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.records import MatchKind
-from kb_recall.search import error_terms, failure_clues, failure_messages, failure_names, triggers
+from kb_recall.search import (
+    error_terms,
+    failed_tests,
+    failure_clues,
+    failure_messages,
+    failure_names,
+    shown_code,
+    triggers,
+)
 from kb_recall.search.failed_tests import FailedTest
+from kb_recall.search.failure_clues import FailureClues
 from kb_recall.search.failure_messages import FailureScene
 from kb_recall.search.failure_places import CodeLine, Stack
 from kb_recall.search.printed_paths import PrintedPaths
 from kb_recall.search.triggers import Match
-from kb_recall.shell import printed
+from kb_recall.shell import printed, printed_text
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.file_parts import Locator, Slices
 
 MOST_MATCHES = 3
 MOST_FILES = 8
 MOST_FRAMES = 30
-LONGEST_BLOCK = 300  # lines
 LEAST_OVERLAP = 1 / 150  # a line says little about a note on a class that is longer than that
 FEW_NOTES = 2  # where more are on one file, the file does not say which is meant
 _TEST_FILE = r"(?:^|/)(?:tests?|spec|__tests__)/|(?:^|/)test_|[._-](?:test|spec)\.|Tests?\."
@@ -39,16 +48,20 @@ def find(
     index: Index, output: str, command: str, cwd: str, sift: Callable[[list[Match]], list[Match]] = list
 ) -> FailureNotes:
     """`sift` leaves the notes that may be delivered, so that the others take none of the few places."""
-    clues = failure_clues.read(output)
+    clues = failure_clues.read(printed_text.left_out_of(output, command, cwd))
     paths = PrintedPaths(index, command, cwd, clues.tail)
     tests = [test._replace(path=paths.resolve(test.path) or test.path) for test in clues.tests]
     places = [place for stack in clues.stacks for place in _places_in(stack, paths)]
+    headless = [place for stack in clues.headless_stacks for place in _places_in(stack, paths)]
+    tests = failure_clues.with_unnamed(tests, _tests_around(headless, index.project.root))
     files = list(dict.fromkeys([test.path for test in tests if test.path] + [place.path for place in places]))
     on_files = [_FailingFile(index, path, tests, places) for path in files[:MOST_FILES]]
+    test_names = [name for test in tests for name in test.names]
+    quoting = failure_messages.notes_quoting(index, clues, _scene(clues, test_names, on_files))
     strong = [
         *failure_names.notes_naming(index, tests),
         *(match for file in on_files for match in file.notes_on_failing_code()),
-        *failure_messages.notes_quoting(index, clues, _scene(clues.code, on_files)),
+        *quoting.about,
     ]
     found = sift(_each_once(strong))
     failing_test_files = {test.path for test in tests if test.path}
@@ -57,10 +70,11 @@ def find(
     about = found[:MOST_MATCHES]
     passed_over = [(match, f"only {MOST_MATCHES} notes come for a failure") for match in found[MOST_MATCHES:]]
     taken = {match.entry.key for match in found}
-    for match in _each_once([match for file in on_files for match in file.matches]):
+    on_a_file = [(match, "on a file of the failure, but not about it") for file in on_files for match in file.matches]
+    for match, reason in on_a_file + quoting.passed_over:
         if match.entry.key not in taken:
-            passed_over.append((match, "on a file of the failure, but not about it"))
-    test_names = [name for test in tests for name in test.names]
+            passed_over.append((match, reason))
+            taken.add(match.entry.key)
     return FailureNotes(about, passed_over, "\n".join([*test_names, *clues.errors, *clues.remarks, clues.tail]))
 
 
@@ -70,9 +84,26 @@ def _places_in(stack: Stack, paths: PrintedPaths) -> list[CodeLine]:
     return own[:1] + [frame for frame in own[1:] if re.search(_TEST_FILE, frame.path)][-1:]
 
 
-def _scene(shown_code: list[str], files: list[_FailingFile]) -> FailureScene:
-    code = shown_code + [line for file in files for line in file.failing_code()]
-    return FailureScene([posixpath.basename(file.path) for file in files], set(error_terms.names_in("\n".join(code))))
+def _tests_around(places: list[CodeLine], root: str) -> list[FailedTest]:
+    in_tests = [place for place in places if place.was_run and re.search(_TEST_FILE, place.path)]
+    found = []
+    for place in in_tests[:MOST_FILES]:
+        found += failed_tests.around(place.path, shown_code.with_enclosing(_source(root, place.path), place.number))
+    return found
+
+
+def _source(root: str, path: str) -> list[str]:
+    return printed.kept_in(os.path.join(root, path)).split("\n")
+
+
+def _scene(clues: FailureClues, test_names: list[str], files: list[_FailingFile]) -> FailureScene:
+    code = "\n".join(clues.code + [line for file in files for line in file.failing_code()])
+    paths = [file.path for file in files] + [stack[0].path for stack in clues.stacks]
+    return FailureScene(
+        file_names=[posixpath.basename(file.path) for file in files],
+        names=set(error_terms.names_in(code)),
+        terms=set(terms.of_text("\n".join([code, *paths, *test_names, *clues.errors, *clues.remarks]))),
+    )
 
 
 def _each_once(matches: list[Match]) -> list[Match]:
@@ -101,8 +132,8 @@ class _FailingFile:
         """Many compilers print none of it."""
         if not self._lines:
             return []
-        source = printed.kept_in(os.path.join(self._index.project.root, self.path)).split("\n")
-        return [line for number in self._lines for line in _with_enclosing(source, number)]
+        source = _source(self._index.project.root, self.path)
+        return [line for number in self._lines for line in shown_code.with_enclosing(source, number)]
 
     def notes_on_failing_code(self) -> list[Match]:
         """Those anchored to a test that failed, or to the code around a line that did."""
@@ -135,18 +166,6 @@ class _FailingFile:
             return False
         is_anchored_to_tests = match.kind is not MatchKind.MENTION and re.search(_TEST_FILE, self.path)
         return bool(is_anchored_to_tests) or failure_names.speaks_of_breakage(match.entry)
-
-
-def _with_enclosing(source: list[str], number: int) -> list[str]:
-    """That line, and the first lines of the blocks around it, as their indentation tells."""
-    found = []
-    depth = printed.MAX_LINE_CHARS
-    for line in reversed(source[max(number - LONGEST_BLOCK, 0) : number]):
-        indentation = len(line) - len(line.lstrip())
-        if line.strip()[:1] not in ("", ")", "{") and indentation < depth:
-            found.append(line[: printed.MAX_LINE_CHARS])
-            depth = indentation
-    return found
 
 
 def _as_evidence(match: Match) -> Match:

@@ -211,7 +211,7 @@ class Selection:
                 self._match_file(path, is_direct=True)
         for command in effects.commands[:MOST_PATHS]:
             if _may_read_files(command):
-                self._match_named_files(command.words, command.cwd)
+                self._match_named_files([*command.words, *command.input_files], command.cwd)
 
     def _match_keywords(self, text: str) -> None:
         if self._is_on("match_keywords"):

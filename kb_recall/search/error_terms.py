@@ -16,6 +16,7 @@ _KIND = re.compile(
     r"|(?<=lint/)\w+/\w+|(?<= \()[a-z]{5,}(?=\)$)|(?<=  \[)[a-z-]+(?=\]$)|(?<=  )[@a-z/]+(?:-[a-z/]+)+$"  # rules
 )
 _MODULE_OF_A_KIND = re.compile(r"(?<!\S)[a-z_][\w.]*(?=\.[A-Z]\w+: )")  # as in `sqlite3.OperationalError: `
+_PANIC = re.compile(r"^panic(?=: )")
 _WORD = re.compile(r"[\w$]+")
 _QUOTED_WORD = re.compile(r"[`'‘]([^\W\d]\w+)[`'’]")
 # Paths say where, not what. Addresses in memory, hashes and times say nothing.
@@ -31,7 +32,7 @@ class ErrorTerms(NamedTuple):
     every: list[str]  # that may weigh anything
     kinds: set[str]
     own_kinds: set[str]  # those of them that mean one thing wherever they are met
-    labels: set[str]  # the kinds and their modules, which a note that rewords the message leaves out
+    labels: set[str]  # the kinds, their modules and `panic`, which a note that rewords the message leaves out
     names: set[str]
 
 
@@ -39,7 +40,7 @@ def of_message(index: Index, message: str) -> ErrorTerms:
     message = _CHANCE_DETAIL.sub(" ", message)
     kinds = _KIND.findall(message)
     own_kinds = list(filter(_means_one_thing, kinds))
-    labels = kinds + _MODULE_OF_A_KIND.findall(message)
+    labels = kinds + _MODULE_OF_A_KIND.findall(message) + _PANIC.findall(message)
     texts = [_with_names_joined(message), *map(_as_terms, (kinds, own_kinds, labels, names_in(message)))]
     every, *parts = subject_terms.of_passages(index, texts)
     kind_terms, own_terms, label_terms, name_terms = map(set, parts)
@@ -48,9 +49,13 @@ def of_message(index: Index, message: str) -> ErrorTerms:
 
 def names_in(text: str) -> list[str]:
     """The words that are spelled or quoted as code, other than kinds."""
-    text = _KIND.sub(" ", text)
+    text = without_kinds(text)
     quoted = [word for word in _QUOTED_WORD.findall(text) if all(map(is_telling, terms.stems(word)))]
     return [word for word in _WORD.findall(text) if is_identifier(word)] + quoted
+
+
+def without_kinds(text: str) -> str:
+    return _KIND.sub(" ", text)
 
 
 def terms_of_names(text: str) -> set[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple, TypeVar
 
-from kb_recall.search import failed_tests, failure_places
+from kb_recall.search import failed_tests, failure_places, shown_code
 from kb_recall.search.failed_tests import FailedTest
 from kb_recall.search.failure_places import Stack
 from kb_recall.shell import failure_signs, printed
@@ -29,6 +29,8 @@ _RUNNERS_TALK = (
     r"|plugins: |(?:\w+: )?expect\(|E .*(?:[Uu]se '?-vv?'? to|Full diff:)"
 )
 _MESSAGE = r"Messages:|assertion |(?:Expected|Received) (?:message|substring)|[A-Z]+\d{3,4} |fatal: |ERROR:? "
+_IMPORTED = r"""\b(?:require\(|import\(|import |from )["']([^"']+)["']"""
+_HEADING_OF_A_LOG = r"console\.\w+$|std(?:out|err) \| "
 _COMPARED = r"Expected|Received|left: |right: "
 _COMPLAINT = r"(?i)expect|should|want|\bgot\b|\bnot?\b"
 
@@ -38,6 +40,7 @@ Clue = TypeVar("Clue")
 class FailureClues(NamedTuple):
     tests: list[FailedTest]
     stacks: list[Stack]
+    headless_stacks: list[Stack]  # of a failure whose heading may have been cut off
     errors: list[str]  # the messages that are surely the failure's
     remarks: list[str]  # the values that were compared, a test's log, and other lines that tell of trouble
     code: list[str]  # the source lines and stack frames that it shows
@@ -51,14 +54,37 @@ def read(output: str) -> FailureClues:
     within_a_stack = {position for position in errors if lines[position].startswith("E ")}  # as pytest has them
     stacks = failure_places.stacks_in(lines, starts=(errors - within_a_stack) | set(tests))
     messages = _Messages(lines, set(tests), errors)
+    headless = _before_any_heading(lines, set(tests))
+    marked = shown_code.marked_in(headless)
+    shown_tests = [test for blocks in marked for test in failed_tests.around("", blocks)]
     return FailureClues(
-        tests=_from_both_ends(list(tests.values())),
+        tests=_from_both_ends(with_unnamed(list(tests.values()), shown_tests)),
         stacks=_from_both_ends(stacks),
-        errors=_unlike(messages.errors),
+        headless_stacks=_from_both_ends(failure_places.stacks_in(headless, starts=set())),
+        errors=_unlike(messages.errors) or _unlike(_modules_imported_by(marked)),
         remarks=_unlike(messages.remarks),
         code=list(dict.fromkeys(messages.code))[:MOST_CODE_LINES],
         tail="\n".join(lines)[-TAIL_CHARS:],
     )
+
+
+def with_unnamed(named: list[FailedTest], from_code: list[FailedTest]) -> list[FailedTest]:
+    """A runner's own word on a test says more, such as which file it is in."""
+    known = {test.names[-1:] for test in named}
+    return named + [test for test in from_code if test.names[-1:] not in known]
+
+
+def _before_any_heading(lines: list[str], naming_tests: set[int]) -> list[str]:
+    """What is left of a failure that a `tail` has cut through. A test that passes may log a stack too."""
+    for position, line in enumerate(lines):
+        if position in naming_tests or re.match(_HEADING_OF_A_LOG, line):
+            return lines[:position]
+    return lines
+
+
+def _modules_imported_by(marked: list[list[str]]) -> list[str]:
+    """Where the message was cut off, an import that failed still tells what it was about."""
+    return [f"'{module}'" for blocks in marked for module in re.findall(_IMPORTED, blocks[0])]
 
 
 def tells_of_trouble(text: str) -> bool:
@@ -121,6 +147,8 @@ class _Messages:
     def _take_beside_test(self, line: str) -> None:
         if line.startswith(("FAILED", "ERROR")):  # all that a `tail` may leave of pytest's message
             self.errors.append(line.partition(" - ")[2])
+        elif " panicked at '" in line:  # before Rust 1.73, the message stood there
+            self.errors.append(line.partition(" panicked at ")[2])
         elif line.startswith("×") and not line.endswith("ms"):  # biome marks its messages as vitest does its tests
             self.errors.append(line)
 
@@ -135,11 +163,13 @@ class _Messages:
             self.errors[-1] += f" {line}"
         elif _is_further_line(line, before):
             self.remarks.append(line)
+        elif " panicked at " in before and not re.match(_MESSAGE, line):
+            self.errors.append(f"panic: {line}")  # as go has it
         elif shows_error or re.match(_MESSAGE, line):
             self.errors.append(line)
         elif re.match(_COMPARED, line):
             self.remarks.append(line)
-        elif before.startswith("●") or " panicked at " in before:
+        elif before.startswith("●"):
             self.errors.append(line)
         else:
             self._others.append(line)

@@ -13,7 +13,7 @@ from kb_recall.index import terms
 from kb_recall.index.database import Index
 from kb_recall.index.queries.words import Among
 from kb_recall.index.records import Entry, MatchKind, Tier
-from kb_recall.search import error_terms, ranking
+from kb_recall.search import error_terms, note_subject, ranking
 from kb_recall.search.error_terms import ErrorTerms
 from kb_recall.search.failure_clues import FailureClues
 from kb_recall.search.failure_names import speaks_of_breakage, text_of
@@ -30,7 +30,7 @@ MOST_OF_A_MESSAGE = 0.75
 MANY_NOTES = 5  # a kind of error that more notes name is everyday in this project
 NEAR_BEST = 0.7  # a match that is weaker, against the best, only shares some of its words,
 PLENTY = 1.5  # unless it is this strong
-_FILE_NAME = r"\w\.[a-z]{1,3}\b"
+_FILE_NAME = r"\w\.[a-z]{1,3}\b(?!\()"
 
 
 class FailureScene(NamedTuple):
@@ -38,6 +38,12 @@ class FailureScene(NamedTuple):
 
     file_names: list[str]
     names: set[str]  # in the code that failed, and of the functions that it is in
+    terms: set[str]  # of that code, its paths, its tests and its messages
+
+
+class QuotingNotes(NamedTuple):
+    about: list[Match]  # best first
+    passed_over: list[tuple[Match, str]]  # those that came near, each with the reason
 
 
 class _Message(NamedTuple):
@@ -49,10 +55,14 @@ class _Message(NamedTuple):
 class _Likeness(NamedTuple):
     strength: float
     shared: list[str]
+    is_about_other_code: bool = False
+
+    @property
+    def worth(self) -> tuple[bool, float]:
+        return self.strength >= ENOUGH and not self.is_about_other_code, self.strength
 
 
-def notes_quoting(index: Index, clues: FailureClues, scene: FailureScene) -> list[Match]:
-    """Best first."""
+def notes_quoting(index: Index, clues: FailureClues, scene: FailureScene) -> QuotingNotes:
     errors = [error_terms.of_message(index, text) for text in clues.errors]
     remarks = [error_terms.of_message(index, text) for text in clues.remarks]
     query = ranking.Query(index, [term for said in errors + remarks for term in said.every])
@@ -60,14 +70,23 @@ def notes_quoting(index: Index, clues: FailureClues, scene: FailureScene) -> lis
     rows = _candidate_rows(index, query, errors)
     terms_by_row = index.words.of_rows(rows)
     found = []
+    passed_over = []
     for entry in index.entries.at(rows):
         candidate = _Candidate(entry, terms.in_order(terms_by_row[entry.row]), query, scene)
-        best = max(map(candidate.likeness, messages))
-        if best.strength >= ENOUGH and not ranking.is_heading(entry):
-            match = Match(entry, MatchKind.FAILURE, f"score {best.strength:.2f}, for {' '.join(best.shared)}")
+        best = max(map(candidate.likeness, messages), key=lambda likeness: likeness.worth)
+        if best.strength < ENOUGH / 2 or ranking.is_heading(entry):
+            continue
+        match = Match(entry, MatchKind.FAILURE, f"score {best.strength:.2f}, for {' '.join(best.shared)}")
+        if best.is_about_other_code:
+            passed_over.append((match, "about this error in other code"))
+        elif best.strength < ENOUGH:
+            passed_over.append((match, "too weak a match"))
+        else:
             found.append((best.strength * ranking.standing(entry), match))
     found.sort(key=lambda each: -each[0])
-    return [match for strength, match in found if strength >= min(NEAR_BEST * found[0][0], PLENTY)]
+    needed = min(NEAR_BEST * found[0][0], PLENTY) if found else 0
+    passed_over += [(match, "another note matches far better") for strength, match in found if strength < needed]
+    return QuotingNotes([match for strength, match in found if strength >= needed], passed_over)
 
 
 def _candidate_rows(index: Index, query: ranking.Query, errors: list[ErrorTerms]) -> list[int]:
@@ -104,11 +123,11 @@ class _Candidate:
         lacking = sum(message.weights[term] for term in message.weights.keys() - shared - message.said.labels)
         share = weight / (weight + lacking)
         strength = weight * share * self._trust(message, shared, share)
+        has_only_the_kind = strength < ENOUGH
         if self._has_kind_and_subject(message.said, shared):
             strength += ENOUGH
-        if strength >= ENOUGH and self._is_about_other_code(message.said, shared):
-            strength = 0
-        return _Likeness(strength, [term for term in message.weights if term in shared])
+        is_elsewhere = strength >= ENOUGH and self._is_about_other_code(message.said, shared, has_only_the_kind)
+        return _Likeness(strength, [term for term in message.weights if term in shared], is_elsewhere)
 
     def _closest(self, message: _Message) -> set[str]:
         """The message's terms in the span of the note that has most of their weight."""
@@ -146,13 +165,18 @@ class _Candidate:
             return True
         return any(self._counts[kind] <= MANY_NOTES and error_terms.is_telling(kind) for kind in kinds & self._opening)
 
-    def _is_about_other_code(self, said: ErrorTerms, shared: set[str]) -> bool:
+    def _is_about_other_code(self, said: ErrorTerms, shared: set[str], has_only_the_kind: bool) -> bool:
         """The same message comes up in many places."""
         if shared & (said.names | said.own_kinds) or self._names_the_scene:
             return False
-        title = self._entry.title[:TITLE_CHARS]
-        has_own_subject = error_terms.terms_of_names(title) - shared or re.search(_FILE_NAME, title)
-        return bool(has_own_subject and (said.names or shared & said.kinds))
+        title = note_subject.without_advice(self._entry.title[:TITLE_CHARS])
+        kinds = shared & said.kinds
+        if error_terms.terms_of_names(title) - shared or re.search(_FILE_NAME, title):
+            return bool(said.names or kinds)
+        if not (has_only_the_kind or said.names):  # it quotes the message, and that names no code
+            return False
+        subject = note_subject.terms_in(title, kinds)
+        return bool(subject) and 2 * len(subject & self._scene.terms) <= len(subject)
 
     @cached_property
     def _names_the_scene(self) -> bool:

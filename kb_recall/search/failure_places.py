@@ -18,6 +18,7 @@ LISTED_ERROR = r"(?P<line>\d{1,7}):\d+ +error +(?P<said>.*)"  # eslint's, below 
 class CodeLine(NamedTuple):
     path: str  # as it was printed
     number: int
+    was_run: bool = False  # it is in a stack, and no compiler's or linter's complaint
 
 
 Stack = tuple[CodeLine, ...]  # innermost first; a compiler's error has one line
@@ -36,7 +37,7 @@ def stacks_in(lines: list[str], starts: set[int]) -> list[Stack]:
         if frame := _python_frame(line):
             stacks[-1].insert(0, _code_line(frame))
         elif frame := _other_frame(line):
-            stacks[-1].append(_code_line(frame))
+            stacks[-1].append(_code_line(frame)._replace(was_run=True))
         elif place := leading_place(line):
             if not is_a_warning(place) and not (is_in_warning and line.startswith("--> ")):
                 stacks[-1].insert(0, _code_line(place))  # pytest ends a stack with such a line

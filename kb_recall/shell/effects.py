@@ -15,6 +15,8 @@ class TooLongToParseError(TooLongError):
 class Command(NamedTuple):
     words: list[str]  # from its program on, without wrappers such as `sudo`
     cwd: str
+    input_files: tuple[str, ...] = ()  # given with `<`
+    is_piped: bool = False  # its output goes into a pipe or a substitution
 
 
 class NameTest(NamedTuple):

@@ -44,6 +44,11 @@ DIAGNOSTICS = (
     LineSign("ERR", r"npm ERR! |ERR_PNPM_|✘ \[ERROR\]|ERROR in \S|mise ERROR |ERROR: failed to (?:solve|build)"),
     LineSign("***", r"g?make(?:\[\d+\])?: \*\*\* (?!.*\(ignored\))"),
     LineSign(".go:", r"(?:vet: )?\S+\.go:\d+:\d+: "),
+    LineSign(": undefined reference to ", r".*: undefined reference to [`'‘]"),  # linkers
+    LineSign(": multiple definition of ", r".*: multiple definition of [`'‘]"),
+    LineSign("ld", r"\S*\bld(?:\.\w+)?: (?:error: |cannot find |library .*not found|symbol\(s\) not found)"),
+    LineSign("referenced from:", r'".*", referenced from:$'),
+    LineSign("error LNK", r".* : (?:fatal )?error LNK\d+: "),
     LineSign("import cycle", r"imports .*: import cycle not allowed"),
     LineSign("go.mod", r"go: updates to go.mod needed"),
     LineSign(".py:", r"\S+\.py:\d+:\d+: [A-Z]+\d+"),  # flake8, pylint, ruff
@@ -70,6 +75,7 @@ TALLIES = (
 VERDICTS = FAILED_TESTS + DIAGNOSTICS + TALLIES  # a tool's own word that it failed
 # Tests too, but other programs use these marks for other things.
 MARKED_TESTS = (
+    LineSign("panicked at", r"thread '(?!main')(?P<test>[\w:]+)' .*panicked at "),  # cargo names a thread for its test
     LineSign("×", r"× (?P<test>.*)"),
     LineSign("✕", r"✕ (?P<test>.*)"),
     LineSign("✖", r"✖ (?P<test>.*) \([\d.]+m?s\)$"),

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING
 
 from kb_recall import shell
-from kb_recall.shell import failure_signs, printed
-from kb_recall.shell.options import GIT_VALUED, Arguments, program_name
-from kb_recall.shell.programs import COPIERS, FOLDER_CHANGERS, INTERPRETER, MOVERS, REMOVERS
+from kb_recall.shell import failure_signs, printed, printed_text
 
 if TYPE_CHECKING:
-    from kb_recall.shell.effects import Effects
+    from kb_recall.shell.effects import Command
 
-MOST_PRINTED_FILES = 10
 HIDES_STATUS = re.compile(r"\|\|?|;|\n")  # the status is then a later command's
-# Beside `mentions.READERS`: these pass on what was written elsewhere, or print nothing.
-_RUNNING_NOTHING = frozenset(
-    {*FOLDER_CHANGERS, *REMOVERS, *MOVERS, *COPIERS, "popd", "pwd", "mkdir", "touch", "chmod", "sleep", "date", "["}
-    | {"export", "set", "unset", "read", "false", "exit", "wait", "kill", "ps", "fd", "yq", "paste", "fold", "base64"}
-    | {"zcat", "zgrep", "gzip", "gunzip", "unzip", "tar", "journalctl", "dmesg", "curl", "wget", "gh", "glab", "recall"}
-    | {"gc", "sls", "select-object", "out-string", "sqlite3", "tmux", "hg", "jj", "svn", "find", "source", "."}
-)
+_GOES_ON_AFTER_FAILURE = r"\|\||;|\n"
 _IN_COMMIT_OR_DIFF = r"(?:[ +@]|-(?!-- FAIL)|Author:|Date:|Merge:|index |\w+ file ).*|$"
 _COMMIT_OR_DIFF = rf"(?m)^(?:commit [0-9a-f]{{7}}|diff --git ).*(?:\n(?:{_IN_COMMIT_OR_DIFF}))*"
-_KEEPERS_OF_LOGS = ("docker", "docker-compose", "podman", "kubectl", "aws")
-_GIT_VERBS_WITH_HOOKS = ("commit", "push", "merge", "rebase", "bisect")
 
 
 def is_shown(line: str, output: str, cwd: str) -> bool:
@@ -36,10 +24,18 @@ def is_shown(line: str, output: str, cwd: str) -> bool:
     if not signs:
         return False
     effects = shell.read(line, cwd)
-    if all(_only_prints(command.words) for command in effects.commands):
+    running = [command for command in effects.commands if not printed_text.only_prints(command.words)]
+    if not running:
         return False
-    quoted = _lines_of_printed_files(effects)
+    if _would_stop_at_failure(line, running) and printed_text.ends_with_a_log_from_elsewhere(effects):
+        return False
+    quoted = printed_text.lines_of_files(effects)
     return any(not _is_quoted(sign, quoted, line) for sign in signs)
+
+
+def _would_stop_at_failure(line: str, running: list[Command]) -> bool:
+    """As `npm install && gh run view --log | tail` would."""
+    return not re.search(_GOES_ON_AFTER_FAILURE, line.strip()) and not any(command.is_piped for command in running)
 
 
 def _without_git_history(output: str) -> str:
@@ -53,7 +49,7 @@ def _is_quoted(sign: str, lines_of_files: set[str], line: str) -> bool:
     """From a file, or from the line itself, as by `echo` or `git commit -m`."""
     bare = failure_signs.without_label(sign)
     is_typed = " " in bare and bare in line  # a lone FAIL is as likely to be what `grep` looks for
-    return is_typed or sign in lines_of_files or bare in lines_of_files
+    return is_typed or printed_text.is_among(sign, lines_of_files)
 
 
 def _signs_in(lines: list[str], *, is_status_hidden: bool) -> set[str]:
@@ -63,38 +59,3 @@ def _signs_in(lines: list[str], *, is_status_hidden: bool) -> set[str]:
         last_pass = max(failure_signs.positions(failure_signs.PASSES, lines), default=-1)
         found |= {at for at in errors if at > last_pass}
     return {lines[at] for at in found}
-
-
-def _only_prints(words: list[str]) -> bool:
-    """Any program that is not known may be a runner, or a script that starts one."""
-    from kb_recall.shell import mentions, wrappers  # only a line with signs needs these
-    from kb_recall.shell.words import Word
-
-    program = program_name(words[0])
-    if program == "git":
-        verb = Arguments(words[1:], GIT_VALUED, leading=True).operands[:1]
-        return not any(each in _GIT_VERBS_WITH_HOOKS for each in verb)
-    if program in _RUNNING_NOTHING or mentions.reading(words):
-        return True
-    if wrappers.script_words([Word(word) for word in words]):
-        return True  # as `bash -c`, whose script is among the line's commands
-    if re.fullmatch(INTERPRETER, program) and any(map(_reads_a_file, words[1:])):
-        return True
-    return "logs" in words[1:] and (words[1] == "logs" or program in _KEEPERS_OF_LOGS)
-
-
-def _reads_a_file(code: str) -> bool:
-    return any(call in code for call in ("open(", "read_text(", "readFile"))
-
-
-def _lines_of_printed_files(effects: Effects) -> set[str]:
-    """As in `make && cat old.log`. A file that the line wrote holds its own output."""
-    written = {place.path for place in effects.written}
-    named = [
-        os.path.normpath(os.path.join(command.cwd, word))
-        for command in effects.commands
-        if _only_prints(command.words)
-        for word in command.words[1:]
-    ]
-    files = [path for path in named if path not in written and os.path.isfile(path)]
-    return {line for path in files[:MOST_PRINTED_FILES] for line in printed.lines_of(printed.kept_in(path))}

@@ -49,7 +49,8 @@ class Invocation:
         self.reading = mentions.reading(self.texts) if self.flow.output is Fate.SHOWN else None
 
     def follow(self) -> None:
-        self.trace.effects.commands.append(Command(self.texts, self.flow.scope.cwd))
+        command = Command(self.texts, self.flow.scope.cwd, self._input_files(), self.flow.is_captured)
+        self.trace.effects.commands.append(command)
         self._follow_words()
         if self.reading:
             self._note_mention(self.reading)
@@ -64,6 +65,10 @@ class Invocation:
         self._change_shell()
         if not self.reading:
             self._follow_inner_commands()
+
+    def _input_files(self) -> tuple[str, ...]:
+        targets = [each.field("destination") for each in self.flow.redirects if each.text().startswith("<")]
+        return tuple(self.flow.scope.value(target) for target in targets if target)
 
     def _follow_own_redirections(self) -> None:
         """Some programs choose their folder, or where their text goes, by their words."""

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from kb_recall.shell.effects import Command
-from kb_recall.shell.options import Arguments, program_name
-from kb_recall.store.file_parts import FilePart, LinesWith, Locator, Slices, numbered
+from kb_recall.shell.glance import checkout_root
+from kb_recall.shell.options import GIT_VALUED, Arguments, program_name
+from kb_recall.store.file_parts import Definition, FilePart, LinesWith, Locator, Slices, numbered
 
 DEFAULT_COUNT = "10"
 SHORTEST_SOUGHT = 3
@@ -24,6 +25,7 @@ class _Stage(NamedTuple):
 
     files: list[str]  # with none, it reads what the program before it printed
     locator: Locator | None = None  # None if it passes them all on
+    is_from_the_top: bool = False  # of the checkout, as the path in `git show HEAD:src/pay.py` is
 
 
 def of_commands(commands: list[Command]) -> list[FilePart]:
@@ -33,13 +35,21 @@ def of_commands(commands: list[Command]) -> list[FilePart]:
         read_stage = _PROGRAMS.get(program_name(command.words[0]))
         stage = read_stage(command.words[1:]) if read_stage else None
         if stage and not stage.files:
+            stage = stage._replace(files=list(command.input_files))
+        if stage and not stage.files:
             piped = [part._replace(locator=_narrowed(part.locator, stage.locator)) for part in piped]
             continue
         parts += piped
         piped = []
         if stage:
-            piped = [FilePart(os.path.join(command.cwd, file), stage.locator) for file in stage.files]
+            piped = [FilePart(_path_of(file, stage, command.cwd), stage.locator) for file in stage.files]
     return parts + piped
+
+
+def _path_of(file: str, stage: _Stage, cwd: str) -> str:
+    if stage.is_from_the_top and not file.startswith(("./", "../")):
+        return os.path.join(checkout_root(cwd) or cwd, file)
+    return os.path.join(cwd, file)
 
 
 def _narrowed(earlier: Locator | None, later: Locator | None) -> Locator | None:
@@ -67,6 +77,31 @@ def _bat(words: list[str]) -> _Stage:
         if lines := re.fullmatch(rf"({_NUMBER})?:(\+?{_NUMBER})?", typed):
             slices.append(_from_to(lines[1] or "1", lines[2] or "$"))
     return _Stage(arguments.operands, _of_slices(slices))
+
+
+def _git(words: list[str]) -> _Stage | None:
+    """The lines of an earlier revision are taken for those of the file as it is now."""
+    verb, *rest = Arguments(words, GIT_VALUED, leading=True).operands or [""]
+    arguments = Arguments(rest, "-L")
+    if verb in ("show", "cat-file"):
+        files = [operand.partition(":")[2] for operand in arguments.operands if ":" in operand]
+        return _Stage(files, is_from_the_top=True) if files else None
+    if verb in ("blame", "annotate"):
+        return _Stage(arguments.operands[-1:], _lines_for_git(arguments.values("-L")))
+    return None
+
+
+def _lines_for_git(ranges: list[str]) -> Locator | None:
+    """Each is such as `10,40`, `10,+5`, `:refund` or `/def refund/,+5`."""
+    slices = []
+    for typed in ranges:
+        if lines := re.fullmatch(rf"({_NUMBER})?(?:,(\+?{_NUMBER})?)?", typed):
+            slices.append(_from_to(lines[1] or "1", lines[2] or "$"))
+        elif re.fullmatch(r":\w+", typed):
+            return Definition(typed[1:])
+        else:
+            return _sought_by_script(typed)
+    return _of_slices(slices)
 
 
 def _head(words: list[str]) -> _Stage:
@@ -197,7 +232,8 @@ def _powershell(words: list[str]) -> _Stage:
     return _Stage(files, Slices(tuple(steps)) if counts else None)
 
 
-_PROGRAMS: dict[str, Callable[[list[str]], _Stage]] = {
+_PROGRAMS: dict[str, Callable[[list[str]], _Stage | None]] = {
+    "git": _git,
     "cat": _cat,
     "nl": _nl,
     "bat": _bat,

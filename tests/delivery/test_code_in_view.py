@@ -86,6 +86,21 @@ def test_edits_commands_and_prompts_say_where_they_are(noted):
         assert "about other code in this file" in explained["dropped"][0]["why"]
 
 
+def test_git_and_redirections_show_ranges_too(noted):
+    noted.commit()
+    lines = f"{start_of(5)},{start_of(5) + 9}"
+    reads = [
+        f"cd src && git show HEAD:src/ledger.py | sed -n {lines}p",
+        f"git blame -L {lines} src/ledger.py",
+        "git blame -L :step_5 src/ledger.py",
+        f"sed -n {lines}p < src/ledger.py",
+    ]
+    for number, line in enumerate(reads):
+        assert titles(noted.tool("Bash", command=line, agent_id=f"a{number}")) == ["step5", "class", "file"], line
+        assert titles(noted.tool("Bash", "PostToolUse", command=line, agent_id=f"a{number}")) == [], line
+    assert "has no nosuch" in noted.refusal("explain", "--file", "src/ledger.py::nosuch")
+
+
 def test_the_result_of_a_command_brings_no_second_helping(noted):
     assert len(titles(noted.tool("Bash", command="cat src/ledger.py"))) == 5
     assert noted.tool("Bash", "PostToolUse", command="cat src/ledger.py").context == ""
@@ -178,6 +193,11 @@ def test_every_hosts_range_is_read(arguments, last):
         ("Get-Content a.py | Select-Object -Skip 9 -First 31", (10, 40, 31)),
         (r"grep -n -A5 'def one\|two(' a.py | head", LinesWith(("def one", "two"))),
         ("sed -n '/^def one/,/^$/p' a.py", LinesWith(("def one",))),
+        ("sed -n 10,40p < a.py", (10, 40, 31)),
+        ("<a.py head -40 | tail -n 31", (10, 40, 31)),
+        ("git show HEAD:a.py | sed -n 10,40p", (10, 40, 31)),
+        ("git --no-pager blame -L 10,20 -L31,40 main -- a.py", (10, 40, 21)),
+        ("git blame a.py | sed -n 10,40p", (10, 40, 31)),
         ("cat a.py", None),
         ("sed 10,40d a.py", None),
         ("head -c 100 a.py", None),

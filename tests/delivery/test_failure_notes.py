@@ -9,12 +9,24 @@ from kb_recall.search import failure_clues
 
 STORE_TEST = "def test_mark_config_as_used_readonly():\n    pass\n\n\ndef test_clone():\n    pass\n"
 PAY_TS = "export function charge() {\n  return 1;\n}\n\nexport function refund() {\n  return 2;\n}\n"
+CART_TEST = """describe("Cart", () => {
+  it("keeps the cart after a login", () => {
+    login();
+    expect(cart()).toBe(1);
+  });
+  it("empties", () => {
+    expect(cart()).toBe(0);
+  });
+});
+"""
 FILES = {
     "tests/store_test.py": STORE_TEST,
     "tests/cli_test.py": STORE_TEST,
     "packages/api/src/pay.ts": PAY_TS,
     "packages/web/src/pay.ts": PAY_TS,
     "ledger/entry_test.go": "package ledger\n",
+    "cart.test.js": CART_TEST,
+    "ci.log": "FAILED tests/pay_test.py::test_rounding\n1 failed in 0.1s\n",
 }
 NOTES = {
     "anchored": ("[gotcha] Root can write anywhere", "tests/store_test.py::test_mark_config_as_used_readonly"),
@@ -30,10 +42,20 @@ NOTES = {
     "symbol": ("[gotcha] Refunds are negative", "packages/web/src/pay.ts::refund"),
     "go file": ("[gotcha] Fixtures here are in Tokyo time", "ledger/entry_test.go"),
     "warning": ("[bug] The unused variable scratch_pad is needed on Windows", ""),
+    "module": ("[gotcha] ModuleNotFoundError for psycopg2: we use the newer driver", ""),
+    "code and place": ("[gotcha] E0308 in the bindgen output means that clang is too old", ""),
+    "code as such": ("[gotcha] TS2688 in CI means that the cache is cold; never set skipLibCheck", ""),
+    "call": ("[gotcha] Comparing naive and aware datetimes raises TypeError, so never call datetime.now() bare", ""),
+    "panic": ("[gotcha] Debug builds panic on add overflow while release wraps, so use wrapping_add", ""),
+    "linker": ("[gotcha] When the linker says undefined reference to zstd_compress, install libzstd-dev", ""),
+    "import": ("[gotcha] Jest cannot find @acme/money until the workspace is built", ""),
 }
 READONLY = "FAILED tests/store_test.py::test_mark_config_as_used_readonly"
 TS_ERROR = "src/pay.ts(2,3): error TS2322: Type 'string' is not assignable to type 'number'."
 LONG_RUN = "".join(f"tests/x_test.py::test_case_{number} PASSED [ 1%]\n" for number in range(4000))
+CARGO_VERDICT = "test result: FAILED. 2 passed; 1 failed"
+JEST_VERDICT = "Tests:       1 failed, 1 passed, 2 total"
+LINKER = "m.c:(.text+0x5): undefined reference to `zstd_compress'\ncollect2: error: ld returned 1 exit status"
 CASES = [
     (READONLY, "", ["anchored"]),
     (
@@ -61,6 +83,25 @@ CASES = [
     (f"/app/packages/api/{TS_ERROR}", "docker compose run build", ["api"]),
     ("--- FAIL: TestPost (0.00s)\n    entry_test.go:9: got 1\nFAIL\tshop/ledger\t0.1s", "", ["go file"]),
     ("=== RUN   TestPost\n    entry_test.go:9: got 1\n--- PASS: TestPost (0.00s)\n--- FAIL: TestTax (0.00s)", "", []),
+    (f"    pay::test_rounding\n    pay::other\n\n{CARGO_VERDICT}", "", ["named"]),
+    (f"test_rounding\n\nfailures:\n    pay::other\n\n{CARGO_VERDICT}", "", []),
+    ("thread 'pay::test_rounding' (27) panicked at src/lib.rs:2:3:\nboom", "", ["named"]),
+    (f"    at Object.toBe (cart.test.js:4:20)\n{JEST_VERDICT}", "", ["title"]),
+    (f"    at Object.toBe (cart.test.js:7:20)\n{JEST_VERDICT}", "", []),
+    (f"  console.error\n    at Object.error (cart.test.js:3:5)\n{JEST_VERDICT}", "", []),
+    ('  2|   it("keeps the cart after a login", () => {\n  3|     expect(1).toBe(2);\n   |     ^', "", ["title"]),
+    ('  2 |   it("keeps the cart after a login", () => {});\n> 3 |   it("empties", () => {', "", []),
+    (f'> 1 | require("@acme/money");\n    | ^\n{JEST_VERDICT}', "", ["import"]),
+    ("E   ModuleNotFoundError: No module named 'psycopg2'", "", ["module"]),
+    ("E   ModuleNotFoundError: No module named 'yamlx'", "", []),
+    ("error[E0308]: mismatched types\n --> src/lib.rs:15:5", "", []),
+    ("error[E0308]: mismatched types\n --> bindgen/output.rs:15:5", "", ["code and place"]),
+    ("error TS2688: Cannot find type definition file for 'node'.", "", ["code as such"]),
+    ("E   TypeError: can't compare offset-naive and offset-aware datetimes", "", ["call"]),
+    ("thread 'big' panicked at src/lib.rs:2:31:\nattempt to add with overflow", "", ["panic"]),
+    (LINKER, "", ["linker"]),
+    (LINKER.replace("zstd_compress", "png_read"), "", []),
+    (f"{FILES['ci.log']}cat: nope.log: No such file or directory", "cat ci.log nope.log", []),
 ]
 
 
@@ -101,9 +142,20 @@ def test_explain_gives_what_the_hook_gives(shop):
     assert person.json("explain", "--error", "-")["text"] == ""
 
 
+def test_explain_says_why_a_note_on_the_same_error_does_not_come(shop):
+    person, _ = shop
+    (dropped,) = person.json("explain", "--error", "error[E0308]: mismatched types")["dropped"]
+    assert "about this error in other code" in dropped["why"]
+
+
+def test_explain_brings_nothing_for_a_printed_log(shop):
+    person, _ = shop
+    assert person.json("explain", "--error", FILES["ci.log"], "--command", "cat ci.log")["text"] == ""
+
+
 def test_any_mixture_of_outputs_gives_a_bounded_number_of_clues():
     pieces = [piece for output, _, _ in CASES for piece in output[:300].split(" ")] + ["\n", "::", " › ", "\0", "("] * 9
     chance = random.Random(1)
     for count in [*range(200), 200_000]:
         clues = failure_clues.read(" ".join(chance.choices(pieces, k=count)))
-        assert max(map(len, clues[:4])) <= failure_clues.MOST_CLUES
+        assert max(map(len, clues[:5])) <= failure_clues.MOST_CLUES

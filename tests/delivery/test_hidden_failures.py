@@ -32,6 +32,11 @@ FAILING = [
     ("bundle exec rspec | tail", "4 examples, 1 failure"),
     ("python app.py 2>&1 | tail -1", "ModuleNotFoundError: No module named 'yaml'"),
     ("pytest > out.log 2>&1; tail out.log", PYTEST),
+    ("pytest | tail && docker logs api", PYTEST),
+    ("pytest; docker logs api", PYTEST),
+    ("docker logs api && pytest && rm -f run.log", PYTEST),
+    ("pytest > out.log && cat out.log", PYTEST),
+    ("cc m.c 2>&1 | head -1", "m.c:(.text+0x5): undefined reference to `zstd_compress'"),
     ("bash -lc 'cd api && pytest | tail'", PYTEST),
     ("git show && pytest | tail", f"commit 1a2b3c4d\nAuthor: Ana\n\n    Pay\n{PYTEST}"),
     ("git commit -m Pay 2>&1 | tail", "ruff.....................................Failed"),
@@ -63,6 +68,12 @@ PRINTING = [
     "python3 -c \"print(open('ci.log').read())\"",
     "grep -r 'pytest | tail' docs",
     "make lint && cat ci.log",
+    "npm install && cat *.log",
+    "npm install; tail -20 < ci.log",
+    "npm install && gh run view 7 --log-failed | tail",
+    "npm install && docker exec api cat /var/log/ci.log",
+    "pytest --version; cat ../old.log",
+    "iconv -f utf16 ci.log",
 ]
 
 

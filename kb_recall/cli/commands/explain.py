@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from typing import Annotated
 
@@ -15,9 +16,11 @@ from kb_recall.cli.tables import print_table
 from kb_recall.cli.terminal import Json
 from kb_recall.cli.work_json import work_json
 from kb_recall.delivery import reasoning
+from kb_recall.errors import RefusedError
 from kb_recall.hook.explanation import Considered, Explanation, explain
 from kb_recall.hosts.event import Action, Event, EventKind, Prompt, ToolCall
 from kb_recall.safe_text import size
+from kb_recall.shell import printed
 from kb_recall.store.anchor import Anchor
 
 MOST_ROWS = 60
@@ -68,6 +71,8 @@ def _event(prompt: str, file: str, command: str, root: str) -> Event:
     if file:
         call = _edit_of(file)
         cwd = start.cwd if os.path.exists(call.paths[0]) else root
+        if call.anchor:
+            _refuse_unknown_symbol(Anchor.parse(call.anchor), cwd)
         return start._replace(kind=EventKind.BEFORE_TOOL, cwd=cwd, call=call)
     return start
 
@@ -77,6 +82,14 @@ def _edit_of(typed: str) -> ToolCall:
     if anchor.is_whole or os.path.exists(typed):
         return ToolCall(Action.EDIT, paths=(typed,))
     return ToolCall(Action.EDIT, paths=(anchor.path,), anchor=typed)
+
+
+def _refuse_unknown_symbol(anchor: Anchor, folder: str) -> None:
+    """It would be taken for the whole file, and bring the notes on all other code there."""
+    own_name = re.split(r"[.:#]", anchor.symbol)[-1]
+    code = printed.kept_in(os.path.join(folder, anchor.path))
+    if code and own_name not in code:
+        raise RefusedError(f"{anchor.path} has no {own_name}. Check its spelling, or give only the path.")
 
 
 def _as_data(explanation: Explanation) -> dict[str, object]:
