@@ -93,7 +93,7 @@ def is_among(line: str, lines: set[str]) -> bool:
 
 
 def _files_of(command: Command) -> list[str]:
-    paths = []
+    paths: list[str] = []
     for word in [*command.words[1:], *command.input_files]:
         path = os.path.join(command.cwd, word)
         if "*" in os.path.basename(word) and "*" not in os.path.dirname(word):
