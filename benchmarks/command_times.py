@@ -41,7 +41,8 @@ def measure(person, size, samples, words, runs):
         f"outcome {note} --success",
     ):
         one, other = side_by_side(lambda: recall(*command.split()), lambda: recall("config", "opening"), min(runs, 3))
-        yield Row(OTHERS, f"`{command.split()[0]}`", size.name, one / other, seconds=one)
+        target = 8 if command in ("audit", "export") and size.notes >= 50_000 else None
+        yield Row(OTHERS, f"`{command.split()[0]}`", size.name, one / other, target, seconds=one)
     for command in ("audit", "stats"):
         yield Row(
             "Size",

@@ -93,8 +93,7 @@ class TriggerChecker:
             return spelling
         if _looks_like_several(anchor.path) and not os.path.exists(path):
             raise RefusedError(f"{spelling} looks like several paths. Give each as an item of its own.")
-        regex = _glob_regex(anchor)
-        if anchor.path == "." or triggers.regex_matches(regex, _ANY_FILES) == _ANY_FILES:
+        if _matches_every_file(anchor):
             raise MatchesEverythingError(f"{spelling} matches every file. Narrow it, or make the note always-on.")
         if self.with_remarks:
             self._remark_on_matches(spelling, anchor, exists=os.path.exists(path))
@@ -153,10 +152,14 @@ def _looks_like_several(path: str) -> bool:
     return "," in re.sub(r"\{.*\}|\[.*\]", "", path)
 
 
+def _matches_every_file(anchor: Anchor) -> bool:
+    if not anchor.may_be_glob:
+        return anchor.path == "."
+    return triggers.regex_matches(_glob_regex(anchor), _ANY_FILES) == _ANY_FILES
+
+
 def _glob_regex(anchor: Anchor) -> str:
     literal = f"^{re.escape(anchor.path)}(?:/|$)"
-    if not anchor.may_be_glob:
-        return literal
     try:
         regex = "|".join([literal, *map(globs.to_regex, globs.readings(anchor.path))])
         problem = triggers.regex_error(regex)

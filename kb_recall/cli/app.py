@@ -30,6 +30,7 @@ COMMANDS = {
     "Run by agents": ["hook", "prompt"],
     "": ["job"],  # hidden
 }
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a large job makes millions, and no cycles
 _TAKE_ANY_TEXT = ("save", "search", "history")  # which may start with a hyphen
 
 
@@ -68,6 +69,7 @@ def _top(
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or Python walks every object once more on its way out
     _use_utf8(sys.stdin, errors="surrogateescape")
     _use_utf8(sys.stdout, errors="replace")

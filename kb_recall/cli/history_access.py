@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -19,7 +18,6 @@ from kb_recall.store.project import Project
 
 INDEXING = "Indexing the history"
 STEPS_IN_A_PIPE = 10
-OBJECTS_BETWEEN_COLLECTIONS = 100_000  # indexing makes millions, and no cycles
 
 
 @contextmanager
@@ -27,7 +25,6 @@ def caught_up(project: Project) -> Iterator[HistoryIndex]:
     """Refuses if history is turned off."""
     with refreshing.opened(project) as history:
         _tell_if_someone_is_there(project.home)
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         with _progress_bar() as on_progress:
             is_complete = refreshing.refresh(history, on_progress=on_progress)
         if not is_complete:

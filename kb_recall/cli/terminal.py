@@ -80,7 +80,22 @@ def warn_of_problems(*indexes: Index) -> None:
 
 def json_text(data: object, indent: int | None) -> str:
     """JSON that reads back exactly, and holds no character that a terminal would act on."""
-    text = json.dumps(data, ensure_ascii=False, indent=indent)
+    return _safe_json(json.dumps(data, ensure_ascii=False, indent=indent))
+
+
+def long_json_text(data: object) -> str:
+    """Like `json_text` with an indent of 2, which `json` is many times slower to write."""
+    import orjson
+
+    try:
+        return _safe_json(orjson.dumps(data, option=orjson.OPT_INDENT_2).decode())
+    except orjson.JSONEncodeError:  # half of an emoji, a huge number or deep nesting
+        return json_text(data, indent=2)
+
+
+def _safe_json(text: str) -> str:
+    if text.isascii() and "\x7f" not in text:  # much quicker than the search
+        return text
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

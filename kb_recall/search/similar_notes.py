@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from itertools import groupby, islice
 
 from kb_recall.index import terms
 from kb_recall.index.database import Index
@@ -25,10 +26,13 @@ def likeness(one: set[str], other: set[str]) -> float:
 
 def pairs(index: Index, threshold: float, *, misses: bool) -> Iterator[tuple[Note, Note]]:
     """Each current note that is like an older one, after that one. Personal and shared notes are kept apart."""
-    counts = index.words.counts_of_shared()
-    personal = _EarlierNotes(counts)
-    shared = _EarlierNotes(counts)
-    for note in index.words.of_current_notes(misses=misses):
+    notes = index.words.of_current_notes(misses=misses)
+    if not notes:
+        return
+    ranks = {term: rank for rank, term in enumerate(index.words.shared_by_rarity(), 1)}
+    personal = _EarlierNotes(ranks)
+    shared = _EarlierNotes(ranks)
+    for note in notes:
         earlier = personal if note.slug in PRIVATE_KBS else shared
         best_likeness, older_row = earlier.compare_and_add(note)
         if best_likeness < threshold:
@@ -42,21 +46,34 @@ def pairs(index: Index, threshold: float, *, misses: bool) -> Iterator[tuple[Not
 class _EarlierNotes:
     """The notes seen so far, each filed under its rarest terms."""
 
-    def __init__(self, counts: dict[str, int]) -> None:
-        self._counts = counts
-        self._by_term: dict[str, list[NoteTerms]] = defaultdict(list)
+    def __init__(self, ranks: dict[str, int]) -> None:
+        """`ranks` count from 1, for the rarest term."""
+        self._ranks = ranks
+        self._rows_by_rank: dict[int, deque[int]] = defaultdict(lambda: deque(maxlen=MOST_COMPARED))
+        self._terms_by_row: dict[int, str] = {}
 
     def compare_and_add(self, note: NoteTerms) -> tuple[float, int]:
         """The likeness and the row of the earlier note that is most like this one. Zeros if none is near."""
-        own = terms.distinct(note.terms)
-        rarest = sorted(own & self._counts.keys(), key=lambda term: (self._counts[term], term))[:RAREST]
-        sharers = []
-        for term in rarest:
-            sharers += self._by_term[term][-MOST_COMPARED:]
-            self._by_term[term].append(note)
-        needed = min(2, len(rarest))
-        candidates = [other for other, shared in Counter(sharers).items() if shared >= needed]
-        return max(((likeness(own, terms.distinct(other.terms)), other.row) for other in candidates), default=(0, 0))
+        row, _, own_terms = note
+        own_ranks = sorted(filter(None, map(self._ranks.get, terms.in_order(own_terms))))
+        rarest = [rank for rank, _ in islice(groupby(own_ranks), RAREST)]  # a term may be there twice
+        sharers: list[int] = []
+        for rank in rarest:
+            rows = self._rows_by_rank[rank]
+            sharers += rows
+            rows.append(row)
+        self._terms_by_row[row] = own_terms
+        candidates = sharers if len(rarest) == 1 else _repeated(sharers)
+        if not candidates:
+            return 0, 0
+        own = terms.distinct(own_terms)
+        return max((likeness(own, terms.distinct(self._terms_by_row[other])), other) for other in candidates)
+
+
+def _repeated(rows: list[int]) -> list[int]:
+    if len(set(rows)) == len(rows):  # as for most notes, and quicker than counting
+        return []
+    return [row for row, times in Counter(rows).items() if times > 1]
 
 
 def titles_agree(one: Note, other: Note) -> bool:

@@ -1,5 +1,6 @@
 """Which entries a file, a command or a keyword triggers."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from kb_recall.index import terms
@@ -97,6 +98,7 @@ def regex_start(pattern: str, text: str) -> int | None:
     return found.start() if found else None
 
 
+@lru_cache(maxsize=32)  # a look in the cache of RE2 itself costs as much as many searches
 def _compiled(pattern: str) -> Any:
     """Raises ValueError."""
     import re2

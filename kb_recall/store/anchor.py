@@ -55,10 +55,13 @@ class Anchor(NamedTuple):
         """Its real path, or None if that is outside the project, as by `..` or a link."""
         path = self.path.removeprefix("/") if self.is_glob_in_the_root else self.path
         real = os.path.realpath(os.path.join(root, path))
-        top = os.path.realpath(root)
-        if real == top or real.startswith(os.path.join(top, "")):
+        if _is_within(real, root) or _is_within(real, os.path.realpath(root)):  # most roots are real paths already
             return real
         return None
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def without_backslashes(spelling: str) -> str:

@@ -43,7 +43,7 @@ def parse_contents(text: str, bullet: str) -> Contents:
 
     margin = comment["margin"]
     lines = text[: comment.start()].split("\n")[:-1]
-    for added_by_hand in text[comment.end() :].split("\n"):
+    for added_by_hand in text[comment.end() :].strip("\n").split("\n"):
         if _has_words(added_by_hand):
             lines.append(margin + added_by_hand.removeprefix(margin))
     return Contents(item_body(lines, _width(margin or bullet)), _decoded(comment["json"]))

@@ -38,7 +38,7 @@ def run(
         text = kb_markdown.render(index, slug or which_kb.current_kb(index) or PROJECT_KB)
     else:
         exported = own_export.export(index, _slugs_to_export(index, slug, personal))
-        text = terminal.json_text(exported, indent=1)
+        text = terminal.long_json_text(exported)
     if output:
         files.write_bytes(os.path.realpath(output), f"{text}\n".encode())
     elif markdown:

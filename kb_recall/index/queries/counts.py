@@ -7,6 +7,8 @@ from kb_recall.index.connection import MANY, Queries, many
 from kb_recall.index.entry_table import CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_NOTE, LISTED, STALE
 from kb_recall.index.records import STARTING_CONFIDENCE, Tier
 
+_TRIED = f"(confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
+
 
 class EntryGroup(NamedTuple):
     slug: str
@@ -101,14 +103,13 @@ class CountQueries(Queries):
         )
         return list(map(SectionSize._make, rows))
 
-    def standings(self) -> list[NoteStanding]:
-        """Of every current note."""
-        return self._standings("true")
+    def standings_of_tried_or_older(self, tried_ids: Iterable[str], day: str) -> list[NoteStanding]:
+        """Of the current notes that have these ids, whose confidence has moved, or that date from before the day."""
+        return self._standings(f"({_TRIED} OR date < ?)", many(tried_ids), day)
 
     def standings_of_tried(self, slugs: Iterable[str], delivered_ids: Iterable[str]) -> list[NoteStanding]:
         """Of these KBs' current notes that were delivered, or whose confidence has moved."""
-        tried = f"+slug IN {MANY} AND (confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
-        return self._standings(tried, many(slugs), many(delivered_ids))
+        return self._standings(f"+slug IN {MANY} AND {_TRIED}", many(slugs), many(delivered_ids))
 
     def _standings(self, where: str, *values: object) -> list[NoteStanding]:
         columns = "row, id, slug, tag, title, date, confidence, twin != 0"

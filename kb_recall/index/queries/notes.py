@@ -114,6 +114,10 @@ class NoteQueries(Queries):
         triggered = "SELECT entry FROM triggers WHERE kind IN ('file', 'command', 'keyword')"
         return self._where(f"row IN ({triggered}) AND {CURRENT}")
 
+    def promoted(self) -> list[Note]:
+        """The current ones."""
+        return self._where(f"twin AND {CURRENT} ORDER BY +slug, row")
+
     def repeated_misses(self) -> list[Note]:
         repeated = "SELECT target FROM amendments WHERE kind = 'repeat'"
         return self._where(f"id != '' AND id IN ({repeated}) AND {CURRENT}")

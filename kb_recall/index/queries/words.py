@@ -46,9 +46,9 @@ class WordQueries(Queries):
         """How often each of these terms is used, in all entries together."""
         return dict(self._sql.query(f"SELECT term, mentions FROM terms WHERE term IN {MANY}", many(terms)))
 
-    def counts_of_shared(self) -> dict[str, int]:
-        """For every term that is in two entries or more."""
-        return dict(self._sql.query("SELECT term, entries FROM terms WHERE entries > 1"))
+    def shared_by_rarity(self) -> list[str]:
+        """Every term that is in two entries or more, rarest first."""
+        return self._sql.column("SELECT term FROM terms WHERE entries > 1 ORDER BY entries, term")
 
     def completions(self, start: str, most: int) -> list[str]:
         """The commonest terms that go on from `start`."""

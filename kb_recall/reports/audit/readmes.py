@@ -28,8 +28,7 @@ def conflicts(index: Index) -> Iterator[AuditFinding]:
 def disagreements_with_journals(index: Index) -> Iterator[AuditFinding]:
     """A promoted note is delivered as its README words it, so a correction made in the journal reaches nobody."""
     unsettled_slugs = {feature.slug for feature in index.features.with_conflicts()}
-    promoted_rows = [standing.row for standing in index.counts.standings() if standing.is_promoted]
-    for note in index.notes.at(promoted_rows):
+    for note in index.notes.promoted():
         item = index.items.at(note.item_row)
         if not item or item.digest == note.digest or item.slug in unsettled_slugs:
             continue

@@ -24,13 +24,15 @@ UNUSED_DAYS = 30
 def notable_notes(index: Index) -> Iterator[AuditFinding]:
     history = usage_history.read(index.project)
     long_ago = (datetime.now(UTC).date() - timedelta(days=UNUSED_DAYS)).isoformat()
+    logs_reach_back = history.first_day != "" and history.first_day < long_ago
+    unused_since = long_ago if logs_reach_back else ""  # no note is older than the empty day
     findings = {}  # by row, so that only these notes are read in full
-    for standing in index.counts.standings():
+    for standing in index.counts.standings_of_tried_or_older([*history.matched, *history.failures], unused_since):
         if _is_failing(standing, history):
             findings[standing.row] = _failing(standing, history)
         elif _is_worth_promoting(standing, history):
             findings[standing.row] = _worth_promoting(standing, history)
-        elif _is_unused_since(long_ago, standing, history):
+        elif _is_unused_since(unused_since, standing, history):
             text = f"Not since {history.first_day}. Give it a trigger if it matters."
             findings[standing.row] = AuditFinding(FindingKind.NEVER_DELIVERED, standing.slug, text)
     for note in index.notes.at(findings):
@@ -64,5 +66,4 @@ def _worth_promoting(note: NoteStanding, history: UsageHistory) -> AuditFinding:
 def _is_unused_since(day: str, note: NoteStanding, history: UsageHistory) -> bool:
     if note.slug == GLOBAL_KB:  # other projects may use it
         return False
-    logs_reach_back = history.first_day != "" and history.first_day < day
-    return logs_reach_back and note.date < day and not history.delivered[note.id]
+    return note.date < day and not history.delivered[note.id]
