@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -37,7 +38,14 @@ class Step(NamedTuple):
 
 def steps(project: Project) -> list[Path]:
     """Oldest first."""
-    return sorted(Path(project.state("undo")).glob("*.json"))
+    return [Path(project.state("undo", name)) for name in _step_names(project)]
+
+
+def _step_names(project: Project) -> list[str]:
+    """Oldest first. Every README write lists them, and names are much quicker to sort than paths."""
+    folder = project.state("undo")
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return sorted(name for name in names if name.endswith(".json"))
 
 
 def read(step: Path) -> Step:
@@ -51,13 +59,13 @@ def remember(project: Project, edits: Sequence[Edit], additions: Sequence[Journa
     """Steps are numbered, since clocks can go back."""
     if not edits and not additions:
         return
-    earlier = steps(project)
-    number = int(earlier[-1].stem) + 1 if earlier else 0
+    earlier = _step_names(project)
+    number = int(earlier[-1].removesuffix(".json")) + 1 if earlier else 0
     readmes = [ReadmeWrite(edit.slug, edit.file.text, edit.after) for edit in edits]
     journals = [_journal_write(project, addition) for addition in additions]
     _store(Path(project.state("undo", f"{number:09}.json")), Step(readmes, journals))
-    for step in earlier[:-KEPT_STEPS]:
-        step.unlink()
+    for name in earlier[:-KEPT_STEPS]:
+        os.unlink(project.state("undo", name))
 
 
 def _journal_write(project: Project, addition: JournalAddition) -> JournalWrite:

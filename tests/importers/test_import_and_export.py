@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from support.person import Person
 
 LESSONS = {
@@ -121,3 +122,13 @@ def test_a_markdown_export_holds_what_is_current(ana):
     ana.save(f"[decision][supersedes:{ana.save('[decision] Poll')}] Use webhooks\nPolling was slow.")
     expected = "# Payments\n\n## Overview\n\nTaking money\n\n## Architecture\n\n"
     assert ana.recall("export", "--markdown") == expected + "- **[decision] Use webhooks**\n  Polling was slow.\n"
+
+
+@pytest.mark.parametrize("number", [1, 10**30])
+def test_an_export_keeps_details_that_were_typed_by_hand(ana, number):
+    details = {"count": number, "mark": "\u202e\x7f"}
+    entry = f"- **2026-09-02** [id:0a1b2c3d]: One\n  <!-- recall {json.dumps(details)} -->\n"
+    ana.write(ana.kb / "_project/memories-bo.md", entry)
+    exported = ana.recall("export")
+    assert exported.isascii()
+    assert json.loads(exported)["features"][0]["journals"][0]["entries"][0]["details"] == details
