@@ -20,7 +20,7 @@ _FIRST_TAG_CHARACTER = "\U000e0000"  # from here on, characters can spell words 
 def inert(text: str) -> str:
     """`text` without invisible characters, and with no tag that could open or close a wrapper."""
     if not text.isascii() or not text.replace("\n", "").replace("\t", "").isprintable():
-        text = _visible(text)
+        text = visible(text)
     return _with_wrapper_brackets(text, "<", _INERT_BRACKET)
 
 
@@ -65,7 +65,7 @@ def _tag_name(text: str) -> str:
     return text[:end].rstrip(".:")
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     invisible = {character for character in set(text) if _is_invisible(character)}
     if not invisible:
         return text

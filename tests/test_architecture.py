@@ -29,7 +29,7 @@ LAYERS = [
         "search",
     ),
     *("anchors", "delivery", "changes", "reports", "review", "sharing", "importers", "hosts", "history", "tools"),
-    *("setup", "doctor", "hook", "server", "cli", "__main__"),
+    *("browse", "setup", "doctor", "hook", "server", "cli", "__main__"),
 ]
 TOO_SLOW_FOR_A_HOOK = {
     *("ast_grep_py", "dataclasses", "dateutil", "fastmcp", "filelock", "markdown_it", "numpy", "pathspec", "rapidfuzz"),

@@ -63,11 +63,11 @@ def _logs(project: Project) -> list[Path]:
 
 
 def _disposable_files(index: Index) -> list[Path]:
-    """The verdicts on anchors, and the temporary files of writes that were killed."""
+    """The verdicts on anchors, the page of `recall browse`, and the temporary files of writes that were killed."""
     project = index.project
     folders = [project.state("undo"), *(project.kb_folder(feature.slug) for feature in index.features.all())]
     leftovers = [path for folder in folders for path in Path(folder).glob(".*.????????????.tmp")]
-    return [Path(project.cache("anchors.json")), *leftovers]
+    return [Path(project.cache("anchors.json")), *Path(project.page_folder).glob("*"), *leftovers]
 
 
 def _drop_lines(path: Path, phrases: set[str]) -> None:

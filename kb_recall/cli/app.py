@@ -23,7 +23,7 @@ from kb_recall.store import background
 COMMANDS = {
     "Start here": ["setup", "save", "search", "list", "doctor"],
     "Writing": ["init", "edit", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
-    "Reading": ["history", "load", "log", "show", "why", "explain"],
+    "Reading": ["browse", "history", "load", "log", "show", "why", "explain"],
     "Teams": ["share", "join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "learn", "stats", "import", "export"],
     "Installing": ["config", "block-idle", "sync-commands", "uninstall"],

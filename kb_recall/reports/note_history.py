@@ -44,6 +44,12 @@ def related_notes(index: Index, note: Note) -> list[RelatedNote]:
     return related
 
 
+def related_rows(index: Index, note: Note) -> list[tuple[str, int]]:
+    """The relation and the row of each of those that exists."""
+    named = [(link.kind, link.target_row) for link in index.links.outgoing(note.row) if link.target_row]
+    return named + [(_INVERSE[link.kind], link.row) for link in index.links.incoming(note.row)]
+
+
 def _related_at(index: Index, row: int, relation: str) -> list[RelatedNote]:
     return [RelatedNote(relation, other.id, other.title) for other in index.notes.at([row])]
 

@@ -95,7 +95,7 @@ def gather(index: Index, only_slug: str = "") -> Stats:
         by_slug=_figures_by_slug(slugs, groups, events),
         most_useful=[_note_use(note, history) for note in most_useful],
         least_useful=[_note_use(note, history) for note in least_useful],
-        trend=list(_trend(index, slugs, events)),
+        trend=list(daily_trend(index, slugs, events)),
     )
 
 
@@ -172,7 +172,7 @@ def _note_use(note: NoteStanding, history: UsageHistory) -> NoteUse:
     )
 
 
-def _trend(index: Index, slugs: list[str], events: list[LoggedEvent]) -> Iterator[DayFigures]:
+def daily_trend(index: Index, slugs: list[str], events: list[LoggedEvent]) -> Iterator[DayFigures]:
     today = datetime.now(UTC).date()
     days = [(today - timedelta(days=ago)).isoformat() for ago in reversed(range(TREND_DAYS))]
     saved = index.counts.saves_by_day(days[0], slugs)  # by the day, and by whether they are misses

@@ -54,6 +54,11 @@ class Project:
     def cache(self, *parts: str) -> str:
         return self.home.cache("projects", self.name, *parts)
 
+    @property
+    def page_folder(self) -> str:
+        """Where `recall browse` writes the page that it opens. A purge empties it."""
+        return self.cache("browse")
+
     def memo_path(self, *subject: str) -> str:
         """Clones may share one store, so each has its own."""
         return self.home.cache("memos", memo.file_name(self.path, *subject))

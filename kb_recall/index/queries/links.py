@@ -29,6 +29,10 @@ class LinkQueries(Queries):
     def incoming(self, row: int) -> list[NoteLink]:
         return self._where("resolved = ?", row)
 
+    def rows_linked(self) -> set[int]:
+        """Of the notes at either end of a link."""
+        return set(self._sql.column("SELECT entry FROM links UNION SELECT resolved FROM links WHERE resolved"))
+
     def broken_or_contradicting(self) -> list[NoteLink]:
         """Of current notes."""
         return self._where(f"{CURRENT} AND (resolved IS NULL OR kind = 'contradicts')")

@@ -33,4 +33,5 @@ def audit(index: Index, report_step: Callable[[str], None]) -> list[AuditFinding
 
 
 def merged_finding(slug: str) -> AuditFinding:
-    return AuditFinding(FindingKind.MERGED, slug, f"Its branch is merged. Run `recall finish {slug}`.")
+    text = f"Its branch is merged. Run `recall finish {slug}`."
+    return AuditFinding(FindingKind.MERGED, slug, text, commands=(("finish", slug),))

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from kb_recall.index.records import Knowledge
 
+Arguments = tuple[str, ...]  # of `recall`
+
 
 class FindingKind(StrEnum):
     """In the order in which they are listed."""
@@ -43,3 +45,5 @@ class AuditFinding(NamedTuple):
     # The repairs that need no judgement:
     trigger: TriggerRepair | None = None  # to its first note
     is_mergeable: bool = False  # its first note into its second
+    stale_anchor: str = ""  # the code that has changed or gone, unless the note's own work did that
+    commands: tuple[Arguments, ...] = ()  # those that the text advises

@@ -52,7 +52,8 @@ def left_behind(index: Index) -> Iterator[AuditFinding]:
             yield AuditFinding(FindingKind.LEFT_BEHIND, slug, text)
         elif feature.status is FeatureStatus.FINISHED and (notes := finish_feature.left_behind(index, slug)):
             text = f"Finished, but _project lacks {counted(len(notes), 'note')}. Run `recall finish {slug}`."
-            yield AuditFinding(FindingKind.LEFT_BEHIND, slug, text, tuple(notes[:MOST_NOTES_NAMED]))
+            named = tuple(notes[:MOST_NOTES_NAMED])
+            yield AuditFinding(FindingKind.LEFT_BEHIND, slug, text, named, commands=(("finish", slug),))
 
 
 def untidy_sections(index: Index) -> Iterator[AuditFinding]:

@@ -24,15 +24,19 @@ def near_duplicates(index: Index) -> Iterator[AuditFinding]:
 
 def _duplicate(older: Note, newer: Note) -> AuditFinding:
     kept, spare = similar_notes.kept_and_spare(older, newer)
+    merge = ("merge", spare.id, kept.id)
     if not agreement.surely_agree(older, newer):
         advice = f"Their words differ. If they say the same, run `recall merge {spare.id} {kept.id}`."
-        return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept))
+        return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept), commands=(merge,))
     no_kb_would_lose_it = kept.slug in (spare.slug, PROJECT_KB, GLOBAL_KB)
     if no_kb_would_lose_it:
         advice = f"Run `recall merge {spare.id} {kept.id}`."
-    else:
-        advice = "Promote one to the project, and merge."
-    return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept), is_mergeable=no_kb_would_lose_it)
+        return AuditFinding(
+            FindingKind.DUPLICATE, spare.slug, advice, (spare, kept), is_mergeable=True, commands=(merge,)
+        )
+    advice = "Promote one to the project, and merge."
+    promote = ("promote", kept.id, "--to-project")
+    return AuditFinding(FindingKind.DUPLICATE, spare.slug, advice, (spare, kept), commands=(promote, merge))
 
 
 def repeated_misses(index: Index) -> Iterator[AuditFinding]:

@@ -47,7 +47,8 @@ def _of_key_file(checked: Checked) -> AuditFinding | None:
     else:
         return None
     text = f"The key file {checked.anchor} {fate}. Mend key_files."
-    return AuditFinding(FindingKind.BROKEN_REFERENCE, checked.entry.slug, text)
+    stale_anchor = checked.anchor if checked.is_stale else ""
+    return AuditFinding(FindingKind.BROKEN_REFERENCE, checked.entry.slug, text, stale_anchor=stale_anchor)
 
 
 def _is_path_without_file(checked: Checked) -> bool:
@@ -70,15 +71,20 @@ def _of_path_without_file(index: Index, checker: Checker, checked: Checked) -> A
 
 def _of_anchored_code(checked: Checked) -> AuditFinding | None:
     note, anchor, _, verdict, is_own_change = checked
+    confirm = ("edit", note.id, "--still-true")
+    retire = ("forget", note.id)
     if verdict.is_stale and is_own_change:
         advice = f"Keep the note: `recall finish` or `recall edit {note.id} --still-true` ties it to the new code."
-        return AuditFinding(FindingKind.STALE, note.slug, f"The note's own work changed {anchor}. {advice}", (note,))
+        text = f"The note's own work changed {anchor}. {advice}"
+        return AuditFinding(FindingKind.STALE, note.slug, text, (note,), commands=(confirm,))
     if verdict.state == AnchorState.CHANGED:
         text = f"{anchor} has changed. Retire the note, or run `recall edit {note.id} --still-true`."
-        return AuditFinding(FindingKind.STALE, note.slug, text, (note,))
+        return AuditFinding(
+            FindingKind.STALE, note.slug, text, (note,), stale_anchor=anchor, commands=(confirm, retire)
+        )
     if verdict.state == AnchorState.GONE:
         text = f"{anchor} is gone. Retire the note, or run `recall edit {note.id} --file ...`."
-        return AuditFinding(FindingKind.STALE, note.slug, text, (note,))
+        return AuditFinding(FindingKind.STALE, note.slug, text, (note,), stale_anchor=anchor, commands=(retire,))
     if verdict.moved_to:
         repair = TriggerRepair("files", anchor, verdict.moved_to)
         return AuditFinding(FindingKind.MOVED, note.slug, f"{anchor} is now {verdict.moved_to}.", (note,), repair)
