@@ -20,8 +20,10 @@ def own_path(project: Project) -> Path:
 
 def chosen_path(typed: str) -> Path:
     path = Path(os.path.realpath(typed))
-    if typed.endswith(("/", os.sep)) or (os.path.exists(typed) and not path.is_file()):
-        raise RefusedError(f"{typed} is not a file. Give a file's name, such as public/index.html.")
+    is_folder = typed.endswith(("/", os.sep)) or path.is_dir()
+    is_device_or_pipe = os.path.exists(typed) and not os.path.isfile(typed)
+    if is_folder or is_device_or_pipe:
+        raise RefusedError(f"{typed!r} is not a file. Give a file's name, such as public/index.html.")
     return path
 
 
