@@ -19,7 +19,7 @@ _FROM_USAGE_LOGS = (FindingKind.WORTH_PROMOTING, FindingKind.FAILING, FindingKin
 _ID_IN_LINK = re.compile(rf":({ID})\]")
 
 
-class Audience:
+class PageAudience:
     def __init__(self, index: Index, *, is_personal: bool) -> None:
         self.is_personal = is_personal
         self.purged_ids = known_purges.ids(index)

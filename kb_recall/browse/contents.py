@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from kb_recall.browse import remedies
-from kb_recall.browse.audience import Audience
+from kb_recall.browse.audience import PageAudience
 from kb_recall.browse.code_places import CodePlaces
 from kb_recall.browse.entries import PageEntries, PageRecord
 from kb_recall.index.database import Index
@@ -17,7 +17,7 @@ from kb_recall.store import usage
 from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
 
 
-def gather(index: Index, audience: Audience, report_step: Callable[[str], None]) -> PageRecord:
+def gather(index: Index, audience: PageAudience, report_step: Callable[[str], None]) -> PageRecord:
     findings = audit.audit(index, report_step)  # first, since it renews the notes' stale marks
     report_step("Looking for merged branches")
     findings += map(audit.merged_finding, branches.merged_features(index).slugs)
@@ -52,7 +52,7 @@ def _of_feature(feature: Feature) -> PageRecord:
     }
 
 
-def _of_finding(finding: AuditFinding, audience: Audience, entries: PageEntries) -> PageRecord:
+def _of_finding(finding: AuditFinding, audience: PageAudience, entries: PageEntries) -> PageRecord:
     return {
         "kind": finding.kind,
         "feature": finding.slug,
@@ -62,7 +62,7 @@ def _of_finding(finding: AuditFinding, audience: Audience, entries: PageEntries)
     }
 
 
-def _days(index: Index, audience: Audience, slugs: list[str]) -> list[PageRecord]:
+def _days(index: Index, audience: PageAudience, slugs: list[str]) -> list[PageRecord]:
     if not audience.is_personal:
         return [{"day": day.day, "saved": day.saves + day.misses} for day in stats.daily_trend(index, slugs, [])]
     trend = stats.daily_trend(index, slugs, usage_history.read(index.project).events)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kb_recall.browse import markup
-from kb_recall.browse.audience import Audience
+from kb_recall.browse.audience import PageAudience
 from kb_recall.browse.code_places import CodePlaces
 from kb_recall.index.database import Index
 from kb_recall.index.queries.filtering import EntryFilter
@@ -20,7 +20,7 @@ PageRecord = dict[str, object]
 class PageEntries:
     """Entries name each other by key, and only those that the audience may see have one."""
 
-    def __init__(self, index: Index, audience: Audience, places: CodePlaces) -> None:
+    def __init__(self, index: Index, audience: PageAudience, places: CodePlaces) -> None:
         self._index = index
         self._audience = audience
         self._places = places

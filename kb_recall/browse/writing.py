@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from kb_recall.browse.audience import Audience
+from kb_recall.browse.audience import PageAudience
 from kb_recall.changes import applying, known_purges
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
@@ -27,7 +27,7 @@ def chosen_path(typed: str) -> Path:
     return path
 
 
-def write(index: Index, audience: Audience, path: Path, page: bytes) -> None:
+def write(index: Index, audience: PageAudience, path: Path, page: bytes) -> None:
     with applying.write_lock(index.project):  # a purge holds it while it clears its traces
         index.refresh()
         if known_purges.ids(index) - audience.purged_ids:

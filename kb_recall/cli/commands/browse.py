@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from kb_recall.browse import contents, page, writing
-from kb_recall.browse.audience import Audience
+from kb_recall.browse.audience import PageAudience
 from kb_recall.cli import terminal
 
 
@@ -25,7 +25,7 @@ def run(
         report_step("Reading the KBs")
         index = terminal.open_index()
         path = writing.own_path(index.project) if output is None else writing.chosen_path(output)
-        audience = Audience(index, is_personal=personal or output is None)
+        audience = PageAudience(index, is_personal=personal or output is None)
         html = page.render(contents.gather(index, audience, report_step))
         writing.write(index, audience, path, html)
     if output is None:
