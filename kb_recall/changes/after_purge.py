@@ -33,17 +33,19 @@ class Leftovers(NamedTuple):
     history: InHistory
 
 
-def clear_this_machine(index: Index, note: Note) -> None:
+def clear_this_machine(index: Index, notes: list[Note]) -> None:
+    purged = Purged({note.id for note in notes}, {note.digest for note in notes})
     indexes = [index]
-    if note.slug == GLOBAL_KB:  # every project has indexed it, and may have promoted it
+    if any(note.slug == GLOBAL_KB for note in notes):  # every project has indexed it, and may have promoted it
         others = [project for project in all_projects(index.project.home) if project.name != index.project.name]
         indexes += map(Index, others)
     with applying.write_lock(index.project):
         for each in indexes:
             each.refresh()
-            marks.add(each.project, DIGEST_MARKS, note.digest)
-            applying.apply(each, purge_note.plan_removal_of_copies(each, Purged({note.id})))
-            purge_traces.clear(each, Purged({note.id}, {note.digest}), [promote_note.text_of(note)])
+            for digest in purged.digests:
+                marks.add(each.project, DIGEST_MARKS, digest)
+            applying.apply(each, purge_note.plan_removal_of_copies(each, Purged(purged.ids)))
+            purge_traces.clear(each, purged, map(promote_note.text_of, notes))
         known_purges.remember(index)
 
 

@@ -11,8 +11,7 @@ from kb_recall.changes.plans import Edit, JournalAddition, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.store import background, files, journal, old_format, repository, templates
-from kb_recall.store.author import username
+from kb_recall.store import background, files, journal, old_format, repository
 from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, Project
 
 _MOST_BYTES_A_CHARACTER = 4
@@ -32,7 +31,7 @@ def apply(index: Index, plan: Plan) -> None:
             repository.prepare(index.project)
             if plan.can_be_undone:
                 readmes = [edit for edit in plan.edits if edit.is_readme and not edit.is_empty]
-                undo_history.remember(index.project, readmes, _one_for_each_journal(plan.additions))
+                undo_history.remember(index.project, readmes, _one_for_each_journal(plan.additions), plan)
             for edit in edits:
                 _write(index.project, edit)
             _catch_up(index, edits)
@@ -42,13 +41,16 @@ def apply(index: Index, plan: Plan) -> None:
 
 def file_edits(project: Project, plan: Plan) -> list[Edit]:
     """Each file that the plan changes, with its additions put into the journals as those are now."""
-    edits = {edit.file.path: edit for edit in plan.edits if not edit.is_empty}
-    for addition in _one_for_each_journal(plan.additions):
-        edit = _journal_edit(project, addition)
-        readme_path = project.readme_path(addition.slug)
-        if not edit.file.text and readme_path not in edits and not os.path.lexists(readme_path):
-            text = kb_files.blank_readme(project, addition.slug)
-            edits[readme_path] = Edit(addition.slug, files.read_in_store(readme_path), text)
+    planned = [edit for edit in plan.edits if not edit.is_empty]
+    extended = [_journal_edit(project, addition) for addition in _one_for_each_journal(plan.additions)]
+    # A KB has its README before its notes, and a note is in its journal before a README refers to it.
+    edits = {edit.file.path: edit for edit in planned if edit.is_readme and not os.path.lexists(edit.file.path)}
+    for edit in [*extended, *planned]:
+        readme_path = project.readme_path(edit.slug)
+        is_new_journal = not (edit.is_readme or edit.file.text)
+        if is_new_journal and readme_path not in edits and not os.path.lexists(readme_path):
+            text = kb_files.blank_readme(project, edit.slug)
+            edits[readme_path] = Edit(edit.slug, files.read_in_store(readme_path), text)
         edits[edit.file.path] = edit
     return list(edits.values())
 
@@ -108,7 +110,7 @@ def _journal_edit(project: Project, addition: JournalAddition) -> Edit:
     elif addition.journal_name:
         start = addition.preamble
     else:
-        start = templates.render(project.home, "journal.md", user=username(project), slug=addition.slug)
+        start = kb_files.blank_journal(project, addition.slug, name)
     text = journal.prepend(start, list(addition.records))
     may_be_too_large = len(text) * _MOST_BYTES_A_CHARACTER > files.MAX_FILE_BYTES
     if may_be_too_large and len(text.encode()) > files.MAX_FILE_BYTES:

@@ -46,6 +46,14 @@ def find(index: Index, typed_slug: str, text: NoteText) -> Destination:
     return Destination(slug, linked, is_private_unasked=named_a_shared_kb or has_stray_tag)
 
 
+def checked_links(index: Index, text: NoteText, slug: str) -> list[LinkedNote]:
+    """For a note whose KB is settled."""
+    linked = _linked_notes(index, text, slug)
+    for link in linked:
+        _check_link(link, slug, is_preference=privacy.is_preference(text))
+    return linked
+
+
 def _linked_notes(index: Index, text: NoteText, slug: str) -> list[LinkedNote]:
     if text.links:
         index.refresh()  # they may be in any KB

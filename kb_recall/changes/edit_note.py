@@ -44,8 +44,7 @@ def plan_edit(index: Index, note_id: str, changes: NoteChanges, session: str = "
         raise RefusedError("Nothing to change. Give files, commands, keywords, always, guard or still_true.")
     checker = TriggerChecker(index.project)
     note = target.current_note(index, note_id)
-    reach = NoteReach(_triggers_after(index, note, changes, checker), _flags_after(note.flags, changes))
-    reach.check_guard_can_stop()
+    reach = reach_after(index, note, changes, checker)
     data = _differences(NoteReach.of(note), reach)
     kind = "edit" if data else "confirm"
     if code := _new_fingerprints(note, reach.triggers.files, checker, still_true=changes.still_true):
@@ -57,6 +56,12 @@ def plan_edit(index: Index, note_id: str, changes: NoteChanges, session: str = "
     changes_mute = changes.muted not in (None, was_muted)
     plan = Plan(additions=additions, bookkeeping=_bookkeeping(index, note, changes, reach))
     return NoteEdit(plan, note, changes.still_true, bool(data) or changes_mute, checker.remarks)
+
+
+def reach_after(index: Index, note: Note, changes: NoteChanges, checker: TriggerChecker) -> NoteReach:
+    reach = NoteReach(_triggers_after(index, note, changes, checker), _flags_after(note.flags, changes))
+    reach.check_guard_can_stop()
+    return reach
 
 
 def _triggers_after(index: Index, note: Note, changes: NoteChanges, checker: TriggerChecker) -> Triggers:

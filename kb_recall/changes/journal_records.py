@@ -31,7 +31,7 @@ def without_empty(details: StoredDetails) -> dict[str, object]:
 
 
 def amendment(index: Index, note: Note, kind: str, data: StoredDetails, session: str = "") -> journal.Amendment:
-    details = {**signature(index.project, session), **data, "at": _time_of_next_amendment(index, note)}
+    details = {**signature(index.project, session), **data, "at": time_after_amendments(index, note)}
     return journal.Amendment(journal.new_id(), journal.today(), note.id, kind, details)
 
 
@@ -40,9 +40,9 @@ def amending(index: Index, note: Note, kind: str, data: StoredDetails, session: 
     return JournalAddition(note.slug, [amendment(index, note, kind, data, session)])
 
 
-def _time_of_next_amendment(index: Index, note: Note) -> str:
-    """It must follow the last one, even if a clock was wrong."""
-    now = journal.utc_time()
+def time_after_amendments(index: Index, note: Note, earliest: str = "") -> str:
+    """The next one must follow the last, even if a clock was wrong. `earliest` stands in for the present."""
+    now = earliest or journal.utc_time()
     if earlier := index.amendments.of_note(note.id):
         with suppress(ValueError, OverflowError):  # a time that was typed by hand
             just_after = datetime.fromisoformat(earlier[-1].time).astimezone(UTC) + timedelta(microseconds=1)

@@ -32,6 +32,11 @@ def journal_file(project: Project, slug: str, name: str) -> TextFile:
     return rewritable(os.path.join(project.kb_folder(slug), name))
 
 
+def blank_journal(project: Project, slug: str, name: str) -> str:
+    user = username(project) if name == own_journal_name(project) else journal.author_of(name)
+    return templates.render(project.home, "journal.md", user=user, slug=slug)
+
+
 def readme_file(project: Project, slug: str) -> TextFile:
     """The KB's README; if it has none yet, the text that it will start as."""
     file = rewritable(project.readme_path(slug))

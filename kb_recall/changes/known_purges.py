@@ -37,9 +37,8 @@ def remember(index: Index) -> None:
         _, entries = journal.split(kb_files.journal_file(project, slug, name).text)
         for entry in entries:
             record = journal.parse(entry)
-            is_purge = isinstance(record, journal.Amendment) and record.kind == "purge"
             place = PlacedPurge(slug, name, journal.subject(record))
-            if is_purge and place in new:
+            if journal.is_purge(record) and place in new:
                 marks.append(project.state(_MARKS), json.dumps([*place, entry]) + "\n")
 
 

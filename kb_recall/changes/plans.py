@@ -49,13 +49,21 @@ class JournalAddition(NamedTuple):
     preamble: str = ""  # what a named journal starts as, if it is new
 
 
+class MovedNote(NamedTuple):
+    id: str
+    source: str  # a slug, as is the other
+    destination: str
+
+
 class Plan(NamedTuple):
     edits: Sequence[Edit] = ()
     additions: Sequence[JournalAddition] = ()
     diff_of_notes: Sequence[str] = ()  # what the additions do to notes, as lines of a diff
     built_on: Sequence[Note] = ()  # it holds only while these are as they were read
     bookkeeping: Sequence[Callable[[], object]] = ()  # what this machine then notes outside the KBs, such as a mute
-    can_be_undone: bool = False  # `recall undo` can take back its README edits and its additions
+    can_be_undone: bool = False  # `recall undo` can take back its README edits, its additions and its moves
+    action: str = ""  # what `recall undo` calls it, unless it is a README write or an import
+    moves: Sequence[MovedNote] = ()  # what its edits of journals come to
 
     @property
     def is_empty(self) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb_recall.changes import journal_records, kb_files, retire_note
@@ -18,23 +20,35 @@ from kb_recall.store.project import PROJECT_KB
 
 class Purge(NamedTuple):
     plan: Plan
-    note: Note
+    notes: list[Note]
 
 
-def plan_purge(index: Index, note_id: str, *, force: bool) -> Purge:
+def plan_purge(index: Index, note_ids: Sequence[str], *, force: bool) -> Purge:
+    """All of them, or none if one is refused."""
     index.refresh()
-    note = lookup.note(index, note_id)
+    notes = list({note.row: note for note in (lookup.note(index, each) for each in note_ids)}.values())
+    records: dict[str, list[journal.Amendment]] = defaultdict(list)  # by slug
+    for note in notes:
+        _check_purgeable(index, note, force=force)
+        for slug in dict.fromkeys(copy.slug for copy in index.notes.copies_of(note)):  # an import may have made some
+            records[slug].append(_record_of_purge(index, note))
+    edits = _readmes_without(index, Purged({note.id for note in notes}, {note.digest for note in notes}))
+    for slug, own_records in records.items():
+        edits += _journals_without(index, slug, own_records)
+    return Purge(Plan(edits), notes)
+
+
+def _check_purgeable(index: Index, note: Note, *, force: bool) -> None:
     if not force:
         retire_note.refuse_if_golden(note)
     if note.file != kb_files.own_journal_name(index.project):
-        raise RefusedError(f"Only its author, {note.author}, can purge {note.id}. Without --purge it is retired.")
+        writer = f"editor, {note.details.editor}" if note.details.editor else f"author, {note.author}"
+        raise RefusedError(f"Only its {writer}, can purge {note.id}. Without --purge it is retired.")
+
+
+def _record_of_purge(index: Index, note: Note) -> journal.Amendment:
     retires = [link.target for link in index.links.outgoing(note.row) if link.kind in RETIRING]
-    details = journal_records.without_empty({"retires": retires})
-    purged = Purged({note.id}, {note.digest})
-    edits = _readmes_without(index, purged)
-    for slug in dict.fromkeys(copy.slug for copy in index.notes.copies_of(note)):  # an import may have made some
-        edits += _journals_without(index, slug, purged, journal_records.amendment(index, note, "purge", details))
-    return Purge(Plan(edits), note)
+    return journal_records.amendment(index, note, "purge", journal_records.without_empty({"retires": retires}))
 
 
 def plan_removal_of_copies(index: Index, purged: Purged) -> Plan:
@@ -56,12 +70,13 @@ def _readmes_without(index: Index, purged: Purged) -> list[Edit]:
     return edits
 
 
-def _journals_without(index: Index, slug: str, purged: Purged, record: journal.Amendment) -> list[Edit]:
-    """The user's own journal also gains `record`."""
+def _journals_without(index: Index, slug: str, records: list[journal.Amendment]) -> list[Edit]:
+    """The user's own journal also gains the `records` of the purges."""
+    purged = Purged({record.target for record in records})
     own_name = kb_files.own_journal_name(index.project)
     own = _journal_without(index, slug, own_name, purged)
-    edits = [own._replace(after=journal.prepend(own.after, [record]))]
-    for name in index.notes.journals_naming(record.target, slug):
+    edits = [own._replace(after=journal.prepend(own.after, list(records)))]
+    for name in index.notes.journals_naming(purged.ids, slug):
         if name != own_name:
             edits.append(_journal_without(index, slug, name, purged))
     return edits

@@ -24,8 +24,7 @@ class Purged(NamedTuple):
 
     def covers_record(self, record: journal.Record) -> bool:
         """True of a purged note and of its amendments, except the one that keeps it purged."""
-        is_purge = isinstance(record, journal.Amendment) and record.kind == "purge"
-        return journal.subject(record) in self.ids and not is_purge
+        return journal.subject(record) in self.ids and not journal.is_purge(record)
 
     def covers_item(self, item: readme.Item) -> bool:
         if item.origin:

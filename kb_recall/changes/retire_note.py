@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kb_recall.changes import journal_records, promote_note, target
@@ -15,7 +16,7 @@ from kb_recall.store.project import PRIVATE_KBS
 
 class Forgetting(NamedTuple):
     plan: Plan
-    note: Note
+    notes: list[Note]
 
 
 class NoteMerge(NamedTuple):
@@ -24,12 +25,19 @@ class NoteMerge(NamedTuple):
     kept: Note
 
 
-def plan_forget(index: Index, note_id: str, *, force: bool) -> Forgetting:
-    note = target.current_note(index, note_id)
+def plan_forget(index: Index, note_ids: Sequence[str], *, force: bool) -> Forgetting:
+    """All of them, or none if one is refused."""
+    notes = target.current_notes(index, note_ids)
     if not force:
-        refuse_if_golden(note)
-    addition = journal_records.amending(index, note, "forget", {})
-    return Forgetting(Plan(additions=[addition], diff_of_notes=_struck_out(note)), note)
+        for note in notes:
+            refuse_if_golden(note)
+    plan = Plan(
+        additions=[journal_records.amending(index, note, "forget", {}) for note in notes],
+        diff_of_notes=[line for note in notes for line in _struck_out(note)],
+        can_be_undone=True,
+        action="forget",
+    )
+    return Forgetting(plan, notes)
 
 
 def plan_merge(index: Index, note_id: str, into_id: str) -> NoteMerge:

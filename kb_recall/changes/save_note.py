@@ -52,6 +52,18 @@ def mark_guard_announced(project: Project, note_id: str) -> None:
         marks.add(project, "guards", note_id)
 
 
+def text_to_save(project: Project, content: str) -> NoteText:
+    """Refuses what cannot be stored."""
+    return _text_of(_storable(project, content))
+
+
+def unused_id(index: Index) -> str:
+    note_id = journal.new_id()
+    while index.entries.slugs_with_id(note_id):
+        note_id = journal.new_id()
+    return note_id
+
+
 class _Saving:
     def __init__(self, index: Index, draft: Draft, session: str) -> None:
         """Refuses a draft that cannot be stored."""
@@ -59,8 +71,7 @@ class _Saving:
         self.project = index.project
         self.draft = draft
         self.session = session
-        self.content = with_true_tags(files.plain_newlines(draft.content).removeprefix(files.BOM).strip())
-        storable_text.check(self.project.home, storable_text.MAX_NOTE_CHARS, content=self.content)
+        self.content = _storable(self.project, draft.content)
         storable_text.check(self.project.home, source=draft.source)
         self.text = _text_of(self.content)
         self.checker = TriggerChecker(self.project)
@@ -173,7 +184,7 @@ class _Saving:
     def _record(self, text: NoteText, reach: NoteReach, slug: str) -> journal.NoteRecord:
         more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(text, reach, slug)}
         details = journal_records.signature(self.project, self.session) | journal_records.without_empty(more)
-        return journal.NoteRecord(self._unused_id(), journal.today(), text, details)
+        return journal.NoteRecord(unused_id(self.index), journal.today(), text, details)
 
     def _code(self, text: NoteText | Note, reach: NoteReach, slug: str) -> dict[str, object]:
         taken = self.checker.fingerprints(reach.triggers.files, text.title, text.body)
@@ -181,12 +192,6 @@ class _Saving:
         if taken and slug == PROJECT_KB and (branch := which_kb.current_work(self.index).branch):
             taken = {anchor: each | {"branch": branch} for anchor, each in taken.items() if each}
         return journal_records.without_empty(taken)
-
-    def _unused_id(self) -> str:
-        note_id = journal.new_id()
-        while self.index.entries.slugs_with_id(note_id):
-            note_id = journal.new_id()
-        return note_id
 
     def _kb_for(self, place: Destination) -> tuple[str, Plan]:
         """The slug, and what has to change in READMEs for the branch to have its KB."""
@@ -202,6 +207,12 @@ class _Saving:
             handoffs.record_place(self.index, record.id)
         if not self.session:
             reminders.record_save_of_unknown_conversation(self.project)
+
+
+def _storable(project: Project, typed: str) -> str:
+    content = with_true_tags(files.plain_newlines(typed).removeprefix(files.BOM).strip())
+    storable_text.check(project.home, storable_text.MAX_NOTE_CHARS, content=content)
+    return content
 
 
 def _text_of(content: str) -> NoteText:

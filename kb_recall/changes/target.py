@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from kb_recall.changes import storable_text
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup, which_kb
@@ -36,8 +38,17 @@ def feature_to_finish(index: Index, typed: str) -> str:
 
 
 def current_note(index: Index, typed_id: str) -> Note:
+    return current_notes(index, [typed_id])[0]
+
+
+def current_notes(index: Index, typed_ids: Sequence[str]) -> list[Note]:
+    """Each once, however often it is named."""
     index.refresh()
-    note = lookup.note(index, typed_id)
+    notes = [_unless_retired(lookup.note(index, typed_id)) for typed_id in typed_ids]
+    return list({note.row: note for note in notes}.values())
+
+
+def _unless_retired(note: Note) -> Note:
     if note.retired:
         raise RefusedError(f"{note.id} is retired ({note.retired}). Use the note that replaced it, or save a new one.")
     return note

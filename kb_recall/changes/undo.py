@@ -1,17 +1,19 @@
-"""Taking back README writes and imports, newest first."""
+"""Taking back changes, newest first."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from kb_recall.changes import kb_files, undo_history, undo_records
+from kb_recall.changes import kb_files, undo_history, undo_moves, undo_records
 from kb_recall.changes.plans import Edit, Plan
 from kb_recall.changes.purged import Purged
-from kb_recall.changes.undo_history import ReadmeWrite
+from kb_recall.changes.undo_history import ReadmeWrite, Step
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
+from kb_recall.index.records import Note
 from kb_recall.store import journal, readme, readme_merge
 from kb_recall.store.readme import CONFLICT_MARK
 
@@ -19,7 +21,9 @@ from kb_recall.store.readme import CONFLICT_MARK
 class Undo(NamedTuple):
     plan: Plan
     slugs: list[str]  # of the READMEs
-    records: list[journal.Record]  # that an import had added
+    records: list[journal.Record]  # that the change had added
+    action: str
+    moved_back: list[Note]
 
 
 def plan_undo(index: Index) -> Undo:
@@ -30,15 +34,23 @@ def plan_undo(index: Index) -> Undo:
         writes = undo_history.read(step)
         edits = [_reverted(index, step, write) for write in writes.readmes]
         records = []
-        for write in writes.journals:
+        for write in undo_records.where_they_are_now(index, writes.journals):
             edit, taken_out = undo_records.taken_back(index, write)
             edits.append(edit)
             records += taken_out
-        edits = [edit for edit in edits if not edit.is_empty]
+        moves, moved_back = undo_moves.moved_back(index, writes.moves)
+        edits = [edit for edit in _gains_first(edits, moves, writes) if not edit.is_empty]
         if edits:
             plan = Plan(edits, bookkeeping=[partial(undo_history.drop_steps, used_up)])
-            return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records)
-    raise RefusedError("There is no README write or import to undo.")
+            return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records, writes.action, moved_back)
+    raise RefusedError("There is no README write, import, edit, move or forget to undo.")
+
+
+def _gains_first(edits: list[Edit], moves: Sequence[Edit], writes: Step) -> list[Edit]:
+    """A move wrote the README that gained first, so the way back begins at the other end. A kill then loses nothing."""
+    if writes.action == "move":
+        return [*reversed(edits), *moves]
+    return edits
 
 
 def _reverted(index: Index, step: Path, write: ReadmeWrite) -> Edit:

@@ -1,4 +1,4 @@
-"""This machine's record of the last README writes and imports, for `recall undo`."""
+"""This machine's record of the last changes, for `recall undo`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb_recall.changes import kb_files
-from kb_recall.changes.plans import Edit, JournalAddition
+from kb_recall.changes.plans import Edit, JournalAddition, MovedNote, Plan
 from kb_recall.store import files, journal
 from kb_recall.store.project import Project
 
@@ -34,6 +34,8 @@ class Step(NamedTuple):
 
     readmes: list[ReadmeWrite]
     journals: list[JournalWrite]
+    action: str = ""
+    moves: Sequence[MovedNote] = ()
 
 
 def steps(project: Project) -> list[Path]:
@@ -51,19 +53,21 @@ def _step_names(project: Project) -> list[str]:
 def read(step: Path) -> Step:
     writes = json.loads(step.read_bytes())
     readmes = [ReadmeWrite(*write) for write in writes if isinstance(write, list)]
-    journals = [JournalWrite(**write) for write in writes if isinstance(write, dict)]
-    return Step(readmes, journals)
+    objects = [write for write in writes if isinstance(write, dict)]
+    journals = [JournalWrite(**write) for write in objects if "digests" in write]
+    named = next((write for write in objects if "action" in write), {})
+    return Step(readmes, journals, named.get("action", ""), [MovedNote(*move) for move in named.get("moves", [])])
 
 
-def remember(project: Project, edits: Sequence[Edit], additions: Sequence[JournalAddition]) -> None:
+def remember(project: Project, edits: Sequence[Edit], additions: Sequence[JournalAddition], plan: Plan) -> None:
     """Steps are numbered, since clocks can go back."""
-    if not edits and not additions:
+    if not (edits or additions or plan.moves):
         return
     earlier = _step_names(project)
     number = int(earlier[-1].removesuffix(".json")) + 1 if earlier else 0
     readmes = [ReadmeWrite(edit.slug, edit.file.text, edit.after) for edit in edits]
     journals = [_journal_write(project, addition) for addition in additions]
-    _store(Path(project.state("undo", f"{number:09}.json")), Step(readmes, journals))
+    _store(Path(project.state("undo", f"{number:09}.json")), Step(readmes, journals, plan.action, plan.moves))
     for name in earlier[:-KEPT_STEPS]:
         os.unlink(project.state("undo", name))
 
@@ -89,15 +93,19 @@ def rewrite_steps(project: Project, rewrite: Callable[[str], str]) -> None:
         old = read(step)
         readmes = [ReadmeWrite(write.slug, rewrite(write.before), rewrite(write.after)) for write in old.readmes]
         if readmes != old.readmes:
-            _store(step, Step(readmes, old.journals))
+            _store(step, old._replace(readmes=readmes))
 
 
 def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
+    def renamed(slug: str) -> str:
+        return new_slug if slug == old_slug else slug
+
     for step in steps(project):
         old = read(step)
-        new = Step(
-            [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old.readmes],
-            [write._replace(slug=new_slug) if write.slug == old_slug else write for write in old.journals],
+        new = old._replace(
+            readmes=[write._replace(slug=renamed(write.slug)) for write in old.readmes],
+            journals=[write._replace(slug=renamed(write.slug)) for write in old.journals],
+            moves=[MovedNote(move.id, renamed(move.source), renamed(move.destination)) for move in old.moves],
         )
         if new != old:
             _store(step, new)
@@ -117,4 +125,6 @@ def drop_steps_holding(project: Project, phrases: list[str]) -> None:
 
 def _store(path: Path, step: Step) -> None:
     writes = [*step.readmes, *(write._asdict() for write in step.journals)]
+    if step.action:
+        writes.append({"action": step.action, "moves": step.moves})
     files.write_bytes(str(path), json.dumps(writes, ensure_ascii=False).encode())

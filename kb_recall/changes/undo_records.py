@@ -1,12 +1,27 @@
-"""Taking the records that an import added out of their journal again."""
+"""Taking the records that a change added out of their journal again."""
 
 from __future__ import annotations
+
+from collections import defaultdict
 
 from kb_recall.changes import kb_files
 from kb_recall.changes.plans import Edit
 from kb_recall.changes.undo_history import JournalWrite
+from kb_recall.index import whereabouts
 from kb_recall.index.database import Index
+from kb_recall.index.queries.amendments import MOVE
 from kb_recall.store import journal
+
+
+def where_they_are_now(index: Index, writes: list[JournalWrite]) -> list[JournalWrite]:
+    """A teammate may have moved their notes since. One write for each journal that may hold some."""
+    moved = whereabouts.by_target(index.amendments.moves(MOVE))
+    digests: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for write in writes:
+        later_slugs = {place.slug for place in moved.values() if write.slug in place.former_slugs}
+        for slug in [write.slug, *sorted(later_slugs)]:
+            digests[slug, write.journal_name] |= write.digests
+    return [JournalWrite(slug, name, each) for (slug, name), each in digests.items()]
 
 
 def taken_back(index: Index, write: JournalWrite) -> tuple[Edit, list[journal.Record]]:
@@ -27,12 +42,13 @@ def taken_back(index: Index, write: JournalWrite) -> tuple[Edit, list[journal.Re
 
 
 def _was_changed_since(index: Index, note: journal.NoteRecord, write: JournalWrite) -> bool:
-    """A note that someone has reworded or given other triggers is no longer the import's alone."""
+    """A note that someone has reworded or given other triggers is no longer that change's alone."""
     if note.text.digest != write.digests[note.id]:
+        return True
+    if any(each.details.editor for _, each in index.notes.superseding([note.id]) if each.id not in write.digests):
         return True
     return not index.amendments.ids_of_edits(note.id, write.slug).issubset(write.digests)
 
 
 def _stays_with(record: journal.Record, staying: set[str]) -> bool:
-    is_purge = isinstance(record, journal.Amendment) and record.kind == "purge"
-    return is_purge or journal.subject(record) in staying
+    return journal.is_purge(record) or journal.subject(record) in staying

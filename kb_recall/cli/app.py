@@ -22,7 +22,7 @@ from kb_recall.store import background
 # The panels of the help, and their commands. Each command is the function `run` of its module in `commands/`.
 COMMANDS = {
     "Start here": ["setup", "save", "search", "list", "doctor"],
-    "Writing": ["init", "edit", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
+    "Writing": ["init", "edit", "move", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
     "Reading": ["browse", "history", "load", "log", "show", "why", "explain"],
     "Teams": ["share", "join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "learn", "stats", "import", "export"],

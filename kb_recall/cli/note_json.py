@@ -12,6 +12,7 @@ def note_json(entry: Entry) -> dict[str, object]:
         "id": note_id_of(entry),
         "feature": entry.slug,
         "author": entry.author or None,
+        "edited_by": details.editor or None,
         "date": entry.date or None,
         "tag": entry.tag or None,
         "title": entry.title,

@@ -29,6 +29,7 @@ Projects = Annotated[str, typer.Option("--project", metavar="NAME", help="A proj
 NoteId = Annotated[str, typer.Argument(metavar="ID", help="A note's id, or its first four digits or more.")]
 AllowSecret = Annotated[bool, typer.Option("--allow-secret", help="Overrule a false alarm about a secret.")]
 
+MAX_PIPED_CHARS = 1_000_000
 QUIET_SECONDS = 1  # before steps are named in a pipe
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "COPILOT_AGENT_SESSION_ID")
@@ -61,6 +62,10 @@ def _opened(project: Project, fresh: bool, with_arrivals: bool = True) -> Index:
 def session() -> str:
     """The conversation whose shell this is, if it is one's."""
     return next((os.environ[name] for name in _SESSION_VARIABLES if os.environ.get(name)), "")
+
+
+def piped_text() -> str:
+    return sys.stdin.read(MAX_PIPED_CHARS)
 
 
 def say(text: str, *, err: bool = False, nl: bool = True, fg: str | None = None, bold: bool | None = None) -> None:

@@ -339,6 +339,7 @@ class Opening:
         if not self._slug:
             return "no KB for this branch"
         notes = self._index.counts.current_notes_in(self._slug)
+        notes += self._index.counts.readme_items_by_slug([self._slug]).get(self._slug, 0)
         if not notes and (self._index.problems(self._slug) or not self._index.complete):
             return self._label  # it may have many
         return f"{self._label}, {counted(notes, 'note')}"

@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from kb_recall.index.database import Index
-from kb_recall.index.records import Entry, FeatureStatus, Knowledge, Note, ReadmeItem, Retirement, RetirementCause, Tier
+from kb_recall.index.records import (
+    MAX_AUTHOR_CHARS,
+    Entry,
+    FeatureStatus,
+    Knowledge,
+    Note,
+    ReadmeItem,
+    Retirement,
+    RetirementCause,
+    Tier,
+)
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size
 from kb_recall.store import marks
 
@@ -82,9 +92,21 @@ class Presenter:
     def writer(self, entry: Entry) -> str:
         if not entry.author and not isinstance(entry, Note):
             return f"README {entry.section}"
+        names = entry.author
+        if editor := self._other_editor(entry):
+            names += f", edited by {editor}"
         if entry.date:
-            return _one_line(f"{entry.author}, {entry.date}")
-        return _one_line(entry.author)
+            return _one_line(f"{names}, {entry.date}")
+        return _one_line(names)
+
+    def _other_editor(self, entry: Entry) -> str:
+        """Whoever has reworded the note, unless that is its author."""
+        if isinstance(entry, ReadmeItem) and entry.note_row:
+            entry = next(iter(self.index.notes.at([entry.note_row])), entry)
+        if not isinstance(entry, Note) or '"edited_by"' not in entry.details_json:  # few have it, and parsing is slow
+            return ""
+        editor = entry.details.editor[:MAX_AUTHOR_CHARS]
+        return "" if editor.casefold() == entry.author.casefold() else editor
 
     def _byline(self, entry: Entry, shown_in: str) -> str:
         origin = self.writer(entry)

@@ -26,6 +26,8 @@ def exact_slug(index: Index, typed: str) -> str:
         index.refresh()
     if not _exists(index, slug):
         raise _unknown(index, slug, _suggestions(index, slug))
+    if moved_to := _moved_to(index, slug):
+        raise RefusedError(f"{slug} has been moved to {moved_to}. Use that.")
     return slug
 
 
@@ -33,7 +35,7 @@ def loose_slug(index: Index, typed: str) -> str:
     """For reads: `ref` finds `refund-flow`."""
     typed = _without_project(index, typed)
     if _exists(index, typed):
-        return typed
+        return _moved_to(index, typed) or typed
     found = _slugs_meant(index, typed)
     if len(found) != 1:
         raise _unknown(index, typed, found or _suggestions(index, typed))
@@ -48,10 +50,15 @@ def _exists(index: Index, slug: str) -> bool:
     return slug in STANDING_KBS or index.feature(slug) is not None
 
 
+def _moved_to(index: Index, slug: str) -> str:
+    feature = index.feature(slug)
+    return feature.moved_to if feature and _exists(index, feature.moved_to) else ""
+
+
 def _slugs_meant(index: Index, typed: str) -> list[str]:
     """By the surest kind of match that finds any."""
     wanted = typed.casefold()
-    features = index.features.all()
+    features = [feature for feature in index.features.all() if not feature.moved_to]
     return (
         [feature.slug for feature in features if wanted in _names_of(feature)]
         or [feature.slug for feature in features if feature.slug.casefold().startswith(wanted)]
@@ -104,7 +111,7 @@ def note(index: Index, typed: str, slug: str = "") -> Note:
     if not re.fullmatch(ID, prefix):
         raise RefusedError("A note's id is 4 or more of the hex digits in its [id:...].")
     prefix = prefix.lower()
-    found = index.notes.with_id_starting(prefix)
+    found = [each for each in index.notes.with_id_starting(prefix) if not each.is_left_behind]
     if typed_slug:
         found = _in_kb(found, loose_slug(index, typed_slug))
     else:

@@ -59,6 +59,7 @@ class NoteDetails(NamedTuple):
     fingerprints: Mapping[str, Fingerprint]  # by anchor
     source: str  # where it was learned or imported from
     conversation: str  # a hash of the one that saved it
+    editor: str  # who reworded an earlier note into this one
 
     @classmethod
     def of(cls, stored: StoredDetails) -> "NoteDetails":
@@ -67,6 +68,7 @@ class NoteDetails(NamedTuple):
             fingerprints=_fingerprints(stored.get("code")),
             source=str(stored.get("source") or ""),
             conversation=str(stored.get("conversation") or ""),
+            editor=str(stored.get("edited_by") or ""),
         )
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 
-from kb_recall.index import entry_table, outcomes, provenance, trigger_rows
+from kb_recall.index import entry_table, outcomes, provenance, trigger_rows, whereabouts
 from kb_recall.index.connection import Connection, many
 from kb_recall.index.entry_table import EntryRow
 from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, texts
-from kb_recall.index.queries.amendments import Amended
+from kb_recall.index.queries.amendments import MOVE, Amended
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import ABANDONED, FORGOTTEN, STARTING_CONFIDENCE, Note
 from kb_recall.store.note import RETIRING
@@ -74,8 +74,11 @@ class _IdGroup:
         self._histories: dict[int, list[Amended]] = defaultdict(list)  # by row
 
     def settle(self) -> None:
+        amendments = self._index.amendments.of_ids_starting(self._prefix)
+        if any(amendment.kind == MOVE for amendment in amendments):
+            amendments = self._follow_moves(amendments)
         self._follow_links()
-        self._collect_amendments()
+        self._collect_amendments(amendments)
         items_by_note: dict[int, list[EntryRow]] = defaultdict(list)
         for item in self._items:
             if origins := _meant(self._notes, item.id, item.slug):
@@ -88,6 +91,22 @@ class _IdGroup:
             versions[note.slug, note.id].append(note)
         for note in self._notes:
             self._settle_note(note, versions[note.slug, note.id], items_by_note[note.row])
+
+    def _follow_moves(self, amendments: list[Amended]) -> list[Amended]:
+        """A moved note counts once, with all its amendments, even if a merge or a kill has left it in two KBs."""
+        homes: dict[tuple[str, str], str] = {}  # by a note's id and a KB that it has been in
+        for note_id, place in whereabouts.by_target(self._index.amendments.moves_of_ids_starting(self._prefix)).items():
+            slugs = [place.slug, *sorted(place.former_slugs)]
+            copies = [note for slug in slugs for note in self._notes if (note.slug, note.id) == (slug, note_id)]
+            if not copies:
+                continue
+            home = copies[0].slug
+            homes |= {(note_id, slug): home for slug in slugs}
+            for copy in copies:
+                if copy.slug != home:
+                    self._notes.remove(copy)
+                    self._store(copy.row, copy._replace(retired=note_id), hidden=True)
+        return [each._replace(slug=homes.get((each.target, each.slug), each.slug)) for each in amendments]
 
     def _follow_links(self) -> None:
         links = self._sql.query(
@@ -106,9 +125,9 @@ class _IdGroup:
             if not meant:
                 self._retired_missing_ids[target] = linking_id
 
-    def _collect_amendments(self) -> None:
+    def _collect_amendments(self, amendments: list[Amended]) -> None:
         """An amendment reaches only the notes of its own KB."""
-        for amendment in self._index.amendments.of_ids_starting(self._prefix):
+        for amendment in amendments:
             if amendment.kind == "purge":
                 self._retired_ids[amendment.target] = str(FORGOTTEN)
             in_its_kb = [note for note in self._notes if note.slug == amendment.slug]

@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 from kb_recall.index.note_details import StoredDetails
-from kb_recall.index.records import FeatureStatus, FeatureSummary, Tier
+from kb_recall.index.records import MAX_AUTHOR_CHARS, FeatureStatus, FeatureSummary, Tier
 from kb_recall.store import journal, readme, tickets
 from kb_recall.store.landing import Landing
 from kb_recall.store.note import NoteText
 
-MAX_AUTHOR_CHARS = 80
 _TIERS_BY_TAG = {"gotcha": Tier.WARNING, "constraint": Tier.WARNING, "rule": Tier.WARNING, "handoff": Tier.HANDOFF}
 _TIERS_BY_SECTION = {
     "critical_warnings": Tier.CURATED_WARNING,
@@ -56,6 +55,7 @@ class FeatureRow(NamedTuple):
     parent: str
     merged_as: str  # commits, one a line, as are pull requests
     pull_requests: str
+    moved_to: str
 
 
 def author_of(record: journal.Record, journal_name: str) -> str:
@@ -78,7 +78,7 @@ def of_note(note: journal.NoteRecord, author: str) -> Piece:
 def of_readme(document: readme.Readme, slug: str) -> list[Piece]:
     """In the README's order. A feature's begin with its summary."""
     found = []
-    if not slug.startswith("_"):
+    if not slug.startswith("_") and not _moved_to(document):
         found.append(_summary(document, slug))
     for section in document.sections:
         for item in readme.whole_items(document, section):
@@ -123,7 +123,15 @@ def feature_row(document: readme.Readme, text: str, slug: str) -> FeatureRow:
         parent=_one_line(document.matter.text("parent")),
         merged_as="\n".join(landing.commits),
         pull_requests="\n".join(landing.pull_requests),
+        moved_to=_moved_to(document),
     )
+
+
+def _moved_to(document: readme.Readme) -> str:
+    """A feature that release 1.0 has reopened is in use again."""
+    if _status(document) is FeatureStatus.ACTIVE:
+        return ""
+    return next(iter(document.matter.items("moved_to")), "")
 
 
 def _guessed_tickets(document: readme.Readme) -> list[str]:

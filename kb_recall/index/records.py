@@ -7,6 +7,7 @@ from typing import Any, Final, NamedTuple
 from kb_recall.index.note_details import Flags, NoteDetails, StoredDetails, Triggers
 
 STARTING_CONFIDENCE = 50  # in hundredths, as every confidence is
+MAX_AUTHOR_CHARS = 80
 
 
 class Tier(IntEnum):
@@ -105,7 +106,17 @@ class Note(NamedTuple):
     @property
     def details(self) -> NoteDetails:
         """Parsed on each use. Most readers never ask."""
-        return NoteDetails.of(json.loads(self.details_json))
+        return NoteDetails.of(self.stored_details)
+
+    @property
+    def stored_details(self) -> StoredDetails:
+        details: StoredDetails = json.loads(self.details_json)
+        return details
+
+    @property
+    def is_left_behind(self) -> bool:
+        """It is a copy in a KB that the note has been moved out of, until a sync takes it away."""
+        return self.retired is not None and self.retired.successor_id == self.id
 
     @property
     def triggers(self) -> Triggers:
@@ -203,6 +214,7 @@ class Feature(NamedTuple):
     activity: str  # the time of its newest note
     conflicts: int  # rewrites of which its README holds both versions
     parent: str  # the slug of the feature that it was cut from, if any
+    moved_to: str  # the slug of the KB that it was folded into, if any
 
     @property
     def is_active(self) -> bool:

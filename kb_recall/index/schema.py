@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 21
+VERSION = 22
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -15,7 +15,7 @@ CREATE TABLE features (
     slug TEXT PRIMARY KEY, name TEXT DEFAULT '', summary TEXT DEFAULT '', status TEXT DEFAULT 'active',
     branches TEXT DEFAULT '', tickets TEXT DEFAULT '', activity TEXT DEFAULT '', conflicts INT DEFAULT 0,
     guessed_tickets TEXT DEFAULT '', has_branch_list INT DEFAULT 0,
-    parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT ''
+    parent TEXT DEFAULT '', merged_as TEXT DEFAULT '', pull_requests TEXT DEFAULT '', moved_to TEXT DEFAULT ''
 ) WITHOUT ROWID;
 
 -- The last word of each of a feature's branches and tickets. A text that lacks the word cannot name the feature.

@@ -26,7 +26,8 @@ class ListedKb(NamedTuple):
     status: FeatureStatus
     branches: tuple[str, ...]
     tickets: tuple[str, ...]
-    notes: int
+    notes: int  # with the README's items
+    readme_items: int
     last_activity: str
     conflicts: int
     current: bool  # whether it is this branch's
@@ -39,6 +40,7 @@ def kbs_of(indexes: Sequence[Index]) -> list[ListedKb]:
 
 def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
     note_counts = index.counts.current_notes_by_slug()
+    item_counts = index.counts.readme_items_by_slug(index.features.slugs())
     current_slug = current_kb(index)
     new_names = unlisted_names(index, [index.project.branch()])  # which the next save or sync will record
     for feature in index.features.by_activity():
@@ -50,7 +52,8 @@ def _kbs_of_project(index: Index) -> Iterator[ListedKb]:
             status=feature.status,
             branches=(*feature.branches, *new_names.get(feature.slug, ())),
             tickets=feature.tickets,
-            notes=note_counts.get(feature.slug, 0),
+            notes=note_counts.get(feature.slug, 0) + item_counts.get(feature.slug, 0),
+            readme_items=item_counts.get(feature.slug, 0),
             last_activity=feature.activity[:10],
             conflicts=feature.conflicts,
             current=feature.slug == current_slug,

@@ -28,6 +28,7 @@ class Figures(NamedTuple):
     """Of one KB, or of all."""
 
     notes: int
+    readme_items: int  # other than the KB's own promoted notes
     by_tag: dict[str, int]  # the commonest first
     by_state: dict[str, int]
     saves: int  # the notes that are not misses
@@ -86,28 +87,34 @@ def gather(index: Index, only_slug: str = "") -> Stats:
 
     ranked = _most_useful_first(index, history, slugs)
     least_useful = [note for note in reversed(ranked) if _is_doubtful(note, history)][:MOST_NOTES_LISTED]
-    most_useful = [note for note in ranked if note not in least_useful][:MOST_NOTES_LISTED]
+    ended_slugs = {feature.slug for feature in index.features.all() if not feature.is_active}
+    item_counts = index.counts.readme_items_by_slug(slugs)
+    most_useful = [note for note in ranked if note not in least_useful and _still_serves(note, ended_slugs)][
+        :MOST_NOTES_LISTED
+    ]
     return Stats(
         project_name=index.project.name,
         first_logged_day=history.first_day,
-        total=_figures(groups, events),
+        total=_figures(groups, events, sum(item_counts.values())),
         silences=silences,
-        by_slug=_figures_by_slug(slugs, groups, events),
+        by_slug=_figures_by_slug(slugs, groups, events, item_counts),
         most_useful=[_note_use(note, history) for note in most_useful],
         least_useful=[_note_use(note, history) for note in least_useful],
         trend=list(daily_trend(index, slugs, events)),
     )
 
 
-def _figures_by_slug(slugs: list[str], groups: list[EntryGroup], events: list[LoggedEvent]) -> dict[str, Figures]:
+def _figures_by_slug(
+    slugs: list[str], groups: list[EntryGroup], events: list[LoggedEvent], item_counts: dict[str, int]
+) -> dict[str, Figures]:
     groups_by_slug = defaultdict(list)
     for group in groups:
         groups_by_slug[group.slug].append(group)
     events_by_slug = usage_history.by_slug(events)
-    return {slug: _figures(groups_by_slug[slug], events_by_slug[slug]) for slug in slugs}
+    return {slug: _figures(groups_by_slug[slug], events_by_slug[slug], item_counts.get(slug, 0)) for slug in slugs}
 
 
-def _figures(groups: list[EntryGroup], events: list[LoggedEvent]) -> Figures:
+def _figures(groups: list[EntryGroup], events: list[LoggedEvent], readme_items: int) -> Figures:
     tags: Counter[str] = Counter()
     states: Counter[str] = Counter()
     for group in groups:
@@ -120,6 +127,7 @@ def _figures(groups: list[EntryGroup], events: list[LoggedEvent]) -> Figures:
     hooks = usage_history.totals(events)
     return Figures(
         notes=tags.total(),
+        readme_items=readme_items,
         by_tag=dict(tags.most_common()),
         by_state=dict(states.most_common()),
         saves=saves,
@@ -155,6 +163,12 @@ def _most_useful_first(index: Index, history: UsageHistory, slugs: list[str]) ->
         return worth, history.delivered[note.id]
 
     return sorted(index.counts.standings_of_tried(slugs, history.delivered), key=rank, reverse=True)
+
+
+def _still_serves(note: NoteStanding, ended_slugs: set[str]) -> bool:
+    """However often it was once delivered: not if its code has changed, or its work has ended and left it behind."""
+    is_left_behind = note.slug in ended_slugs and not note.is_promoted
+    return not (note.is_stale or is_left_behind or note.confidence < STARTING_CONFIDENCE)
 
 
 def _is_doubtful(note: NoteStanding, history: UsageHistory) -> bool:

@@ -9,7 +9,7 @@ from kb_recall.changes import applying, feature_list
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.safe_text import inert
-from kb_recall.sharing import late_notes, losses, namesakes, outgoing, published, removals
+from kb_recall.sharing import gathering, late_notes, losses, namesakes, outgoing, published, removals
 from kb_recall.sharing.clone import Clone
 from kb_recall.sharing.working_copy import WorkingCopy
 from kb_recall.store import route
@@ -121,8 +121,9 @@ def _keep_features_apart(index: Index, clone: Clone) -> None:
 
 def _settle_late_notes(index: Index, clone: Clone) -> None:
     with applying.write_lock(index.project):
+        has_gathered = gathering.gather(index)
         found = late_notes.after_merge(index, clone, before=clone.commit_of("ORIG_HEAD"))
-        if any(notes.new_slug for notes in found):
+        if has_gathered or any(notes.new_slug for notes in found):
             WorkingCopy(clone).commit_all()
     for notes in found:
         _say(str(notes))

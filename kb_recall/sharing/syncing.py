@@ -17,6 +17,7 @@ from kb_recall.sharing import (
     first_send,
     folding,
     following,
+    gathering,
     late_notes,
     losses,
     move_note,
@@ -277,6 +278,7 @@ class Sync:
         return True
 
     def _changed_paths(self) -> list[str]:
+        gathering.gather(self.index)
         # A purged note's text may have come back by a pull, an undo or a hand edit.
         after_purge.remove_purged_copies(self.index)
         repository.complete_ignore_rules(self.project)
@@ -297,6 +299,7 @@ class Sync:
         if removed := losses.find(written, self._purged()):
             report.removed_by_others += removed
             report.commit_before_removal = report.commit_before_removal or base
+        gathering.gather(self.index)  # first, since what has followed a move is not late
         report.late_notes += late_notes.after_merge(self.index, self.clone, before=head)
         return self.copy.commit(merged, self._changed_paths())
 

@@ -79,6 +79,10 @@ def subject(record: Record) -> str:
     return record.id
 
 
+def is_purge(record: Record) -> bool:
+    return isinstance(record, Amendment) and record.kind == "purge"
+
+
 def new_id() -> str:
     return os.urandom(4).hex()
 

@@ -283,12 +283,12 @@ def _is_one_line_bullet(source: str) -> bool:
     return "\n" not in source and bool(_BULLET.match(source))
 
 
-def with_items_added(text: str, key: str, sources: list[str]) -> str:
+def with_items_added(text: str, key: str, sources: list[str], heading: str = "") -> str:
     """`text` with `sources` at the end of a section, which is added if need be."""
     document = parse(text)
     section = next((section for section in document.sections if section.key == key), None)
     if section is None:
-        return _with_new_section(document, key, sources)
+        return _with_new_section(document, key, heading or heading_for(key), sources)
 
     lines = document.lines
     end = section.end
@@ -303,12 +303,12 @@ def with_items_added(text: str, key: str, sources: list[str]) -> str:
     return "\n".join(lines[:end] + added + lines[end:])
 
 
-def _with_new_section(document: Readme, key: str, sources: list[str]) -> str:
+def _with_new_section(document: Readme, key: str, heading: str, sources: list[str]) -> str:
     position = position_among([section.key for section in document.sections], key)
     line = document.sections[position - 1].end
     above = "\n".join(document.lines[:line]).rstrip()
     below = "\n".join(document.lines[line:])
-    text = f"{above}\n\n## {heading_for(key)}\n\n{joined(sources)}\n"
+    text = f"{above}\n\n## {heading}\n\n{joined(sources)}\n"
     if below:
         return f"{text}\n{below}"
     return text

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 from typing import Annotated
 
 import typer
@@ -16,8 +15,6 @@ from kb_recall.index import lookup
 from kb_recall.reports import receipts
 from kb_recall.store import file_projects, secrets
 from kb_recall.store.home import Home
-
-MAX_PIPED_CHARS = 1_000_000
 
 
 def run(
@@ -38,7 +35,7 @@ def run(
         folder = placed.project.root
         file = placed.files
     index = terminal.open_index(fresh=False, folder=folder)
-    content = sys.stdin.read(MAX_PIPED_CHARS) if text == "-" else text
+    content = terminal.piped_text() if text == "-" else text
     if allow_secret:
         texts = [content, source, *(file or []), *(command or []), *(keyword or [])]
         secrets.allow(index.project.home, "\n".join(texts))

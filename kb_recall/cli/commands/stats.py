@@ -53,7 +53,10 @@ def _print_summary(stats: Stats) -> None:
     alternative = f"loading everything at each opening would take {total.tokens_to_load_everything:,}"
     idle_prompts = f"{counted(total.idle_blocks, 'idle prompt')}, of {total.idle_tokens_blocked:,} tokens"
     first_day = stats.first_logged_day or "now"
-    terminal.say(f"{stats.project_name}: {counted(total.notes, 'note')}; logs since {first_day}")
+    held = counted(total.notes, "note")
+    if total.readme_items:
+        held += f" and {counted(total.readme_items, 'README item')}"
+    terminal.say(f"{stats.project_name}: {held}; logs since {first_day}")
     terminal.say(f"Tags       {_tally(total.by_tag)}")
     terminal.say(f"States     {_tally(total.by_state)}")
     terminal.say(f"Misses     {total.misses:,} against {counted(total.saves, 'save')}: {total.verdict}")
@@ -92,7 +95,9 @@ def _print_busiest(by_slug: dict[str, Figures]) -> None:
     rows = []
     for slug in busiest[:MOST_KBS]:
         kb = by_slug[slug]
-        rows.append([slug, kb.notes, kb.misses, kb.openings, kb.deliveries, kb.tokens_spent, kb.verdict])
+        rows.append(
+            [slug, kb.notes + kb.readme_items, kb.misses, kb.openings, kb.deliveries, kb.tokens_spent, kb.verdict]
+        )
     print()
     print_table(["KB", "Notes", "Misses", "Openings", "Deliveries", "Tokens", "Verdict"], rows)
 

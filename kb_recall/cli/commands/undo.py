@@ -10,7 +10,7 @@ from kb_recall.store.journal import Amendment, NoteRecord
 
 
 def run(as_json: Json = False) -> None:
-    """Take back the newest README write or import."""
+    """Take back the newest edit, move, forget, README write or import."""
     index = terminal.open_index()
     undo = carrying_out.at_once(index, lambda: plan_undo(index))
     shown = undo.plan._replace(edits=[edit for edit in undo.plan.edits if edit.is_readme], diff_of_notes=_diff(undo))
@@ -29,6 +29,12 @@ def _diff(undo: Undo) -> list[str]:
 
 
 def _receipt(undo: Undo) -> str:
+    if undo.action == "move":
+        return f"Took back a move: {counted(len(undo.moved_back), 'note')} returned."
+    if undo.action == "forget":
+        return f"Took back a forget: {counted(len(undo.records), 'note')} restored."
+    if undo.action == "edit":
+        return "Took back an edit: the note has its earlier words."
     sentences = []
     if undo.slugs:
         sentences.append(f"Undid the last write to the README of {', '.join(undo.slugs)}.")

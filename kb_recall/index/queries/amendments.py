@@ -5,7 +5,11 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from kb_recall.index.connection import Queries
-from kb_recall.index.note_details import StoredDetails
+from kb_recall.index.note_details import StoredDetails, texts
+
+# Kinds of amendment.
+MOVE = "move"
+FOLD = "fold"  # of a whole KB, whose slug gives the target
 
 
 class Amended(NamedTuple):
@@ -21,6 +25,25 @@ class PlacedPurge(NamedTuple):
     slug: str
     journal_name: str
     target: str
+
+
+class PlacedMove(NamedTuple):
+    id: str
+    slug: str  # where the record stands
+    target: str
+    time: str
+    details: StoredDetails
+
+    @property
+    def source(self) -> str:
+        return str(self.details.get("from", ""))
+
+    @property
+    def destination(self) -> str:
+        return str(self.details.get("to", ""))
+
+    def listed(self, name: str) -> list[str]:
+        return texts(self.details.get(name))
 
 
 class AmendmentQueries(Queries):
@@ -53,6 +76,18 @@ class AmendmentQueries(Queries):
         sql = "SELECT id FROM amendments WHERE target = ? AND +slug = ? AND kind IN ('edit', 'extend')"
         return set(self._sql.column(sql, note_id, slug))
 
+    def moves(self, kind: str) -> list[PlacedMove]:
+        """Oldest first, with every copy of each. `kind` is MOVE or FOLD."""
+        return self._moves("kind = ?", kind)
+
+    def moves_of_ids_starting(self, prefix: str) -> list[PlacedMove]:
+        return self._moves("target BETWEEN ? AND ? AND kind = ?", prefix, prefix + "z", MOVE)
+
+    def _moves(self, where: str, *values: object) -> list[PlacedMove]:
+        sql = f"SELECT id, slug, target, time, details FROM amendments WHERE {where} ORDER BY time, id, slug"
+        rows = self._sql.query(sql, *values)
+        return [PlacedMove(id_, slug, target, time, json.loads(details)) for id_, slug, target, time, details in rows]
+
     def purges(self) -> list[Amended]:
         return self._where("kind = 'purge'")
 
@@ -74,16 +109,17 @@ class AmendmentQueries(Queries):
     def remains_of_purged(self) -> dict[tuple[str, str], set[str]]:
         """By slug and journal name, the purged ids that it should no longer hold.
 
-        A note goes if its own journal purges it. Its amendments go once it has, whoever wrote them.
+        A note goes if its own journal purges it. Its amendments go once it has, whoever wrote them,
+        also from a KB that it has been moved out of.
         """
         rows = self._sql.query(
             """WITH purge AS (SELECT slug, file, target FROM amendments WHERE kind = 'purge'),
             note AS NOT MATERIALIZED (SELECT slug, file, id AS target FROM entries WHERE id != '' AND section = '')
             SELECT slug, file, target FROM purge JOIN note USING (slug, file, target)
-            UNION SELECT slug, amendments.file, target FROM purge JOIN amendments USING (slug, target)
+            UNION SELECT amendments.slug, amendments.file, target FROM purge JOIN amendments USING (target)
             WHERE kind != 'purge' AND NOT EXISTS (
-                SELECT 1 FROM note WHERE note.slug = purge.slug AND note.target = purge.target
-                AND note.file != purge.file
+                SELECT 1 FROM note WHERE note.slug = amendments.slug AND note.target = purge.target
+                AND (note.slug, note.file) != (purge.slug, purge.file)
             )"""
         )
         ids_by_journal = defaultdict(set)

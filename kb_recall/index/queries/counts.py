@@ -8,6 +8,12 @@ from kb_recall.index.entry_table import CURRENT_NOTE, CURRENT_OR_ABANDONED, IS_N
 from kb_recall.index.records import STARTING_CONFIDENCE, Tier
 
 _TRIED = f"(confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
+# The README items that are not a note of the same KB over again, a subheading, or the feature's summary.
+_OWN_ITEMS = f"""SELECT slug, count(*) FROM entries AS item
+    WHERE slug IN {MANY} AND tier IN ({Tier.CURATED_WARNING}, {Tier.OVERVIEW}, {Tier.CURATED}) AND {LISTED}
+    AND NOT EXISTS (SELECT 1 FROM entries WHERE row = item.twin AND slug = item.slug)
+    AND source NOT LIKE '###%' AND source NOT IN (SELECT summary FROM features WHERE slug = item.slug)
+    GROUP BY slug"""
 
 
 class EntryGroup(NamedTuple):
@@ -37,6 +43,7 @@ class NoteStanding(NamedTuple):
     date: str
     confidence: int
     is_promoted: bool
+    is_stale: bool
 
 
 class CountQueries(Queries):
@@ -48,6 +55,10 @@ class CountQueries(Queries):
 
     def current_notes_by_slug(self) -> dict[str, int]:
         return dict(self._sql.query(f"SELECT slug, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY slug"))
+
+    def readme_items_by_slug(self, slugs: Iterable[str]) -> dict[str, int]:
+        """What these KBs hold beside their current notes."""
+        return dict(self._sql.query(_OWN_ITEMS, many(slugs)))
 
     def current_notes_by_author(self) -> dict[str, int]:
         return dict(self._sql.query(f"SELECT author, count(*) FROM entries WHERE {CURRENT_NOTE} GROUP BY author"))
@@ -112,6 +123,8 @@ class CountQueries(Queries):
         return self._standings(f"+slug IN {MANY} AND {_TRIED}", many(slugs), many(delivered_ids))
 
     def _standings(self, where: str, *values: object) -> list[NoteStanding]:
-        columns = "row, id, slug, tag, title, date, confidence, twin != 0"
-        rows = self._sql.query(f"SELECT {columns} FROM entries WHERE {CURRENT_NOTE} AND {where}", *values)
+        """Without handoffs, which say where work stopped and are not there to serve again."""
+        columns = f"row, id, slug, tag, title, date, confidence, twin != 0, {STALE} != ''"
+        lasting = f"{CURRENT_NOTE} AND tier != {Tier.HANDOFF}"
+        rows = self._sql.query(f"SELECT {columns} FROM entries WHERE {lasting} AND {where}", *values)
         return list(map(NoteStanding._make, rows))

@@ -42,12 +42,12 @@ class FeatureQueries(Queries):
         return self._where("true ORDER BY slug")
 
     def heads(self, slugs: Iterable[str] | None = None) -> list[FeatureHead]:
-        """By slug: of these KBs, or of all."""
-        select = f"SELECT {', '.join(FeatureHead._fields)} FROM features"
+        """By slug: of these KBs, or of all. Without those that were moved into another KB."""
+        select = f"SELECT {', '.join(FeatureHead._fields)} FROM features WHERE moved_to = ''"
         if slugs is None:
             rows = self._sql.query(f"{select} ORDER BY slug")
         else:
-            rows = self._sql.query(f"{select} WHERE slug IN {MANY} ORDER BY slug", many(slugs))
+            rows = self._sql.query(f"{select} AND slug IN {MANY} ORDER BY slug", many(slugs))
         return list(map(FeatureHead._make, rows))
 
     def slugs(self) -> list[str]:
@@ -57,8 +57,15 @@ class FeatureQueries(Queries):
         return bool(self._sql.value("SELECT 1 FROM features WHERE slug = ? COLLATE NOCASE", slug))
 
     def by_activity(self) -> list[Feature]:
-        """Active ones first, each group by its last activity."""
-        return self._where("true ORDER BY status != 'active', activity DESC")
+        """Active ones first, each group by its last activity. Without those that were moved into another KB."""
+        return self._where("moved_to = '' ORDER BY status != 'active', activity DESC")
+
+    def folded(self) -> list[Feature]:
+        """Those that were moved into another KB."""
+        return self._where("moved_to != ''")
+
+    def children_of(self, slug: str) -> list[Feature]:
+        return self._where("parent = ? ORDER BY slug", slug)
 
     def under_way(self) -> list[Feature]:
         """The active ones that have a branch, by their last activity."""
@@ -90,7 +97,7 @@ class FeatureQueries(Queries):
         )
 
     def slugs_without_branches(self) -> list[str]:
-        return self._sql.column("SELECT slug FROM features WHERE branches = ''")
+        return self._sql.column("SELECT slug FROM features WHERE branches = '' AND moved_to = ''")
 
     def active_with_branch_holding(self, text: str) -> list[Feature]:
         return self._where("status = 'active' AND instr(branches, ?)", text)

@@ -48,6 +48,25 @@ class NoteQueries(Queries):
         """The note, its other versions, and what an import has copied to other KBs."""
         return self._where("id != '' AND id = ? AND (slug = ? OR digest = ?)", note.id, note.slug, note.digest)
 
+    def all_in(self, slug: str) -> list[Note]:
+        """Retired ones too. Newest first."""
+        return self._where("slug = ? ORDER BY time DESC, id", slug)
+
+    def superseding(self, ids: Iterable[str]) -> list[tuple[str, Note]]:
+        """Each of these ids that a note supersedes, with that note."""
+        sql = f"SELECT target, entry FROM links WHERE target IN {MANY} AND kind = 'supersedes' ORDER BY target"
+        return [(target, note) for target, row in self._sql.query(sql, many(ids)) for note in self.at([row])]
+
+    def places_naming(self, ids: Iterable[str]) -> list[tuple[str, str]]:
+        """Each id with each KB that holds the note, its own README item, or an amendment other than a purge."""
+        wanted = many(ids)
+        return self._sql.query(
+            f"SELECT id, slug FROM entries WHERE id != '' AND id IN {MANY} AND ({IS_NOTE} OR details = '{{}}')"
+            f" UNION SELECT target, slug FROM amendments WHERE target IN {MANY} AND kind != 'purge'",
+            wanted,
+            wanted,
+        )
+
     def successor(self, note_id: str, slug: str) -> Note | None:
         """The note that an id means as the replacement of one in this KB."""
         found = self._where("id != '' AND id = ? ORDER BY slug != ?, hidden LIMIT 1", note_id, slug)
@@ -136,13 +155,13 @@ class NoteQueries(Queries):
         sql = f"SELECT id FROM entries WHERE slug = ?1 AND {IS_NOTE} UNION SELECT id FROM amendments WHERE slug = ?1"
         return set(self._sql.column(sql, slug))
 
-    def journals_naming(self, note_id: str, slug: str) -> list[str]:
-        """The file names of a KB's journals that hold this note, or an amendment to it."""
+    def journals_naming(self, ids: Iterable[str], slug: str) -> list[str]:
+        """The file names of a KB's journals that hold one of these notes, or an amendment to one."""
+        wanted = many(ids)
         return self._sql.column(
-            f"SELECT file FROM entries WHERE id != '' AND id = ?1 AND slug = ?2 AND {IS_NOTE}"
-            " UNION SELECT file FROM amendments WHERE target = ?1 AND slug = ?2",
-            note_id,
-            slug,
+            f"SELECT file FROM entries WHERE id != '' AND id IN {MANY} AND +slug = ? AND {IS_NOTE}"
+            f" UNION SELECT file FROM amendments WHERE target IN {MANY} AND +slug = ?",
+            *(wanted, slug, wanted, slug),
         )
 
     def times_in_journals(self, file_name: str, except_in: Iterable[str]) -> dict[str, str]:

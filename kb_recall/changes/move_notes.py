@@ -1,0 +1,167 @@
+"""Moving notes, or whole KBs, to another KB."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from kb_recall.changes import fold_kb, journal_records, kb_files, target
+from kb_recall.changes.plans import MovedNote, Plan
+from kb_recall.changes.relocation import Relocation
+from kb_recall.errors import RefusedError
+from kb_recall.index import lookup
+from kb_recall.index.database import Index
+from kb_recall.index.queries.amendments import MOVE
+from kb_recall.index.records import Note
+from kb_recall.store import choices, journal
+from kb_recall.store.note import ID, RETIRING
+from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
+
+
+class Move(NamedTuple):
+    plan: Plan
+    destination: str
+    notes: list[Note]  # as they were
+    whole_slugs: list[str]  # the KBs of which everything moves
+    source_slugs: set[str]
+
+    @property
+    def changes_audience(self) -> bool:
+        slugs = {self.destination, *self.source_slugs}
+        return not self.plan.is_empty and not slugs.isdisjoint(PRIVATE_KBS)
+
+
+def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> Move:
+    """Each source is a note's id or a KB's slug."""
+    index.refresh()
+    destination = lookup.exact_slug(index, typed_destination)
+    whole_slugs = list(dict.fromkeys(lookup.exact_slug(index, each) for each in sources if _names_a_kb(index, each)))
+    named = target.current_notes(index, [each for each in sources if not _names_a_kb(index, each)])
+    for slug in whole_slugs:
+        _check_whole_kb(index, slug, destination)
+        named += _notes_of(index, slug, destination)
+    notes = list({note.row: note for note in named if note.slug != destination}.values())
+    _check_notes(index, notes, destination)
+
+    relocation = Relocation(index)
+    carry_notes(index, relocation, notes, destination)
+    for slug, ids in _ids_by_slug(notes).items():
+        if slug not in whole_slugs:
+            carry_promoted(relocation, slug, destination, ids)
+    folded = [slug for slug in whole_slugs if slug not in STANDING_KBS and destination not in PRIVATE_KBS]
+    for slug in whole_slugs:
+        if slug in folded:
+            fold_kb.fold(index, relocation, slug, destination)
+        else:
+            _carry_readme(index, relocation, slug, destination)
+    plan = relocation.plan()._replace(
+        built_on=notes,
+        bookkeeping=[partial(choices.end_all_of, index.project, slug) for slug in folded],
+        can_be_undone=True,
+        action="move",
+        moves=[MovedNote(note.id, note.slug, destination) for note in notes],
+    )
+    return Move(plan, destination, notes, whole_slugs, {*whole_slugs, *(note.slug for note in notes)})
+
+
+def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+    """The records of the moves are written first. From then on any sync can complete them."""
+    own_journal = kb_files.own_journal_name(index.project)
+    records: dict[tuple[str, str], journal.Amendment] = {}
+    for note in notes:
+        route = {"from": note.slug, "to": destination}
+        records[note.slug, note.id] = journal_records.amendment(index, note, MOVE, route)
+    if destination not in PRIVATE_KBS:
+        relocation.add_records(destination, own_journal, list(records.values()))
+    for slug, ids in _ids_by_slug(notes).items():
+        if destination in PRIVATE_KBS:
+            relocation.drop_records(slug, own_journal, partial(_is_a_move_of, ids))
+        relocation.carry_records(slug, destination, {note_id: records[slug, note_id].id for note_id in ids})
+    _keep_retired(index, relocation, notes, destination)
+
+
+def carry_promoted(relocation: Relocation, source: str, destination: str, ids: set[str]) -> None:
+    """A copy that was promoted from another KB, or left by a finished feature, is the README's own and stays."""
+    relocation.carry_items(source, destination, lambda item: item.origin in ids and not item.via)
+
+
+def _is_a_move_of(ids: set[str], record: journal.Record) -> bool:
+    return isinstance(record, journal.Amendment) and record.kind == MOVE and record.target in ids
+
+
+def _names_a_kb(index: Index, typed: str) -> bool:
+    """A slug may be made of hex digits. A note of that id is then named as `SLUG/ID`."""
+    last_part = typed.strip().strip("[]").removeprefix("id:").rpartition("/")[2]
+    return index.feature(typed.strip()) is not None or not re.fullmatch(ID, last_part)
+
+
+def _check_whole_kb(index: Index, slug: str, destination: str) -> None:
+    if slug == destination:
+        raise RefusedError(f"{slug} cannot be moved into itself. Name another KB after --to.")
+    if problems := index.problems(slug):
+        raise RefusedError(f"Nothing was moved, since {slug} could not be read in full. {problems[0]}")
+    source = index.feature(slug)
+    receiver = index.feature(destination)
+    if source and source.is_active and source.branches and receiver and not receiver.is_active:
+        raise RefusedError(
+            f"{destination} is {receiver.status}, so it cannot take the branches of {slug}. "
+            f"Reopen it first, with `recall finish {destination} --reopen`."
+        )
+
+
+def _notes_of(index: Index, slug: str, destination: str) -> list[Note]:
+    """Retired notes are a KB's history, and go too. They do not go to other readers."""
+    notes = index.notes.all_in(slug)
+    if _has_other_readers(slug, destination):
+        retired_ids = index.entries.retired_ids(slug)
+        return [note for note in notes if note.id not in retired_ids]
+    return notes
+
+
+def _carry_readme(index: Index, relocation: Relocation, slug: str, destination: str) -> None:
+    staying = index.entries.retired_ids(slug) if _has_other_readers(slug, destination) else set()
+    relocation.carry_items(slug, destination, lambda item: not item.origin or item.origin not in staying)
+
+
+def _has_other_readers(source: str, destination: str) -> bool:
+    return source in PRIVATE_KBS or destination in PRIVATE_KBS
+
+
+def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
+    own_journal = kb_files.own_journal_name(index.project)
+    holders = {note.id: note for note in index.notes.with_ids(note.id for note in notes) if note.slug == destination}
+    for note in notes:
+        if destination in PRIVATE_KBS and note.slug not in PRIVATE_KBS and note.file != own_journal:
+            raise RefusedError(
+                f"{note.id} is in the journal of {journal.author_of(note.file)}, and only they can take it from the "
+                "team. `recall forget` retires it."
+            )
+        holder = holders.setdefault(note.id, note)
+        if holder.slug != note.slug and holder.digest != note.digest:
+            raise RefusedError(
+                f"Nothing was moved: {note.slug}/{note.id} and {holder.slug}/{holder.id} are different notes with "
+                "one id. Give one of them another id in its journal."
+            )
+
+
+def _keep_retired(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+    """A link does not reach between a personal KB and the team's, so what a note has replaced would come back."""
+    moving_rows = {note.row for note in notes}
+    for note in notes:
+        if not _has_other_readers(note.slug, destination):
+            continue
+        links = [link for link in index.links.outgoing(note.row) if link.kind in RETIRING]
+        rows = [link.target_row for link in links if link.target_row and link.target_row not in moving_rows]
+        for replaced in index.notes.at(rows):
+            record = journal_records.amendment(index, replaced, "forget", {})
+            relocation.add_records(replaced.slug, kb_files.own_journal_name(index.project), [record])
+
+
+def _ids_by_slug(notes: Sequence[Note]) -> dict[str, set[str]]:
+    ids = defaultdict(set)
+    for note in notes:
+        ids[note.slug].add(note.id)
+    return ids

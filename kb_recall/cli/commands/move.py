@@ -1,0 +1,72 @@
+"""`recall move`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from kb_recall.changes import applying
+from kb_recall.changes.move_notes import Move, plan_move
+from kb_recall.cli import terminal
+from kb_recall.cli.terminal import Json, Yes
+from kb_recall.index.database import Index
+from kb_recall.index.records import FeatureStatus
+from kb_recall.quantities import counted
+from kb_recall.reports import receipts
+from kb_recall.sharing import gathering
+from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS
+
+_READERS = {PERSONAL_KB: "only you, in this project", GLOBAL_KB: "only you, in every project"}
+
+
+def run(
+    sources: Annotated[list[str], typer.Argument(metavar="SOURCE...", help="Notes' ids, or the slugs of whole KBs.")],
+    to: Annotated[str, typer.Option("--to", metavar="SLUG", help="The KB that gets them.")],
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Move notes, or all of a KB with its branches, to another KB."""
+    index = terminal.open_index(fresh=False)
+    with applying.write_lock(index.project):
+        gathering.gather(index)  # an earlier move may have been cut short
+        move = plan_move(index, sources, to)
+        will_ask = move.changes_audience and not yes
+        if not will_ask:
+            applying.apply(index, move.plan)
+    if will_ask:  # without the lock, so that agents go on saving
+        _ask(move, as_json)
+        applying.apply(index, move.plan)
+    receipt = _receipt(index, move)
+    if as_json:
+        ids = list(dict.fromkeys(note.id for note in move.notes))
+        terminal.print_json({"message": receipt, "to": move.destination, "ids": ids, "kbs": move.whole_slugs})
+    else:
+        terminal.say(receipt)
+
+
+def _ask(move: Move, as_json: bool) -> None:
+    """Shows every word that the other KB would get."""
+    gained = [edit for edit in move.plan.edits if edit.slug == move.destination]
+    terminal.print_diff(move.plan._replace(edits=gained).diff(), err=as_json)
+    readers = _READERS.get(move.destination, "everyone who shares this project's KB")
+    terminal.say(f"This text would leave {', '.join(sorted(move.source_slugs))}, and be for {readers}.", err=as_json)
+    terminal.agree("Move it?", yes=False)
+
+
+def _receipt(index: Index, move: Move) -> str:
+    place = receipts.place(index, move.destination)
+    if move.plan.is_empty:
+        return f"Nothing to move to {place}."
+    current = [note for note in move.notes if not note.retired]
+    sentences = [f"Moved {counted(len(current), 'note')} to {place}."]
+    if move.whole_slugs:
+        sentences = [f"Moved {', '.join(move.whole_slugs)} to {place}, with {counted(len(current), 'note')}."]
+    feature = index.feature(move.destination)
+    if feature and move.whole_slugs and feature.branches:
+        sentences.append(f"Its branches are now {', '.join(feature.branches)}.")
+    if feature and feature.status is FeatureStatus.ABANDONED:
+        sentences.append("It is abandoned, so its rules, decisions and handoffs are not delivered.")
+    if move.destination in PRIVATE_KBS and not move.source_slugs.issubset(PRIVATE_KBS):
+        sentences.append("What was synced before stays in the KB's git history.")
+    return " ".join([*sentences, "`recall undo` takes it back."])

@@ -1,0 +1,112 @@
+"""`recall move` on one machine."""
+
+import pytest
+
+
+@pytest.fixture
+def ana(ana):
+    ana.recall("init", "Billing", "--branch", "feat/billing")
+    return ana
+
+
+def without_place(note):
+    return {name: value for name, value in note.items() if name != "feature"}
+
+
+def test_a_moved_note_keeps_everything_but_its_kb(ana):
+    old = ana.save("[rule] Refund within 14 days")
+    note = ana.save(f"[rule][supersedes:{old}] Refund within 30 days\n- nested", "--file", "src/pay.py::refund")
+    ana.save(f"[idea][contradicts:{note}] Never refund")
+    ana.recall("promote", note)
+    ana.register(username="Bo")
+    ana.recall("outcome", note, "--failure", "--detail", "Not for yen")
+    ana.recall("edit", note, "--keyword", "window")
+    before = ana.json("show", note)
+    ana.recall("move", note, "--to", "billing")
+    after = ana.json("show", note)
+    assert after["feature"] == "billing"
+    assert without_place(after) == without_place(before)
+    assert ana.titles("--feature", "pay") == ["Never refund"]
+    assert "30 days" in (ana.kb / "billing/README.md").read_text()
+    assert not any("30 days" in path.read_text() for path in (ana.kb / "pay").iterdir())
+    assert "1 note returned" in ana.recall("undo")
+    assert ana.json("show", note) == before
+    assert not any("30 days" in path.read_text() for path in (ana.kb / "billing").iterdir())
+
+
+def test_a_whole_kb_goes_with_its_readme_and_branches_and_can_come_back(ana):
+    ana.recall("init", "Pay", "--summary", "Take money", "--ticket", "SHOP-1")
+    ana.save("[gotcha] Cents go missing")
+    ana.recall("forget", ana.save("[idea] Pay by pigeon"))
+    ana.write(ana.kb / "pay/memories-cy.md", "- Typed by hand\n")
+    readme = ana.kb / "pay/README.md"
+    typed = "\n## Business rules\n\n- Always log\n\n### EU\n\n- Never retry\n\n## API notes\n\n| a |\n|---|\n| 1 |\n"
+    ana.write(readme, readme.read_text() + typed)
+    receiver = ana.kb / "billing/README.md"
+    ana.write(receiver, receiver.read_text() + "\n## Business rules\n\n### US\n\n- Never retry\n")
+    before = readme.read_text(), receiver.read_text(), ana.json("log", "--retired")
+
+    ana.recall("move", "pay", "--to", "billing")
+    (kb,) = ana.json("list")
+    assert (kb["slug"], kb["branches"], kb["tickets"]) == ("billing", ["feat/billing", "feat/pay"], ["SHOP-1"])
+    assert {note["feature"] for note in ana.json("log", "--retired")} == {"billing"}
+    assert "- Always log\n\n### US\n\n- Never retry\n\n### EU\n\n- Never retry\n" in receiver.read_text()
+    assert "## API notes\n\n| a |" in receiver.read_text()
+    assert "Cents go missing" in ana.opening()
+    assert "moved to billing" in ana.refusal("save", "Late", "--feature", "pay")
+    assert ana.json("audit") == []
+
+    ana.recall("undo")
+    assert ana.json("log", "--retired") == before[2]
+    assert (readme.read_text().split(), receiver.read_text().split()) == (before[0].split(), before[1].split())
+    assert ana.json("save", "[bug] Next")["feature"] == "pay"
+
+
+def test_leaving_personal_asks_and_takes_only_what_is_current(ana):
+    old = ana.save("[preference] Bo is slow")
+    note = ana.save(f"[preference][supersedes:{old}] Keep diffs small")
+    before = ana.stored()
+    for source in (note, "_personal"):
+        done = ana.run("recall", "move", source, "--to", "_project", code=1)
+        assert "Keep diffs small" in done.stdout
+        assert "--yes" in done.stderr
+    ana.in_terminal("move", note, "--to", "_project", answer=lambda screen: "Move it?" in screen and "n")
+    assert ana.stored() == before
+    ana.recall("move", "_personal", "--to", "_project", "--yes")
+    assert [(each["feature"], each["title"]) for each in ana.json("log")] == [("_project", "Keep diffs small")]
+    assert not any("slow" in path.read_text() for path in (ana.kb / "_project").iterdir())
+    ana.recall("undo")
+    assert [each["feature"] for each in ana.json("log")] == ["_personal"]
+    assert not any(note in path.read_text() for path in (ana.kb / "_project").iterdir())
+
+
+def test_only_ones_own_note_can_be_taken_from_the_team(ana):
+    note = ana.save("[bug] Mine")
+    ana.register(username="Bo")
+    assert "only they" in ana.refusal("move", note, "--to", "_personal", "--yes")
+    ana.register()
+    assert "--yes" in ana.refusal("move", note, "--to", "_personal")
+    ana.recall("move", note, "--to", "_personal", "--yes")
+    assert ana.json("show", note)["feature"] == "_personal"
+
+
+def test_one_bad_source_moves_nothing(ana):
+    note = ana.save("[bug] One")
+    before = ana.stored()
+    assert "no KB" in ana.refusal("move", note, "--to", "biling")
+    assert "no KB" in ana.refusal("move", note, "../pay", "--to", "billing")
+    assert "No note" in ana.refusal("move", note, "ffff0000", "--to", "billing")
+    assert "itself" in ana.refusal("move", "pay", "--to", "pay")
+    assert "Nothing to move" in ana.recall("move", note, "--to", "pay")
+    assert ana.stored() == before
+
+
+def test_a_move_that_was_cut_short_shows_the_note_once_and_a_purge_reaches_both_copies(ana):
+    note = ana.save("[bug] The password hint is swordfish")
+    journal = ana.kb / "pay/memories-ana.md"
+    text = journal.read_text()
+    ana.recall("move", note, "--to", "billing")
+    ana.write(journal, text)
+    assert [each["feature"] for each in ana.json("log", "--retired")] == ["billing"]
+    ana.recall("forget", note, "--purge", "--yes")
+    assert not any(b"swordfish" in path.read_bytes() for path in ana.store.rglob("*") if path.is_file())

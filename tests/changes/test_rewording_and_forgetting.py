@@ -1,0 +1,96 @@
+"""`recall edit --text`, the editor, and `recall forget` with several ids."""
+
+from support.team import sync_all, team
+
+
+def test_a_rewording_replaces_the_note_and_keeps_all_else(ana):
+    other = ana.save("[idea] Round at the end")
+    old = ana.save(
+        f"[rule][relates:{other}] Refund within 14 days",
+        *("--file", "src/pay.py::refund", "--command", "deploy", "--guard", "--source", "Legal"),
+    )
+    ana.recall("edit", old, "--pin", "--mute")
+    ana.register(username="Bo").switch("main")
+    new = ana.json("edit", old, "--text", "Refund within 30 days\nThe law changed.", "--keyword", "window")
+    before = ana.json("show", old)
+    assert before["retired"] == new["id"]
+    kept = ("feature", "author", "tag", "files", "commands", "guard", "pinned", "source")
+    assert [new[name] for name in kept] == [before[name] for name in kept]
+    assert (new["title"], new["body"], new["keywords"]) == ("Refund within 30 days", "The law changed.", ["window"])
+    assert new["edited_by"] == "Bo"
+    assert "Ana, edited by Bo" in ana.recall("show", new["id"])
+    shown = ana.json("show", new["id"])
+    assert shown["muted"]
+    assert {each["id"] for each in shown["relations"]} == {old, other}
+
+
+def test_a_rewording_takes_the_notes_place_in_every_readme_and_can_be_undone(ana):
+    old = ana.save("[gotcha] Split refunds lose a cent")
+    ana.recall("promote", old)
+    ana.recall("finish", "--yes")
+    before = ana.stored()
+    ana.recall("edit", old, "--text", "-", stdin="Split refunds lose two cents")
+    for slug in ("pay", "_project"):
+        text = (ana.kb / slug / "README.md").read_text()
+        assert ("two cents" in text, "a cent" in text) == (True, False)
+    assert "two cents" in ana.switch("feat/other").opening()
+    assert "Took back an edit" in ana.recall("undo")
+    assert ana.stored() == before
+
+
+def test_new_words_of_a_personal_note_stay_personal(ana):
+    note = ana.save("[preference] Keep my diffs small")
+    ana.recall("promote", note, "--to-project", "--yes")
+    assert ana.json("edit", note, "--text", "Bo reviews slowly, so keep diffs small")["feature"] == "_personal"
+    assert "slowly" not in (ana.kb / "_project/README.md").read_text()
+
+
+def test_words_that_cannot_be_saved_or_are_the_same_change_nothing(ana):
+    note = ana.save("[gotcha] Careful")
+    before = ana.stored()
+    assert "empty" in ana.refusal("edit", note, "--text", " ")
+    assert "private" in ana.refusal("edit", note, "--text", "[preference] Mine")
+    assert "secret" in ana.refusal("edit", note, "--text", "Use ghp_" + "a1B2c3D4e5F6" * 3)
+    assert "--text" in ana.refusal("edit", note)
+    assert "Nothing to change" in ana.recall("edit", note, "--text", "Careful")
+    assert ana.stored() == before
+
+
+def test_with_no_option_a_terminal_opens_the_editor(ana):
+    note = ana.save("[gotcha] Retry once\nThen give up.")
+    ana.env["EDITOR"] = "false"
+    assert "nothing was changed" in ana.in_terminal("edit", note)
+    ana.env["EDITOR"] = "true"
+    assert "Nothing to change" in ana.in_terminal("edit", note)
+    ana.env["VISUAL"] = "sed -i 's/Retry once/Retry twice/'"
+    assert "Reworded" in ana.in_terminal("edit", note)
+    (new,) = ana.json("log")
+    assert (new["tag"], new["title"], new["body"]) == ("gotcha", "Retry twice", "Then give up.")
+
+
+def test_several_notes_are_forgotten_together_or_not_at_all(ana):
+    one, two = ana.save("[bug] One"), ana.save("[bug] Two", "--feature", "_project")
+    ana.save("[bug] Three")
+    ana.refusal("forget", one, "ffff0000")
+    assert len(ana.titles()) == 3
+    ana.recall("forget", one, two, one[:6])
+    assert ana.titles() == ["Three"]
+    assert "2 notes restored" in ana.recall("undo")
+    assert len(ana.titles()) == 3
+    ana.recall("promote", one)
+    ana.recall("forget", one, two, ana.save("[bug] Four"), "--purge", "--yes")
+    assert ana.titles("--retired") == ["Three"]
+    assert not any(b"One" in data for data in ana.stored().values())
+
+
+def test_undo_reaches_teammates_even_where_one_has_moved_the_note(tmp_path):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    note = ana.save("[bug] One")
+    sync_all(ana, bo)
+    bo.recall("move", note, "--to", "_project")
+    ana.recall("forget", note)
+    sync_all(ana, bo)
+    assert bo.titles() == []
+    ana.recall("undo")
+    sync_all(ana, bo)
+    assert bo.titles("--feature", "_project") == ["One"]
