@@ -89,16 +89,14 @@ def gather(index: Index, only_slug: str = "") -> Stats:
     least_useful = [note for note in reversed(ranked) if _is_doubtful(note, history)][:MOST_NOTES_LISTED]
     ended_slugs = {feature.slug for feature in index.features.all() if not feature.is_active}
     item_counts = index.counts.readme_items_by_slug(slugs)
-    most_useful = [note for note in ranked if note not in least_useful and _still_serves(note, ended_slugs)][
-        :MOST_NOTES_LISTED
-    ]
+    serving = [note for note in ranked if note not in least_useful and _still_serves(note, ended_slugs)]
     return Stats(
         project_name=index.project.name,
         first_logged_day=history.first_day,
         total=_figures(groups, events, sum(item_counts.values())),
         silences=silences,
         by_slug=_figures_by_slug(slugs, groups, events, item_counts),
-        most_useful=[_note_use(note, history) for note in most_useful],
+        most_useful=[_note_use(note, history) for note in serving[:MOST_NOTES_LISTED]],
         least_useful=[_note_use(note, history) for note in least_useful],
         trend=list(daily_trend(index, slugs, events)),
     )

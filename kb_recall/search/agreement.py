@@ -8,7 +8,9 @@ from kb_recall.index import terms
 from kb_recall.index.records import Note
 
 BINDING_TAGS = ("rule", "constraint", "decision")
-MOST_ADDED_WORDS = 2  # at the end of a note that is no rule, as `on staging` and `on staging servers`
+# One of these may end a note that is no rule and add nothing, as in `on staging` and `on staging servers`.
+_KIND_OF_THING = re.compile(r"(?:server|environment|file|folder|module|function|table|command|script|service)s?")
+_SHORT_TITLE_WORDS = 4
 _ARTICLES = ("a", "an", "the")
 _EMPHATIC = ("MUST", "SHOULD", "NOT", "NEVER", "ALWAYS")
 # Words and numbers that can turn a statement round, or limit it.
@@ -41,7 +43,23 @@ def surely_agree(one: Note, other: Note) -> bool:
     shorter, longer = sorted([_words(one), _words(other)], key=len)
     if _is_either_binding(one, other) or "must" in longer:
         return shorter == longer and one.tag == other.tag
-    return longer[: len(shorter)] == shorter and len(longer) - len(shorter) <= MOST_ADDED_WORDS
+    added = " ".join(longer[len(shorter) :])
+    return longer[: len(shorter)] == shorter and (not added or bool(_KIND_OF_THING.fullmatch(added)))
+
+
+def name_other_things(one: Note, other: Note) -> bool:
+    """Whether two short titles each have a word of their own, as `Run all tests` and `Run CI tests` do.
+
+    Words too common to be searched for count too, since in so few they are the subject.
+    """
+    ours = _stems(one.title)
+    theirs = _stems(other.title)
+    return max(len(ours), len(theirs)) <= _SHORT_TITLE_WORDS and bool(ours - theirs) and bool(theirs - ours)
+
+
+def _stems(title: str) -> set[str]:
+    words = [word for word in re.findall(r"\w+", title.lower()) if word not in _ARTICLES]
+    return {" ".join(terms.of_text(word)) or word for word in words}
 
 
 def _text(note: Note) -> str:
@@ -61,10 +79,12 @@ def _decisive_parts(text: str) -> tuple[list[str], list[str]]:
 def _words(note: Note) -> list[str]:
     """Without articles, or the punctuation and capitals of prose. Names, flags and signs stay as they are."""
     words = []
-    for written in _text(note).split():
+    starts_a_sentence = True
+    for written in _text(note).replace("\n", " . ").split():
         word = written.lstrip("`\"'(").rstrip("`\"').,;:") or written
-        if word in _EMPHATIC or (word.isalpha() and word.istitle() and len(word) > 1):
+        if word in _EMPHATIC or (starts_a_sentence and word.isalpha() and word.istitle()):
             word = word.lower()
-        if word not in _ARTICLES:
+        starts_a_sentence = written.endswith((".", ":"))
+        if word not in (*_ARTICLES, "."):
             words.append(word)
     return words

@@ -16,6 +16,8 @@ UNSURE = [
     ("[gotcha] Staging reads the variable REGION at startup", "[gotcha] Staging reads the variable region at startup"),
     ("[idea] Cache currency rates inside each process", "[decision] Cache currency rates inside each process."),
     ("[bug] Nightly archives are copied to cold storage", "[bug] Nightly archives are copied from cold storage"),
+    ("[gotcha] Deploy script wipes the cache folder", "[gotcha] Deploy script wipes the cache folder on Windows"),
+    ("[gotcha] Queued jobs are handed to Worker first", "[gotcha] Queued jobs are handed to worker first"),
 ]
 
 
@@ -31,6 +33,12 @@ def audited_after_fixing(person, pairs):
 def test_notes_that_may_differ_are_left_to_a_person(ana, pairs, kind):
     assert audited_after_fixing(ana, pairs) == [kind] * len(pairs)
     assert len(ana.titles()) == 2 * len(pairs)
+
+
+def test_short_titles_with_a_word_of_their_own_are_no_duplicates(ana):
+    pairs = [("Run all tests", "Run CI tests"), ("Lint some files\nWith ruff.", "Lint all files\nWith ruff.")]
+    assert audited_after_fixing(ana, pairs) == [None, None]
+    assert len(ana.titles()) == 4
 
 
 def test_the_same_rule_in_other_punctuation_is_merged(ana):

@@ -43,6 +43,8 @@ def test_every_command_gives_the_fields_that_the_release_gave(ana):
         if command.startswith("search "):  # the same hits, and the same one first; the order of the rest follows scores
             for hits in (then, now):
                 hits[1:] = sorted(hits[1:], key=lambda hit: hit["title"])
+        if command == "list":  # it now counts README items too
+            now = [kb | {"notes": kb["notes"] - kb["readme_items"]} for kb in now]
         assert with_fields_of(then, now) == with_fields_of(then, then), command
         assert done.stderr == "", command
 

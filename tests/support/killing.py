@@ -21,7 +21,8 @@ from support.team import sync_all, team
 OLD_README = (
     "# Old — Knowledge Base\n\n<overview>\nWritten by 0.3.0\n</overview>\n\n<checklist>\n- [ ] The end\n</checklist>\n"
 )
-KINDS = ("save", "promote", "import", "convert", "sync")
+STRAY_NOTE = "- **2026-01-02** [id:f{step:07}]: Folded {step}\n  <!-- recall {{}} -->\n"
+KINDS = ("save", "promote", "import", "convert", "sync", "edit", "move", "fold", "forget")
 
 
 class Killings:
@@ -31,6 +32,8 @@ class Killings:
         readme = self.ana.kb / "pay/README.md"
         readme.write_text(readme.read_text() + "\n## Related tickets\n")  # it stays last, so a torn file lacks it
         self.acknowledged, self.promoted, self.killed = set(), set(), Counter()
+        self.reworded, self.forgotten = set(), set()  # steps, whether or not they were killed
+        self.retired, self.places = set(), {}  # by title, of those that were not
         self.durations = dict.fromkeys(KINDS, 0.05)
 
     def command(self, kind, step):
@@ -46,6 +49,25 @@ class Killings:
         if kind == "convert":
             self.ana.write(self.ana.kb / f"old-{step}/README.md", OLD_README)
             return ["setup", "--yes", "--host", "claude"]
+        if kind == "edit":
+            note = self.ana.save(f"[gotcha] Worded {step}")
+            self.ana.recall("promote", note)
+            self.reworded.add(step)
+            return ["edit", note, "--text", f"Reworded {step}"]
+        if kind == "move":
+            note = self.ana.save(f"[gotcha] Moved {step}")
+            self.acknowledged.add(f"Moved {step}")
+            return ["move", note, "--to", "_project"]
+        if kind == "fold":
+            self.ana.write(
+                self.ana.kb / f"stray-{step}/README.md", f"# Stray\n\n## Checklist\n\n- Folded task {step}.\n"
+            )
+            self.ana.write(self.ana.kb / f"stray-{step}/memories-cy.md", STRAY_NOTE.format(step=step))
+            self.acknowledged.add(f"Folded {step}")
+            return ["move", f"stray-{step}", "--to", "pay"]
+        if kind == "forget":
+            self.forgotten.add(step)
+            return ["forget", *(self.ana.save(f"[bug] Forgotten {step}.{number}") for number in range(2))]
         self.acknowledged.add(f"Pulled {step}")
         self.bo.recall("promote", self.bo.save(f"[gotcha] Pulled {step}"))
         self.bo.recall("sync")
@@ -71,19 +93,40 @@ class Killings:
         self.durations[kind] *= 0.8 if process.returncode == 0 else 1.05
         self.killed[kind] += process.returncode != 0
         if process.returncode == 0:
-            self.acknowledged |= {"save": {f"Saved {step}"}, "import": {f"Imported {step}.2"}}.get(kind, set())
-            self.promoted |= {f"Promoted {step}"} if kind == "promote" else set()
+            self.acknowledge(kind, step)
         self.check(pulled=False)
+
+    def acknowledge(self, kind, step):
+        saved = {"save": f"Saved {step}", "import": f"Imported {step}.2", "edit": f"Reworded {step}"}
+        if kind in saved:
+            self.acknowledged.add(saved[kind])
+        elif kind == "promote":
+            self.promoted.add(f"Promoted {step}")
+        elif kind == "move":
+            self.places[f"Moved {step}"] = "_project"
+        elif kind == "fold":
+            self.places[f"Folded {step}"] = "pay"
+        elif kind == "forget":
+            self.retired.add(f"Forgotten {step}.0")
 
     def check(self, pulled):
         done = self.ana.run(self.ana.scripts / "recall", "log", "--json")
-        titles = Counter(note["title"] for note in json.loads(done.stdout))
+        notes = json.loads(done.stdout)
+        titles = Counter(note["title"] for note in notes)
+        assert self.places.items() <= {note["title"]: note["feature"] for note in notes}.items()
+        assert self.retired.isdisjoint(titles)
+        assert all(titles[f"Worded {step}"] + titles[f"Reworded {step}"] == 1 for step in self.reworded)
+        assert all(titles[f"Forgotten {step}.0"] == titles[f"Forgotten {step}.1"] for step in self.forgotten)
+        readmes = "".join(path.read_text() for path in self.ana.kb.glob("*/README.md"))
+        for stray in self.ana.kb.glob("stray-*"):
+            assert f"Folded task {stray.name.removeprefix('stray-')}." in readmes
         assert all("0.3.0" in line for line in done.stderr.splitlines())  # a conversion that was killed
         assert max(titles.values(), default=1) == 1
         assert {title for title in self.acknowledged if pulled or not title.startswith("Pulled")} <= set(titles)
         for path in self.ana.kb.glob("*/memories-*.md"):
             text = path.read_text()
-            assert len(re.findall(r"^- ", text, re.MULTILINE)) == text.count(" -->\n") > 0, path
+            assert len(re.findall(r"^- ", text, re.MULTILINE)) == text.count(" -->\n"), path
+            assert text or path.parent.name.startswith("stray-"), path
         assert all(path.read_text().endswith("- [ ] The end\n") for path in self.ana.kb.glob("old-*/README.md"))
         readme = (self.ana.kb / "pay/README.md").read_text()
         assert "## Related tickets" in readme

@@ -22,6 +22,11 @@ ACTIONS = {
     "edit": 7,
     "retire": 7,
     "feature": 4,
+    "reword": 5,
+    "move": 7,
+    "fold": 2,
+    "forget": 3,
+    "import_": 3,
     "sync": 18,
     "git": 11,
     "fetch": 8,
@@ -33,11 +38,19 @@ class Worker:
         self.person, self.server, self.chance, self.saved = person, server, chance, saved
 
     def _slug(self):
-        return self.chance.choice(sorted(path.parent.name for path in self.person.kb.glob("*/README.md")))
+        return self.chance.choice(self._slugs())
+
+    def _slugs(self):
+        readmes = self.person.kb.glob("*/README.md")
+        return sorted(path.parent.name for path in readmes if "moved_to:" not in path.read_text())
+
+    def _current_notes(self, most):
+        loaded = self.server.call("load_feature_context", slug=self._slug())
+        notes = re.findall(r"^- \[id:(\w+)\]", loaded, re.MULTILINE)
+        return self.chance.sample(notes, min(most, len(notes)))
 
     def _current_note(self):
-        loaded = self.server.call("load_feature_context", slug=self._slug())
-        return self.chance.choice(re.findall(r"^- \[id:(\w+)\]", loaded, re.MULTILINE) or [None])
+        return next(iter(self._current_notes(1)), None)
 
     def save(self, step, link=""):
         title = f"Finding number {step}"
@@ -69,6 +82,30 @@ class Worker:
     def retire(self, step):
         if note := self._current_note():
             self.save(step, f"[supersedes:{note}]")
+
+    def reword(self, step):
+        if note := self._current_note():
+            title = f"Reworded at {step}"
+            self.saved[self.person.json("edit", note, "--text", title)["id"]] = title
+
+    def move(self, _):
+        if notes := self._current_notes(2):
+            self.person.recall("move", *notes, "--to", self._slug())
+
+    def fold(self, _):
+        source, destination = self._slug(), self._slug()
+        if source not in (destination, "pay"):  # everyone's branch keeps its KB
+            self.person.recall("move", source, "--to", destination)
+
+    def forget(self, _):
+        if notes := self._current_notes(2):
+            self.person.recall("forget", *notes)
+
+    def import_(self, step):
+        title = f"Imported at {step}"
+        lessons = self.person.write(self.person.home / f"lessons-{step}.md", f"- [gotcha] {title}\n")
+        self.person.recall("import", lessons, "--feature", self._slug(), "--yes")
+        self.saved |= {note["id"]: title for note in self.person.json("log") if note["title"] == title}
 
     def feature(self, step):
         slug = f"feature-{self.chance.randrange(12)}"  # few names, so that two people often pick the same

@@ -95,9 +95,8 @@ def _print_busiest(by_slug: dict[str, Figures]) -> None:
     rows = []
     for slug in busiest[:MOST_KBS]:
         kb = by_slug[slug]
-        rows.append(
-            [slug, kb.notes + kb.readme_items, kb.misses, kb.openings, kb.deliveries, kb.tokens_spent, kb.verdict]
-        )
+        held = kb.notes + kb.readme_items
+        rows.append([slug, held, kb.misses, kb.openings, kb.deliveries, kb.tokens_spent, kb.verdict])
     print()
     print_table(["KB", "Notes", "Misses", "Openings", "Deliveries", "Tokens", "Verdict"], rows)
 

@@ -18,7 +18,7 @@ def near_duplicates(index: Index) -> Iterator[AuditFinding]:
         if agreement.may_disagree(older, newer):
             text = "They have nearly the same words but may disagree. Retire one, or keep both."
             yield AuditFinding(FindingKind.CONTRADICTION, newer.slug, text, (newer, older))
-        elif similar_notes.titles_agree(older, newer):
+        elif similar_notes.titles_agree(older, newer) and not agreement.name_other_things(older, newer):
             yield _duplicate(older, newer)
 
 
