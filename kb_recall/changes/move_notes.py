@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from kb_recall.changes import fold_kb, journal_records, kb_files, target
 from kb_recall.changes.plans import MovedNote, Plan
-from kb_recall.changes.relocation import Relocation
+from kb_recall.changes.relocation import Relocation, leaves_the_team
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.queries.amendments import MOVE
 from kb_recall.index.records import Note
-from kb_recall.store import choices, journal
+from kb_recall.store import choices, journal, readme
 from kb_recall.store.note import ID, RETIRING
 from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
 
@@ -51,6 +51,7 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> M
     for slug, ids in _ids_by_slug(notes).items():
         if slug not in whole_slugs:
             carry_promoted(relocation, slug, destination, ids)
+    _withdraw_copies(index, relocation, {note.id for note in notes if leaves_the_team(note.slug, destination)})
     folded = [slug for slug in whole_slugs if slug not in STANDING_KBS and destination not in PRIVATE_KBS]
     for slug in whole_slugs:
         if slug in folded:
@@ -86,6 +87,15 @@ def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], des
 def carry_promoted(relocation: Relocation, source: str, destination: str, ids: set[str]) -> None:
     """A copy that was promoted from another KB, or left by a finished feature, is the README's own and stays."""
     relocation.carry_items(source, destination, lambda item: item.origin in ids and not item.via)
+
+
+def _withdraw_copies(index: Index, relocation: Relocation, ids: set[str]) -> None:
+    """Of notes that become personal, those that were promoted to the project or left there by `finish`."""
+    for slug in index.items.slugs_holding(ids, []):
+        if slug not in PRIVATE_KBS:
+            text = relocation.readme_text(slug)
+            copies = [item for item in readme.items_of(text) if item.origin in ids and item.via]
+            relocation.set_readme(slug, readme.without_items(text, copies))
 
 
 def _is_a_move_of(ids: set[str], record: journal.Record) -> bool:
@@ -134,7 +144,7 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
     own_journal = kb_files.own_journal_name(index.project)
     holders = {note.id: note for note in index.notes.with_ids(note.id for note in notes) if note.slug == destination}
     for note in notes:
-        if destination in PRIVATE_KBS and note.slug not in PRIVATE_KBS and note.file != own_journal:
+        if leaves_the_team(note.slug, destination) and note.file != own_journal:
             raise RefusedError(
                 f"{note.id} is in the journal of {journal.author_of(note.file)}, and only they can take it from the "
                 "team. `recall forget` retires it."

@@ -9,6 +9,7 @@ from kb_recall.changes.plans import Edit, Plan
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.store import journal, readme
+from kb_recall.store.project import PRIVATE_KBS
 
 # A detail of every carried record. Since it differs from move to move, no merge can take a record that has just come
 # to a KB for the copy that a teammate has just taken out of it, and drop both.
@@ -35,6 +36,7 @@ class Relocation:
         """Each note, and each of its amendments, goes to the journal of the same name. So it keeps its author.
 
         `move_ids` has the id of each note's move. The record of a purge stays, since merges of its journal need it.
+        What teammates wrote of a note that becomes personal is copied, since it is not ours to remove.
         """
         for name in self._index.notes.journals_naming(move_ids, source):
             edit = self._journal(source, name)
@@ -48,7 +50,8 @@ class Relocation:
                 else:
                     kept.append(entry)
             self._add_entries(destination, name, carried)
-            self._rewrite_journal(edit, preamble, kept)
+            if not leaves_the_team(source, destination) or name == kb_files.own_journal_name(self._project):
+                self._rewrite_journal(edit, preamble, kept)
 
     def drop_records(self, slug: str, journal_name: str, is_dropped: Callable[[journal.Record], bool]) -> None:
         edit = self._journal(slug, journal_name)
@@ -107,6 +110,10 @@ class Relocation:
                 "Give each note that was typed there a tag or a date."
             )
         self._edits[edit.slug, edit.name] = edit._replace(after=text)
+
+
+def leaves_the_team(source: str, destination: str) -> bool:
+    return source not in PRIVATE_KBS and destination in PRIVATE_KBS
 
 
 def _as_carried(entry: str, record: journal.Record, move_id: str) -> str:

@@ -32,6 +32,8 @@ def plan_undo(index: Index) -> Undo:
     for step in reversed(undo_history.steps(index.project)):
         used_up.append(step)
         writes = undo_history.read(step)
+        if writes.action == "edit" and not _can_take_back_rewording(index, step, writes):
+            continue
         edits = [_reverted(index, step, write) for write in writes.readmes]
         records = []
         for write in undo_records.where_they_are_now(index, writes.journals):
@@ -44,6 +46,22 @@ def plan_undo(index: Index) -> Undo:
             plan = Plan(edits, bookkeeping=[partial(undo_history.drop_steps, used_up)])
             return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records, writes.action, moved_back)
     raise RefusedError("There is no README write, import, edit, move or forget to undo.")
+
+
+def _can_take_back_rewording(index: Index, step: Path, writes: Step) -> bool:
+    """Not once either wording has been purged. The note and its README item go back together or not at all."""
+    (write,) = writes.journals
+    notes = index.notes.with_ids(write.digests)
+    replaced = {link.target for note in notes for link in index.links.outgoing(note.row) if link.kind == "supersedes"}
+    if not notes or replaced & index.amendments.purged_ids():
+        return False
+    for place in undo_records.where_they_are_now(index, [write]):
+        if undo_records.taken_back(index, place)[1]:
+            return True
+    raise RefusedError(
+        f"[id:{notes[0].id}] has been changed again since you reworded it, so nothing was undone. "
+        f"Reword it with `recall edit`, or delete {step} to go on to older writes."
+    )
 
 
 def _gains_first(edits: list[Edit], moves: Sequence[Edit], writes: Step) -> list[Edit]:

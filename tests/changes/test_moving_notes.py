@@ -90,6 +90,24 @@ def test_only_ones_own_note_can_be_taken_from_the_team(ana):
     assert ana.json("show", note)["feature"] == "_personal"
 
 
+def test_a_note_that_becomes_personal_leaves_the_projects_readme_too(ana):
+    note = ana.save("[gotcha] My laptop is slow")
+    ana.recall("promote", note, "--to-project")
+    ana.recall("move", note, "--to", "_personal", "--yes")
+    assert [path.parent.name for path, data in ana.stored().items() if b"laptop" in data] == ["_personal"]
+
+
+def test_importing_again_leaves_moved_and_reworded_notes_as_they_are(ana):
+    lessons = ana.write("LESSONS.md", "- Cents go missing in split refunds\n- The sandbox resets on Monday\n")
+    ana.recall("import", lessons, "--feature", "pay", "--yes")
+    ids = {note["title"][:3]: note["id"] for note in ana.json("log")}
+    ana.recall("move", ids["Cen"], "--to", "billing")
+    ana.recall("edit", ids["The"], "--text", "The sandbox resets on Friday")
+    before = ana.json("log")
+    ana.recall("import", lessons, "--feature", "pay", "--yes")
+    assert ana.json("log") == before
+
+
 def test_one_bad_source_moves_nothing(ana):
     note = ana.save("[bug] One")
     before = ana.stored()

@@ -38,6 +38,16 @@ def test_a_rewording_takes_the_notes_place_in_every_readme_and_can_be_undone(ana
     assert ana.stored() == before
 
 
+def test_undo_keeps_a_rewording_that_was_changed_since_or_whose_old_words_were_purged(ana):
+    old = ana.save("[gotcha] The hint is swordfish")
+    new = ana.json("edit", old, "--text", "The hint is in the vault")["id"]
+    ana.recall("edit", new, "--keyword", "hint")
+    assert "changed again" in ana.refusal("undo")
+    ana.recall("forget", old, "--purge", "--yes")
+    assert "There is no" in ana.refusal("undo")
+    assert ana.titles() == ["The hint is in the vault"]
+
+
 def test_new_words_of_a_personal_note_stay_personal(ana):
     note = ana.save("[preference] Keep my diffs small")
     ana.recall("promote", note, "--to-project", "--yes")

@@ -121,6 +121,18 @@ def test_of_two_folds_the_later_prevails(people, source, destination):
     assert holders(ana, "Conflict") == []
 
 
+def test_a_note_that_its_author_makes_personal_stays_out_though_a_teammate_had_amended_it(people):
+    ana, bo = people
+    note = ana.save("[gotcha] My laptop is slow")
+    sync_all(ana, bo)
+    bo.recall("outcome", note, "--success")
+    sync_all(bo, ana)
+    ana.recall("move", note, "--to", "_personal", "--yes")
+    sync_all(ana, bo)
+    assert holders(bo, "laptop") == []
+    assert ana.json("show", note)["confidence"] == 0.6
+
+
 def test_no_record_of_a_teammates_draws_a_personal_note_out(people):
     ana, bo = people
     note = ana.save("[preference] Keep my diffs small")
