@@ -21,7 +21,7 @@ from kb_recall.store.note import ID, RETIRING
 from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
 
 
-class Move(NamedTuple):
+class NoteMove(NamedTuple):
     plan: Plan
     destination: str
     notes: list[Note]  # as they were
@@ -34,7 +34,7 @@ class Move(NamedTuple):
         return not self.plan.is_empty and not slugs.isdisjoint(PRIVATE_KBS)
 
 
-def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> Move:
+def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> NoteMove:
     """Each source is a note's id or a KB's slug."""
     index.refresh()
     destination = lookup.exact_slug(index, typed_destination)
@@ -65,7 +65,7 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> M
         action="move",
         moves=[MovedNote(note.id, note.slug, destination) for note in notes],
     )
-    return Move(plan, destination, notes, whole_slugs, {*whole_slugs, *(note.slug for note in notes)})
+    return NoteMove(plan, destination, notes, whole_slugs, {*whole_slugs, *(note.slug for note in notes)})
 
 
 def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:

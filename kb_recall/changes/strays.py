@@ -17,7 +17,7 @@ from kb_recall.index import whereabouts
 from kb_recall.index.database import Index
 from kb_recall.index.queries.amendments import FOLD, MOVE, PlacedMove
 from kb_recall.index.records import Note
-from kb_recall.index.whereabouts import Whereabouts
+from kb_recall.index.whereabouts import NotePlace
 from kb_recall.store import journal
 from kb_recall.store.project import PRIVATE_KBS
 
@@ -31,7 +31,7 @@ def planners(index: Index) -> Iterator[Planner]:
     yield from _for_folded_kbs(index)
 
 
-def _moved(index: Index) -> dict[str, Whereabouts]:
+def _moved(index: Index) -> dict[str, NotePlace]:
     return whereabouts.by_target(index.amendments.moves(MOVE))
 
 
@@ -56,7 +56,7 @@ def _plan_gathering(index: Index, source: str, destination: str, move_ids: dict[
     return relocation.plan()
 
 
-def _plan_passing_on(index: Index, slug: str, journal_name: str, place: Whereabouts) -> Plan:
+def _plan_passing_on(index: Index, slug: str, journal_name: str, place: NotePlace) -> Plan:
     """A purge acts on the journal that it stands in, so it is copied to where the note went."""
     note_id = place.newest.target
     relocation = Relocation(index)
@@ -77,7 +77,7 @@ def _for_rewordings(index: Index) -> Iterator[Planner]:
             yield partial(_plan_following, index, [note], place.newest)
 
 
-def _late_rewordings(index: Index) -> Iterator[tuple[Note, Whereabouts]]:
+def _late_rewordings(index: Index) -> Iterator[tuple[Note, NotePlace]]:
     moved = _moved(index)
     for old_id, note in index.notes.superseding(moved):
         if note.details.editor and note.id not in moved and note.slug in moved[old_id].former_slugs:

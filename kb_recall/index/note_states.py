@@ -106,7 +106,8 @@ class _IdGroup:
                 if copy.slug != home:
                     self._notes.remove(copy)
                     self._store(copy.row, copy._replace(retired=note_id), hidden=True)
-        return [each._replace(slug=homes.get((each.target, each.slug), each.slug)) for each in amendments]
+        placed = [each._replace(slug=homes.get((each.target, each.slug), each.slug)) for each in amendments]
+        return list({(each.id, each.slug): each for each in placed}.values())
 
     def _follow_links(self) -> None:
         links = self._sql.query(

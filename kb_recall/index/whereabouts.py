@@ -7,7 +7,7 @@ from kb_recall.index.queries.amendments import PlacedMove
 from kb_recall.store.project import PRIVATE_KBS
 
 
-class Whereabouts(NamedTuple):
+class NotePlace(NamedTuple):
     newest: PlacedMove
     former_slugs: frozenset[str]  # what these KBs hold of it was left behind, or came late
 
@@ -17,7 +17,7 @@ class Whereabouts(NamedTuple):
         return self.newest.slug
 
 
-def by_target(moves: list[PlacedMove]) -> dict[str, Whereabouts]:
+def by_target(moves: list[PlacedMove]) -> dict[str, NotePlace]:
     """`moves` are oldest first. No record draws anything into a personal KB or out of one, whoever wrote it."""
     histories = defaultdict(list)
     for move in moves:
@@ -26,8 +26,8 @@ def by_target(moves: list[PlacedMove]) -> dict[str, Whereabouts]:
     return {target: _after(history) for target, history in histories.items()}
 
 
-def _after(history: list[PlacedMove]) -> Whereabouts:
+def _after(history: list[PlacedMove]) -> NotePlace:
     copies = [move for move in history if move.id == history[-1].id]  # an import may have put one in another KB
     newest = next((move for move in copies if move.slug == move.destination), copies[0])
     visited = {slug for move in history for slug in (move.source, move.destination, move.slug)}
-    return Whereabouts(newest, frozenset(visited - {move.slug for move in copies} - set(PRIVATE_KBS)))
+    return NotePlace(newest, frozenset(visited - {move.slug for move in copies} - set(PRIVATE_KBS)))

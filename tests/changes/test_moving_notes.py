@@ -98,6 +98,7 @@ def test_a_note_that_becomes_personal_leaves_the_projects_readme_too(ana):
 
 
 def test_importing_again_leaves_moved_and_reworded_notes_as_they_are(ana):
+    ana.recall("init")
     lessons = ana.write("LESSONS.md", "- Cents go missing in split refunds\n- The sandbox resets on Monday\n")
     ana.recall("import", lessons, "--feature", "pay", "--yes")
     ids = {note["title"][:3]: note["id"] for note in ana.json("log")}

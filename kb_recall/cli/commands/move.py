@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kb_recall.changes import applying
-from kb_recall.changes.move_notes import Move, plan_move
+from kb_recall.changes.move_notes import NoteMove, plan_move
 from kb_recall.cli import terminal
 from kb_recall.cli.terminal import Json, Yes
 from kb_recall.index.database import Index
@@ -45,7 +45,7 @@ def run(
         terminal.say(receipt)
 
 
-def _ask(move: Move, as_json: bool) -> None:
+def _ask(move: NoteMove, as_json: bool) -> None:
     """Shows every word that the other KB would get."""
     gained = [edit for edit in move.plan.edits if edit.slug == move.destination]
     terminal.print_diff(move.plan._replace(edits=gained).diff(), err=as_json)
@@ -54,7 +54,7 @@ def _ask(move: Move, as_json: bool) -> None:
     terminal.agree("Move it?", yes=False)
 
 
-def _receipt(index: Index, move: Move) -> str:
+def _receipt(index: Index, move: NoteMove) -> str:
     place = receipts.place(index, move.destination)
     if move.plan.is_empty:
         return f"Nothing to move to {place}."

@@ -13,6 +13,7 @@ FOLD = "fold"  # of a whole KB, whose slug gives the target
 
 
 class Amended(NamedTuple):
+    id: str
     slug: str
     target: str
     kind: str
@@ -47,16 +48,16 @@ class PlacedMove(NamedTuple):
 
 
 class AmendmentQueries(Queries):
-    def _where(self, where: str, *values: object) -> list[Amended]:
-        """In the order in which they apply."""
+    def _where(self, where: str, *values: object, each: str = "id") -> list[Amended]:
+        """In the order in which they apply. Rows that agree in the columns `each` are copies, and count once."""
         rows = self._sql.query(
-            f"SELECT slug, target, kind, details, author, time FROM amendments WHERE {where}"
-            " GROUP BY id ORDER BY time, id",
+            f"SELECT id, slug, target, kind, details, author, time FROM amendments WHERE {where}"
+            f" GROUP BY {each} ORDER BY time, id",
             *values,
         )
         return [
-            Amended(slug, target, kind, json.loads(details), author, time)
-            for slug, target, kind, details, author, time in rows
+            Amended(record_id, slug, target, kind, json.loads(details), author, time)
+            for record_id, slug, target, kind, details, author, time in rows
         ]
 
     def of_note(self, note_id: str) -> list[Amended]:
@@ -67,7 +68,8 @@ class AmendmentQueries(Queries):
         return self._where("target = ? AND +slug = ?", note_id, slug)
 
     def of_ids_starting(self, prefix: str) -> list[Amended]:
-        return self._where("target BETWEEN ? AND ?", prefix, prefix + "z")
+        """One that several KBs hold comes once for each."""
+        return self._where("target BETWEEN ? AND ?", prefix, prefix + "z", each="id, slug")
 
     def of_imported_notes(self) -> list[Amended]:
         return self._where("target IN (SELECT id FROM imported)")
