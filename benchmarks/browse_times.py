@@ -13,14 +13,12 @@ from stores import Size, build
 from support.browser import chromium
 from support.person import SCRIPTS, Person
 
-# Milliseconds from a change of a control until the page is laid out again.
+# Changes a control, and waits until the page is drawn again.
 CHANGE = """([selector, value, event]) => {
     const control = document.querySelector(selector);
-    const started = performance.now();
     control.value = value;
     control.dispatchEvent(new Event(event));
-    document.body.offsetHeight;
-    return performance.now() - started;
+    return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 }"""
 
 
@@ -38,6 +36,42 @@ def load(tab, page):
     tab.locator("h1").wait_for()
 
 
+def processor_clock(tab):
+    """Its laps are the milliseconds that the page's thread has worked, which a busy machine alters little."""
+    session = tab.context.new_cdp_session(tab)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    last = 0
+
+    def lap():
+        nonlocal last
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        before = last
+        last = next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+        return 1000 * (last - before)
+
+    lap()
+    return lap
+
+
+def measure_work(tab, page):
+    tab.goto(page.with_name("empty.html").as_uri())
+    lap = processor_clock(tab)
+
+    def change(selector, value, event):
+        tab.evaluate(CHANGE, [selector, value, event])
+        return lap()
+
+    tab.goto(page.as_uri())
+    tab.wait_for_timeout(3000)  # for the search to be prepared
+    print(f"Processor time to load and prepare the search: {lap():.0f} ms")
+    query = "the stalo when"
+    keys = [change("#search", query[:end], "input") for end in range(1, len(query) + 1)]
+    print(f"For a key: {statistics.median(keys):.0f} ms, at most {max(keys):.0f}")
+    change("#search", "", "input")
+    filters = [change("[name=tag]", tag, "change") for tag in ("bug", "rule", "idea", "")]
+    print(f"For a filter: {statistics.median(filters):.0f} ms")
+
+
 def measure(folder, notes, runs):
     page, empty_page = folder / "page.html", folder / "empty.html"
     Person(folder / "bo").register().recall("browse", "-o", empty_page)
@@ -50,13 +84,7 @@ def measure(folder, notes, runs):
         tab = browser.new_page()
         full, empty = side_by_side(lambda: load(tab, page), lambda: load(tab, empty_page), runs)
         print(f"Loading, against an empty KB's page: {full / empty:.2f} ({full:.2f} s)")
-        load(tab, page)
-        query = "the stalo when"
-        first, *keys = [tab.evaluate(CHANGE, ["#search", query[:end], "input"]) for end in range(1, len(query) + 1)]
-        print(f"A key: {first:.0f} ms for the first, then {statistics.median(keys):.0f} ms, at most {max(keys):.0f}")
-        tab.evaluate(CHANGE, ["#search", "", "input"])
-        filters = [tab.evaluate(CHANGE, ["[name=tag]", tag, "change"]) for tag in ("bug", "rule", "idea", "")]
-        print(f"A filter: {statistics.median(filters):.0f} ms")
+        measure_work(tab, page)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ class PageEntries:
             "tag": entry.tag,
             "author": entry.author,
             "date": entry.date,
-            "retired": entry.retired and entry.retired.cause,
+            "retired": self._retirement_cause(entry),
             "stale": self._audience.path_as_shown(entry.stale) if entry.stale else "",
             "paths": self._places.paths_of(entry),
             "stalePaths": self._places.stale_paths_of(entry),
@@ -82,10 +82,20 @@ class PageEntries:
             "promotedFrom": self.keys.get(item.note_row or 0),
         }
 
-    def _successor_key(self, note: Note) -> str | None:
-        if not (note.retired and note.retired.successor_id):
+    def _retirement_cause(self, entry: Knowledge) -> str:
+        """What only a personal note has replaced is still current for the team."""
+        successor = self._successor(entry)
+        if not entry.retired or (successor and not self._audience.may_see_kb(successor.slug)):
+            return ""
+        return entry.retired.cause
+
+    def _successor(self, entry: Knowledge) -> Note | None:
+        if not (entry.retired and entry.retired.successor_id):
             return None
-        successor = self._index.notes.successor(note.retired.successor_id, note.slug)
+        return self._index.notes.successor(entry.retired.successor_id, entry.slug)
+
+    def _successor_key(self, note: Note) -> str | None:
+        successor = self._successor(note)
         return self.keys.get(successor.row) if successor else None
 
     def _relations(self, note: Note) -> list[tuple[str, str]]:

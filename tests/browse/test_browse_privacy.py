@@ -72,6 +72,13 @@ def test_a_purged_note_that_an_old_journal_brings_back_stays_out(ana):
     assert "midnight" not in published(ana)
 
 
+def test_a_personal_note_typed_by_hand_does_not_retire_one_on_the_teams_page(ana):
+    shared = ana.save("[rule] Round last")
+    ana.write(ana.kb / "_personal/memories-ana.md", f"- [rule][supersedes:{shared}] Round first\n")
+    (entry,) = [entry for entry in contents(published(ana))["entries"] if entry["key"] == shared]
+    assert not {"retired", "replacedBy", "relations"} & set(entry)
+
+
 def test_a_folder_is_refused_as_the_output(ana):
     assert "is not a file" in ana.refusal("browse", "-o", "src")
     assert "is not a file" in ana.refusal("browse", "-o", "")

@@ -51,3 +51,4 @@ document.getElementById("written").textContent = `Written by recall browse on ${
 document.getElementById("project").textContent = data.project;
 history.replaceState({ wasSeen: true }, "");
 showView();
+requestAnimationFrame(() => setTimeout(prepareSearch));

@@ -10,6 +10,8 @@ const STATES = new Map([
   ["all", { label: "Current and retired", test: () => true }],
 ]);
 
+const PREPARED_AT_ONCE = 500;
+
 const searchTexts = new Map();
 
 /** Without case or accents. */
@@ -27,6 +29,13 @@ function searchTextOf(entry) {
     searchTexts.set(entry, { title, all: `${title} ${rest}` });
   }
   return searchTexts.get(entry);
+}
+
+/** A little at a time once the page is up, so that the first key does not wait for it. */
+function prepareSearch(start = 0) {
+  const end = start + PREPARED_AT_ONCE;
+  listedEntries.slice(start, end).forEach(searchTextOf);
+  if (end < listedEntries.length) setTimeout(prepareSearch, 0, end);
 }
 
 function isUnder(path, paths = []) {
