@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from kb_recall.changes.purged import Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index import lookup
 from kb_recall.index.database import Index
-from kb_recall.index.records import Note
+from kb_recall.index.provenance import Provenance, record_mark
+from kb_recall.index.records import FORGOTTEN, Note
 from kb_recall.store import journal
 from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PROJECT_KB
@@ -48,7 +50,16 @@ def _check_purgeable(index: Index, note: Note, *, force: bool) -> None:
 
 def _record_of_purge(index: Index, note: Note) -> journal.Amendment:
     retires = [link.target for link in index.links.outgoing(note.row) if link.kind in RETIRING]
-    return journal_records.amendment(index, note, "purge", journal_records.without_empty({"retires": retires}))
+    details = journal_records.without_empty({"retires": retires, "record": _imported_record(note)})
+    return journal_records.amendment(index, note, "purge", details)
+
+
+def _imported_record(note: Note) -> str:
+    """Empty for a wording that was replaced, since the record's later ones are still wanted."""
+    provenance = Provenance.of(json.loads(note.details_json))
+    if not provenance or not provenance.record or note.retired not in (None, FORGOTTEN):
+        return ""
+    return record_mark(provenance.root, note.details.source, provenance.record)
 
 
 def plan_removal_of_copies(index: Index, purged: Purged) -> Plan:

@@ -45,6 +45,11 @@ def plan_undo(index: Index) -> Undo:
         if edits:
             plan = Plan(edits, bookkeeping=[partial(undo_history.drop_steps, used_up)])
             return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records, writes.action, moved_back)
+        if any(undo_records.overtaken_ids(index, write) for write in writes.journals):
+            raise RefusedError(
+                "A later import has replaced what your newest one brought, so nothing was undone. "
+                f"Delete {step} to go on to older writes."
+            )
     raise RefusedError("There is no README write, import, edit, move or forget to undo.")
 
 

@@ -34,11 +34,28 @@ def taken_back(index: Index, write: JournalWrite) -> tuple[Edit, list[journal.Re
     records = list(map(journal.parse, entries))
     added = [record for record in records if record.id in write.digests]
     notes = [record for record in added if isinstance(record, journal.NoteRecord)]
-    staying = {note.id for note in notes if _was_changed_since(index, note, write)}
-    going = [record for record in added if not _stays_with(record, staying)]
+    overtaken = overtaken_ids(index, write)
+    staying = overtaken | {note.id for note in notes if _was_changed_since(index, note, write)}
+    going = [record for record in added if not _stays_with(record, staying) and _successor(record) not in overtaken]
     going_ids = {record.id for record in going}
     kept = [entry for entry, record in zip(entries, records, strict=True) if record.id not in going_ids]
     return Edit(write.slug, file, preamble + "".join(kept)), going
+
+
+def overtaken_ids(index: Index, write: JournalWrite) -> set[str]:
+    """Of the notes that a later import has retired. They stay, or what they had retired would be current again."""
+    overtaken = set()
+    for note in index.notes.with_ids(note_id for note_id, digest in write.digests.items() if digest):
+        forgettings = index.amendments.ids_of_forgettings_by_imports(note.id, write.slug)
+        if forgettings and forgettings.isdisjoint(write.digests):
+            overtaken.add(note.id)
+    return overtaken
+
+
+def _successor(record: journal.Record) -> str:
+    if isinstance(record, journal.Amendment):
+        return str(record.details.get("into"))
+    return ""
 
 
 def _was_changed_since(index: Index, note: journal.NoteRecord, write: JournalWrite) -> bool:

@@ -156,7 +156,7 @@ def _lead(entry: Entry) -> str:
 def _retirement_remark(retirement: Retirement) -> str:
     if retirement.cause is RetirementCause.ABANDONED:
         return "from an abandoned feature, not current"
-    if retirement.cause is RetirementCause.FORGOTTEN:
+    if not retirement.successor_id:
         return "retired"
     return f"retired by id:{retirement.successor_id}"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall.changes import already_saved
@@ -11,7 +12,7 @@ from kb_recall.changes.purged import Purged
 from kb_recall.importers.earlier_notes import EarlierNote, EarlierNotes
 from kb_recall.importers.incoming import Incoming
 from kb_recall.importers.intake import Choices
-from kb_recall.importers.pairing import Likeness
+from kb_recall.importers.pairing import Likeness, is_near_copy
 from kb_recall.importers.places import Places, SourceFile
 from kb_recall.importers.versions import Versions
 from kb_recall.index.database import Index
@@ -45,15 +46,15 @@ class Comparison:
     def __init__(self, index: Index, places: Places, incoming: list[Incoming], choices: Choices) -> None:
         self.new: list[NewText] = []
         self.same: list[SameText] = []
-        self.deleted: list[
-            EarlierNote
-        ] = []  # current notes whose words are gone, with nothing like them in their place
+        self.deleted: list[EarlierNote] = []  # their words are gone, with nothing like them in their place
         self.behind: set[SourceFile] = set()
         self.known = 0
         self.purged = 0
         self._index = index
         self._places = places
         self._choices = choices
+        self._incoming = incoming
+        self._user = username(index.project)
         self._purged = Purged.ever_in(index)
         self._purging_slugs = index.amendments.purging_slugs()
         self._used_ids = index.entries.ids()
@@ -66,7 +67,9 @@ class Comparison:
             self._slugs[each.source].add(each.slug)
         self.earlier = EarlierNotes(index, places)
         self._sources = {*places.read.values(), *filter(self._has_been_removed, self.earlier.by_source)}
-        self.versions = Versions(places, self._sources, self.earlier.imprints, username(index.project))
+        gone_copies = {copy for copy in self._known_copies() if places.is_gone(copy) and places.was_asked_for(copy)}
+        self.versions = Versions(places, self._sources | gone_copies, self.earlier.imprints, self._user)
+        self._deleted_copies = set(filter(self.versions.was_ever_committed, gone_copies))
         for copies in _grouped_by_words(incoming):
             self._compare(copies)
         self._pair(list(self._missing()))
@@ -75,8 +78,21 @@ class Comparison:
         """From what was asked for. One whose words have turned up there has been renamed, wherever it was."""
         if not self._places.is_gone(source):
             return False
-        has_moved_here = any(each.provenance.digest in self._digests for each in self.earlier.by_source[source])
-        return has_moved_here or self._places.was_asked_for(source)
+        return self._places.was_asked_for(source) or any(map(self._has_moved_here, self.earlier.by_source[source]))
+
+    def _has_moved_here(self, earlier: EarlierNote) -> bool:
+        if earlier.provenance.digest in self._digests:
+            return True
+        return not earlier.was_retired_by_import and self._likeness_of_new_files.closest_to(earlier.text) is not None
+
+    @cached_property
+    def _likeness_of_new_files(self) -> Likeness:
+        return Likeness([each.item.text for each in self._incoming if not self.earlier.by_source.get(each.source)])
+
+    def _known_copies(self) -> Iterator[SourceFile]:
+        for source, notes in self.earlier.by_source.items():
+            for earlier in notes:
+                yield from (SourceFile(name, source.root) for name in texts(earlier.stored.get("also_in")))
 
     def may_change(self, source: SourceFile) -> bool:
         """Ask only where something would change, since a refusal is reported."""
@@ -90,8 +106,12 @@ class Comparison:
     def other_files_with(self, same: SameText, source: SourceFile) -> list[str]:
         """The names, besides `source`, of those known to have a note's words: from now, or from earlier imports."""
         known = texts(same.earlier.stored.get("also_in"))
-        unread = [name for name in known if SourceFile(name, source.root) not in self._sources]
+        unread = [name for name in known if self.is_unread(SourceFile(name, source.root))]
         return sorted({*unread, *names_beside(source, same.copies, same.earlier.note.slug)} - {source.name})
+
+    def is_unread(self, source: SourceFile) -> bool:
+        """Whether it may still say what it did, for all that this import knows."""
+        return source not in self._sources and source not in self._deleted_copies
 
     def is_followed(self, earlier: EarlierNote) -> bool:
         """Whether this import speaks for the note: it has its source, and is for a KB such as the note's."""
@@ -109,12 +129,22 @@ class Comparison:
             return not is_of_release_1 or not slugs
         if self._choices.slug:
             return slug == self._choices.slug
-        return not slugs or not slugs.issubset(PRIVATE_KBS)
+        if slugs and slugs.issubset(PRIVATE_KBS):
+            return self._is_the_file_that_was_shared(earlier)
+        return True
+
+    def _is_the_file_that_was_shared(self, earlier: EarlierNote) -> bool:
+        """Of a source that is private now. It may be a local change to the team's file, or merely have its name."""
+        if self.versions.is_committed(earlier.source):
+            return False
+        if earlier.provenance.base:
+            return self.versions.was_ever_committed(earlier.source)
+        return bool(earlier.provenance.round) and earlier.note.author == self._user
 
     def _compare(self, copies: list[Incoming]) -> None:
         first = copies[0]
         holders = [each for each in self.earlier.by_digest[first.digest] if self._serves(each.note.slug, first)]
-        current = [each for each in holders if not each.note.retired]
+        current = [each for each in holders if not each.is_retired]
         if self._was_purged(first):
             self.purged += len(copies)
         elif current:
@@ -171,7 +201,7 @@ class Comparison:
         for source in sorted(self._sources):
             for earlier in self.earlier.by_source[source]:
                 is_missing = earlier.provenance.digest not in self._digests and not earlier.was_retired_by_import
-                if is_missing and self.is_followed(earlier) and (earlier.note.retired or self.may_change(source)):
+                if is_missing and self.is_followed(earlier) and (earlier.is_retired or self.may_change(source)):
                     yield earlier
 
     def _pair(self, missing: list[EarlierNote]) -> None:
@@ -201,12 +231,20 @@ class Comparison:
             same_record = by_record.get((earlier.source, earlier.provenance.record)) or whole_files.get(earlier.source)
             if same_record:
                 same_record.predecessors.append(earlier)
-            elif earlier.note.retired:
-                continue  # an entry of a list that is worded anew is a new claim
-            elif (closest := likeness.closest_to(f"{earlier.note.title} {earlier.note.body}")) is not None:
+                continue
+            closest = likeness.closest_to(earlier.text)
+            if closest is not None and _can_succeed(candidates[closest], earlier):
                 candidates[closest].predecessors.append(earlier)
-            else:
+            elif not earlier.is_retired:
                 self.deleted.append(earlier)
+
+
+def _can_succeed(new: NewText, earlier: EarlierNote) -> bool:
+    """What a person retired keeps out only its own record, renamed. An entry that is worded anew is a new claim."""
+    if not earlier.is_retired:
+        return True
+    is_renamed_file = bool(earlier.provenance.record) and new.first.is_a_whole_file
+    return is_renamed_file and is_near_copy(earlier.text, new.first.item.text)
 
 
 def _grouped_by_words(incoming: list[Incoming]) -> Iterator[list[Incoming]]:

@@ -27,6 +27,15 @@ class EarlierNote(NamedTuple):
     source: SourceFile
     provenance: Provenance  # of a note of release 1.0, only the digest is known
     amendments: list[Amended]
+    is_outranked: bool  # by a later version of its record, though no journal says so yet
+
+    @property
+    def is_retired(self) -> bool:
+        return bool(self.note.retired) and not self.is_outranked
+
+    @property
+    def text(self) -> str:
+        return f"{self.note.title} {self.note.body}"
 
     @property
     def stored(self) -> StoredDetails:
@@ -53,6 +62,7 @@ class EarlierNote(NamedTuple):
 class EarlierNotes:
     def __init__(self, index: Index, places: Places) -> None:
         self._places = places
+        self._outranked_rows = index.imported.outranked_rows()
         self.by_source: dict[SourceFile, list[EarlierNote]] = defaultdict(list)
         self.by_digest: dict[str, list[EarlierNote]] = defaultdict(list)  # of the words that were imported
         self.imprints: dict[SourceFile, set[Imprint]] = defaultdict(set)
@@ -73,11 +83,12 @@ class EarlierNotes:
             if not any(Provenance.of(each.details) for each in history if each.kind == "edit"):
                 self._take_imprint(stored, note.author)
             name = str(stored["source"])
+            is_outranked = note.row in self._outranked_rows
             if provenance := Provenance.of(stored):
-                earlier = EarlierNote(note, SourceFile(name, provenance.root), provenance, history)
+                earlier = EarlierNote(note, SourceFile(name, provenance.root), provenance, history, is_outranked)
             elif is_as_imported(note.id, note.slug, note.digest, stored):
                 source = self._places.source_of_unmarked(name, note.slug)
-                earlier = EarlierNote(note, source, Provenance(digest=note.digest), history)
+                earlier = EarlierNote(note, source, Provenance(digest=note.digest), history, is_outranked)
             else:
                 continue
             if (note.slug, note.id) not in by_id or earlier.is_curated:
@@ -87,4 +98,4 @@ class EarlierNotes:
     def _take_imprint(self, stored: StoredDetails, author: str) -> None:
         if provenance := Provenance.of(stored):
             source = SourceFile(str(stored.get("source")), provenance.root)
-            self.imprints[source].add(Imprint(provenance._replace(record="", digest=""), author))
+            self.imprints[source].add(Imprint(provenance._replace(record="", digest="", first=""), author))

@@ -12,7 +12,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.importers import note_diffs
 from kb_recall.importers.comparing import Comparison, NewText, SameText, names_beside
 from kb_recall.importers.earlier_notes import EarlierNote
-from kb_recall.importers.incoming import Incoming, ReachChecker, record_of
+from kb_recall.importers.incoming import Incoming, ReachChecker, record_of, widened
 from kb_recall.importers.intake import Intake, check_storable
 from kb_recall.importers.item import MAX_RECORD_CHARS, Skipped
 from kb_recall.importers.places import SourceFile
@@ -62,7 +62,7 @@ class Following:
         for slug, note in sorted(notes, key=lambda pair: pair[1].date, reverse=True):
             intake.records[slug].append(note)
         intake.known += comparison.known
-        intake.purged = comparison.purged
+        intake.purged += comparison.purged
         intake.behind = sorted(source.name for source in comparison.behind)
 
     def side_effects(self) -> Plan:
@@ -72,7 +72,7 @@ class Following:
 
     def _can_take(self, new: NewText) -> bool:
         item = new.first.item
-        if new.predecessors and all(each.note.retired for each in new.predecessors):
+        if new.predecessors and all(each.is_retired for each in new.predecessors):
             self._intake.known += 1  # a person retired this very record
             return False
         try:
@@ -111,7 +111,7 @@ class Following:
         return min(others, key=lambda each: each.incoming.source != retired.incoming.source, default=None)
 
     def _follow_new(self, new: NewText, standing: _Standing) -> None:
-        current = [each for each in new.predecessors if not each.note.retired]
+        current = [each for each in new.predecessors if not each.is_retired]
         replaced = [each for each in current if not each.is_curated]
         for earlier in current:
             if earlier.is_curated:
@@ -146,21 +146,36 @@ class Following:
         if incoming.item.is_retired:
             self._follow_retirement(earlier, incoming)
             return
+        if incoming.slug in PRIVATE_KBS and earlier.note.slug not in PRIVATE_KBS:
+            return  # neither the name nor the reach of a private file goes to the team
         is_followed = self._comparison.is_followed(earlier)
         source = incoming.source if is_followed else earlier.source
-        wanted: dict[str, object] = {"source": source.name, "also_in": self._comparison.other_files_with(same, source)}
-        if is_followed and not self._comparison.is_same_version(earlier):
-            wanted |= self._reach_that_follows(same)
+        also_in = self._comparison.other_files_with(same, source)
+        wanted: dict[str, object] = {"source": source.name, "also_in": also_in}
         stored = earlier.stored
+        if self._may_have_another_reach(earlier, also_in):
+            has_unread_copy = any(self._comparison.is_unread(SourceFile(name, source.root)) for name in also_in)
+            wanted |= self._reach_that_follows(same, is_whole=is_followed and not has_unread_copy)
         changed = {name: value for name, value in wanted.items() if (value or None) != (stored.get(name) or None)}
         if not changed or not all(map(self._comparison.may_change, (earlier.source, incoming.source))):
             return
-        provenance = self._provenance_of(incoming) if is_followed else {}
+        provenance: dict[str, object] = {}
+        if is_followed:
+            provenance = self._provenance_of(incoming, earlier.provenance.first)
+        elif earlier.provenance.round:  # without it, the new reach would pass for a person's
+            provenance = {"source": source.name, "imported": earlier.provenance.as_stored()}
         self._amend(earlier.note, "edit", changed | provenance)
         if source != earlier.source:  # so that a checkout that still has the old file knows that it is behind
             self._amend(earlier.note, "moved", self._imprint_of(earlier.source))
         self._diff += note_diffs.of_reach(earlier.note, stored, changed)
         self._intake.updated += 1
+
+    def _may_have_another_reach(self, earlier: EarlierNote, also_in: list[str]) -> bool:
+        """A note of release 1.0 waits for an import of its own file."""
+        has_copies = bool(also_in or earlier.stored.get("also_in"))
+        if self._comparison.is_followed(earlier):
+            return has_copies or not self._comparison.is_same_version(earlier)
+        return has_copies and bool(earlier.provenance.round)
 
     def _follow_retirement(self, earlier: EarlierNote, incoming: Incoming) -> None:
         if not (self._comparison.is_followed(earlier) and self._comparison.may_change(earlier.source)):
@@ -171,16 +186,19 @@ class Following:
         self._retire(earlier, self._successor(_Standing(incoming, earlier.note.slug, earlier.note.id)))
         self._diff += note_diffs.of_deletion(earlier.note)
 
-    def _reach_that_follows(self, same: SameText) -> dict[str, object]:
-        """All of the source's but what a person has set."""
+    def _reach_that_follows(self, same: SameText, *, is_whole: bool) -> dict[str, object]:
+        """All of the sources' but what a person has set. It can only grow while some of them were not read."""
         theirs = set(same.earlier.reach_set_by_a_person())
         if "files" in theirs:
             theirs.add("except_files")
         try:
-            return {name: value for name, value in self._reach_of(same.copies).items() if name not in theirs}
+            reach = self._reach_of(same.copies)
         except RefusedError as refusal:
             self._skip(same.copies[0], refusal)
             return {}
+        if not is_whole:
+            reach = widened(reach, same.earlier.stored)
+        return {name: value for name, value in reach.items() if name not in theirs}
 
     def _follow_deletion(self, earlier: EarlierNote) -> None:
         if earlier.is_curated or earlier.note.golden or earlier.reach_set_by_a_person():
@@ -219,21 +237,28 @@ class Following:
     def _imprint_of(self, source: SourceFile) -> dict[str, object]:
         return {"source": source.name, "imported": self._comparison.versions.provenance(source).as_stored()}
 
-    def _provenance_of(self, incoming: Incoming) -> dict[str, object]:
+    def _provenance_of(self, incoming: Incoming, first: str) -> dict[str, object]:
         provenance = self._comparison.versions.provenance(incoming.source)
-        provenance = provenance._replace(record=incoming.record, digest=incoming.digest)
+        provenance = provenance._replace(record=incoming.record, digest=incoming.digest, first=first)
         return {"source": incoming.source.name, "imported": provenance.as_stored()}
 
     def _note_record(self, new: NewText, standing: _Standing) -> journal.NoteRecord:
         item = new.first.item
         reach = self._new_reaches[new.first.digest, new.first.slug]
-        details = {**self._signature, **self._provenance_of(new.first), **reach, "source_confidence": item.confidence}
+        provenance = self._provenance_of(new.first, _first_wording(new))
+        details = {**self._signature, **provenance, **reach, "source_confidence": item.confidence}
         details["also_in"] = names_beside(new.first.source, new.copies, standing.slug)
         if item.date:
             del details["at"]  # so that it sorts by its own day
         text = new.first.text._replace(links=(*new.first.text.links, *self._links[standing.id]))
         date = item.date or journal.today()
         return journal.NoteRecord(standing.id, date, text, journal_records.without_empty(details))
+
+
+def _first_wording(new: NewText) -> str:
+    """The id of the note with which its line of rewordings began. Empty if it begins one."""
+    replaced = [each for each in new.predecessors if not each.is_retired and not each.is_curated]
+    return min((each.provenance.first or each.note.id for each in replaced), default="")
 
 
 def _can_link(slug: str, other_slug: str) -> bool:

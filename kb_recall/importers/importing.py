@@ -6,14 +6,13 @@ from functools import cached_property
 
 from kb_recall.changes import create_feature, privacy, target
 from kb_recall.changes.plans import JournalAddition, Plan, combined
-from kb_recall.changes.purged import Purged
-from kb_recall.importers import purged_blocks
 from kb_recall.importers.comparing import Comparison
 from kb_recall.importers.following import Following
 from kb_recall.importers.incoming import Incoming
 from kb_recall.importers.intake import A_PREFERENCE, Choices, Intake
 from kb_recall.importers.item import Found, SourceItem
 from kb_recall.importers.places import Places, SourceFile
+from kb_recall.importers.purged_blocks import PurgedWords
 from kb_recall.index.database import Index
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS, PROJECT_KB
@@ -28,8 +27,9 @@ class ItemIntake(Intake):
         self._share = choices.share
         self._chosen_slug = target.existing_slug(index, choices.slug) if choices.slug else ""
         places = Places(index.project, path, found.paths)
-        purged = Purged.ever_in(index)
-        items = [purged_blocks.taken_out_of(item, purged) for item in found.items]
+        purged = PurgedWords(index, places)
+        items = [left for item in found.items if (left := purged.taken_out_of(item))]
+        self.purged = len(found.items) - len(items)
         incoming = [self._incoming(item, places.read[item.source]) for item in items]
         titled = [each for each in incoming if each.text.title]
         comparison = Comparison(index, places, titled, choices._replace(slug=self._chosen_slug))

@@ -10,6 +10,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.importers.intake import check_storable
 from kb_recall.importers.item import Skipped, SourceItem
 from kb_recall.importers.places import SourceFile
+from kb_recall.index.note_details import StoredDetails, texts
 from kb_recall.store import memo
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import Project
@@ -36,6 +37,19 @@ class Incoming(NamedTuple):
 
 def record_of(key: str) -> str:
     return memo.file_name(key) if key else ""
+
+
+def widened(reach: StoredDetails, stored: StoredDetails) -> dict[str, object]:
+    """A note's reach with that of another file that has its words."""
+    both: dict[str, object] = {}
+    for name, value in reach.items():
+        if isinstance(value, list):
+            both[name] = list(dict.fromkeys(texts(stored.get(name)) + value))
+        elif name == "on_request":
+            both[name] = value and stored.get(name) is True
+        else:
+            both[name] = value or stored.get(name) is True
+    return both
 
 
 class ReachChecker:

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 
 LEAST_SHARE_KEPT = 0.5  # of the old text's words
+NEAR_COPY_SHARE = 0.8  # of the words of both texts
 _MOST_TEXTS_WITH_A_WORD = 50  # a commoner word names no candidate, which keeps the work linear
 _MOST_CANDIDATES = 5
 
@@ -28,6 +29,12 @@ class Likeness:
         candidates = [position for position, _ in shared.most_common(_MOST_CANDIDATES)]
         alike = [each for each in candidates if len(old & self._words[each]) >= LEAST_SHARE_KEPT * len(old)]
         return max(alike, key=lambda each: (len(old & self._words[each]), -len(self._words[each])), default=None)
+
+
+def is_near_copy(old_text: str, new_text: str) -> bool:
+    old = _words_of(old_text)
+    new = _words_of(new_text)
+    return len(old & new) >= NEAR_COPY_SHARE * max(len(old), len(new))
 
 
 def _words_of(text: str) -> set[str]:

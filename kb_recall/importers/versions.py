@@ -11,7 +11,7 @@ from kb_recall import git
 from kb_recall.importers import origin
 from kb_recall.importers.earlier_notes import Imprint
 from kb_recall.importers.places import Places, SourceFile
-from kb_recall.index.provenance import Provenance
+from kb_recall.index.provenance import Provenance, checkout_mark
 
 GONE = ""  # the version of a file that is not there
 _DIGITS = 12
@@ -27,6 +27,7 @@ class Versions:
         self._root = os.path.realpath(places.root)
         self._imprints = imprints
         self._user = user
+        self._checkout = checkout_mark(places.root)
         paths = {source: os.path.realpath(places.path_of(source)) for source in sources}
         paths = {source: path for source, path in paths.items() if path.isprintable()}  # git takes one a line
         self._names = {  # as git knows them
@@ -41,8 +42,20 @@ class Versions:
 
     def provenance(self, source: SourceFile) -> Provenance:
         """What this import leaves on all that it writes for the source."""
-        next_round = self._last_round(source) + 1
-        return Provenance(source.root, blob=self.blob(source), base=self._bases.get(source, GONE), round=next_round)
+        blob = self.blob(source)
+        base = self._bases.get(source, GONE)
+        is_only_here = blob != base and not source.root
+        return Provenance(
+            source.root,
+            blob=blob,
+            base=base,
+            checkout=self._checkout if is_only_here else "",
+            round=self._last_round(source) + 1,
+            commits=len(self._own_past[self._names.get(source, "")]),
+        )
+
+    def is_committed(self, source: SourceFile) -> bool:
+        return source in self._bases
 
     def blob(self, source: SourceFile) -> str:
         return self._blobs.get(source, GONE)
@@ -68,11 +81,12 @@ class Versions:
             return True
         if theirs.blob in self._past_of_any_branch[name]:
             return False
-        # No commit here has that version. One's own has been edited or amended since.
-        return imprint.author == self._user or self._has_moved_on_from(source, theirs)
+        # No commit here has that version. One's own has been edited or amended since, unless another checkout has it.
+        is_own = imprint.author == self._user and theirs.checkout in ("", self._checkout)
+        return is_own or self._has_moved_on_from(source, theirs)
 
     def _has_moved_on_from(self, source: SourceFile, theirs: Provenance) -> bool:
-        """Of a teammate's version. It may be in a commit that was never fetched, or have been in none."""
+        """Of another checkout's version. It may be in a commit that was never fetched, or have been in none."""
         has_their_start = theirs.base == GONE or theirs.base in self._own_past[self._names[source]]
         was_committed = theirs.blob == theirs.base != GONE
         known_before = {theirs.base, *(each.provenance.blob for each in self._imprints[source])}
@@ -81,22 +95,24 @@ class Versions:
         return has_their_start and not was_committed and self.blob(source) not in known_before
 
     @cached_property
-    def _own_past(self) -> dict[str, set[str]]:
+    def _own_past(self) -> dict[str, list[str]]:
         return self._past_of("HEAD")
 
     @cached_property
-    def _past_of_any_branch(self) -> dict[str, set[str]]:
+    def _past_of_any_branch(self) -> dict[str, list[str]]:
         return self._past_of("--branches", "--remotes")
 
-    def _past_of(self, *revisions: str) -> dict[str, set[str]]:
-        """Every version of each source, by git's name for it."""
+    def _past_of(self, *revisions: str) -> dict[str, list[str]]:
+        """The version that each commit gave a source, by git's name for it."""
+        if not self._names:  # git would list the past of every file
+            return defaultdict(list)
         options = ["--stdin", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature"]
         options += ["--root", "-m", "--full-history", "--relative"]
         fields = self._ask(["--", *self._names.values()], "log", *options, *revisions).split("\0")
-        past = defaultdict(set)
+        past = defaultdict(list)
         for change, name in zip(fields[::2], fields[1::2], strict=False):
             *_, blob, status = change.split()
-            past[name].add(GONE if status == "D" else blob[:_DIGITS])
+            past[name].append(GONE if status == "D" else blob[:_DIGITS])
         return past
 
     def _hashes(self, questions: dict[SourceFile, str], *command: str) -> dict[SourceFile, str]:

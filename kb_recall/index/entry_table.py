@@ -9,6 +9,7 @@ from kb_recall.index.note_details import Flags
 from kb_recall.index.records import (
     ABANDONED,
     FORGOTTEN,
+    GONE_FROM_SOURCE,
     Entry,
     FeatureSummary,
     Knowledge,
@@ -40,7 +41,7 @@ STALE = (
 )
 
 _TIERS = tuple(Tier)
-_RETIREMENTS = {"": None, str(FORGOTTEN): FORGOTTEN, str(ABANDONED): ABANDONED}
+_RETIREMENTS = {"": None, str(FORGOTTEN): FORGOTTEN, str(GONE_FROM_SOURCE): GONE_FROM_SOURCE, str(ABANDONED): ABANDONED}
 
 
 class EntryRow(NamedTuple):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 
-from kb_recall.index import entry_table, outcomes, provenance, trigger_rows, whereabouts
+from kb_recall.index import entry_table, outcomes, provenance, rival_versions, trigger_rows, whereabouts
 from kb_recall.index.connection import Connection, many
 from kb_recall.index.entry_table import EntryRow
 from kb_recall.index.note_details import FLAGS, TRIGGER_LISTS, Flags, NoteDetails, StoredDetails, texts
 from kb_recall.index.queries.amendments import MOVE, Amended
 from kb_recall.index.reader import IndexReader
-from kb_recall.index.records import ABANDONED, FORGOTTEN, STARTING_CONFIDENCE, Note
+from kb_recall.index.records import ABANDONED, FORGOTTEN, GONE_FROM_SOURCE, STARTING_CONFIDENCE, Note
 from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PRIVATE_KBS
 
@@ -45,6 +45,7 @@ def settle(index: IndexReader, ids: set[str]) -> None:
     """Work out these notes' states again. Most notes are new and nothing refers to them, so they need no work."""
     if not ids:
         return
+    ids = ids | rival_versions.outranked_ids(index.connection)
     retired_by_purged = {
         retired_id: purge.target
         for purge in index.amendments.purges()
@@ -55,6 +56,7 @@ def settle(index: IndexReader, ids: set[str]) -> None:
     involved |= prefixes & {note_id[:SHORTEST_ID] for note_id in retired_by_purged}
     for prefix in involved:
         _IdGroup(index, prefix, retired_by_purged).settle()
+    rival_versions.retire_the_earlier(index.connection, ids)
 
 
 class _IdGroup:
@@ -211,11 +213,12 @@ def _apply(amendment: Amended, details: dict[str, object]) -> None:
 
 
 def _forgetting(history: list[Amended]) -> str:
-    """For the column `retired`: the note that it was merged into, that it was forgotten, or nothing."""
+    """For the column `retired`: the note that it was merged into, who else retired it, or nothing."""
     for amendment in history:
         if amendment.kind == "forget":
-            merged_into = texts(amendment.details.get("into"))
-            return merged_into[0][:LONGEST_ID] if merged_into else str(FORGOTTEN)
+            if merged_into := texts(amendment.details.get("into")):
+                return merged_into[0][:LONGEST_ID]
+            return str(GONE_FROM_SOURCE if "imported" in amendment.details else FORGOTTEN)
     return ""
 
 

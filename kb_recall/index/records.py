@@ -58,6 +58,7 @@ class MatchKind(StrEnum):
 class RetirementCause(StrEnum):
     REPLACED = "replaced"  # superseded by, resolved by or merged into another note
     FORGOTTEN = "forgotten"
+    GONE_FROM_SOURCE = "source"  # an import found it deleted or retired there
     ABANDONED = "abandoned"  # with its feature, and current again if that is reopened
 
 
@@ -71,6 +72,7 @@ class Retirement(NamedTuple):
 
 
 FORGOTTEN = Retirement(RetirementCause.FORGOTTEN)
+GONE_FROM_SOURCE = Retirement(RetirementCause.GONE_FROM_SOURCE)
 ABANDONED = Retirement(RetirementCause.ABANDONED)
 
 

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 22
+VERSION = 23
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -65,9 +65,13 @@ CREATE INDEX triggers_by_entry ON triggers (entry);
 
 -- The notes that name a source, once for each file that had their words. `source` is empty if a person chose those.
 CREATE TABLE imported (
-    entry INT, id TEXT, slug TEXT, source TEXT, root TEXT, on_request INT, PRIMARY KEY (entry, source)
+    entry INT, id TEXT, slug TEXT, source TEXT, root TEXT, on_request INT,
+    family TEXT, is_outranked INT DEFAULT 0,  -- the same for all versions of a record; whether a later one retires it
+    PRIMARY KEY (entry, source)
 ) WITHOUT ROWID;
 CREATE INDEX imported_by_source ON imported (source, root, slug);
+CREATE INDEX imported_by_family ON imported (slug, family) WHERE family != '';
+CREATE INDEX imported_outranked ON imported (id) WHERE is_outranked;
 CREATE INDEX imported_on_request ON imported (id) WHERE on_request;
 
 -- What has become of an entry's code, in the checkout with this root.

@@ -81,6 +81,11 @@ class PurgedPhrases:
             position = found[place].end()
         return "".join([*kept, text[position:]])
 
+    def share_of(self, text: str) -> float:
+        """How much of its words stands in purged phrases, from 0 to 1."""
+        words = re.findall(WORD_OR_CHARACTER, text.lower())
+        return len(self._places_in(words)) / max(len(words), 1)
+
     def _places_in(self, words: list[str]) -> set[int]:
         places: set[int] = set()
         for length, purged in self._checksums.items():

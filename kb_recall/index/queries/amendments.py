@@ -90,6 +90,11 @@ class AmendmentQueries(Queries):
         rows = self._sql.query(sql, *values)
         return [PlacedMove(id_, slug, target, time, json.loads(details)) for id_, slug, target, time, details in rows]
 
+    def ids_of_forgettings_by_imports(self, note_id: str, slug: str) -> set[str]:
+        sql = "SELECT id, details FROM amendments WHERE target = ? AND +slug = ? AND kind = 'forget'"
+        rows = self._sql.query(sql, note_id, slug)
+        return {amendment_id for amendment_id, details in rows if "imported" in json.loads(details)}
+
     def purges(self) -> list[Amended]:
         return self._where("kind = 'purge'")
 

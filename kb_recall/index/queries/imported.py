@@ -40,6 +40,10 @@ class ImportedQueries(Queries):
             "SELECT imported.id FROM imported CROSS JOIN entries ON row = entry WHERE on_request AND NOT twin"
         )
 
+    def outranked_rows(self) -> set[int]:
+        """Of the notes that no journal retires, but a later version of their record does."""
+        return set(self._sql.column("SELECT entry FROM imported WHERE is_outranked"))
+
     def notes(self) -> list[Note]:
         """All that name a source, retired ones and copies too. Oldest first."""
         return entry_table.notes(self._sql, "row IN (SELECT entry FROM imported) ORDER BY time, row")

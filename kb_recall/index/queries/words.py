@@ -18,7 +18,7 @@ class Among(Enum):
     ALL = "true"
     IN_FORCE = CURRENT_OR_ABANDONED  # an abandoned feature's notes are still found, and marked
     RETIRED = f"NOT {CURRENT_OR_ABANDONED}"
-    REPLACED = "retired NOT IN ('', 'abandoned', 'forgotten')"
+    REPLACED = "retired NOT IN ('', 'abandoned', 'forgotten', 'source')"
     # These sections name things, and explain nothing.
     DELIVERABLE = f"{CURRENT} AND {IS_KNOWLEDGE} AND section NOT IN ('key_files', 'checklist', 'related_tickets')"
 
