@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from retrieval_sets import LabelledQuery, StockFts5, person_with, sets_in
 
-from kb_recall.delivery.held_back import HeldBack
+from kb_recall.delivery.held_back import HeldBack, HostsCopy
 from kb_recall.delivery.selection import Selection
 from kb_recall.hosts.readers.claude import BEFORE_PLAN, ClaudeReader
 from kb_recall.hosts.readers.turns import TurnKind
@@ -132,7 +132,7 @@ def _index_with(person, notes):
 
 
 def _selected(index, prompt):
-    selection = Selection(index, "", HeldBack(index, "", lambda source: False))
+    selection = Selection(index, "", HeldBack(index, "", lambda source: HostsCopy()))
     return {match.entry.id for match in selection.for_prompt(prompt, index.project.root).ranked()}
 
 

@@ -1,22 +1,25 @@
 """Which of the files that notes were imported from the host puts in the model's context by itself."""
 
 import os
+import re
 from functools import cached_property
 
+from kb_recall.delivery.held_back import HostsCopy
 from kb_recall.hosts.event import Event
 from kb_recall.hosts.protocol import Host
+from kb_recall.index.imported_words import bare_words
 from kb_recall.index.provenance import AUTO_MEMORY_PREFIX
 from kb_recall.index.queries.imported import SourceInKb
 from kb_recall.store import claude_folders, includes
 from kb_recall.store.home import read_small
-from kb_recall.store.project import GLOBAL_KB, Project
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS, Project
 
 MEMORY_INDEX = "MEMORY.md"  # of auto memory, only this is loaded unasked
 # Projects keep the same instructions under several of these names, as links or as copies.
 INTERCHANGEABLE_NAMES = (
     "AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules",
 )  # fmt: skip
-COPIED_SHARE = 0.9  # of its lines; a copy still has a few that name its own agent
+PERSONAL_ENDINGS = (".local.md", ".override.md")  # each person has a file of their own by such a name
 
 
 class LoadedFiles:
@@ -28,6 +31,8 @@ class LoadedFiles:
         self._event = event
         self._root = os.path.realpath(project.root)
         self._start = self._in_this_worktree(os.path.realpath(event.launch_folder or event.cwd))
+        self._bytes_left = host.most_instruction_bytes(self._root, os.environ)
+        self._cuts: dict[str, int] = {}  # by path, how many bytes the host reads of a file that it cuts
         self._by_folder: dict[str, set[str]] = {}
         self._source_folders: dict[str, tuple[str, set[str]]] = {}  # by their names from the root
 
@@ -37,19 +42,48 @@ class LoadedFiles:
             return os.path.dirname(_joined(self._root, relative))
         return folder
 
-    def has(self, source: SourceInKb) -> bool:
+    def copy_of(self, source: SourceInKb) -> HostsCopy:
         if source.name.startswith(AUTO_MEMORY_PREFIX):
-            return source.name == AUTO_MEMORY_PREFIX + MEMORY_INDEX and self._has_auto_memory()
+            return HostsCopy(source.name == AUTO_MEMORY_PREFIX + MEMORY_INDEX and self._has_auto_memory())
         if source.slug == GLOBAL_KB:
-            return any(path.endswith(os.sep + os.path.normpath(source.name)) for path in self._personal)
+            return HostsCopy(any(path.endswith(os.sep + os.path.normpath(source.name)) for path in self._personal))
         if source.root:  # of another project, whose files may have the same names
-            return False
+            return HostsCopy()
         folder_name, _, name = source.name.rpartition("/")
         if folder_name not in self._source_folders:
             self._source_folders[folder_name] = self._source_folder(_joined(self._root, folder_name))
         folder, loaded = self._source_folders[folder_name]
         path = folder + os.sep + name
-        return path in loaded or (name in INTERCHANGEABLE_NAMES and _is_copy(path, loaded))
+        if name in INTERCHANGEABLE_NAMES and path not in loaded:
+            path = os.path.realpath(path)
+        may_be_a_teammates = name.endswith(PERSONAL_ENDINGS) and source.slug not in PRIVATE_KBS
+        if path in loaded and path not in self._cuts and not may_be_a_teammates:
+            return HostsCopy(is_whole=True)
+        alike = loaded & {path}
+        if name in INTERCHANGEABLE_NAMES:
+            alike |= {each for each in loaded if os.path.basename(each) in INTERCHANGEABLE_NAMES}
+        if not alike:
+            return HostsCopy()
+        return HostsCopy(words=bare_words("\n".join([name, *map(self._loaded_text, alike)])))
+
+    def _loaded_text(self, path: str) -> str:
+        return read_small(path).encode()[: self._cuts.get(path)].decode(errors="ignore")
+
+    def _count_against_limit(self, paths: list[str]) -> None:
+        for path in paths:
+            if self._bytes_left is None:
+                return
+            size = os.path.getsize(path)
+            if size > self._bytes_left:
+                self._cuts[path] = self._cuts[os.path.realpath(path)] = self._bytes_left
+            self._bytes_left = max(self._bytes_left - size, 0)
+
+    @cached_property
+    def _excluded_globs(self) -> list[str]:
+        return self._host.excluded_instructions(self._root, self._event, os.environ)
+
+    def _is_allowed(self, path: str) -> bool:
+        return not any(_matches(path, glob) for glob in self._excluded_globs)
 
     def _has_auto_memory(self) -> bool:
         if not self._host.loads_auto_memory(self._event, os.environ):
@@ -76,17 +110,21 @@ class LoadedFiles:
         if folder not in self._by_folder:
             names = self._host.instructions_in(folder, self._event, os.environ)
             paths = [path for name in names if os.path.exists(path := _joined(folder, name))]
-            self._by_folder[folder] = self._loaded_down_to(os.path.dirname(folder)) | self._with_all_they_bring(paths)
+            above = self._loaded_down_to(os.path.dirname(folder))
+            self._count_against_limit(paths)
+            self._by_folder[folder] = above | self._with_all_they_bring(paths)
         return self._by_folder[folder]
 
     def _with_all_they_bring(self, paths: list[str]) -> set[str]:
         """The files that are there: with the rules in each folder, what each includes and where each link leads."""
         loaded: set[str] = set()
         for folder in filter(os.path.isdir, paths):
-            loaded.update(_rules_in(folder))
+            loaded.update(filter(self._is_allowed, _rules_in(folder)))
         waiting = list(filter(os.path.isfile, paths))
         while waiting:
             path = waiting.pop()
+            if not self._is_allowed(path):
+                continue
             real = os.path.realpath(path)
             if self._host.follows_includes and real not in loaded:
                 waiting += filter(os.path.isfile, includes.paths_in(read_small(path), os.path.dirname(path)))
@@ -111,19 +149,9 @@ def _rules_in(top: str) -> list[str]:
     return paths
 
 
-def _is_copy(path: str, loaded: set[str]) -> bool:
-    lines = _lines_of(path)
-    if not lines:
-        return False
-    if os.path.realpath(path) in loaded:
-        return True
-    originals = [each for each in loaded if os.path.basename(each) in INTERCHANGEABLE_NAMES]
-    return any(len(lines & _lines_of(original)) >= COPIED_SHARE * len(lines) for original in originals)
+def _matches(path: str, glob: str) -> bool:
+    """Loosely, since a note that is pushed twice does less harm than one that is missed."""
+    from fnmatch import fnmatch  # few people exclude anything
 
-
-def _lines_of(path: str) -> set[str]:
-    """Without headings, since a copy's title is often its own name."""
-    if not os.path.isfile(path):
-        return set()
-    lines = map(str.strip, read_small(path).splitlines())
-    return {line for line in lines if line and not line.startswith("#")}
+    loose = re.sub(r"\{.*\}|\*\*/", "*", os.path.expanduser(glob))
+    return fnmatch(path, f"*{loose}")

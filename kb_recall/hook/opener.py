@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kb_recall.delivery import inheritance, reasoning
 from kb_recall.delivery.conversation import Context
-from kb_recall.delivery.held_back import HeldBack
+from kb_recall.delivery.held_back import HeldBack, HostsCopy
 from kb_recall.delivery.triggered_notes import record_cuts
 from kb_recall.hook import offers
 from kb_recall.hook.last_conversation import LastConversationHere
@@ -38,14 +38,14 @@ class Opener:
         self.project = index.project
         self.setting = index.project.home.setting
         self.last_conversation = LastConversationHere(index, host, event)
-        self.held_back = HeldBack(index, host.title, self._host_loads)
+        self.held_back = HeldBack(index, host.title, self._hosts_copy)
         self.opening: Opening | None = None
         self.texts: list[str] = []  # for the model
         self.notices: list[str] = []  # for the person
         self._has_offered = False
 
-    def _host_loads(self, source: SourceInKb) -> bool:
-        return self._loaded_files.has(source)
+    def _hosts_copy(self, source: SourceInKb) -> HostsCopy:
+        return self._loaded_files.copy_of(source)
 
     @cached_property
     def _loaded_files(self) -> "LoadedFiles":

@@ -4,9 +4,11 @@ import os
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 
 from kb_recall.delivery.cost_guard import TokenUse
 from kb_recall.delivery.guards import ModelReply
+from kb_recall.errors import RefusedError
 from kb_recall.hosts import claude_plugin
 from kb_recall.hosts.event import Action, Event, EventKind, Origin, Prompt
 from kb_recall.hosts.installer import Installer, group, settings_folder
@@ -17,8 +19,10 @@ from kb_recall.hosts.reply import Reply, Verdict, in_claude_form
 from kb_recall.hosts.results import joined_streams
 from kb_recall.hosts.tool_calls import read_call
 from kb_recall.hosts.transcript import last_records
+from kb_recall.index.note_details import texts
 from kb_recall.shell import printed
 from kb_recall.store.checkout import ancestors
+from kb_recall.store.home import read_json_object
 from kb_recall.store.unattended import is_ci, is_claude_attended
 
 EVENTS = {
@@ -128,6 +132,18 @@ class Claude(Host):
             return []
         folder = self.folder(environment)
         return [os.path.join(folder, "CLAUDE.md"), os.path.join(folder, "rules"), settings_folder(None, "CLAUDE.md")]
+
+    def excluded_instructions(self, root: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        folders = {
+            self.folder(environment),
+            *(os.path.join(each, ".claude") for each in (root, event.launch_folder or root)),
+        }
+        excluded = []
+        for folder in folders:
+            for name in ("settings.json", "settings.local.json"):
+                with suppress(OSError, RefusedError):
+                    excluded += texts(read_json_object(os.path.join(folder, name)).get("claudeMdExcludes"))
+        return excluded
 
     def loads_auto_memory(self, event: Event, environment: Mapping[str, str]) -> bool:
         is_off = environment.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY") == "1"

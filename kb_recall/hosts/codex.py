@@ -25,6 +25,8 @@ PARALLEL_COMMANDS = 16
 TRUST = "Start `codex` and trust recall's hooks when it asks, or with /hooks. Until then it skips them."
 INSTRUCTIONS = ("AGENTS.override.md", "AGENTS.md")
 FALLBACKS_KEY = "project_doc_fallback_filenames"
+MOST_BYTES_KEY = "project_doc_max_bytes"
+DEFAULT_MOST_BYTES = 32 * 1024
 
 
 class Codex(Host):
@@ -88,8 +90,15 @@ class Codex(Host):
 
     def instructions_in(self, folder: str, event: Event, environment: Mapping[str, str]) -> list[str]:
         """Only the first that is there."""
-        fallbacks = _fallback_names(os.path.join(self.folder(environment), "config.toml"))
+        fallbacks = texts(_setting(self.folder(environment), FALLBACKS_KEY))
         return _first_in(folder, [*INSTRUCTIONS, *fallbacks])
+
+    def most_instruction_bytes(self, root: str, environment: Mapping[str, str]) -> int:
+        """The project's setting holds only where it is trusted, so the lower one counts."""
+        own = _setting(self.folder(environment), MOST_BYTES_KEY)
+        most = own if isinstance(own, int) else DEFAULT_MOST_BYTES
+        of_project = _setting(os.path.join(root, ".codex"), MOST_BYTES_KEY)
+        return min(most, of_project) if isinstance(of_project, int) else most
 
     def personal_instructions(self, event: Event, environment: Mapping[str, str]) -> list[str]:
         folder = self.folder(environment)
@@ -137,16 +146,16 @@ def _first_in(folder: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if os.path.isfile(os.path.join(folder, name))][:1]
 
 
-def _fallback_names(config_path: str) -> list[str]:
-    config = read_small(config_path)
-    if FALLBACKS_KEY not in config:
-        return []
+def _setting(folder: str, key: str) -> object:
+    config = read_small(os.path.join(folder, "config.toml"))
+    if key not in config:
+        return None
     import tomllib  # slow to import, and few people have the setting
 
     try:
-        return texts(tomllib.loads(config).get(FALLBACKS_KEY))
+        return tomllib.loads(config).get(key)
     except tomllib.TOMLDecodeError:
-        return []
+        return None
 
 
 def _are_hooks_trusted(installer: Installer) -> bool:

@@ -87,6 +87,14 @@ class Host:
         """The paths of those that it loads in every project."""
         return []
 
+    def excluded_instructions(self, root: str, event: Event, environment: Mapping[str, str]) -> list[str]:
+        """Globs for the whole paths of those that its settings tell it to skip."""
+        return []
+
+    def most_instruction_bytes(self, root: str, environment: Mapping[str, str]) -> int | None:
+        """Where it cuts the project's instructions, counted together from the root down."""
+        return None
+
     def loads_auto_memory(self, event: Event, environment: Mapping[str, str]) -> bool:
         return False
 

@@ -140,3 +140,26 @@ def test_held_back_notes_take_none_of_the_few_places_for_a_file(ana):
     ana.write("CLAUDE.md", "".join(f"- [rule] Job {number} calls src/pay.py twice.\n" for number in range(6)))
     ana.recall("import", "--yes")
     assert "Floats drift" in ana.tool("Edit", file_path="src/pay.py").context
+
+
+def test_what_codex_cuts_off_is_pushed(ana):
+    ana.write("AGENTS.md", f"## First\n\nSeed the database.\n\n<!-- {'x ' * 17_000}-->\n\n## Last\n\n{RULE}.\n")
+    ana.recall("import", "--yes")
+    opening = ana.recall("explain", "--host", "codex", "--text")
+    assert RULE in opening
+    assert "Seed the database" not in opening
+
+
+def test_a_renamed_file_is_held_back_unless_it_is_excluded(ana):
+    imported(ana, "AGENTS.md")
+    (ana.project / "AGENTS.md").rename(ana.project / "CLAUDE.md")
+    assert RULE not in ana.recall("explain", "--text")
+    ana.write(".claude/settings.json", json.dumps({"claudeMdExcludes": ["**/CLAUDE.md"]}))
+    assert RULE in ana.recall("explain", "--text")
+
+
+def test_a_shared_personal_file_is_not_taken_for_another_of_its_name(ana):
+    ana.recall("import", own := ana.write("CLAUDE.local.md", f"- {RULE}.\n"), "--share", "--yes")
+    assert RULE not in ana.recall("explain", "--text")
+    own.write_text("- Be brief.\n")
+    assert RULE in ana.recall("explain", "--text")

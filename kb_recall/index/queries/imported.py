@@ -34,6 +34,11 @@ class ImportedQueries(Queries):
             *source,
         )
 
+    def notes_from(self, source: SourceInKb) -> list[Note]:
+        """Without those that were promoted."""
+        rows = "SELECT entry FROM imported WHERE imported.source = ? AND root = ? AND imported.slug = ?"
+        return entry_table.notes(self._sql, f"row IN ({rows}) AND NOT twin", *source)
+
     def ids_on_request(self) -> list[str]:
         """Without those that were promoted."""
         return self._sql.column(
