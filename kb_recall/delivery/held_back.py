@@ -1,7 +1,5 @@
 """The imported notes that are not pushed to a context. A search still finds them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
