@@ -59,6 +59,7 @@ class PageEntries:
         record = {
             **self._shared_fields(note),
             "id": note.id,
+            "editor": details.editor,
             "titleHtml": markup.title_html(note.title),
             "bodyHtml": markup.body_html(note.body),
             "triggers": triggers,

@@ -79,6 +79,17 @@ def test_a_personal_note_typed_by_hand_does_not_retire_one_on_the_teams_page(ana
     assert not {"retired", "replacedBy", "relations"} & set(entry)
 
 
+def test_a_reworded_note_names_its_editor_and_one_made_personal_leaves_the_page(ana):
+    ana.write(ana.kb / "pay/memories-bo.md", "- **2026-01-01** [id:aaaa1111]: [rule] Round first\n")
+    ana.recall("edit", "aaaa1111", "--text", "[rule] Round last")
+    moved = ana.save("[idea] Learn the zither")
+    ana.recall("move", moved, "--to", "_personal", "--yes")
+    shown = contents(published(ana))
+    new, old = [entry for entry in shown["entries"] if "id" in entry]
+    assert (new["author"], new["editor"], old["replacedBy"]) == ("bo", "Ana", new["key"])
+    assert "zither" not in json.dumps(shown)
+
+
 def test_a_folder_is_refused_as_the_output(ana):
     assert "is not a file" in ana.refusal("browse", "-o", "src")
     assert "is not a file" in ana.refusal("browse", "-o", "")
