@@ -11,11 +11,12 @@ from typing import NamedTuple
 from kb_recall.changes import kb_files, use_feature
 from kb_recall.changes.plans import Edit, Plan, combined
 from kb_recall.errors import RefusedError
-from kb_recall.index import branch_features, lookup, which_kb
+from kb_recall.index import branch_features, lookup, namesake_branches, which_kb
 from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.index.work import Basis
 from kb_recall.store import descent, front_matter
+from kb_recall.store.landing import MERGED_BRANCHES_KEY
 from kb_recall.store.project import STANDING_KBS
 
 
@@ -39,6 +40,11 @@ def plan_link(index: Index, typed_slug: str) -> BranchLink:
     if not branch or project.is_named_trunk(branch):
         raise RefusedError(f"Only a feature branch can be linked. To work on {slug} here, run `recall use {slug}`.")
     plans = [plan_taking(index, branch, slug)]
+    if project.checkout:
+        trail = descent.trail_of(project, project.checkout, branch)
+        plans.append(
+            Plan(bookkeeping=[partial(namesake_branches.mark, project, namesake_branches.JOINED, slug, trail)])
+        )
     chosen = index.feature(slug)
     if chosen and branch not in chosen.branches:
         plans.append(Plan([kb_files.field_edit(project, slug, "branches", [*chosen.branches, branch])]))
@@ -46,21 +52,48 @@ def plan_link(index: Index, typed_slug: str) -> BranchLink:
 
 
 def plan_taking(index: Index, branch: str, slug: str) -> Plan:
-    """What else changes when a feature comes to list a branch. One that has ended keeps the name, as its history."""
+    """What else changes when a feature comes to list a branch.
+
+    One that has ended keeps the name, as its history. So does a teammate's, for their own branch of that name.
+    """
     project = index.project
     former_bearers = [names[0] for names in branch_features.former_bearers(project, branch)]
     plans = [_plan_noting(index, slug, [branch])]
     for feature in index.features.with_branch(branch):
-        if feature.slug != slug and feature.is_active:
+        if feature.slug != slug and feature.is_active and not _is_for_another_branch(index, feature, branch):
             renamed = [name for name in former_bearers if branch_features.of_branch(index, name) == feature]
             kept = [each for each in dict.fromkeys([*feature.branches, *renamed]) if each != branch]
-            plans.append(Plan([kb_files.field_edit(project, feature.slug, "branches", kept)]))
+            edit = kb_files.field_edit(project, feature.slug, "branches", kept)
+            if _was_merged(index, feature, branch):
+                edit = edit._replace(after=_with_merged_branch(edit.after, branch))
+            plans.append(Plan([edit]))
             plans.append(_plan_noting(index, feature.slug, renamed))
     if not index.feature(slug):
         for child in _children_that_passed_over(index, branch):
             with suppress(RefusedError):  # a README that needs a person must not stop a save
                 plans.append(Plan(_plan_additions(index, child.slug, [], parent=slug).edits))
     return combined(plans)
+
+
+def _is_for_another_branch(index: Index, feature: Feature, branch: str) -> bool:
+    """Whether it lists the name for a teammate's branch, and not for this one."""
+    present = branch_features.of_branch(index, branch)
+    if present and present != feature and present.is_active and branch in present.branches:
+        return True
+    return not _was_merged(index, feature, branch) and branch_features.is_only_a_namesake(index, feature, branch)
+
+
+def _with_merged_branch(readme: str, branch: str) -> str:
+    """`finish` still needs the name, to find the merge."""
+    names = [*front_matter.parse(readme).items(MERGED_BRANCHES_KEY), branch]
+    return front_matter.with_field(readme, MERGED_BRANCHES_KEY, list(dict.fromkeys(names)))
+
+
+def _was_merged(index: Index, feature: Feature, branch: str) -> bool:
+    project = index.project
+    if not project.checkout:
+        return False
+    return feature == branch_features.merged_namesake(index, descent.trail_of(project, project.checkout, branch))
 
 
 def _children_that_passed_over(index: Index, branch: str) -> list[Feature]:
@@ -118,5 +151,7 @@ def check_linkable(index: Index, branch: str, slug: str) -> None:
     if index.project.is_named_trunk(branch):
         raise RefusedError(f"{branch} is a trunk branch. Name a feature branch, or run `recall use {slug}`.")
     owner = branch_features.of_branch(index, branch)
-    if owner and owner.slug != slug and owner.is_active and branch in owner.branches:
+    if not (owner and owner.slug != slug and owner.is_active and branch in owner.branches):
+        return
+    if not branch_features.is_only_a_namesake(index, owner, branch):
         raise RefusedError(f"{branch} already has the KB {owner.slug}. Use that, or first move it with `recall link`.")

@@ -15,9 +15,9 @@ from kb_recall.changes.save_results import Save, SaveKind
 from kb_recall.changes.trigger_checks import TriggerChecker
 from kb_recall.delivery import handoffs, reminders
 from kb_recall.errors import RefusedError
-from kb_recall.index import which_kb
+from kb_recall.index import ties, which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import Flags, Triggers
+from kb_recall.index.note_details import Flags, Tie, Triggers
 from kb_recall.index.records import FeatureStatus, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import with_true_tags
 from kb_recall.store import files, journal, marks
@@ -132,11 +132,13 @@ class _Saving:
             replaced.append(refined)
         old_reach = NoteReach.union(map(NoteReach.of, replaced))
         reach = self._reach(old_reach, refined)
+        tie = Tie.OWN
         if text.tag == "handoff":
-            replaced += handoffs.continued(self.index, place.slug, self.session, named=replaced)
+            tie = ties.to_feature(self.index, place.slug)
+            replaced += handoffs.continued(self.index, place.slug, self.session, named=replaced, tie=tie)
         links = [*text.links, *(("supersedes", note.id) for note in replaced)]
         text = text._replace(links=tuple(dict.fromkeys(links)))
-        record = self._record(text, reach, place.slug)
+        record = self._record(text, reach, place.slug, tie)
         slug, kb_plan = self._kb_for(place)
         note_plan = Plan(
             additions=[JournalAddition(slug, [record])],
@@ -149,7 +151,7 @@ class _Saving:
             record.id,
             slug,
             text,
-            remarks=[*self.checker.remarks, *self._remarks_on_kb(slug)],
+            remarks=[*self.checker.remarks, *self._remarks_on_kb(slug), *self._remarks_on_tie(slug, tie)],
             is_new_kb=not place.slug,
             is_kept_private=place.is_private_unasked,
             retired_ids=[note_id for kind, note_id in text.links if kind in RETIRING],
@@ -166,6 +168,18 @@ class _Saving:
             return [f"The branch's earlier feature, {ended}, has ended. A note on that work needs its slug."]
         return []
 
+    def _remarks_on_tie(self, slug: str, tie: Tie) -> list[str]:
+        if tie is not Tie.GUESSED:
+            return []
+        work = which_kb.current_work(self.index)
+        is_all_own = all(handoffs.is_by_this_person(self.project, each) for each in self.index.notes.handoffs(slug))
+        if work.is_inferred or is_all_own:
+            return []
+        return [
+            f"A teammate's handoff stays open, since only its name ties this branch to {slug}. For the same work, run "
+            f"`recall link {slug}`; for other work, `recall init NAME --branch {work.branch}`."
+        ]
+
     def _reach(self, old_reach: NoteReach, refined: Note | None) -> NoteReach:
         """Rewording a note should not stop it from arriving.
 
@@ -181,8 +195,13 @@ class _Saving:
         reach.check_guard_can_stop()
         return reach
 
-    def _record(self, text: NoteText, reach: NoteReach, slug: str) -> journal.NoteRecord:
-        more = {"source": self.draft.source, **reach.as_stored(), "code": self._code(text, reach, slug)}
+    def _record(self, text: NoteText, reach: NoteReach, slug: str, tie: Tie) -> journal.NoteRecord:
+        more = {
+            "source": self.draft.source,
+            "tie": tie.value,
+            **reach.as_stored(),
+            "code": self._code(text, reach, slug),
+        }
         details = journal_records.signature(self.project, self.session) | journal_records.without_empty(more)
         return journal.NoteRecord(unused_id(self.index), journal.today(), text, details)
 

@@ -8,11 +8,13 @@ from contextlib import suppress
 import apsw
 
 from kb_recall.delivery.conversation import Context, Conversation, conversation_hash
-from kb_recall.index import which_kb
+from kb_recall.index import ties, which_kb
 from kb_recall.index.database import Index
+from kb_recall.index.note_details import Tie
 from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.quantities import seconds_since
-from kb_recall.store import branch_commands, choices, marks
+from kb_recall.store import branch_commands, choices, journal, marks
+from kb_recall.store.author import username
 from kb_recall.store.branch_commands import Switcher
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -49,7 +51,7 @@ def own_first(handoffs: list[Note], session: str) -> list[Note]:
     return own + [handoff for handoff in handoffs if handoff not in own]
 
 
-def continued(index: Index, slug: str, session: str, named: list[Note]) -> list[Note]:
+def continued(index: Index, slug: str, session: str, named: list[Note], tie: Tie) -> list[Note]:
     """What a new handoff in this KB replaces, besides the notes that it has `named` as superseded."""
     handoffs = index.notes.handoffs(slug)
     if own := _written_in(handoffs, session):
@@ -60,10 +62,23 @@ def continued(index: Index, slug: str, session: str, named: list[Note]) -> list[
     if not handoffs or slug in STANDING_KBS:  # all kinds of work meet on a trunk
         return []
     if session:
-        return _first_given(index.project, handoffs, session)
-    if any(note.tier is Tier.HANDOFF for note in named):
-        return []
-    return handoffs[:1]
+        latest = _first_given(index.project, handoffs, session)
+    elif any(note.tier is Tier.HANDOFF for note in named):
+        latest = []
+    else:
+        latest = handoffs[:1]
+    if not latest or is_by_this_person(index.project, latest[0]):
+        return latest
+    # A teammate's stood in front of the author's own last one, which is now out of date too.
+    older = handoffs[handoffs.index(latest[0]) + 1 :]
+    own = [handoff for handoff in older if is_by_this_person(index.project, handoff)][:1]
+    if ties.are_one_work(tie, latest[0].details.tie):
+        return latest + own
+    return own
+
+
+def is_by_this_person(project: Project, note: Note) -> bool:
+    return journal.author_key(note.author) == journal.author_key(username(project))
 
 
 def record_place(index: Index, handoff_id: str) -> None:

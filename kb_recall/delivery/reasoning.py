@@ -25,6 +25,7 @@ _CLAUSES = {
     Basis.NEW: "no feature lists {branch}, so it is new work",
     Basis.ENDED: "{detail}, which had the name {branch}, is finished or abandoned",
     Basis.MERGED: "the earlier {branch}, of the feature {detail}, was merged and deleted, so this is new work",
+    Basis.NAMESAKE: "the {branch} of the feature {detail} shares no commit with this one, so this is new work",
     Basis.PARENT: "its README gives the parent {detail}",
     Basis.CUT_FROM: "it was cut from {branch}, so it inherits from {detail}",
     Basis.NO_PARENT: "its README says that it has no parent",

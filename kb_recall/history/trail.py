@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from kb_recall.delivery.conversation import checksum
 from kb_recall.hosts.processes import AgentProcess
-from kb_recall.store import files, history_files, marks
+from kb_recall.store import descent, files, history_files, marks
 from kb_recall.store.home import Home, read_small
 from kb_recall.store.project import Project
 
@@ -47,7 +47,11 @@ def place_of_kb(project: Project, slug: str) -> str:
 
 
 def place_of_branch(project: Project, branch: str) -> str:
-    return _digest(f"{project.name} branch {branch}")
+    """A renamed branch is the same place, and a new one under an old name is another."""
+    if not (branch and project.checkout):
+        return _digest(f"{project.name} branch {branch}")
+    origin = descent.trail_of(project, project.checkout, branch)
+    return _digest(f"{project.name} branch {origin.names[-1]} {origin.made_at}")
 
 
 def leave(project: Project, conversation: LastConversation, footprint: Footprint) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from kb_recall.index import namesake_branches
+from kb_recall.index.namesake_branches import LISTED_HERE
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.store import descent, marks, merged_work, reflogs, tickets
@@ -12,7 +14,6 @@ from kb_recall.store.descent import Names
 from kb_recall.store.project import STANDING_KBS, Project
 
 _APART = "apart"  # the mark of a renamed branch whose former name has gone to a feature that is not its own
-_LINKED = "linked"  # the mark of a branch that was given to a feature here, with when it was cut
 
 
 def listing(index: IndexReader, branch: str) -> Feature | None:
@@ -33,7 +34,17 @@ def of_branch(index: IndexReader, branch: str) -> Feature | None:
 
 def of_trail(index: IndexReader, trail: descent.Trail) -> Feature | None:
     found = [feature for feature in _listing_its_names(index, trail) if not _was_merged_before(index, feature, trail)]
-    return min(found, key=lambda each: not each.is_active, default=None)
+    found = [feature for feature in found if not namesake_branches.is_other_work(index, feature, trail)]
+    active = [feature for feature in dict.fromkeys(found) if feature.is_active]
+    if len(active) > 1:
+        return namesake_branches.likeliest(index, active, trail)
+    return next(iter(active or found), None)
+
+
+def of_teammates_namesake(index: IndexReader, trail: descent.Trail) -> Feature | None:
+    """The active feature that lists the name for a teammate's branch, which git shows to be other work."""
+    listing_it = _listing_its_names(index, trail)
+    return next((each for each in listing_it if namesake_branches.is_other_work(index, each, trail)), None)
 
 
 def merged_namesake(index: IndexReader, trail: descent.Trail) -> Feature | None:
@@ -46,11 +57,7 @@ def _was_merged_before(index: IndexReader, feature: Feature, trail: descent.Trai
         return False
     if not merged_work.had_name_before(index.project, trail, feature.slug, feature.activity, index.git_seconds):
         return False
-    return _linked_mark(feature.slug, trail) not in marks.read(index.project, _LINKED)
-
-
-def _linked_mark(slug: str, trail: descent.Trail) -> str:
-    return f"{slug} {trail.cut_at} {trail.first_commit}"
+    return not namesake_branches.has_mark(index.project, LISTED_HERE, feature.slug, trail)
 
 
 def _listing_its_names(index: IndexReader, trail: descent.Trail) -> list[Feature]:
@@ -84,7 +91,7 @@ def former_bearers(project: Project, name: str) -> list[Names]:
 def note_as_listed(project: Project, slug: str, name: str) -> None:
     """Once a feature lists a name, the branch that bears it is its own, and those that bore it before are not."""
     if project.checkout:
-        marks.add(project, _LINKED, _linked_mark(slug, descent.trail_of(project, project.checkout, name)))
+        namesake_branches.mark(project, LISTED_HERE, slug, descent.trail_of(project, project.checkout, name))
     for names in former_bearers(project, name):
         marks.add(project, _APART, _apart_mark(slug, name, names))
 
@@ -108,9 +115,23 @@ def unlisted_names(index: IndexReader, branches: Iterable[str]) -> dict[str, lis
         if is_free and reflogs.was_pushed_as(project.checkout, log, upstream):
             names.append(upstream)
         feature = of_branch(index, branch) if names else None
-        if feature and feature.is_active and (lacking := [name for name in names if name not in feature.branches]):
+        if not (feature and feature.is_active):
+            continue
+        lacking = [name for name in names if name not in feature.branches]
+        if lacking and not is_only_a_namesake(index, feature, branch):
             unlisted.setdefault(feature.slug, []).extend(lacking)
     return unlisted
+
+
+def is_only_a_namesake(index: IndexReader, feature: Feature, branch: str) -> bool:
+    """Whether the feature is a teammate's, and nothing shows that the name in its README means this local branch."""
+    project = index.project
+    if not project.checkout:
+        return False
+    trail = descent.trail_of(project, project.checkout, branch)
+    if namesake_branches.is_other_work(index, feature, trail):
+        return True
+    return namesake_branches.is_only_a_namesake(index, feature, trail)
 
 
 def by_sure_ticket(index: IndexReader, branch: str) -> tuple[Feature, str] | None:

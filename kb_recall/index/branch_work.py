@@ -47,6 +47,8 @@ class BranchWork:
             return self._listed(feature, trail)
         if work := self._by_tracking(trail) or self._by_fetched_commits(trail):
             return work
+        if namesake := branch_features.of_teammates_namesake(self.index, trail):
+            return self._beside(namesake, trail)
         merged = branch_features.merged_namesake(self.index, trail)
         if not merged and (work := self._by_ticket(trail)):
             return work
@@ -209,6 +211,14 @@ class BranchWork:
         if source:
             return work._replace(guess=source.feature.slug)
         return work
+
+    def _beside(self, namesake: Feature, trail: Trail) -> Work:
+        """New work, under a name that a teammate's branch has too."""
+        branch = trail.names[0]
+        if begun := first_branch.feature_of(self.index, trail):
+            return self._on(begun, Reason(Basis.CUT_FOR, branch, begun.slug))
+        work = self._new(trail, ended=None)
+        return work._replace(reasons=(Reason(Basis.NAMESAKE, branch, namesake.slug), *work.reasons[1:]))
 
     def _cut_from(self, work: Work, source: _Source) -> Work:
         return work._replace(

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kb_recall.index import branch_features
+from kb_recall.index import branch_features, namesake_branches
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
 from kb_recall.store import branch_commands, branch_names, choices, marks
@@ -37,7 +37,10 @@ def in_use_when_cut(index: IndexReader, trail: Trail) -> Feature | None:
 
 
 def _meant_feature(index: IndexReader, trail: Trail) -> Feature | None:
-    """A conversation cuts a branch for what it is doing. One that somebody else cuts may well be for other work."""
+    """A conversation cuts a branch for what it is doing, unless the name says otherwise.
+
+    One that somebody else cuts may well be for other work. A teammate's feature needs a link.
+    """
     branch = trail.names[0]
     command = branch_commands.that_cut(index.project, branch, trail.cut_at)
     cutters_choice = command.slug if command else ""
@@ -47,7 +50,11 @@ def _meant_feature(index: IndexReader, trail: Trail) -> Feature | None:
         feature = in_use_when_cut(index, trail)
     if feature is None or branch_features.guessed_from_name(index, branch) not in ("", feature.slug):
         return None
-    return feature if cutters_choice or branch_names.share_a_subject(branch, feature.slug) else None
+    is_named_for_it = branch_names.share_a_subject(branch, feature.slug)
+    is_cut_for_it = bool(cutters_choice) and not branch_names.announces_an_errand(branch)
+    if (is_named_for_it or is_cut_for_it) and not namesake_branches.is_a_teammates(index, feature):
+        return feature
+    return None
 
 
 def _without_branch(index: IndexReader, slug: str) -> Feature | None:

@@ -1,6 +1,7 @@
 """What a note carries beside its text. A journal holds it as JSON, which anyone may have edited."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 StoredDetails = Mapping[str, object]  # the JSON of a note or an amendment, unchecked
@@ -54,12 +55,25 @@ TRIGGER_LISTS = Triggers._fields
 FLAGS = Flags._fields
 
 
+class Tie(StrEnum):
+    """What ties the place where a handoff is saved to its feature."""
+
+    OWN = ""  # it is the saver's own branch for the feature
+    SHOWN = "shown"  # git or a person showed that it goes on with the feature's work, whoever began that
+    GUESSED = "guessed"  # only a name or a likeness, so it may be other work
+
+    @classmethod
+    def of(cls, stored: object) -> "Tie":
+        return next((tie for tie in cls if tie == stored), cls.OWN)
+
+
 class NoteDetails(NamedTuple):
     triggers: Triggers
     fingerprints: Mapping[str, Fingerprint]  # by anchor
     source: str  # where it was learned or imported from
     conversation: str  # a hash of the one that saved it
     editor: str  # who reworded an earlier note into this one
+    tie: Tie  # of a handoff
 
     @classmethod
     def of(cls, stored: StoredDetails) -> "NoteDetails":
@@ -69,6 +83,7 @@ class NoteDetails(NamedTuple):
             source=str(stored.get("source") or ""),
             conversation=str(stored.get("conversation") or ""),
             editor=str(stored.get("edited_by") or ""),
+            tie=Tie.of(stored.get("tie")),
         )
 
 

@@ -12,9 +12,9 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Feature
 from kb_recall.quantities import as_timestamp
 from kb_recall.sharing.landings import SECONDS, Landings, LoggedCommit, commits_of_others, parent_branches_of
-from kb_recall.store import merge_messages
+from kb_recall.store import files, front_matter, merge_messages
 from kb_recall.store.code_history import OutOfTimeError
-from kb_recall.store.landing import Landing
+from kb_recall.store.landing import MERGED_BRANCHES_KEY, Landing
 
 
 def landing_of(
@@ -78,8 +78,21 @@ def _found(index: Index, history: Landings, feature: Feature) -> list[LoggedComm
             for branch in feature.branches:
                 merged = history.all_pull_requests_of(branch, parent_branches)
                 commits += [each for each in merged if each.committed_at >= int(start)]
+            commits += _under_former_names(index, history, feature, start)
     taken = commits_of_others(index, feature)
     return [commit for commit in commits if commit.id not in taken]
+
+
+def _under_former_names(index: Index, history: Landings, feature: Feature, start: float) -> list[LoggedCommit]:
+    """The merges of its branches whose names other features have taken since."""
+    readme = files.read_in_store(index.project.readme_path(feature.slug)).text
+    commits = []
+    for branch in front_matter.parse(readme).items(MERGED_BRANCHES_KEY):
+        starts = [_time_of_first_note(index, other) for other in index.features.with_branch(branch)]
+        end = min((each for each in starts if each and each > start), default=float("inf"))
+        merged = history.all_merges_of(branch, parent_branches_of(index, feature))
+        commits += [each for each in merged if int(start) <= each.committed_at <= end]
+    return commits
 
 
 def _time_of_first_note(index: Index, feature: Feature) -> float | None:

@@ -72,6 +72,10 @@ class Landings(CodeHistory):
         return commits
 
     def all_pull_requests_of(self, branch: str, parent_branches: Sequence[str]) -> list[LoggedCommit]:
+        merges = self.all_merges_of(branch, parent_branches)
+        return [commit for commit in merges if merge_messages.pull_request(commit.message)]
+
+    def all_merges_of(self, branch: str, parent_branches: Sequence[str]) -> list[LoggedCommit]:
         """A branch may be merged, begun again and merged again. The reflogs know where it ended each time."""
         made = self._made_on(branch)
         built_upon = {parent for commit in made for parent in commit.parents}
@@ -79,8 +83,7 @@ class Landings(CodeHistory):
         found = self._merges_naming(branch)
         for tip in tips[:MOST_EARLIER_TIPS]:
             found += self._of_tip(branch, tip, parent_branches)
-        own = [commit for commit in found if merge_messages.merged_branch(commit.message) in ("", branch)]
-        return [commit for commit in own if merge_messages.pull_request(commit.message)]
+        return [commit for commit in found if merge_messages.merged_branch(commit.message) in ("", branch)]
 
     def of_branch(self, branch: str, parent_branches: Sequence[str] = ()) -> list[LoggedCommit]:
         """Newest first. Empty if it has not been merged."""

@@ -12,15 +12,16 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from kb_recall.changes import create_feature, undo_history
-from kb_recall.index import pieces
+from kb_recall.index import namesake_branches, pieces
 from kb_recall.index.records import FeatureStatus
 from kb_recall.sharing import paths
 from kb_recall.sharing.clone import Clone, Contents
 from kb_recall.sharing.driver import lenient_text
 from kb_recall.sharing.working_copy import WorkingCopy
-from kb_recall.store import choices, files, front_matter, lost_slugs, marks, readme, scratch
+from kb_recall.store import choices, descent, files, front_matter, lost_slugs, marks, readme, scratch
 from kb_recall.store.project import PROJECT_KB, STANDING_KBS
 
+GIT_SECONDS = 20
 _MENDED = "mended-merges"
 
 
@@ -50,9 +51,11 @@ class _Started(NamedTuple):
     tickets: set[str]
     is_active: bool
     has_notes: bool
+    unlike_the_remotes: tuple[str, ...] = ()  # its branches here, whose names stand for other work on a remote
 
     def shares_a_branch_with(self, other: _Started) -> bool:
-        return not set(self.branches).isdisjoint(other.branches)
+        shared = set(self.branches) & set(other.branches)
+        return bool(shared.difference(self.unlike_the_remotes, other.unlike_the_remotes))
 
     def shares_a_branch_or_ticket_with(self, other: _Started) -> bool:
         return self.shares_a_branch_with(other) or bool(self.tickets & other.tickets)
@@ -123,6 +126,17 @@ class _Separation:
         self._merged = merged
         self._our_new = _started_between(self._clone, base, ours)
         self._their_new = _started_between(self._clone, base, theirs) if self._our_new else {}
+        self._our_new = {slug: self._compared_with_remotes(feature) for slug, feature in self._our_new.items()}
+
+    def _compared_with_remotes(self, ours: _Started) -> _Started:
+        project = self._clone.project
+        their_branches = {branch for theirs in self._their_new.values() for branch in theirs.branches}
+        unlike = []
+        for branch in their_branches.intersection(ours.branches):
+            trail = descent.trail_of(project, project.checkout, branch) if project.checkout else None
+            if trail and namesake_branches.differs_from_remote(project, trail, branch, GIT_SECONDS):
+                unlike.append(branch)
+        return ours._replace(unlike_the_remotes=tuple(unlike))
 
     def carry_out(self) -> list[Renaming]:
         renamings = self._renamings()

@@ -5,6 +5,7 @@ import re
 # They say whose copy a branch is, or what it is kept for, and nothing of its subject.
 _OF_A_COPY = "my mine own local copy wip tmp temp scratch review reviewing pr look check try test testing work branch"
 _OF_ANY_WORK = "a add an and feat feature fix for in new of on the to update with"
+_OF_AN_ERRAND = "backport bug bugfix build bump chore ci deps doc docs fix hotfix patch release revert security"
 
 
 def has_own_subject(branch: str, other: str) -> bool:
@@ -15,6 +16,12 @@ def has_own_subject(branch: str, other: str) -> bool:
 
 def share_a_subject(branch: str, slug: str) -> bool:
     return bool(_words(branch) & _words(slug) - set(_OF_ANY_WORK.split()))
+
+
+def announces_an_errand(branch: str) -> bool:
+    """`hotfix/wheel`, `bo/chore/deps` and `revert-12` name a kind of job that comes up in the middle of other work."""
+    openings = {re.split(r"[-_]", part)[0] for part in branch.lower().split("/")}
+    return not openings.isdisjoint(_OF_AN_ERRAND.split())
 
 
 def _words(name: str) -> set[str]:

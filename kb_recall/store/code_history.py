@@ -67,7 +67,7 @@ class CodeHistory:
         return False
 
     def follows_a_merged_namesake(self, trail: descent.Trail, since: float) -> bool:
-        """Whether a branch of this one's name was merged and deleted before it was cut.
+        """Whether a branch of this one's name was merged and deleted before it was cut, or cut again in its place.
 
         The reflogs know where that one ended. If it was never checked out here, a merge's message `since` may name it.
         """
@@ -75,11 +75,14 @@ class CodeHistory:
         if not checkout:
             return False
         log = reflogs.of_branch(checkout, trail.names[0])
-        if not log.moves or log.moves[0] != log.birth:
-            return False  # it was reset, and never deleted
+        if not log.moves:
+            return False
         own_commits = {move.commit for move in log.moves}
         others = [tip for tip in self._tips.get(log.name, []) if tip not in own_commits]  # on remotes
-        earlier = reflogs.deleted_namesake(checkout, log)
+        earlier = reflogs.before_reset(log)
+        if earlier and len(self._tips.get(log.name, [])) > 1:
+            return False  # it was only reset: the remote still has it
+        earlier = earlier or reflogs.deleted_namesake(checkout, log)
         if earlier is None:
             is_merged = self._is_named_by_a_merge(log.name, since, trail.cut_at)
         elif earlier.tip == trail.base_commit:

@@ -26,6 +26,7 @@ class Trail(NamedTuple):
     base_commit: str = ""
     base_branch: str = ""
     starts_on_trunk: bool = False  # its sources had no commits of their own, so it has none of their work
+    made_at: int = 0  # when its log began, which neither a renaming nor a reset changes
 
     @property
     def is_pull_request(self) -> bool:
@@ -111,6 +112,7 @@ class _TrailFinder:
             is_upstream_chosen=not self._tracks_for_being_cut(log, upstream.removeprefix(HEADS)),
             is_from_fetch_head=log.start_point == "FETCH_HEAD",
             sources=[],
+            made_at=log.moves[0].time if log.moves else 0,
         )
         return self._with_sources(trail, log)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:  # every hook loads this file, and few read a README
     from kb_recall.store.front_matter import FrontMatter
 
+MERGED_BRANCHES_KEY = "merged_branches"  # names that have gone to other work since
 COMMITS_KEY = "merged_as"
 PULL_REQUESTS_KEY = "pull_requests"
 

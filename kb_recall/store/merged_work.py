@@ -36,15 +36,26 @@ def had_name_before(project: Project, trail: Trail, slug: str, last_note_time: s
 
 
 def _remembered(project: Project, path: str, stamp: str, seconds: float, ask: Callable[[CodeHistory], bool]) -> bool:
+    def find() -> bool:
+        from kb_recall.store import code_history  # most events find their answer in a memo
+
+        return ask(code_history.CodeHistory(project, seconds))
+
+    return remembered_in_time(path, stamp, seconds, find, False)
+
+
+def remembered_in_time(
+    path: str, stamp: str, seconds: float, find: Callable[[], memo.Remembered], unknown: memo.Remembered
+) -> memo.Remembered:
     """If git is too slow, nobody with so little time asks again."""
     out_of_time = f"{stamp} not found in {seconds}"
     if memo.is_kept(path, stamp):
-        return memo.remembered(path, stamp, lambda: False)
+        return memo.remembered(path, stamp, lambda: unknown)
     if memo.is_kept(path, out_of_time):
-        return False
-    from kb_recall.store import code_history  # most events find their answer in a memo
+        return unknown
+    from kb_recall.store.code_history import OutOfTimeError
 
     try:
-        return memo.remembered(path, stamp, lambda: ask(code_history.CodeHistory(project, seconds)))
-    except code_history.OutOfTimeError:
-        return memo.remembered(path, out_of_time, lambda: False)
+        return memo.remembered(path, stamp, find)
+    except OutOfTimeError:
+        return memo.remembered(path, out_of_time, lambda: unknown)

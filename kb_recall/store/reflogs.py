@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from kb_recall.store.checkout import HEADS, Checkout, branch_of_ref
+from kb_recall.store.checkout import HEADS, Checkout, branch_of_ref, file_stamp
 from kb_recall.store.home import read_small
 
 _RENAMED = "Branch: renamed " + HEADS
@@ -15,6 +15,7 @@ _RESET = "reset: moving to "
 _REBASED = "(finish): " + HEADS
 _REBASE_BEGUN = "(start): checkout "
 _SWITCHED = "checkout: moving from "
+_PUSHED = "update by push"
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
 
 
@@ -189,9 +190,24 @@ def was_pushed_as(checkout: Checkout, log: BranchLog, name: str) -> bool:
         return False
     tips = [move.commit for move in log.life]
     own_tips = tips[tips.index(own[0]) :]
-    refs = [f"refs/remotes/{remote}/{name}" for remote in checkout.remotes()]
-    moves = [move for ref in refs for move in _moves(checkout, checkout.common_dir, ref)]
-    return any(move.action == "update by push" and move.commit in own_tips for move in moves)
+    moves = [move for ref in remote_refs(checkout, name) for move in _moves(checkout, checkout.common_dir, ref)]
+    return any(move.action == _PUSHED and move.commit in own_tips for move in moves)
+
+
+def remote_refs(checkout: Checkout, name: str) -> list[str]:
+    """Where each remote's branch of this name would be. They need not exist."""
+    return [f"refs/remotes/{remote}/{name}" for remote in checkout.remotes()]
+
+
+def was_first_pushed_from_here(checkout: Checkout, name: str) -> bool:
+    logs = [_moves(checkout, checkout.common_dir, ref) for ref in remote_refs(checkout, name)]
+    return any(moves[0].action == _PUSHED for moves in logs if moves)
+
+
+def remote_stamp(checkout: Checkout, name: str) -> str:
+    """Text that changes when a remote's branch of this name comes, moves or goes."""
+    files = [*remote_refs(checkout, name), "packed-refs"]
+    return "/".join(file_stamp(os.path.join(checkout.common_dir, file)) for file in files)
 
 
 def rebase_target(checkout: Checkout, rebase: RefMove) -> str:
@@ -204,7 +220,7 @@ def rebase_target(checkout: Checkout, rebase: RefMove) -> str:
 
 def has_moved_since(checkout: Checkout, branch: str, second: int) -> bool:
     """Here or on a remote."""
-    refs = [HEADS + branch, *(f"refs/remotes/{remote}/{branch}" for remote in checkout.remotes())]
+    refs = [HEADS + branch, *remote_refs(checkout, branch)]
     return any(move.time >= second for ref in refs for move in _moves(checkout, checkout.common_dir, ref))
 
 
@@ -219,6 +235,13 @@ def birth_stamp(checkout: Checkout, branch: str) -> str:
     return f"{first_line} {log.count('ranch: ')} {log.count(_RESET)} {log.count(_REBASED)} {has_commits}"
 
 
+def intake_stamp(checkout: Checkout, branch: str) -> str:
+    """As `birth_stamp`, and it also changes when the branch takes in commits that were made elsewhere."""
+    log = read_small(os.path.join(checkout.common_dir, "logs", HEADS, branch))
+    intakes = [log.count(f"\t{action}") for action in ("pull", "merge", "commit (merge)", "cherry-pick", "fetch")]
+    return f"{birth_stamp(checkout, branch)} {sum(intakes)}"
+
+
 def of_head(checkout: Checkout) -> list[RefMove]:
     return _moves(checkout, checkout.git_dir, "HEAD")
 
@@ -231,6 +254,14 @@ def switches(checkout: Checkout) -> list[Switch]:
             left, _, entered = move.action.removeprefix(_SWITCHED).partition(" to ")
             found.append(Switch(left, entered, move.commit, move.time))
     return found
+
+
+def before_reset(log: BranchLog) -> DeletedBranch | None:
+    """What the branch was before it was last started afresh, as by `git switch -C`."""
+    earlier = log.moves[: len(log.moves) - len(log.life)]
+    if not earlier:
+        return None
+    return DeletedBranch(earlier[-1].commit, any(move.makes_a_commit for move in earlier))
 
 
 def deleted_namesake(checkout: Checkout, log: BranchLog) -> DeletedBranch | None:

@@ -76,6 +76,11 @@ class NoteQueries(Queries):
         """The current ones, newest first."""
         return self._where(f"slug = ? AND tier = ? AND {LISTED} {NEWEST_FIRST}", slug, Tier.HANDOFF)
 
+    def first_in(self, slug: str) -> Note | None:
+        """The earliest that has a time, even if it is retired."""
+        found = self._where("slug = ? AND time != '' ORDER BY time LIMIT 1", slug)
+        return found[0] if found else None
+
     def newest_in_tier(self, slug: str, tier: Tier, most: int, except_ids: Iterable[str] = ()) -> list[Note]:
         where = f"slug = ? AND tier = ? AND {LISTED} AND id NOT IN {MANY} {NEWEST_FIRST} LIMIT ?"
         return self._where(where, slug, tier, many(except_ids), most)

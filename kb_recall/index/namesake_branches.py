@@ -1,0 +1,133 @@
+"""Whether a branch is the one that a README means by its name. Two people's branches may bear one name.
+
+The name alone proves nothing. Git can show that they are one line of work or two, and a person can say so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from kb_recall.index.reader import IndexReader
+from kb_recall.index.records import Feature
+from kb_recall.store import author, journal, marks, memo, merged_work, reflogs
+from kb_recall.store.descent import Trail
+from kb_recall.store.project import Project
+
+if TYPE_CHECKING:
+    from kb_recall.store.remote_namesake import RemoteNamesake
+
+Answer = TypeVar("Answer")
+
+LISTED_HERE = "linked"  # the mark of a branch that was given to a feature here, with when it was cut
+JOINED = "joined"  # likewise, of one that a person has linked to it
+
+
+def mark(project: Project, kind: str, slug: str, trail: Trail) -> None:
+    marks.add(project, kind, _mark_of(slug, trail))
+
+
+def has_mark(project: Project, kind: str, slug: str, trail: Trail) -> bool:
+    return _mark_of(slug, trail) in marks.read(project, kind)
+
+
+def _mark_of(slug: str, trail: Trail) -> str:
+    return f"{slug} {trail.cut_at} {trail.first_commit}"
+
+
+def is_a_teammates(index: IndexReader, feature: Feature) -> bool:
+    """Whether somebody else saved its first note. One's own name takes git, so the answer is kept."""
+    project = index.project
+    founder = _founder_of(index, feature)
+    if not founder:
+        return False
+    settings = project.checkout.settings_stamp() if project.checkout else ""
+    stamp = f"{project.home.setting('username')} {settings}"
+    own_key = memo.remembered(project.memo_path("author"), stamp, lambda: journal.author_key(author.username(project)))
+    return founder != own_key
+
+
+def _founder_of(index: IndexReader, feature: Feature) -> str:
+    first = index.notes.first_in(feature.slug)
+    return journal.author_key(first.author) if first else ""
+
+
+def is_own(index: IndexReader, feature: Feature, trail: Trail) -> bool:
+    """Whether the feature's branch is this one, and not a teammate's that has its name."""
+    return has_mark(index.project, LISTED_HERE, feature.slug, trail) or not is_a_teammates(index, feature)
+
+
+def is_other_work(index: IndexReader, feature: Feature, trail: Trail) -> bool:
+    """Whether git shows that the feature is a teammate's, on another branch that has this one's name."""
+    if not feature.is_active or has_mark(index.project, LISTED_HERE, feature.slug, trail):
+        return False
+    names = [name for name in trail.names if name in feature.branches]
+    is_apart = all(differs_from_remote(index.project, trail, name, index.git_seconds) for name in names)
+    return is_apart and is_a_teammates(index, feature)
+
+
+def differs_from_remote(project: Project, trail: Trail, name: str, seconds: float) -> bool:
+    """Whether the branch and a remote's of this name each have commits of their own, and none in common."""
+    return _kept_answer(project, "other-work", trail, name, seconds, lambda git: git.is_other_work(), False)
+
+
+def has_joined(index: IndexReader, feature: Feature, trail: Trail) -> bool:
+    """Whether a person or git says that the branch goes on with somebody else's work there. This starts git."""
+    from kb_recall.store.code_history import OutOfTimeError
+    from kb_recall.store.remote_namesake import RemoteNamesake
+
+    project = index.project
+    if has_mark(project, JOINED, feature.slug, trail):
+        return True
+    if not (project.checkout and project.checkout.remotes()):
+        return False
+    names = [name for name in trail.names if name in feature.branches]
+    with suppress(OutOfTimeError):
+        return any(
+            RemoteNamesake(project, project.checkout, trail, name, index.git_seconds).is_joined() for name in names
+        )
+    return False
+
+
+def is_only_a_namesake(index: IndexReader, feature: Feature, trail: Trail) -> bool:
+    """Whether it is a local branch that nothing but its name ties to a teammate's feature."""
+    return bool(trail.cut_at) and not is_own(index, feature, trail) and not has_joined(index, feature, trail)
+
+
+def likeliest(index: IndexReader, features: list[Feature], trail: Trail) -> Feature:
+    """Of several that list the branch's name: the one that it was given to here, or that its commits' author began."""
+    project = index.project
+    for feature in features:
+        if has_mark(project, LISTED_HERE, feature.slug, trail):
+            return feature
+    nobody: list[str] = []
+    names = _kept_answer(
+        project, "authors", trail, trail.names[0], index.git_seconds, lambda git: git.authors(), nobody
+    )
+    authors = set(map(journal.author_key, names))
+    return next((feature for feature in features if _founder_of(index, feature) in authors), features[0])
+
+
+def _kept_answer(
+    project: Project,
+    question: str,
+    trail: Trail,
+    name: str,
+    seconds: float,
+    ask: Callable[[RemoteNamesake], Answer],
+    unknown: Answer,
+) -> Answer:
+    """Git is asked again when the remote's branch moves, or ours takes other commits in. Not at each commit."""
+    checkout = project.checkout
+    if not (checkout and trail.first_commit and checkout.remotes()):
+        return unknown
+
+    def find() -> Answer:
+        from kb_recall.store.remote_namesake import RemoteNamesake  # most events find their answer in a memo
+
+        return ask(RemoteNamesake(project, checkout, trail, name, seconds))
+
+    path = project.memo_path(question, f"{trail.names[0]} {name}")
+    stamp = f"{reflogs.intake_stamp(checkout, trail.names[0])} {reflogs.remote_stamp(checkout, name)}"
+    return merged_work.remembered_in_time(path, stamp, seconds, find, unknown)
