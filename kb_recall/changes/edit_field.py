@@ -46,16 +46,19 @@ def plan_field(index: Index, typed_slug: str, field: str, value: str, *, append:
         new = list(dict.fromkeys([*kept, *create_feature.names_in(value)]))
     plans = []
     if key == "branches":
-        for branch in sorted(set(new) - set(old)):
+        added = sorted(set(new) - set(old))
+        linked = create_feature.names_in(value) if append else added  # the README may list a teammate's of that name
+        for branch in linked:
             link_branch.check_linkable(index, branch, slug)
-            plans.append(link_branch.plan_taking(index, branch, slug))
+            plans.append(link_branch.plan_joining(index, branch, slug))
+        plans += [link_branch.plan_taking(index, branch, slug) for branch in added]
     edit = kb_files.field_edit(index.project, slug, key, new)
     if new == old:
         edit = edit._replace(after=edit.file.text)
     if key == "tickets":
         edit = edit._replace(after=create_feature.with_given_tickets(edit.after, create_feature.names_in(value)))
     if edit.is_empty:
-        return FieldEdit(Plan(), slug, field, key)
+        return FieldEdit(combined(plans), slug, field, key)
     return FieldEdit(combined([Plan([edit], can_be_undone=True), *plans]), slug, field, key)
 
 

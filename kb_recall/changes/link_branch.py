@@ -39,12 +39,7 @@ def plan_link(index: Index, typed_slug: str) -> BranchLink:
     branch = project.branch()
     if not branch or project.is_named_trunk(branch):
         raise RefusedError(f"Only a feature branch can be linked. To work on {slug} here, run `recall use {slug}`.")
-    plans = [plan_taking(index, branch, slug)]
-    if project.checkout:
-        trail = descent.trail_of(project, project.checkout, branch)
-        plans.append(
-            Plan(bookkeeping=[partial(namesake_branches.mark, project, namesake_branches.JOINED, slug, trail)])
-        )
+    plans = [plan_taking(index, branch, slug), plan_joining(index, branch, slug)]
     chosen = index.feature(slug)
     if chosen and branch not in chosen.branches:
         plans.append(Plan([kb_files.field_edit(project, slug, "branches", [*chosen.branches, branch])]))
@@ -73,6 +68,16 @@ def plan_taking(index: Index, branch: str, slug: str) -> Plan:
             with suppress(RefusedError):  # a README that needs a person must not stop a save
                 plans.append(Plan(_plan_additions(index, child.slug, [], parent=slug).edits))
     return combined(plans)
+
+
+def plan_joining(index: Index, branch: str, slug: str) -> Plan:
+    """A person's word that the branch here is the feature's work, whoever else has one of that name."""
+    project = index.project
+    if not project.checkout:
+        return Plan()
+    trail = descent.trail_of(project, project.checkout, branch)
+    kinds = (namesake_branches.LISTED_HERE, namesake_branches.JOINED)
+    return Plan(bookkeeping=[partial(namesake_branches.mark, project, kind, slug, trail) for kind in kinds])
 
 
 def _is_for_another_branch(index: Index, feature: Feature, branch: str) -> bool:

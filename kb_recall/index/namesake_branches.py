@@ -53,11 +53,6 @@ def _founder_of(index: IndexReader, feature: Feature) -> str:
     return journal.author_key(first.author) if first else ""
 
 
-def is_own(index: IndexReader, feature: Feature, trail: Trail) -> bool:
-    """Whether the feature's branch is this one, and not a teammate's that has its name."""
-    return has_mark(index.project, LISTED_HERE, feature.slug, trail) or not is_a_teammates(index, feature)
-
-
 def is_other_work(index: IndexReader, feature: Feature, trail: Trail) -> bool:
     """Whether git shows that the feature is a teammate's, on another branch that has this one's name."""
     if not feature.is_active or has_mark(index.project, LISTED_HERE, feature.slug, trail):
@@ -92,7 +87,9 @@ def has_joined(index: IndexReader, feature: Feature, trail: Trail) -> bool:
 
 def is_only_a_namesake(index: IndexReader, feature: Feature, trail: Trail) -> bool:
     """Whether it is a local branch that nothing but its name ties to a teammate's feature."""
-    return bool(trail.cut_at) and not is_own(index, feature, trail) and not has_joined(index, feature, trail)
+    if not trail.cut_at or has_mark(index.project, LISTED_HERE, feature.slug, trail):
+        return False
+    return is_a_teammates(index, feature) and not has_joined(index, feature, trail)
 
 
 def likeliest(index: IndexReader, features: list[Feature], trail: Trail) -> Feature:

@@ -26,7 +26,13 @@ def to_feature(index: IndexReader, slug: str) -> Tie:
     trail = descent.trail_of(project, project.checkout, work.branch)
     if work.rests_on(Basis.CI) or namesake_branches.has_joined(index, feature, trail):
         return Tie.SHOWN
-    return Tie.OWN if namesake_branches.is_own(index, feature, trail) else Tie.GUESSED
+    if namesake_branches.has_mark(project, namesake_branches.LISTED_HERE, slug, trail):
+        return Tie.OWN
+    if namesake_branches.is_a_teammates(index, feature):
+        return Tie.GUESSED
+    if namesake_branches.differs_from_remote(project, trail, work.branch, index.git_seconds):
+        return Tie.GUESSED  # its founder has cut it afresh, while the work went on elsewhere
+    return Tie.OWN
 
 
 def are_one_work(one: Tie, other: Tie) -> bool:

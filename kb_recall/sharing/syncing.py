@@ -28,6 +28,7 @@ from kb_recall.sharing import (
     other_copies,
     outgoing,
     published,
+    purged_history,
     recovery,
     rehashing,
     removals,
@@ -237,9 +238,11 @@ class Sync:
 
     def _settle_rewrite(self, upstream: Upstream, head: str, dropped: str, theirs: str) -> str:
         """Returns the new HEAD."""
-        if self.options.if_rewritten is IfRewritten.STOP or not theirs:
-            raise upstream.refusal_to_send_again(dropped, theirs, self._purged())
-        lost = removals.lost_between(self.clone, dropped, theirs, self._purged())
+        purged = self._purged() | purged_history.purged_in(self.clone, theirs)
+        must_stop = self.options.if_rewritten is IfRewritten.STOP
+        if not theirs or (must_stop and not purged_history.is_all_that_is_missing(self.clone, dropped, theirs)):
+            raise upstream.refusal_to_send_again(dropped, theirs, purged)
+        lost = removals.lost_between(self.clone, dropped, theirs, purged)
         if self.options.if_rewritten is IfRewritten.SEND_AGAIN:
             published.send_again(self.clone, dropped)
             self.report.brought_back = lost

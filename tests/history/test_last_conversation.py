@@ -1,6 +1,7 @@
 """A conversation starts where the last one on its work stopped."""
 
 import subprocess
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -196,3 +197,12 @@ def test_a_purge_takes_only_its_own_words_out_of_it(ana):
     text = recap(ana)
     assert REQUEST in text
     assert "remainder" not in text
+
+
+def test_it_follows_a_renaming_and_not_a_name_that_is_used_again(ana):
+    ask(ana)
+    ana.git("branch", "-m", "feat/split")
+    assert REPLY in recap(ana)
+    ana.switch("main").git("branch", "-qD", "feat/split")
+    ana.git("switch", "-qc", "feat/refunds", env={"GIT_COMMITTER_DATE": f"{int(time.time()) + 5} +0000"})
+    assert recap(ana) == ""

@@ -670,3 +670,29 @@ def test_git_is_not_asked_at_each_event(pay, place):
     spying = {"PATH": f"{pay.home}/bin:{pay.env['PATH']}"}
     assert pay.prompt(env=spying) == {}
     assert not (pay.home / "asked").exists()
+
+
+def test_an_errand_that_a_conversation_cuts_does_not_take_its_feature(ana, server):
+    call(ana.switch("main"), server, "init_feature", "one", name="Lazy groups")
+    run_as_agent(ana, "one", "git switch -qc hotfix/upload")
+    assert "shop/upload" in call(ana, server, "save_memory", "one", content="[handoff] Tag pushed")
+
+
+def test_a_teammates_feature_never_goes_to_a_branch_unasked(ana, tmp_path):
+    ana.switch("main").recall("init", "Rich errors")
+    ana.save("[handoff] Colours are next", "--feature", "rich-errors")
+    bo = teammate(ana, tmp_path)
+    with bo.server() as server:
+        call(bo, server, "update_feature_index", "one", slug="rich-errors", field="branch", value="main", append=True)
+        run_as_agent(bo, "one", "git switch -qc feat/errors-page")
+        assert "shop/errors-page" in call(bo, server, "save_memory", "one", content="[handoff] Begun")
+    assert "Colours are next" in bo.titles()
+
+
+def test_a_merged_branch_that_is_cut_again_in_place_is_new_work_and_finish_still_finds_the_merge(pay):
+    commit_a_file(pay, "pay.txt")
+    squash(pay, "feat/pay")
+    pay.git("commit", "-q", "--amend", "-m", "Pay (#7)")
+    pay.git("switch", "-qC", "feat/pay", "main", env={"GIT_COMMITTER_DATE": f"{int(time.time()) + 1} +0000"})
+    assert saved_to(pay) == "shop/feat-pay"
+    assert "PR #7" in pay.recall("finish", "pay", "--yes")

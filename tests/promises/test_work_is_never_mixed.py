@@ -1,4 +1,7 @@
-"""Branches are cut, stacked, renamed, rebased, squashed, deleted and reused at random, over several worktrees."""
+"""Branches are cut, stacked, renamed, rebased, squashed, deleted and reused at random, over several worktrees.
+
+A teammate has branches too, whose names may be taken here for other work.
+"""
 
 import os
 import random
@@ -6,6 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 import pytest
+from support.person import Person
 
 from kb_recall.changes import applying
 from kb_recall.changes.finish_feature import plan_finish
@@ -50,6 +54,9 @@ class World:
         self.trees = {person.home / f"tree{number}": None for number in range(3)}  # and the piece that each is on
         for tree in self.trees:
             person.git("worktree", "add", "-q", "--detach", tree)
+        self.teammate = Person(person.home / "bo", "Bo", clone_of=person.project)
+        person.git("remote", "add", "bo", self.teammate.project)
+        self.teammates_pieces = []
 
     def git(self, tree, *arguments):
         print(tree.name, *arguments)
@@ -68,7 +75,7 @@ class World:
         self.serial += 1
         tree = self.chance.choice(list(self.trees))
         piece = self.trees[tree]
-        moves = [self.cut, self.visit, self.restart]
+        moves = [self.cut, self.visit, self.restart, self.share_a_name]
         if piece:
             moves += [self.stack, self.commit, self.commit, self.save, self.save, self.rename, self.rebase, self.end]
             moves += [self.look_back, self.delegate]
@@ -100,6 +107,32 @@ class World:
         self.trees[tree] = piece
         if self.chance.random() < 0.6:
             self.save(tree, piece)
+
+    def share_a_name(self, tree, _):
+        """Bo has a branch with a handoff, and the same name is then cut here for other work."""
+        theirs = Piece(self.chance.choice(["fix/tests", "wip"]) + f"-{self.serial}", None)
+        self.teammate.git("switch", "-qc", theirs.branch, "main")
+        self.teammate.commit(f"Bo's work {self.serial}")
+        self.teammate.switch("main")
+        self.git(tree, "fetch", "-q", "bo")
+        self.save_as_teammate(theirs)
+        piece = Piece(theirs.branch, None)
+        self.git(tree, "switch", "-qc", piece.branch, "main")
+        self.commit(tree, piece)
+        self.pieces.append(piece)
+        self.trees[tree] = piece
+        if self.chance.random() < 0.6:
+            self.save(tree, piece)
+
+    def save_as_teammate(self, piece):
+        """As it would be here after a sync."""
+        piece.slug = piece.branch.removeprefix("fix/")
+        folder = self.person.kb / piece.slug
+        self.person.write(folder / "README.md", f"---\nbranches: [{piece.branch}]\n---\n")
+        note = f"- **2026-01-01** [id:b{self.serial:07}]: **[handoff] Next**\n"
+        note += '  <!-- recall {"at":"2026-01-01T10:00:00Z"} -->\n'
+        self.person.write(folder / "memories-bo.md", note)
+        self.teammates_pieces.append(piece)
 
     def visit(self, tree, _):
         if idle := [piece for piece in self.living() if piece not in self.trees.values()]:
@@ -161,7 +194,10 @@ class World:
             save = plan_save(index, Draft(f"[gotcha] {self.chance.getrandbits(64):x}"))
             applying.apply(index, save.plan)
         print(tree.name, "saved to", save.slug)
-        assert save.slug not in ["_project", *(other.slug for other in self.pieces if other is not piece)]
+        assert save.slug not in [
+            "_project",
+            *(other.slug for other in self.pieces + self.teammates_pieces if other is not piece),
+        ]
         assert piece.slug in ("", save.slug)
         piece.slug = save.slug
         piece.notes.append(save.key)
@@ -185,3 +221,7 @@ def test_no_save_lands_in_and_no_opening_comes_from_unrelated_work(ana, seed, mo
     for _ in range(STEPS):
         world.step()
     assert len([piece for piece in world.pieces if piece.notes]) > 3
+    with world.index(ana.project) as index:
+        for piece in world.teammates_pieces:
+            assert index.feature(piece.slug).branches == (piece.branch,)
+            assert index.notes.handoffs(piece.slug)
