@@ -32,6 +32,15 @@ def has_mark(project: Project, kind: str, slug: str, trail: Trail) -> bool:
     return _mark_of(slug, trail) in marks.read(project, kind)
 
 
+def rename_kb(project: Project, old_slug: str, new_slug: str) -> None:
+    for kind in (LISTED_HERE, JOINED):
+        for each in marks.read(project, kind):
+            slug, _, branch = each.partition(" ")
+            if slug == old_slug:
+                marks.add(project, kind, f"{new_slug} {branch}")
+                marks.remove(project, kind, each)
+
+
 def _mark_of(slug: str, trail: Trail) -> str:
     return f"{slug} {trail.cut_at} {trail.first_commit}"
 

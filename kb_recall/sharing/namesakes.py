@@ -145,6 +145,7 @@ class _Separation:
             self._move_files(renaming)
             undo_history.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
             choices.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
+            namesake_branches.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
             scratch.rename_kb(self._clone.project, renaming.old_slug, renaming.new_slug)
             if renaming.old_slug in self._their_new:
                 lost_slugs.record(self._clone.project, renaming.old_slug, renaming.new_slug)
