@@ -17,7 +17,7 @@ from kb_recall.delivery import handoffs, reminders
 from kb_recall.errors import RefusedError
 from kb_recall.index import ties, which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import Flags, Tie, Triggers
+from kb_recall.index.note_details import FeatureTie, Flags, Triggers
 from kb_recall.index.records import FeatureStatus, Knowledge, Note, ReadmeItem
 from kb_recall.safe_text import with_true_tags
 from kb_recall.store import files, journal, marks
@@ -132,7 +132,7 @@ class _Saving:
             replaced.append(refined)
         old_reach = NoteReach.union(map(NoteReach.of, replaced))
         reach = self._reach(old_reach, refined)
-        tie = Tie.OWN
+        tie = FeatureTie.OWN
         if text.tag == "handoff":
             tie = ties.to_feature(self.index, place.slug)
             replaced += handoffs.continued(self.index, place.slug, self.session, named=replaced, tie=tie)
@@ -168,8 +168,8 @@ class _Saving:
             return [f"The branch's earlier feature, {ended}, has ended. A note on that work needs its slug."]
         return []
 
-    def _remarks_on_tie(self, slug: str, tie: Tie) -> list[str]:
-        if tie is not Tie.GUESSED:
+    def _remarks_on_tie(self, slug: str, tie: FeatureTie) -> list[str]:
+        if tie is not FeatureTie.GUESSED:
             return []
         work = which_kb.current_work(self.index)
         is_all_own = all(handoffs.is_by_this_person(self.project, each) for each in self.index.notes.handoffs(slug))
@@ -195,7 +195,7 @@ class _Saving:
         reach.check_guard_can_stop()
         return reach
 
-    def _record(self, text: NoteText, reach: NoteReach, slug: str, tie: Tie) -> journal.NoteRecord:
+    def _record(self, text: NoteText, reach: NoteReach, slug: str, tie: FeatureTie) -> journal.NoteRecord:
         more = {
             "source": self.draft.source,
             "tie": tie.value,

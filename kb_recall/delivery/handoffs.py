@@ -10,11 +10,10 @@ import apsw
 from kb_recall.delivery.conversation import Context, Conversation, conversation_hash
 from kb_recall.index import ties, which_kb
 from kb_recall.index.database import Index
-from kb_recall.index.note_details import Tie
+from kb_recall.index.note_details import FeatureTie
 from kb_recall.index.records import Entry, Note, Tier
 from kb_recall.quantities import seconds_since
-from kb_recall.store import branch_commands, choices, journal, marks
-from kb_recall.store.author import username
+from kb_recall.store import branch_commands, choices, marks
 from kb_recall.store.branch_commands import Switcher
 from kb_recall.store.project import STANDING_KBS, Project
 
@@ -51,7 +50,7 @@ def own_first(handoffs: list[Note], session: str) -> list[Note]:
     return own + [handoff for handoff in handoffs if handoff not in own]
 
 
-def continued(index: Index, slug: str, session: str, named: list[Note], tie: Tie) -> list[Note]:
+def continued(index: Index, slug: str, session: str, named: list[Note], tie: FeatureTie) -> list[Note]:
     """What a new handoff in this KB replaces, besides the notes that it has `named` as superseded."""
     handoffs = index.notes.handoffs(slug)
     if own := _written_in(handoffs, session):
@@ -78,7 +77,9 @@ def continued(index: Index, slug: str, session: str, named: list[Note], tie: Tie
 
 
 def is_by_this_person(project: Project, note: Note) -> bool:
-    return journal.author_key(note.author) == journal.author_key(username(project))
+    from kb_recall.store import author, journal  # only a save needs them
+
+    return journal.author_key(note.author) == journal.author_key(author.username(project))
 
 
 def record_place(index: Index, handoff_id: str) -> None:

@@ -5,13 +5,15 @@ The name alone proves nothing. Git can show that they are one line of work or tw
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.records import Feature
-from kb_recall.store import author, journal, marks, memo, merged_work, reflogs
+from kb_recall.store import marks, memo, merged_work, reflogs
+from kb_recall.store.checkout import file_stamp
 from kb_recall.store.descent import Trail
 from kb_recall.store.project import Project
 
@@ -46,20 +48,30 @@ def _mark_of(slug: str, trail: Trail) -> str:
 
 
 def is_a_teammates(index: IndexReader, feature: Feature) -> bool:
-    """Whether somebody else saved its first note. One's own name takes git, so the answer is kept."""
-    project = index.project
-    founder = _founder_of(index, feature)
-    if not founder:
-        return False
-    settings = project.checkout.settings_stamp() if project.checkout else ""
-    stamp = f"{project.home.setting('username')} {settings}"
-    own_key = memo.remembered(project.memo_path("author"), stamp, lambda: journal.author_key(author.username(project)))
-    return founder != own_key
-
-
-def _founder_of(index: IndexReader, feature: Feature) -> str:
+    """Whether somebody else saved its first note."""
     first = index.notes.first_in(feature.slug)
-    return journal.author_key(first.author) if first else ""
+    return first is not None and not _was_begun_by(index, feature, [_own_name(index.project)])
+
+
+def _own_name(project: Project) -> str:
+    """It takes git, so it is kept."""
+
+    def find() -> str:
+        from kb_recall.store.author import username
+
+        return username(project)
+
+    settings = project.checkout.settings_stamp() if project.checkout else ""
+    own_settings = file_stamp(os.path.expanduser("~/.gitconfig"))
+    stamp = f"{project.home.setting('username')} {settings} {own_settings}"
+    return memo.remembered(project.memo_path("author"), stamp, find)
+
+
+def _was_begun_by(index: IndexReader, feature: Feature, names: list[str]) -> bool:
+    from kb_recall.store.journal import author_key  # most events never ask
+
+    first = index.notes.first_in(feature.slug)
+    return first is not None and author_key(first.author) in map(author_key, names)
 
 
 def is_other_work(index: IndexReader, feature: Feature, trail: Trail) -> bool:
@@ -111,8 +123,7 @@ def likeliest(index: IndexReader, features: list[Feature], trail: Trail) -> Feat
     names = _kept_answer(
         project, "authors", trail, trail.names[0], index.git_seconds, lambda git: git.authors(), nobody
     )
-    authors = set(map(journal.author_key, names))
-    return next((feature for feature in features if _founder_of(index, feature) in authors), features[0])
+    return next((feature for feature in features if _was_begun_by(index, feature, names)), features[0])
 
 
 def _kept_answer(

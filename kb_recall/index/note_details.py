@@ -55,7 +55,7 @@ TRIGGER_LISTS = Triggers._fields
 FLAGS = Flags._fields
 
 
-class Tie(StrEnum):
+class FeatureTie(StrEnum):
     """What ties the place where a handoff is saved to its feature."""
 
     OWN = ""  # it is the saver's own branch for the feature
@@ -63,7 +63,7 @@ class Tie(StrEnum):
     GUESSED = "guessed"  # only a name or a likeness, so it may be other work
 
     @classmethod
-    def of(cls, stored: object) -> "Tie":
+    def of(cls, stored: object) -> "FeatureTie":
         return next((tie for tie in cls if tie == stored), cls.OWN)
 
 
@@ -73,7 +73,7 @@ class NoteDetails(NamedTuple):
     source: str  # where it was learned or imported from
     conversation: str  # a hash of the one that saved it
     editor: str  # who reworded an earlier note into this one
-    tie: Tie  # of a handoff
+    tie: FeatureTie  # of a handoff
 
     @classmethod
     def of(cls, stored: StoredDetails) -> "NoteDetails":
@@ -83,7 +83,7 @@ class NoteDetails(NamedTuple):
             source=str(stored.get("source") or ""),
             conversation=str(stored.get("conversation") or ""),
             editor=str(stored.get("edited_by") or ""),
-            tie=Tie.of(stored.get("tie")),
+            tie=FeatureTie.of(stored.get("tie")),
         )
 
 
