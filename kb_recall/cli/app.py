@@ -21,12 +21,12 @@ from kb_recall.store import background
 
 # The panels of the help, and their commands. Each command is the function `run` of its module in `commands/`.
 COMMANDS = {
-    "Start here": ["setup", "save", "search", "list", "doctor"],
-    "Writing": ["init", "edit", "move", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
-    "Reading": ["browse", "history", "load", "log", "show", "why", "explain"],
-    "Teams": ["share", "join", "sync", "review", "finish"],
+    "Start here": ["setup", "save", "search", "browse", "edit", "share"],
+    "Writing": ["init", "move", "link", "use", "promote", "merge", "forget", "outcome", "undo"],
+    "Reading": ["list", "log", "show", "load", "history", "why", "explain"],
+    "Teams": ["join", "sync", "review", "finish"],
     "Upkeep": ["check", "audit", "learn", "stats", "import", "export"],
-    "Installing": ["config", "block-idle", "sync-commands", "uninstall"],
+    "Installing": ["doctor", "config", "block-idle", "sync-commands", "uninstall"],
     "Run by agents": ["hook", "prompt"],
     "": ["job"],  # hidden
 }
