@@ -1,6 +1,6 @@
 """Whether a branch is the one that a README means by its name. Two people's branches may bear one name.
 
-The name alone proves nothing. Git can show that they are one line of work or two, and a person can say so.
+A name such as `wip` proves nothing. Git can show that they are one line of work or two, and a person can say so.
 """
 
 from __future__ import annotations

@@ -59,7 +59,7 @@ class FeatureTie(StrEnum):
     """What ties the place where a handoff is saved to its feature."""
 
     OWN = ""  # it is the saver's own branch for the feature
-    SHOWN = "shown"  # git or a person showed that it goes on with the feature's work, whoever began that
+    SHOWN = "shown"  # git, a person or a distinctive name shows that it is the feature's work, whoever began that
     GUESSED = "guessed"  # only a name or a likeness, so it may be other work
 
     @classmethod

@@ -4,7 +4,7 @@ from kb_recall.index import namesake_branches, which_kb
 from kb_recall.index.note_details import FeatureTie
 from kb_recall.index.reader import IndexReader
 from kb_recall.index.work import Basis
-from kb_recall.store import descent
+from kb_recall.store import branch_names, descent
 from kb_recall.store.project import STANDING_KBS
 
 _SAID_SO = (Basis.CONVERSATION, Basis.USE, Basis.CHOSEN_BEFORE, Basis.TRACKS)
@@ -24,7 +24,9 @@ def to_feature(index: IndexReader, slug: str) -> FeatureTie:
     if work.rests_on(Basis.TICKET):
         return FeatureTie.GUESSED  # one ticket may take several branches
     trail = descent.trail_of(project, project.checkout, work.branch)
-    if work.rests_on(Basis.CI) or namesake_branches.has_joined(index, feature, trail):
+    if work.rests_on(Basis.CI) or _is_known_by_name(index, slug, trail, work.branch):
+        return FeatureTie.SHOWN
+    if namesake_branches.has_joined(index, feature, trail):
         return FeatureTie.SHOWN
     if namesake_branches.has_mark(project, namesake_branches.LISTED_HERE, slug, trail):
         return FeatureTie.OWN
@@ -33,6 +35,14 @@ def to_feature(index: IndexReader, slug: str) -> FeatureTie:
     if namesake_branches.differs_from_remote(project, trail, work.branch, index.git_seconds):
         return FeatureTie.GUESSED  # its founder has cut it afresh, while the work went on elsewhere
     return FeatureTie.OWN
+
+
+def _is_known_by_name(index: IndexReader, slug: str, trail: descent.Trail, branch: str) -> bool:
+    """A distinctive name is enough, unless another feature has had it too, or git says otherwise."""
+    listed_by = [feature.slug for feature in index.features.with_branch(branch)]
+    if listed_by != [slug] or not branch_names.is_distinctive(branch):
+        return False
+    return not namesake_branches.differs_from_remote(index.project, trail, branch, index.git_seconds)
 
 
 def are_one_work(one: FeatureTie, other: FeatureTie) -> bool:

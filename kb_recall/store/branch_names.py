@@ -6,6 +6,16 @@ import re
 _OF_A_COPY = "my mine own local copy wip tmp temp scratch review reviewing pr look check try test testing work branch"
 _OF_ANY_WORK = "a add an and feat feature fix for in new of on the to update with"
 _OF_AN_ERRAND = "backport bug bugfix build bump chore ci deps doc docs fix hotfix patch release revert security"
+_OF_ANY_PROJECT = (
+    "bugs cleanup debug demo dependencies dev draft experiment fixes format lint linting misc playground poc quick "
+    "readme refactor sandbox small spike stuff tests tidy typo typos upgrade version"
+)
+
+
+def is_distinctive(branch: str) -> bool:
+    """Whether two people would hardly pick it for different work: `feat/refunds`, but not `wip` or `fix/tests`."""
+    stock_words = " ".join([_OF_A_COPY, _OF_ANY_WORK, _OF_AN_ERRAND, _OF_ANY_PROJECT]).split()
+    return bool(_words(branch) - set(stock_words))
 
 
 def has_own_subject(branch: str, other: str) -> bool:

@@ -1,4 +1,4 @@
-"""Only git or a person shows that two people's branches are the same work. A name alone retires nobody's handoff."""
+"""Two people's branches may bear one name. A name that anybody might pick retires nobody's handoff."""
 
 import pytest
 from support.team import team_on_the_codes_remote
@@ -58,6 +58,18 @@ def test_where_nothing_shows_either_both_handoffs_stay_until_a_person_links_them
         server.call("update_feature_index", slug="tests", field="branch", value="fix/tests", append=True)
     bo.save("[handoff] Bo's second")
     assert bo.titles() == ["Bo's second"]
+
+
+@pytest.mark.parametrize("has_heard", [True, False])
+def test_a_distinctive_name_is_the_same_work_until_git_says_otherwise(pair, has_heard):
+    ana, bo = pair
+    ana.switch("main").switch("feat/refunds").save("[handoff] Refunds begun")
+    if has_heard:
+        send(ana, bo)
+    bo.switch("feat/refunds").save("Refunds are rounded last")
+    send(ana, bo)
+    bo.save("[handoff] Refunds go on")
+    assert "Refunds begun" not in bo.titles()
 
 
 @pytest.mark.parametrize("has_heard", [True, False])
