@@ -94,5 +94,6 @@ def test_a_set_of_paths_finds_what_trying_each_would():
         parts = chance.choices(["a", "*", "**", "*.py", "[ab]", "a?", "{b,c.ts}", "z*", "*b"], k=chance.randint(1, 3))
         anchor = Anchor("/".join(parts))
         if anchor.may_be_glob:
-            expected = triggers.regex_matches(globs.to_regex(anchor.path), list(paths))
+            regex = "|".join(globs.to_regex(reading) for reading in globs.readings(anchor.path))
+            expected = triggers.regex_matches(regex, list(paths))
             assert set(path_set.under(anchor)) == set(expected), anchor

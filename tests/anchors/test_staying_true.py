@@ -202,12 +202,12 @@ def test_stats_count_deliveries_silence_stops_and_failures_after_reading(ana):
 def test_audit_fix_leaves_opposites_the_projects_copy_and_waiting_guards(ana):
     for word in ("enable", "disable"):
         ana.save(f"[gotcha] Payment workers {word} retries when talking to the gateway sandbox from staging hosts")
-    ana.save("[bug] Exports time out above ten thousand rows", "--feature", "_project")
-    ana.save("[bug] Exports time out above ten thousand rows overnight")
+    ana.save("[bug] Large exports time out at night on staging", "--feature", "_project")
+    ana.save("[bug] Large exports time out at night on staging servers")
     ana.save("[constraint] Never write this", "--guard", "--file", "db/new.sql")
     ana.recall("audit", "--fix", "--yes")
     assert kinds(ana) == ["contradiction", "dead trigger"]
-    assert ana.titles("--feature", "_project") == ["Exports time out above ten thousand rows"]
+    assert ana.titles("--feature", "_project") == ["Large exports time out at night on staging"]
 
 
 def test_lines_past_the_end_of_a_file_are_gone(ana):
