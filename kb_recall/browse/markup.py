@@ -7,6 +7,7 @@ import re
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import escapeHtml
 from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
 MOST_MARKDOWN_CHARS = 50_000  # a longer text is shown as it was typed
 
@@ -16,6 +17,7 @@ _LEFT_AS_TEXT = ["image", "reference", "entity"]
 # Most text has no markup, and parsing it would be most of the time that a large page takes.
 _INLINE_MARKUP = re.compile(r"[\\`*\[<~|]|(?<![^\W_])_")
 _BLOCK_MARKUP = re.compile(r"^(?![^\W\d_])|\s$", re.MULTILINE)
+_ENDS_AN_OPERAND = re.compile(r"[A-Za-z0-9)\]/]\Z")
 
 
 class _SafeMarkdown(MarkdownIt):
@@ -31,10 +33,24 @@ class _SafeMarkdown(MarkdownIt):
 def _adapt(state: StateCore) -> None:
     for block in state.tokens:
         block.attrs.pop("style", None)  # a table's alignment, which the page's policy would refuse
-        for token in block.children or []:
-            if token.markup == "__":  # in a note on code, `__init__.py` is a name
-                token.type = "text"
-                token.content = token.markup
+        for token in _marks_that_are_code(block.children or []):
+            token.type = "text"
+            token.content = token.markup
+
+
+def _marks_that_are_code(tokens: list[Token]) -> list[Token]:
+    """In a note on code, `__init__.py` is a name and `a*b*c` is a product. Neither is emphasis."""
+    found = []
+    openings = []
+    for position, token in enumerate(tokens):
+        if token.type in ("em_open", "strong_open"):
+            openings.append(position)
+        elif token.type in ("em_close", "strong_close"):
+            start = openings.pop()
+            before = tokens[start - 1].content if start else ""
+            if token.markup == "__" or _ENDS_AN_OPERAND.search(before):
+                found += [tokens[start], token]
+    return found
 
 
 _BLOCKS = _SafeMarkdown([])

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.changes import applying, known_purges, promote_note, purge_note, purge_traces
+from kb_recall.changes import applying, known_purges, promote_note, purge_note, purge_traces, reword_note
 from kb_recall.changes.purged import DIGEST_MARKS, Purged
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
@@ -29,6 +29,7 @@ class Leftovers(NamedTuple):
     """What a purge leaves for the person to deal with."""
 
     same_words: list[Note]
+    earlier_wordings: list[Note]
     heirs: list[Note]  # they replaced the purged note, and have triggers that it had
     history: InHistory
 
@@ -65,7 +66,12 @@ def remove_purged_copies(index: Index) -> None:
 
 
 def leftovers(index: Index, note: Note) -> Leftovers:
-    return Leftovers(index.notes.with_digest(note.digest), _heirs(index, note), _in_history(index, note))
+    return Leftovers(
+        same_words=index.notes.with_digest(note.digest),
+        earlier_wordings=reword_note.earlier_wordings(index, note),
+        heirs=_heirs(index, note),
+        history=_in_history(index, note),
+    )
 
 
 def _heirs(index: Index, note: Note) -> list[Note]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from kb_recall.changes import fold_kb, journal_records, kb_files, target
+from kb_recall.changes import fold_kb, journal_records, kb_files, reword_note, target
 from kb_recall.changes.plans import MovedNote, Plan
 from kb_recall.changes.relocation import Relocation, leaves_the_team
 from kb_recall.errors import RefusedError
@@ -18,7 +18,7 @@ from kb_recall.index.queries.amendments import MOVE
 from kb_recall.index.records import Note
 from kb_recall.store import choices, journal, readme
 from kb_recall.store.note import ID, RETIRING
-from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
+from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
 
 
 class NoteMove(NamedTuple):
@@ -33,6 +33,10 @@ class NoteMove(NamedTuple):
         slugs = {self.destination, *self.source_slugs}
         return not self.plan.is_empty and not slugs.isdisjoint(PRIVATE_KBS)
 
+    @property
+    def empties_the_project_kb(self) -> bool:
+        return not self.plan.is_empty and PROJECT_KB in self.whole_slugs
+
 
 def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> NoteMove:
     """Each source is a note's id or a KB's slug."""
@@ -45,6 +49,7 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> N
         named += _notes_of(index, slug, destination)
     notes = list({note.row: note for note in named if note.slug != destination}.values())
     _check_notes(index, notes, destination)
+    notes += _earlier_wordings_to_withdraw(index, notes, destination)
 
     relocation = Relocation(index)
     carry_notes(index, relocation, notes, destination)
@@ -131,6 +136,14 @@ def _notes_of(index: Index, slug: str, destination: str) -> list[Note]:
     return notes
 
 
+def _earlier_wordings_to_withdraw(index: Index, notes: list[Note], destination: str) -> list[Note]:
+    """They say much the same as a note that becomes personal. Those in a teammate's journal are not ours to take."""
+    own_journal = kb_files.own_journal_name(index.project)
+    leaving = [note for note in notes if leaves_the_team(note.slug, destination)]
+    earlier = {each.row: each for note in leaving for each in reword_note.earlier_wordings(index, note)}
+    return [note for note in earlier.values() if note.file == own_journal]
+
+
 def _carry_readme(index: Index, relocation: Relocation, slug: str, destination: str) -> None:
     staying = index.entries.retired_ids(slug) if _has_other_readers(slug, destination) else set()
     relocation.carry_items(slug, destination, lambda item: not item.origin or item.origin not in staying)
@@ -148,6 +161,11 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
             raise RefusedError(
                 f"{note.id} is in the journal of {journal.author_of(note.file)}, and only they can take it from the "
                 "team. `recall forget` retires it."
+            )
+        if note.tag == "preference" and note.slug in PRIVATE_KBS and destination not in PRIVATE_KBS:
+            raise RefusedError(
+                f"Nothing was moved: {note.id} is a [preference], which is never shared. "
+                f'First give it another tag, with `recall edit {note.id} --text "[rule] ..."`.'
             )
         holder = holders.setdefault(note.id, note)
         if holder.slug != note.slug and holder.digest != note.digest:

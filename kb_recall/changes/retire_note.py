@@ -43,7 +43,7 @@ def plan_forget(index: Index, note_ids: Sequence[str], *, force: bool) -> Forget
 def plan_merge(index: Index, note_id: str, into_id: str) -> NoteMerge:
     note = target.current_note(index, note_id)
     into = target.current_note(index, into_id)
-    return NoteMerge(merging(index, note, into), note, into)
+    return NoteMerge(merging(index, note, into)._replace(can_be_undone=True, action="merge"), note, into)
 
 
 def merging(index: Index, note: Note, into: Note) -> Plan:

@@ -47,6 +47,23 @@ def present_text(index: Index, note: Note) -> NoteText:
     return promote_note.text_of(Presenter(index).worded_note(note))
 
 
+def first_wording(note: Note) -> str:
+    """The id that all wordings of a note have in common."""
+    return note.details.first_wording or note.id
+
+
+def earlier_wordings(index: Index, note: Note) -> list[Note]:
+    """Those that are still in its KB."""
+    if not note.details.first_wording:
+        return []
+    wordings = index.notes.wordings(note.details.first_wording)
+    return [
+        each
+        for each in wordings
+        if each.retired and each.slug == note.slug and each.time <= note.time and each.id != note.id
+    ]
+
+
 def plan_rewording(index: Index, note_id: str, content: str, changes: NoteChanges, session: str = "") -> Rewording:
     text = save_note.text_to_save(index.project, content)
     old = target.current_note(index, note_id)
@@ -84,8 +101,8 @@ def _details(index: Index, old: Note, reach: NoteReach, session: str) -> dict[st
     kept = {name: value for name, value in old.stored_details.items() if name in _KEPT_DETAILS}
     if reach.triggers.files != old.triggers.files:
         kept.pop("except_files", None)  # a person's list of files is the whole of it
-    names = {"by": old.author, "edited_by": username(index.project)}
-    return journal_records.signature(index.project, session) | names | kept | reach.as_stored()
+    origin = {"by": old.author, "edited_by": username(index.project), "first_wording": first_wording(old)}
+    return journal_records.signature(index.project, session) | origin | kept | reach.as_stored()
 
 
 def _fingerprints(old: Note, text: NoteText, reach: NoteReach, checker: TriggerChecker) -> dict[str, object]:
@@ -107,6 +124,31 @@ def _readme_edits(index: Index, old: Note, new: journal.NoteRecord) -> list[Edit
         replacements = [(item, _reworded_item(item, old, new)) for item in items if item.origin == old.id]
         edits.append(Edit(slug, file, readme.with_items_replaced(file.text, replacements)))
     return edits
+
+
+def plan_catching_up(index: Index, new: Note) -> Plan:
+    """For READMEs to which a teammate promoted or moved the note before they had its rewording."""
+    record = journal.NoteRecord(new.id, new.date, promote_note.text_of(new), {})
+    earlier = {note.id: note for note in earlier_wordings(index, new)}
+    edits = []
+    for slug in index.items.slugs_holding(earlier, []):
+        if (slug in PRIVATE_KBS) != (new.slug in PRIVATE_KBS):
+            continue
+        file = kb_files.readme_file(index.project, slug)
+        items = readme.items_of(file.text)
+        outdated = [item for item in items if item.origin in earlier and _is_as_saved(item, earlier[item.origin])]
+        if any(item.origin == new.id for item in items):
+            after = readme.without_items(file.text, outdated)
+        else:
+            replacements = [(item, _reworded_item(item, earlier[item.origin], record)) for item in outdated[:1]]
+            after = readme.with_items_replaced(file.text, replacements)
+        edits.append(Edit(slug, file, after))
+    return Plan(edits)
+
+
+def _is_as_saved(item: readme.Item, note: Note) -> bool:
+    """An item that someone has changed by hand has words that no journal keeps, so it is left for a person."""
+    return item.note.digest == note.digest
 
 
 def _reworded_item(item: readme.Item, old: Note, new: journal.NoteRecord) -> str:

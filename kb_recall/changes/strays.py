@@ -1,4 +1,4 @@
-"""What a merge, or a kill, leaves in a KB that a note or a whole feature has been moved out of.
+"""What a merge, or a kill, leaves behind: in a KB that a note was moved out of, or in a README after a rewording.
 
 Each plan depends only on the files, so two clones that make it at once write the same, and their commits merge.
 """
@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kb_recall.changes import fold_kb, journal_records, kb_files, move_notes
+from kb_recall.changes import fold_kb, journal_records, kb_files, move_notes, reword_note
 from kb_recall.changes.plans import Plan
 from kb_recall.changes.relocation import Relocation
 from kb_recall.index import whereabouts
@@ -29,6 +29,8 @@ def planners(index: Index) -> Iterator[Planner]:
     yield from _for_moved_notes(index)
     yield from _for_rewordings(index)
     yield from _for_folded_kbs(index)
+    for note in index.notes.rewordings_that_a_readme_lacks():
+        yield partial(reword_note.plan_catching_up, index, note)
 
 
 def _moved(index: Index) -> dict[str, NotePlace]:

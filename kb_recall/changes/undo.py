@@ -15,6 +15,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.store import journal, readme, readme_merge
+from kb_recall.store.project import PRIVATE_KBS
 from kb_recall.store.readme import CONFLICT_MARK
 
 
@@ -24,6 +25,38 @@ class Undo(NamedTuple):
     records: list[journal.Record]  # that the change had added
     action: str
     moved_back: list[Note]
+
+    @property
+    def publishes(self) -> bool:
+        """Whether it takes text out of a personal KB, and gives it to the team."""
+        if self.action != "move":
+            return False
+        loses_personal_text = any(edit.slug in PRIVATE_KBS and _shrinks(edit) for edit in self.plan.edits)
+        return loses_personal_text and any(edit.slug not in PRIVATE_KBS for edit in self.plan.edits)
+
+
+class OvertakenError(RefusedError):
+    """The newest change cannot be taken back, because of what has been done since."""
+
+    def __init__(self, reason: str, step: Path) -> None:
+        super().__init__(
+            f"{reason} `recall undo --skip` leaves that change as it is, so that older ones can be undone."
+        )
+        self.step = step
+
+
+def _shrinks(edit: Edit) -> bool:
+    return len(edit.after) < len(edit.file.text)
+
+
+def skip_overtaken(index: Index) -> None:
+    """Forgets the change that stands in the way of `plan_undo`."""
+    try:
+        plan_undo(index)
+    except OvertakenError as error:
+        undo_history.drop_steps([error.step])
+    else:
+        raise RefusedError("Nothing is in the way: `recall undo` can take back your newest change.")
 
 
 def plan_undo(index: Index) -> Undo:
@@ -46,11 +79,9 @@ def plan_undo(index: Index) -> Undo:
             plan = Plan(edits, bookkeeping=[partial(undo_history.drop_steps, used_up)])
             return Undo(plan, [edit.slug for edit in edits if edit.is_readme], records, writes.action, moved_back)
         if any(undo_records.overtaken_ids(index, write) for write in writes.journals):
-            raise RefusedError(
-                "A later import has replaced what your newest one brought, so nothing was undone. "
-                f"Delete {step} to go on to older writes."
-            )
-    raise RefusedError("There is no README write, import, edit, move or forget to undo.")
+            reason = "A later import has replaced what your newest one brought, so nothing was undone."
+            raise OvertakenError(reason, step)
+    raise RefusedError("There is no README write, import, edit, move, merge or forget to undo.")
 
 
 def _can_take_back_rewording(index: Index, step: Path, writes: Step) -> bool:
@@ -63,10 +94,8 @@ def _can_take_back_rewording(index: Index, step: Path, writes: Step) -> bool:
     for place in undo_records.where_they_are_now(index, [write]):
         if undo_records.taken_back(index, place)[1]:
             return True
-    raise RefusedError(
-        f"[id:{notes[0].id}] has been changed again since you reworded it, so nothing was undone. "
-        f"Reword it with `recall edit`, or delete {step} to go on to older writes."
-    )
+    reason = f"[id:{notes[0].id}] has been changed again since you reworded it, so nothing was undone."
+    raise OvertakenError(reason, step)
 
 
 def _gains_first(edits: list[Edit], moves: Sequence[Edit], writes: Step) -> list[Edit]:
@@ -86,10 +115,8 @@ def _reverted(index: Index, step: Path, write: ReadmeWrite) -> Edit:
     text = readme_merge.merge(after, file.text, before)
     known_conflicts = max(file.text.count(CONFLICT_MARK), write.before.count(CONFLICT_MARK))
     if text.count(CONFLICT_MARK) > known_conflicts:
-        raise RefusedError(
-            f"That text in {file.path} has been changed again since, so nothing was undone. "
-            f"The earlier version is in {step}; delete that file to go on to older writes."
-        )
+        reason = f"That text in {file.path} has been changed again since, so nothing was undone."
+        raise OvertakenError(f"{reason} The earlier version is in {step}.", step)
     return Edit(write.slug, file, text)
 
 

@@ -73,6 +73,7 @@ class NoteDetails(NamedTuple):
     source: str  # where it was learned or imported from
     conversation: str  # a hash of the one that saved it
     editor: str  # who reworded an earlier note into this one
+    first_wording: str  # of a rewording: the id of the note that all its wordings go back to
     tie: FeatureTie  # of a handoff
 
     @classmethod
@@ -83,6 +84,7 @@ class NoteDetails(NamedTuple):
             source=str(stored.get("source") or ""),
             conversation=str(stored.get("conversation") or ""),
             editor=str(stored.get("edited_by") or ""),
+            first_wording=str(stored.get("first_wording") or ""),
             tie=FeatureTie.of(stored.get("tie")),
         )
 

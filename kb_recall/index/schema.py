@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 23
+VERSION = 24
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -31,7 +31,8 @@ CREATE TABLE entries (
     -- What amendments, links and promotion have made of it.
     retired TEXT DEFAULT '', twin INT DEFAULT 0, rival INT DEFAULT 0, hidden INT DEFAULT 0, confidence INT DEFAULT 50,
     always INT, guard INT, pinned INT, golden INT DEFAULT 0,
-    title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT
+    title TEXT, body TEXT, source TEXT, saved_details TEXT, details TEXT, terms TEXT, problem TEXT,
+    first_wording TEXT AS (iif(instr(saved_details, '"first_wording"'), saved_details ->> 'first_wording', NULL))
 );
 CREATE INDEX entries_by_file ON entries (slug, file, hash);
 CREATE INDEX entries_with_problems ON entries (slug, file) WHERE problem != '';
@@ -40,6 +41,7 @@ CREATE INDEX entries_by_digest ON entries (digest);
 CREATE INDEX entries_listed ON entries (slug, tier, time) WHERE retired = '' AND hidden = 0;
 CREATE INDEX notes_current ON entries (slug) WHERE section = '' AND retired = '';
 CREATE INDEX entries_standing ON entries (slug) WHERE always OR guard OR pinned OR golden;
+CREATE INDEX rewordings ON entries (first_wording, retired, slug) WHERE first_wording IS NOT NULL;
 
 CREATE TABLE amendments (
     row INTEGER PRIMARY KEY, slug TEXT, file TEXT, hash INT, id TEXT, target TEXT, kind TEXT, time TEXT, author TEXT,

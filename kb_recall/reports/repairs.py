@@ -28,7 +28,7 @@ def plan_repairs(index: Index, findings: list[AuditFinding]) -> Repairs:
         if finding.trigger and finding.notes[0].row not in merged_rows:
             by_row[finding.notes[0].row].append(finding.trigger)
     plans += [_retriggering(index, note, by_row[note.row]) for note in index.notes.at(by_row)]
-    return Repairs(combined(plans), len(plans))
+    return Repairs(combined(plans)._replace(can_be_undone=True, action="repair"), len(plans))
 
 
 def _merges(index: Index, findings: list[AuditFinding]) -> list[Plan]:

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 
 from kb_recall.errors import RefusedError
+from kb_recall.quantities import counted
 from kb_recall.sharing import losses
 from kb_recall.sharing.clone import EXECUTABLE, LINK, Clone, Contents
 from kb_recall.sharing.losses import Loss
@@ -99,9 +100,20 @@ def bring_back(copy: WorkingCopy, revision: str, purged: Container[str]) -> list
     return found
 
 
+def _notes_revived(found: list[Loss]) -> int:
+    """0 unless all that went is the record of notes being forgotten, which is what undoing a forget removes."""
+    records = [record for loss in found for record in loss.records]
+    forgettings = [each for each in records if isinstance(each, journal.Amendment) and each.kind == "forget"]
+    if len(forgettings) < len(records) or any(loss.is_whole_file for loss in found):
+        return 0
+    return len({each.target for each in forgettings})
+
+
 def announcement(found: list[Loss], commit_before: str, authors: Iterable[str] = ()) -> str:
     """For whoever receives a removal."""
     by = f" by {names}" if (names := ", ".join(authors)) else ""
+    if revived := _notes_revived(found):
+        return f"Brought back{by}: {counted(revived, 'note')} that had been forgotten."
     return (
         f"Removed{by}: {losses.described(found)}. "
         f"To get them back for everyone, run `recall sync --restore {commit_before[:12]}`."

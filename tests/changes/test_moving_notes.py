@@ -64,7 +64,8 @@ def test_a_whole_kb_goes_with_its_readme_and_branches_and_can_come_back(ana):
 
 def test_leaving_personal_asks_and_takes_only_what_is_current(ana):
     old = ana.save("[preference] Bo is slow")
-    note = ana.save(f"[preference][supersedes:{old}] Keep diffs small")
+    assert "another tag" in ana.refusal("move", old, "--to", "_project", "--yes")
+    note = ana.json("edit", old, "--text", "[rule] Keep diffs small")["id"]
     before = ana.stored()
     for source in (note, "_personal"):
         done = ana.run("recall", "move", source, "--to", "_project", code=1)
@@ -75,9 +76,33 @@ def test_leaving_personal_asks_and_takes_only_what_is_current(ana):
     ana.recall("move", "_personal", "--to", "_project", "--yes")
     assert [(each["feature"], each["title"]) for each in ana.json("log")] == [("_project", "Keep diffs small")]
     assert not any("slow" in path.read_text() for path in (ana.kb / "_project").iterdir())
+    assert ana.json("audit") == []
     ana.recall("undo")
     assert [each["feature"] for each in ana.json("log")] == ["_personal"]
     assert not any(note in path.read_text() for path in (ana.kb / "_project").iterdir())
+
+
+def test_a_note_that_becomes_personal_takes_its_earlier_words_and_undo_asks_before_sharing_them(ana):
+    note = ana.save("[bug] Otter one")
+    for words in ("Otter two", "Otter three"):
+        note = ana.json("edit", note, "--text", words)["id"]
+    ana.recall("move", note, "--to", "_personal", "--yes")
+    assert ana.titles() == ["Otter three"]
+    assert "--yes" in ana.refusal("undo")
+    assert not any("Otter" in path.read_text() for path in (ana.kb / "pay").iterdir())
+    assert f"+pay: [id:{note}] Otter three" in ana.recall("undo", "--yes")
+    assert ana.titles("--feature", "pay") == ["Otter three"]
+
+
+def test_undo_asks_before_sharing_a_readme_that_was_made_personal(ana):
+    ana.write(ana.kb / "billing/README.md", (ana.kb / "billing/README.md").read_text() + "\n## Checklist\n\n- Otter\n")
+    ana.recall("move", "billing", "--to", "_personal", "--yes")
+    assert "--yes" in ana.refusal("undo")
+
+
+def test_emptying_the_projects_kb_asks(ana):
+    ana.save("[rule] Log every refund", "--feature", "_project")
+    assert "--yes" in ana.refusal("move", "_project", "--to", "billing")
 
 
 def test_only_ones_own_note_can_be_taken_from_the_team(ana):

@@ -1,5 +1,6 @@
 """`recall edit --text`, the editor, and `recall forget` with several ids."""
 
+import pytest
 from support.team import sync_all, team
 
 
@@ -104,3 +105,50 @@ def test_undo_reaches_teammates_even_where_one_has_moved_the_note(tmp_path):
     ana.recall("undo")
     sync_all(ana, bo)
     assert bo.titles("--feature", "_project") == ["One"]
+
+
+def test_a_change_that_cannot_be_undone_can_be_skipped(ana):
+    ana.recall("forget", ana.save("[idea] Pay by pigeon"))
+    assert "Nothing is in the way" in ana.refusal("undo", "--skip")
+    reworded = ana.json("edit", ana.save("[rule] Refund within 14 days"), "--text", "Refund within 30 days")["id"]
+    ana.recall("edit", reworded, "--keyword", "window")
+    assert "--skip" in ana.refusal("undo")
+    ana.recall("undo", "--skip")
+    assert "Pay by pigeon" in ana.recall("undo")
+    assert sorted(ana.titles()) == ["Pay by pigeon", "Refund within 30 days"]
+
+
+@pytest.mark.parametrize("by_audit", [False, True])
+def test_undo_takes_back_a_merge(ana, by_audit):
+    kept = ana.save("[bug] Large exports time out at night on staging")
+    spare = ana.save("[bug] Large exports time out at night on staging servers", "--keyword", "export")
+    before = ana.json("log")
+    ana.recall(*(["audit", "--fix"] if by_audit else ["merge", spare, kept]), "--yes")
+    assert len(ana.titles()) == 1
+    ana.recall("undo")
+    assert ana.json("log") == before
+
+
+def test_a_purge_names_the_earlier_wordings_that_stay(ana):
+    first = ana.save("[bug] The hint is swordfish")
+    second = ana.json("edit", first, "--text", "The hint is still swordfish")["id"]
+    assert f"pay/{first} is an earlier wording" in ana.recall("forget", second, "--purge", "--yes")
+
+
+def test_two_peoples_rewordings_of_one_note_are_marked_until_one_is_retired(tmp_path):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    note = ana.save("[rule] Ship on Mondays")
+    sync_all(ana, bo)
+    hers = ana.json("edit", note, "--text", "Ship on Tuesdays")["id"]
+    hers = ana.json("edit", hers, "--text", "Ship on Tuesdays only")["id"]
+    his = bo.json("edit", note, "--text", "Releases go out each Friday")["id"]
+    bo.recall("sync")
+    assert "From Bo: 1 note" in ana.recall("sync")
+    assert f"contradicts id:{his}" in ana.opening()
+    assert [(each["kind"], set(each["ids"])) for each in ana.json("audit")] == [("contradiction", {hers, his})]
+    ana.recall("forget", hers)
+    assert ana.json("audit") == []
+    sync_all(ana, bo)
+    ana.recall("undo")
+    ana.recall("sync")
+    assert "Brought back by Ana: 1 note" in bo.recall("sync")

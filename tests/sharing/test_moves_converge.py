@@ -57,6 +57,24 @@ def test_edits_promotions_and_rewordings_follow_the_note(people):
     assert holders(ana, "penny") == ["billing/memories-bo.md"]
 
 
+@pytest.mark.parametrize("her_change", ["move", "fold", "promote"])
+def test_a_readme_gets_the_new_words_of_a_note_that_came_to_it_in_the_old_ones(people, her_change):
+    ana, bo = people
+    note = ana.save("[rule] Refund within 14 days")
+    if her_change != "promote":
+        ana.recall("promote", note)
+    sync_all(ana, bo)
+    if her_change == "promote":
+        ana.recall("promote", note)
+    else:
+        ana.recall("move", note if her_change == "move" else "pay", "--to", "billing")
+    bo.recall("edit", note, "--text", "Refund within 30 days")
+    sync_all(ana, bo)
+    slug = "pay" if her_change == "promote" else "billing"
+    assert holders(ana, "14 days") == [f"{slug}/memories-ana.md"]
+    assert holders(ana, "30 days") == [f"{slug}/README.md", f"{slug}/memories-bo.md"]
+
+
 @pytest.mark.parametrize("purger_syncs_first", [True, False])
 def test_a_purge_reaches_the_copy_that_a_teammate_moved(people, purger_syncs_first):
     ana, bo = people

@@ -54,6 +54,8 @@ def _about_leftovers(index: Index, left: Leftovers) -> list[str]:
     lines = []
     for note in left.same_words:
         lines.append(f"The note {note.slug}/{note.id} has the same words, and stays until it is purged too.")
+    for note in left.earlier_wordings:
+        lines.append(f"The note {note.slug}/{note.id} is an earlier wording of it, and stays until it is purged too.")
     for note in left.heirs:
         lines.append(f"The note {note.slug}/{note.id} replaced it and has its triggers, until it is purged too.")
     history = f"The git history of {index.project.folder} still holds its text"

@@ -31,7 +31,7 @@ def run(
     with applying.write_lock(index.project):
         gathering.gather(index)  # an earlier move may have been cut short
         move = plan_move(index, sources, to)
-        will_ask = move.changes_audience and not yes
+        will_ask = (move.changes_audience or move.empties_the_project_kb) and not yes
         if not will_ask:
             applying.apply(index, move.plan)
     if will_ask:  # without the lock, so that agents go on saving
@@ -49,8 +49,12 @@ def _ask(move: NoteMove, as_json: bool) -> None:
     """Shows every word that the other KB would get."""
     gained = [edit for edit in move.plan.edits if edit.slug == move.destination]
     terminal.print_diff(move.plan._replace(edits=gained).diff(), err=as_json)
-    readers = _READERS.get(move.destination, "everyone who shares this project's KB")
-    terminal.say(f"This text would leave {', '.join(sorted(move.source_slugs))}, and be for {readers}.", err=as_json)
+    sources = ", ".join(sorted(move.source_slugs))
+    if move.changes_audience:
+        readers = _READERS.get(move.destination, "everyone who shares this project's KB")
+        terminal.say(f"This text would leave {sources}, and be for {readers}.", err=as_json)
+    else:
+        terminal.say(f"This text would leave {sources}, and no longer be in every branch's opening.", err=as_json)
     terminal.agree("Move it?", yes=False)
 
 

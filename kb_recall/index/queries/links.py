@@ -43,11 +43,20 @@ class LinkQueries(Queries):
             "SELECT a.row, a.id, b.row, b.id FROM links JOIN entries a ON a.row = entry"
             " JOIN entries b ON b.row = resolved WHERE kind = 'contradicts' AND a.retired = '' AND b.retired = ''"
         )
+        pairs += self.rival_rewordings()
         opponents: dict[str, list[Opponent]] = {}
         for one_row, one_id, other_row, other_id in pairs:
             opponents.setdefault(one_id, []).append(Opponent(other_row, other_id))
             opponents.setdefault(other_id, []).append(Opponent(one_row, one_id))
         return opponents
+
+    def rival_rewordings(self) -> list[tuple[int, str, int, str]]:
+        """The row and id of each of two current wordings of one note, as two people may make between syncs."""
+        return self._sql.query(
+            "SELECT a.row, a.id, b.row, b.id FROM entries a INDEXED BY rewordings"
+            " JOIN entries b INDEXED BY rewordings USING (first_wording, retired, slug)"
+            " WHERE a.first_wording IS NOT NULL AND a.retired = '' AND a.row < b.row AND a.digest != b.digest"
+        )
 
     def ids_superseded_by(self, row: int) -> set[str]:
         """Of the notes that this one replaces, and that those replaced."""

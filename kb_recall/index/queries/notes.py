@@ -8,6 +8,7 @@ from kb_recall.index.entry_table import (
     CURRENT,
     CURRENT_NOTE,
     CURRENT_OR_ABANDONED,
+    IS_ITEM,
     IS_NOTE,
     LISTED,
     NEWEST_FIRST,
@@ -56,6 +57,22 @@ class NoteQueries(Queries):
         """Each of these ids that a note supersedes, with that note."""
         sql = f"SELECT target, entry FROM links WHERE target IN {MANY} AND kind = 'supersedes' ORDER BY target"
         return [(target, note) for target, row in self._sql.query(sql, many(ids)) for note in self.at([row])]
+
+    def wordings(self, first_id: str) -> list[Note]:
+        """A note and all its rewordings, retired or not."""
+        return self.with_ids([first_id]) + self._where("first_wording = ?", first_id)
+
+    def rewordings_that_a_readme_lacks(self) -> list[Note]:
+        """The current rewordings of notes that a README has in an earlier wording."""
+        earlier_ids = (
+            "SELECT new.first_wording UNION SELECT id FROM entries old"
+            " WHERE old.first_wording = new.first_wording AND old.retired != ''"
+        )
+        rows = self._sql.column(
+            f"SELECT row FROM entries new WHERE first_wording IS NOT NULL AND {CURRENT} AND EXISTS"
+            f" (SELECT 1 FROM entries WHERE id != '' AND id IN ({earlier_ids}) AND {IS_ITEM}) ORDER BY +id"
+        )
+        return self.at(rows)
 
     def places_naming(self, ids: Iterable[str]) -> list[tuple[str, str]]:
         """Each id with each KB that holds the note, its own README item, or an amendment other than a purge."""
@@ -175,8 +192,9 @@ class NoteQueries(Queries):
         return dict(self._sql.query(f"SELECT id, time FROM entries WHERE {where}", file_name, many(except_in)))
 
     def authors_after(self, row: int) -> list[tuple[str, str]]:
-        """The author and slug of each note indexed after this row."""
-        return self._sql.query(f"SELECT author, slug FROM entries WHERE row > ? AND {IS_NOTE}", row)
+        """The author and slug of each note indexed after this row. For a rewording, that is its editor."""
+        writer = "CAST(coalesce(saved_details ->> 'edited_by', author) AS TEXT)"
+        return self._sql.query(f"SELECT {writer}, slug FROM entries WHERE row > ? AND {IS_NOTE}", row)
 
 
 def _listed_in_kb(with_abandoned: bool) -> str:

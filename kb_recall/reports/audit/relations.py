@@ -14,7 +14,10 @@ ALIKE_MISSES = 0.3  # the share of their terms that two reports of one mistake h
 
 
 def near_duplicates(index: Index) -> Iterator[AuditFinding]:
+    rivals = {frozenset([one_row, other_row]) for one_row, _, other_row, _ in index.links.rival_rewordings()}
     for older, newer in similar_notes.pairs(index, similar_notes.NEAR_DUPLICATE, misses=False):
+        if {older.row, newer.row} in rivals:  # `unsettled_links` reports them
+            continue
         if agreement.may_disagree(older, newer):
             text = "They have nearly the same words but may disagree. Retire one, or keep both."
             yield AuditFinding(FindingKind.CONTRADICTION, newer.slug, text, (newer, older))
@@ -48,6 +51,10 @@ def repeated_misses(index: Index) -> Iterator[AuditFinding]:
 
 
 def unsettled_links(index: Index) -> Iterator[AuditFinding]:
+    for one_row, _, other_row, _ in index.links.rival_rewordings():
+        one, other = index.notes.at([one_row, other_row])
+        text = "Two people reworded one note. Keep one wording, and retire the other."
+        yield AuditFinding(FindingKind.CONTRADICTION, one.slug, text, (one, other))
     purged_ids = index.amendments.purged_ids()
     for link in index.links.broken_or_contradicting():
         if link.target_row is not None:
@@ -57,5 +64,7 @@ def unsettled_links(index: Index) -> Iterator[AuditFinding]:
                 yield AuditFinding(FindingKind.CONTRADICTION, note.slug, text, (note, opponent))
         elif link.target not in purged_ids:
             (note,) = index.notes.at([link.row])
+            if link.kind == "supersedes" and note.details.editor:  # its earlier words may have stayed personal
+                continue
             text = f"[{link.kind}:{link.target}] names no one note."
             yield AuditFinding(FindingKind.BROKEN_REFERENCE, note.slug, text, (note,))

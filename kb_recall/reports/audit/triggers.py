@@ -73,6 +73,9 @@ def _of_anchored_code(checked: Checked) -> AuditFinding | None:
     note, anchor, _, verdict, is_own_change = checked
     confirm = ("edit", note.id, "--still-true")
     retire = ("forget", note.id)
+    if verdict.state == AnchorState.GONE and is_own_change:
+        text = f"The note's own work removed {anchor}. Retire the note, or run `recall edit {note.id} --file ...`."
+        return AuditFinding(FindingKind.STALE, note.slug, text, (note,), commands=(retire,))
     if verdict.is_stale and is_own_change:
         advice = f"Keep the note: `recall finish` or `recall edit {note.id} --still-true` ties it to the new code."
         text = f"The note's own work changed {anchor}. {advice}"
