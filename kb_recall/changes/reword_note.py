@@ -36,7 +36,7 @@ class Rewording(NamedTuple):
     plan: Plan  # empty if the words are the same
     old: Note
     new_id: str
-    remarks: list[str]  # doubts about its triggers
+    remarks: list[str]  # what the person may not have meant
 
 
 def present_text(index: Index, note: Note) -> NoteText:
@@ -85,7 +85,10 @@ def plan_rewording(index: Index, note_id: str, content: str, changes: NoteChange
         can_be_undone=True,
         action="edit",
     )
-    return Rewording(plan, old, record.id, list(checker.remarks))
+    remarks = list(checker.remarks)
+    if present_text(index, old).body and not text.body:
+        remarks.append("The lines below the old title are gone too; `recall undo` brings them back.")
+    return Rewording(plan, old, record.id, remarks)
 
 
 def _links(index: Index, old: Note, text: NoteText) -> tuple[tuple[str, str], ...]:

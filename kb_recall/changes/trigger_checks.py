@@ -12,6 +12,7 @@ from kb_recall.changes import storable_text
 from kb_recall.errors import RefusedError
 from kb_recall.index import languages, terms
 from kb_recall.index.note_details import Fingerprint
+from kb_recall.index.regex_literals import escaped
 from kb_recall.search import triggers
 from kb_recall.search.everyday_words import most_weight
 from kb_recall.store import globs
@@ -124,7 +125,10 @@ class TriggerChecker:
 
     def _command(self, pattern: str) -> str:
         if error := triggers.regex_error(pattern):
-            raise RefusedError(f"The command pattern is not a valid RE2 regular expression ({error}). Correct it.")
+            raise RefusedError(
+                f"The command pattern is not a valid RE2 regular expression ({error}). "
+                f"To match that very text, write: {escaped(pattern)}"
+            )
         matched = triggers.regex_matches(pattern, ["", *_ANY_COMMANDS])
         if "" in matched or len(matched) == len(_ANY_COMMANDS):
             raise MatchesEverythingError(
@@ -132,6 +136,8 @@ class TriggerChecker:
             )
         if len(matched) >= len(_ANY_COMMANDS) / 4 or pattern.strip("^ ") in _EVERYDAY_PROGRAMS:
             self.broad.append(f"The pattern {pattern} is very broad.")
+        elif " | " in pattern:
+            self.broad.append(f"The pattern {pattern} matches either side of its | alone. Write \\| for a pipe.")
         return pattern
 
     def _keyword(self, typed: str) -> str:

@@ -69,7 +69,7 @@ def route(home: Home) -> Iterator[Finding]:
     elif os.path.lexists(folder) and not relay.is_private(folder):
         yield Finding(WARNING, f"Each is answered in its own process, since {folder} is not yours alone. Remove it.")
     else:
-        yield Finding(OK, "Each is answered in its own process, until an agent starts this installation's server.")
+        yield Finding(OK, "Each is answered in its own process for now. They get quicker once an agent runs.")
 
 
 def settings(site: Site) -> Iterator[Finding]:

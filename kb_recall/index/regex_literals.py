@@ -11,6 +11,11 @@ _REGEX_PART = re.compile(
 )
 
 
+def escaped(command: str) -> str:
+    """The regex for exactly this text. Unlike `re.escape`, it leaves spaces and dashes as people type them."""
+    return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", command)
+
+
 def required_literals(pattern: str) -> list[str]:
     """Lower-case texts, one of which is in any match of the regex. One may be empty."""
     return _literals(_REGEX_PART.findall(pattern), looks_into_groups=True)

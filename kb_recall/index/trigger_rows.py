@@ -12,7 +12,7 @@ from kb_recall.index.connection import Connection
 from kb_recall.index.note_details import StoredDetails, Triggers, texts
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import MatchKind
-from kb_recall.index.regex_literals import required_literals
+from kb_recall.index.regex_literals import escaped, required_literals
 from kb_recall.store.anchor import Anchor
 
 _IN_NAME = r"[\w.@$+-]|\[\[?[\w.=-]+\]\]?"  # routes have names such as `[id].tsx`, `$id.tsx` and `+page.svelte`
@@ -45,8 +45,7 @@ def of_entry(row: int, details: StoredDetails, section: str, text: str) -> Itera
         for trigger in _of_anchor(row, anchor, MatchKind.FILE, MatchKind.FILE_GLOB):
             yield trigger._replace(exception=exception)
     for pattern in saved.commands:
-        for literal in required_literals(pattern):
-            yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=pattern, spelling=pattern)
+        yield from _of_command(row, pattern)
     for keyword in saved.keywords:
         phrase = terms.folded(keyword)
         yield Trigger(row, MatchKind.KEYWORD, key=terms.keyword_key(phrase), pattern=phrase, spelling=keyword)
@@ -97,6 +96,21 @@ def _of_mention(row: int, path: str) -> Iterator[Trigger]:
 def _named_paths(text: str) -> set[str]:
     likely_words = " ".join(terms.file_like(text.split()))  # the pattern is too slow for all of the text
     return {path for path in _PATH.findall(likely_words) if len(path) > 3}
+
+
+def _of_command(row: int, pattern: str) -> Iterator[Trigger]:
+    """People also paste a command such as `pip install -e .[dev]`, which as a regex would not match itself."""
+    readings = [pattern]
+    if _may_be_pasted(pattern):
+        readings.append(escaped(pattern))
+    for reading in readings:
+        for literal in required_literals(reading):
+            yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=reading, spelling=pattern)
+
+
+def _may_be_pasted(pattern: str) -> bool:
+    has_signs = any(sign in pattern for sign in "[({$+?*\\")
+    return has_signs and not pattern.startswith(("^", "(?", "\\b"))
 
 
 def key_files(text: str) -> list[str]:

@@ -132,7 +132,7 @@ def described(losses: Collection[Loss]) -> str:
         places = ", ".join(slug if len(notes) == 1 else f"{slug} ({count:,})" for slug, count in notes.most_common())
         parts.append(f"{counted(notes.total(), 'note')} in {clipped(places, MOST_NAMED_CHARS)}")
     if amendments:
-        parts.append(counted(amendments, "amendment"))
+        parts.append(f"{counted(amendments, 'change')} to notes")
     if other_files:
         parts.append(f"{counted(len(other_files), 'file')} ({clipped(', '.join(other_files), MOST_NAMED_CHARS)})")
     return " and ".join(parts)

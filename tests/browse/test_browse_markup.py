@@ -16,6 +16,7 @@ def test_the_shortcut_for_plain_text_gives_what_the_parser_would():
 
 
 def test_text_that_markdown_would_hide_or_alter_stays():
+    assert markup.title_html("a*b*c is *not* src/*.py or lib/*.c") == "a*b*c is <em>not</em> src/*.py or lib/*.c"
     assert markup.title_html("Edit __init__.py and `a<b`") == "Edit __init__.py and <code>a&lt;b</code>"
     assert "https://example.com" in markup.body_html("[spec]: https://example.com")
     assert "&lt;!-- hidden --&gt;" in markup.body_html("<!-- hidden -->")

@@ -22,7 +22,7 @@ from kb_recall.store import secrets
 def run(
     note_id: NoteId,
     text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="Its new words. `-` reads standard input.")
+        str | None, typer.Option("--text", metavar="TEXT", help="Its new title and body. `-` reads standard input.")
     ] = None,
     file: Files = None,
     command: Commands = None,

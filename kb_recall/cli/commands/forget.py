@@ -60,7 +60,8 @@ def _about_leftovers(index: Index, left: Leftovers) -> list[str]:
         lines.append(f"The note {note.slug}/{note.id} replaced it and has its triggers, until it is purged too.")
     history = f"The git history of {index.project.folder} still holds its text"
     if left.history is InHistory.SENT:
-        lines.append(f"{history}, as does every clone that pulled it.")
+        lines.append(f"{history}, as do the remote and every clone that pulled it.")
+        lines.append("To clean the remote too, see docs/team-repairs.md in recall's repository.")
     elif left.history is InHistory.ONLY_HERE:
         lines.append(f"{history}, on this machine alone. `recall sync` will not send it.")
     return lines

@@ -47,6 +47,8 @@ def run(
     own = [path for path in leaving.files(index, route) if "/" in path]
     if own:
         terminal.say(f"The {counted(len(own), 'file')} saved here will be merged with {route}.", err=as_json)
+        if only_mine:
+            terminal.say("Whatever was removed from the remote is removed here too, even if you wrote it.", err=as_json)
         terminal.agree("Join it?", yes)
     present = connecting.present_route(index.project)
     if route.branch and (not present or moves.is_a_move(present, route)):

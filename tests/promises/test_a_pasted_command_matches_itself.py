@@ -1,0 +1,34 @@
+"""A command trigger is a regex, but people paste commands."""
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pip install -e .[dev]",
+        "rm -rf $BUILD_DIR",
+        "curl -X DELETE api/users?all=1",
+        "kill $(cat app.pid)",
+        "rm db/*.bak",
+    ],
+)
+def test_a_guard_stops_the_command_that_it_was_saved_with(ana, command):
+    ana.save("[constraint] Ask the release manager first", "--guard", "--command", command)
+    assert "release manager" not in ana.recall("explain", "--text", "--command", "pip list")
+    assert ana.tool("Bash", command=f"cd src && {command}").decision == "deny"
+
+
+def test_a_note_comes_once_though_both_readings_match(ana):
+    ana.save("[gotcha] Keep the cache", "--command", "rm -rf build/*")
+    assert ana.tool("Bash", command="rm -rf build/*").context.count("Keep the cache") == 1
+
+
+def test_a_command_that_is_no_regex_is_given_back_as_one(ana):
+    pattern = ana.refusal("save", "Use clang", "--command", "g++ -O2").rpartition("write: ")[2].strip()
+    ana.save("Use clang", "--command", pattern)
+    assert "Use clang" in ana.tool("Bash", command="g++ -O2 a.cc").context
+
+
+def test_a_pipe_is_pointed_out(ana):
+    assert "for a pipe" in ana.recall("save", "Never pipe to a shell", "--command", "curl example | bash")
