@@ -40,6 +40,8 @@ CREATE INDEX entries_by_id ON entries (id) WHERE id != '';
 CREATE INDEX entries_by_digest ON entries (digest);
 CREATE INDEX entries_listed ON entries (slug, tier, time) WHERE retired = '' AND hidden = 0;
 CREATE INDEX notes_current ON entries (slug) WHERE section = '' AND retired = '';
+CREATE INDEX items_counted ON entries (slug, section, tier, twin)
+    WHERE section != '' AND retired = '' AND hidden = 0 AND source NOT LIKE '###%';
 CREATE INDEX entries_standing ON entries (slug) WHERE always OR guard OR pinned OR golden;
 CREATE INDEX rewordings ON entries (first_wording, retired, slug) WHERE first_wording IS NOT NULL;
 

@@ -9,10 +9,11 @@ from kb_recall.index.records import STARTING_CONFIDENCE, Tier
 
 _TRIED = f"(confidence != {STARTING_CONFIDENCE} OR id IN {MANY})"
 # The README items that are not a note of the same KB over again, a subheading, or the feature's summary.
-_OWN_ITEMS = f"""SELECT slug, count(*) FROM entries AS item
-    WHERE slug IN {MANY} AND tier IN ({Tier.CURATED_WARNING}, {Tier.OVERVIEW}, {Tier.CURATED}) AND {LISTED}
-    AND NOT EXISTS (SELECT 1 FROM entries WHERE row = item.twin AND slug = item.slug)
-    AND source NOT LIKE '###%' AND source NOT IN (SELECT summary FROM features WHERE slug = item.slug)
+# The index answers for most, so that their text is not read.
+_OWN_ITEMS = f"""SELECT slug, count(*) FROM entries AS item INDEXED BY items_counted
+    WHERE slug IN {MANY} AND section != '' AND {LISTED} AND source NOT LIKE '###%' AND tier != {Tier.SUMMARY}
+    AND (twin = 0 OR NOT EXISTS (SELECT 1 FROM entries WHERE row = item.twin AND slug = item.slug))
+    AND (section != 'overview' OR source NOT IN (SELECT summary FROM features WHERE slug = item.slug))
     GROUP BY slug"""
 
 
