@@ -83,7 +83,8 @@ def plan_joining(index: Index, branch: str, slug: str) -> Plan:
 def _is_for_another_branch(index: Index, feature: Feature, branch: str) -> bool:
     """Whether it lists the name for a teammate's branch, and not for this one."""
     present = branch_features.of_branch(index, branch)
-    if present and present != feature and present.is_active and branch in present.branches:
+    is_listed_elsewhere = present and present != feature and present.is_active and branch in present.branches
+    if is_listed_elsewhere and namesake_branches.is_a_teammates(index, feature):
         return True
     return not _was_merged(index, feature, branch) and branch_features.is_only_a_namesake(index, feature, branch)
 

@@ -87,6 +87,7 @@ def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], des
             relocation.drop_records(slug, own_journal, partial(_is_a_move_of, ids))
         relocation.carry_records(slug, destination, {note_id: records[slug, note_id].id for note_id in ids})
     _keep_retired(index, relocation, notes, destination)
+    _leave_retiring_to_links(index, relocation, notes, destination)
 
 
 def carry_promoted(relocation: Relocation, source: str, destination: str, ids: set[str]) -> None:
@@ -164,7 +165,7 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
             )
         if note.tag == "preference" and note.slug in PRIVATE_KBS and destination not in PRIVATE_KBS:
             raise RefusedError(
-                f"Nothing was moved: {note.id} is a [preference], which is never shared. "
+                f"Nothing was moved: {note.id} is a [preference], which stays personal. "
                 f'First give it another tag, with `recall edit {note.id} --text "[rule] ..."`.'
             )
         holder = holders.setdefault(note.id, note)
@@ -184,8 +185,28 @@ def _keep_retired(index: Index, relocation: Relocation, notes: Sequence[Note], d
         links = [link for link in index.links.outgoing(note.row) if link.kind in RETIRING]
         rows = [link.target_row for link in links if link.target_row and link.target_row not in moving_rows]
         for replaced in index.notes.at(rows):
-            record = journal_records.amendment(index, replaced, "forget", {})
-            relocation.add_records(replaced.slug, kb_files.own_journal_name(index.project), [record])
+            if not _links_reach(destination, replaced.slug):
+                record = journal_records.amendment(index, replaced, "forget", {"replaced_by": note.id})
+                relocation.add_records(replaced.slug, kb_files.own_journal_name(index.project), [record])
+
+
+def _leave_retiring_to_links(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+    """Takes back `_keep_retired` for notes that return, or undoing their rewording would leave no wording current."""
+    returning_ids = {note.id for note in notes if _has_other_readers(note.slug, destination)}
+    if not returning_ids:
+        return
+    for forgetting in index.amendments.standing_in_for_links():
+        if str(forgetting.details["replaced_by"]) in returning_ids and _links_reach(destination, forgetting.slug):
+            for slug, journal_name in index.amendments.places_of(forgetting):
+                relocation.drop_records(slug, journal_name, partial(_has_id, forgetting.id))
+
+
+def _has_id(record_id: str, record: journal.Record) -> bool:
+    return record.id == record_id
+
+
+def _links_reach(source: str, destination: str) -> bool:
+    return source == destination or not _has_other_readers(source, destination)
 
 
 def _ids_by_slug(notes: Sequence[Note]) -> dict[str, set[str]]:

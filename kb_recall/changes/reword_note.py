@@ -53,15 +53,12 @@ def first_wording(note: Note) -> str:
 
 
 def earlier_wordings(index: Index, note: Note) -> list[Note]:
-    """Those that are still in its KB."""
+    """Those that have the same readers."""
     if not note.details.first_wording:
         return []
     wordings = index.notes.wordings(note.details.first_wording)
-    return [
-        each
-        for each in wordings
-        if each.retired and each.slug == note.slug and each.time <= note.time and each.id != note.id
-    ]
+    earlier = [each for each in wordings if each.retired and each.time <= note.time and each.id != note.id]
+    return [each for each in earlier if (each.slug in PRIVATE_KBS) == (note.slug in PRIVATE_KBS)]
 
 
 def plan_rewording(index: Index, note_id: str, content: str, changes: NoteChanges, session: str = "") -> Rewording:
@@ -105,6 +102,8 @@ def _details(index: Index, old: Note, reach: NoteReach, session: str) -> dict[st
     if reach.triggers.files != old.triggers.files:
         kept.pop("except_files", None)  # a person's list of files is the whole of it
     origin = {"by": old.author, "edited_by": username(index.project), "first_wording": first_wording(old)}
+    if edit_ids := index.amendments.ids_of_edits(old.id, old.slug):
+        kept["includes"] = sorted(edit_ids)  # so that a sync can tell which of a teammate's it lacks
     return journal_records.signature(index.project, session) | origin | kept | reach.as_stored()
 
 

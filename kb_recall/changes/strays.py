@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from kb_recall.changes import fold_kb, journal_records, kb_files, move_notes, reword_note
+from kb_recall.changes import crossed_corrections, fold_kb, journal_records, kb_files, move_notes, reword_note
 from kb_recall.changes.plans import Plan
 from kb_recall.changes.relocation import Relocation
 from kb_recall.index import whereabouts
@@ -29,6 +29,7 @@ def planners(index: Index) -> Iterator[Planner]:
     yield from _for_moved_notes(index)
     yield from _for_rewordings(index)
     yield from _for_folded_kbs(index)
+    yield from crossed_corrections.planners(index)
     for note in index.notes.rewordings_that_a_readme_lacks():
         yield partial(reword_note.plan_catching_up, index, note)
 

@@ -101,16 +101,24 @@ def _named_paths(text: str) -> set[str]:
 def _of_command(row: int, pattern: str) -> Iterator[Trigger]:
     """People also paste a command such as `pip install -e .[dev]`, which as a regex would not match itself."""
     readings = [pattern]
-    if _may_be_pasted(pattern):
-        readings.append(escaped(pattern))
+    if _may_be_pasted(pattern) and (command := _without_surroundings(pattern)):
+        readings.append(escaped(command))
     for reading in readings:
         for literal in required_literals(reading):
             yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=reading, spelling=pattern)
 
 
 def _may_be_pasted(pattern: str) -> bool:
-    has_signs = any(sign in pattern for sign in "[({$+?*\\")
+    has_signs = any(sign in pattern for sign in "[({$^+?*\\`\n")
     return has_signs and not pattern.startswith(("^", "(?", "\\b"))
+
+
+def _without_surroundings(pasted: str) -> str:
+    """What comes along from a page or a terminal: backticks, a prompt, the line's end."""
+    command = pasted.strip("\r\n")
+    if command.startswith("`") and command.endswith("`"):
+        command = command.strip("`")
+    return command.removeprefix("$ ")
 
 
 def key_files(text: str) -> list[str]:

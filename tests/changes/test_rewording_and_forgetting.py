@@ -152,3 +152,26 @@ def test_two_peoples_rewordings_of_one_note_are_marked_until_one_is_retired(tmp_
     ana.recall("undo")
     ana.recall("sync")
     assert "Brought back by Ana: 1 note" in bo.recall("sync")
+
+
+@pytest.mark.parametrize(
+    ("readers", "destinations"),
+    [("personal", ["_project"]), ("personal", ["_global"]), ("shared", ["_project", "_personal"])],
+)
+def test_undoing_moves_and_then_the_rewording_brings_the_first_words_back(ana, readers, destinations):
+    note = ana.save("[gotcha] First words")
+    if readers == "personal":
+        ana.recall("move", note, "--to", "_personal", "--yes")
+    ana.recall("edit", note, "--text", "Second words")
+    reworded = ana.json("search", "second")[0]["id"]
+    for destination in destinations:
+        ana.recall("move", reworded, "--to", destination, "--yes")
+    if readers == "shared":
+        assert not any("words" in text for text in shared_texts(ana))
+    for _ in range(len(destinations) + 1):
+        ana.recall("undo", "--yes")
+    assert [found["id"] for found in ana.json("search", "words")] == [note]
+
+
+def shared_texts(person):
+    return [path.read_text() for path in person.kb.rglob("*.md") if "_personal" not in path.parts]

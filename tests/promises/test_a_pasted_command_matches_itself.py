@@ -11,12 +11,19 @@ import pytest
         "curl -X DELETE api/users?all=1",
         "kill $(cat app.pid)",
         "rm db/*.bak",
+        "git reset --hard HEAD^",
     ],
 )
 def test_a_guard_stops_the_command_that_it_was_saved_with(ana, command):
     ana.save("[constraint] Ask the release manager first", "--guard", "--command", command)
     assert "release manager" not in ana.recall("explain", "--text", "--command", "pip list")
     assert ana.tool("Bash", command=f"cd src && {command}").decision == "deny"
+
+
+@pytest.mark.parametrize("pasted", ["$ make deploy", "`make deploy`", "make deploy\n"])
+def test_what_came_along_with_the_command_is_passed_over(ana, pasted):
+    ana.save("[constraint] Ask the release manager first", "--guard", "--command", pasted)
+    assert ana.tool("Bash", command="make deploy").decision == "deny"
 
 
 def test_a_note_comes_once_though_both_readings_match(ana):

@@ -5,7 +5,6 @@ import random
 import pytest
 
 from kb_recall.index import trigger_rows
-from kb_recall.index.note_details import Triggers
 from kb_recall.store.anchor import Anchor
 from kb_recall.store.path_set import PathSet
 
@@ -57,7 +56,7 @@ def test_any_folder_is_covered_by_its_own_name_and_stars():
 )
 def test_a_note_may_name_such_a_path(path):
     for text in (f"Mind {path}.", f"Mind this (`{path}`)", f"Mind [this]({path})", f"Mind [{path}]"):
-        assert [each.spelling for each in trigger_rows.of_entry(1, Triggers(), "", text)] == [path]
+        assert [each.spelling for each in trigger_rows.of_entry(1, {}, "", text)] == [path]
 
 
 @pytest.fixture

@@ -78,6 +78,26 @@ class AmendmentQueries(Queries):
         sql = "SELECT id FROM amendments WHERE target = ? AND +slug = ? AND kind IN ('edit', 'extend')"
         return set(self._sql.column(sql, note_id, slug))
 
+    def trigger_edits_of_superseded(self) -> list[Amended]:
+        """Those that people made, and no import."""
+        superseded = "SELECT target FROM links WHERE kind = 'supersedes'"
+        edits = self._where(f"target IN ({superseded}) AND kind IN ('edit', 'extend')")
+        return [edit for edit in edits if "imported" not in edit.details]
+
+    def merges(self) -> list[Amended]:
+        """Those that people made, and no import."""
+        forgettings = self._where("kind = 'forget'")
+        return [each for each in forgettings if texts(each.details.get("into")) and "imported" not in each.details]
+
+    def standing_in_for_links(self) -> list[Amended]:
+        """The forgettings that keep a note retired while the one that replaced it has other readers."""
+        return [each for each in self._where("kind = 'forget'") if "replaced_by" in each.details]
+
+    def places_of(self, amendment: Amended) -> list[tuple[str, str]]:
+        """The slug and journal name of each copy."""
+        sql = "SELECT DISTINCT slug, file FROM amendments WHERE target = ? AND id = ? ORDER BY slug, file"
+        return [(slug, name) for slug, name in self._sql.query(sql, amendment.target, amendment.id)]
+
     def moves(self, kind: str) -> list[PlacedMove]:
         """Oldest first, with every copy of each. `kind` is MOVE or FOLD."""
         return self._moves("kind = ?", kind)
