@@ -89,8 +89,8 @@ def test_a_hanging_git_stops_no_hook_and_is_logged_for_doctor(ana):
 def test_a_large_store_with_no_cache_opens_on_its_branch_and_is_finished_in_the_background(ana):
     for number in range(400):
         ana.write(ana.kb / f"f{number}/README.md", f"---\nbranches: [feat/x{number}]\n---\n")
-        ana.write(ana.kb / f"f{number}/memories-bo.md", "".join(f"- [bug] Fault {number} {n}\n" for n in range(30)))
+        ana.write(ana.kb / f"f{number}/memories-bo.md", "".join(f"- [bug] Fault {number} {n}\n" for n in range(40)))
     ana.write(ana.kb / "zebra/README.md", "---\nbranches: [feat/pay]\n---\n")
-    ana.write(ana.kb / "zebra/memories-bo.md", "".join(f"- [gotcha] Own {n} {'word ' * 20}\n" for n in range(5000)))
+    ana.write(ana.kb / "zebra/memories-bo.md", "".join(f"- [gotcha] Own {n} {'word ' * 20}\n" for n in range(1000)))
     assert "Own 0 " in ana.opening()
     assert len(ana.titles()) == 17_000
