@@ -30,6 +30,7 @@ def gather(index: Index, audience: PageAudience, report_step: Callable[[str], No
         "written": usage.now(),
         "isPersonal": audience.is_personal,
         "features": list(map(_of_feature, features)),
+        "folds": _folds(index, audience),
         "entries": entries.records(),
         "folders": places.files_by_folder(),
         "findings": [_of_finding(finding, audience, entries) for finding in audience.findings_among(findings)],
@@ -50,6 +51,12 @@ def _of_feature(feature: Feature) -> PageRecord:
         "tickets": feature.tickets,
         "lastActive": feature.activity[:10],
     }
+
+
+def _folds(index: Index, audience: PageAudience) -> list[tuple[str, str]]:
+    """Each folded feature's slug and where it went, so that links to it last."""
+    folded = index.features.folded()
+    return [(feature.slug, feature.moved_to) for feature in folded if audience.may_see_kb(feature.moved_to)]
 
 
 def _of_finding(finding: AuditFinding, audience: PageAudience, entries: PageEntries) -> PageRecord:

@@ -102,23 +102,38 @@ def _of_command(row: int, pattern: str) -> Iterator[Trigger]:
     """People also paste a command such as `pip install -e .[dev]`, which as a regex would not match itself."""
     readings = [pattern]
     if _may_be_pasted(pattern) and (command := _without_surroundings(pattern)):
-        readings.append(escaped(command))
+        readings.append(_regex_for_pasted(command))
     for reading in readings:
         for literal in required_literals(reading):
             yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=reading, spelling=pattern)
 
 
 def _may_be_pasted(pattern: str) -> bool:
-    has_signs = any(sign in pattern for sign in "[({$^+?*\\`\n")
-    return has_signs and not pattern.startswith(("^", "(?", "\\b"))
+    has_signs = any(sign in pattern for sign in "[({$^+?*\\`#")
+    has_space_around = pattern != pattern.strip()
+    return (has_signs or has_space_around) and not pattern.startswith(("^", "(?", "\\b"))
 
 
 def _without_surroundings(pasted: str) -> str:
-    """What comes along from a page or a terminal: backticks, a prompt, the line's end."""
+    """What comes along from a page or a terminal: backticks, a prompt, a comment, the line's end."""
     command = pasted.strip("\r\n")
     if command.startswith("`") and command.endswith("`"):
         command = command.strip("`")
+    before_comment = command.partition(" # ")[0]
+    is_sign_in_quotes = before_comment.count('"') % 2 or before_comment.count("'") % 2
+    if before_comment != command and not is_sign_in_quotes:
+        command = before_comment.rstrip()
     return command.removeprefix("$ ")
+
+
+def _regex_for_pasted(command: str) -> str:
+    """A space at either end may be a slip, or keep `rm ` from matching `rmdir`. So it also matches the line's edge."""
+    regex = escaped(command.strip())
+    if command != command.lstrip():
+        regex = rf"(?:^|\s){regex}"
+    if command != command.rstrip():
+        regex = rf"{regex}(?:\s|$)"
+    return regex
 
 
 def key_files(text: str) -> list[str]:

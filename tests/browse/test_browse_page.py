@@ -121,6 +121,23 @@ def test_stored_text_stays_text(tab, ana):
     expect(tab.locator(".prose strong")).to_have_text("bold")
 
 
+def test_a_link_to_a_folded_feature_leads_on(tab, ana):
+    ana.recall("init", "stray")
+    ana.recall("init", "billing")
+    ana.save("Refunds close after 30 days", "--feature", "stray")
+    ana.recall("move", "stray", "--to", "billing")
+    tab.goto(f"{written(ana)}#/feature?slug=stray")
+    tab.locator(".notice a").click()
+    expect(tab.locator(".timeline")).to_contain_text("Refunds close after 30 days")
+
+
+def test_a_note_is_found_by_the_name_of_its_editor(tab, ana):
+    ana.write(ana.kb / "_project/memories-bo.md", "- **2026-05-01** [id:abcd1234]: Deploy on Fridays\n- Use pnpm\n")
+    ana.recall("edit", "abcd1234", "--text", "Never deploy on Fridays")
+    tab.goto(f"{written(ana)}#/notes?q=ana")
+    expect(titles(tab)).to_have_text(["Never deploy on Fridays"])
+
+
 def test_an_empty_kb_says_how_to_start_and_a_long_list_comes_in_pages(tab, ana):
     page = written(ana)
     for view, words in [("", "recall save"), ("notes", "recall save"), ("code", "no notes"), ("review", "Nothing")]:

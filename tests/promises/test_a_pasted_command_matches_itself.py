@@ -20,10 +20,22 @@ def test_a_guard_stops_the_command_that_it_was_saved_with(ana, command):
     assert ana.tool("Bash", command=f"cd src && {command}").decision == "deny"
 
 
-@pytest.mark.parametrize("pasted", ["$ make deploy", "`make deploy`", "make deploy\n"])
+@pytest.mark.parametrize(
+    "pasted",
+    ["$ make deploy", "`make deploy`", "make deploy\n", "make deploy ", "  make deploy", "make deploy  # Bo's job"],
+)
 def test_what_came_along_with_the_command_is_passed_over(ana, pasted):
     ana.save("[constraint] Ask the release manager first", "--guard", "--command", pasted)
     assert ana.tool("Bash", command="make deploy").decision == "deny"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "other"), [("rm ", "rmdir build"), (" kill", "pkill node"), ('echo "a # b"', 'echo "a c"')]
+)
+def test_a_space_or_a_quoted_sign_still_narrows_a_pattern(ana, pattern, other):
+    ana.save("[gotcha] Ask the release manager first", "--command", pattern)
+    assert "release manager" not in ana.tool("Bash", command=other).context
+    assert "release manager" in ana.tool("Bash", command=f"{pattern.strip()} x").context
 
 
 def test_a_note_comes_once_though_both_readings_match(ana):

@@ -14,6 +14,7 @@ function groupedBy(things, keyOf) {
 
 const entriesByKey = new Map(data.entries.map((entry) => [entry.key, entry]));
 const featuresBySlug = new Map(data.features.map((feature) => [feature.slug, feature]));
+const foldedInto = new Map(data.folds);
 const entriesByFeature = groupedBy(data.entries, (entry) => entry.feature);
 const findingsByFeature = groupedBy(data.findings, (finding) => finding.feature);
 const childrenByParent = groupedBy(data.features, (feature) => feature.parent);

@@ -18,7 +18,12 @@ function timeline(notes) {
   return el("div.timeline", pagedList(notes, (note) => entryRow(note, { inTimeline: true })));
 }
 
+function foldedFeatureView(slug) {
+  return [heading(slug), el("p.notice", "This feature was moved into ", featureLink(foldedInto.get(slug)), ".")];
+}
+
 function featureView({ slug }) {
+  if (foldedInto.has(slug)) return foldedFeatureView(slug);
   const feature = featuresBySlug.get(slug);
   if (!feature) return notFound("feature");
   const entries = entriesByFeature.get(slug) ?? [];

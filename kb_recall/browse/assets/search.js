@@ -23,7 +23,7 @@ function searchTextOf(entry) {
   if (!searchTexts.has(entry)) {
     const inReadme = entriesByKey.get(entry.promotedTo)?.bodyHtml;
     const triggers = Object.values(entry.triggers ?? {}).flat();
-    const labels = [entry.id, entry.tag, entry.author, entry.feature, ...triggers];
+    const labels = [entry.id, entry.tag, entry.author, entry.editor, entry.feature, ...triggers];
     const title = folded(textOf(entry.titleHtml));
     const rest = folded([textOf(entry.bodyHtml), textOf(inReadme), ...labels].join(" "));
     searchTexts.set(entry, { title, all: `${title} ${rest}` });
