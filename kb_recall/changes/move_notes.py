@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -38,6 +38,15 @@ class NoteMove(NamedTuple):
         return not self.plan.is_empty and PROJECT_KB in self.whole_slugs
 
 
+class _Journey(NamedTuple):
+    note: Note
+    destination: str
+
+    @property
+    def changes_readers(self) -> bool:
+        return _has_other_readers(self.note.slug, self.destination)
+
+
 def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> NoteMove:
     """Each source is a note's id or a KB's slug."""
     index.refresh()
@@ -52,7 +61,7 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> N
     notes += _earlier_wordings_to_withdraw(index, notes, destination)
 
     relocation = Relocation(index)
-    carry_notes(index, relocation, notes, destination)
+    carry_notes(index, relocation, {destination: notes})
     for slug, ids in _ids_by_slug(notes).items():
         if slug not in whole_slugs:
             carry_promoted(relocation, slug, destination, ids)
@@ -73,7 +82,16 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> N
     return NoteMove(plan, destination, notes, whole_slugs, {*whole_slugs, *(note.slug for note in notes)})
 
 
-def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+def carry_notes(index: Index, relocation: Relocation, by_destination: Mapping[str, Sequence[Note]]) -> None:
+    """Whether a link still reaches depends on where both its notes end up, so all destinations come at once."""
+    journeys = {note.row: _Journey(note, slug) for slug, notes in by_destination.items() for note in notes}
+    _leave_retiring_to_links(index, relocation, journeys)
+    for destination, notes in by_destination.items():
+        _carry_to(index, relocation, notes, destination)
+    _keep_retired(index, relocation, journeys)
+
+
+def _carry_to(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
     """The records of the moves are written first. From then on any sync can complete them."""
     own_journal = kb_files.own_journal_name(index.project)
     records: dict[tuple[str, str], journal.Amendment] = {}
@@ -86,8 +104,6 @@ def carry_notes(index: Index, relocation: Relocation, notes: Sequence[Note], des
         if destination in PRIVATE_KBS:
             relocation.drop_records(slug, own_journal, partial(_is_a_move_of, ids))
         relocation.carry_records(slug, destination, {note_id: records[slug, note_id].id for note_id in ids})
-    _keep_retired(index, relocation, notes, destination)
-    _leave_retiring_to_links(index, relocation, notes, destination)
 
 
 def carry_promoted(relocation: Relocation, source: str, destination: str, ids: set[str]) -> None:
@@ -176,27 +192,27 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
             )
 
 
-def _keep_retired(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+def _keep_retired(index: Index, relocation: Relocation, journeys: Mapping[int, _Journey]) -> None:
     """A link does not reach between a personal KB and the team's, so what a note has replaced would come back."""
-    moving_rows = {note.row for note in notes}
-    for note in notes:
-        if not _has_other_readers(note.slug, destination):
+    for journey in journeys.values():
+        if not journey.changes_readers:
             continue
-        links = [link for link in index.links.outgoing(note.row) if link.kind in RETIRING]
-        rows = [link.target_row for link in links if link.target_row and link.target_row not in moving_rows]
-        for replaced in index.notes.at(rows):
-            if not _links_reach(destination, replaced.slug):
-                record = journal_records.amendment(index, replaced, "forget", {"replaced_by": note.id})
-                relocation.add_records(replaced.slug, kb_files.own_journal_name(index.project), [record])
+        links = [link for link in index.links.outgoing(journey.note.row) if link.kind in RETIRING]
+        for replaced in index.notes.at([link.target_row for link in links if link.target_row]):
+            slug = journeys[replaced.row].destination if replaced.row in journeys else replaced.slug
+            if not _links_reach(journey.destination, slug):
+                record = journal_records.amendment(index, replaced, "forget", {"replaced_by": journey.note.id})
+                relocation.add_records(slug, kb_files.own_journal_name(index.project), [record])
 
 
-def _leave_retiring_to_links(index: Index, relocation: Relocation, notes: Sequence[Note], destination: str) -> None:
+def _leave_retiring_to_links(index: Index, relocation: Relocation, journeys: Mapping[int, _Journey]) -> None:
     """Takes back `_keep_retired` for notes that return, or undoing their rewording would leave no wording current."""
-    returning_ids = {note.id for note in notes if _has_other_readers(note.slug, destination)}
-    if not returning_ids:
+    if not any(journey.changes_readers for journey in journeys.values()):
         return
+    destinations = {journey.note.id: journey.destination for journey in journeys.values()}
     for forgetting in index.amendments.standing_in_for_links():
-        if str(forgetting.details["replaced_by"]) in returning_ids and _links_reach(destination, forgetting.slug):
+        successor_slug = destinations.get(str(forgetting.details["replaced_by"]))
+        if successor_slug and _links_reach(successor_slug, destinations.get(forgetting.target, forgetting.slug)):
             for slug, journal_name in index.amendments.places_of(forgetting):
                 relocation.drop_records(slug, journal_name, partial(_has_id, forgetting.id))
 

@@ -20,6 +20,5 @@ def moved_back(index: Index, moves: Sequence[MovedNote]) -> tuple[Sequence[Edit]
         if source := sources.get((note.id, note.slug)):
             by_source[source].append(note)
     relocation = Relocation(index)
-    for source, notes in by_source.items():
-        move_notes.carry_notes(index, relocation, notes, source)
+    move_notes.carry_notes(index, relocation, by_source)
     return relocation.plan().edits, [note for notes in by_source.values() for note in notes]

@@ -171,6 +171,7 @@ def test_undoing_moves_and_then_the_rewording_brings_the_first_words_back(ana, r
     for _ in range(len(destinations) + 1):
         ana.recall("undo", "--yes")
     assert [found["id"] for found in ana.json("search", "words")] == [note]
+    assert not any("replaced_by" in path.read_text() for path in ana.kb.rglob("*.md"))
 
 
 def shared_texts(person):
