@@ -106,7 +106,5 @@ def _for_teammates(route: Route) -> list[str]:
     lines = ["Shared. Teammates fetch or clone the code, and run: recall setup"]
     if route.branch != BRANCH:
         lines.append(f"In a single-branch or shallow clone they run: recall join --branch {shlex.quote(route.branch)}")
-    lines.append(
-        "Anyone on kb-recall 1.0 must upgrade first. Its advice to use --force would commit notes on the code."
-    )
+    lines.append("Anyone on kb-recall 1.0 must upgrade first. Forcing 1.0 to join would commit notes on the code.")
     return lines
