@@ -122,6 +122,8 @@ def test_git_is_not_asked_at_each_event_or_commit(pair):
     work(bo, "first")
     bo.opening("one")
     work(bo, "second")
+    if (bo.project / ".git/reftable").is_dir():
+        bo.prompt()  # only git can read a reftable, so there it is asked once after a commit
     bo.write_script(bo.home / "bin/git", f"echo $* >> {bo.home}/asked")
     bo.prompt(env={"PATH": f"{bo.home}/bin:{bo.env['PATH']}"})
     assert not (bo.home / "asked").exists()

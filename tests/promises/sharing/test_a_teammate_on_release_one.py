@@ -16,6 +16,7 @@ def bo(ana, old_scripts, tmp_path):
     """He began the KB, and Ana has joined it."""
     bo = Person(tmp_path / "bo", "Bo", clone_of=ana.project, scripts=old_scripts).register().switch("feat/pay")
     assert "No such command" in bo.run("recall", "move", code=2).stderr
+    bo.git("config", "--global", "safe.bareRepository", "all")  # 1.0 cannot share under Git 3's default
     bo.git("init", "-q", "--bare", tmp_path / "kb.git")
     bo.recall("init")
     bo.recall("init", "Billing", "--branch", "feat/billing")
