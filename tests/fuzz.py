@@ -14,7 +14,6 @@ with atheris.instrument_imports(include=["kb_recall"]):
     from kb_recall.errors import RefusedError
     from kb_recall.importers import reading
     from kb_recall.index import pieces, trigger_rows
-    from kb_recall.index.note_details import Triggers
     from kb_recall.setup import migration
     from kb_recall.sharing import driver
     from kb_recall.store import conflicts, damage, git_markers, journal, old_format, outside_json, readme, secrets
@@ -25,6 +24,8 @@ SCRATCH = tempfile.TemporaryDirectory()
 SEEDS = {
     "journal": "- **2026-09-02** [id:abcd1234]: **[rule][supersedes:abcd] A**\n  b\n"
     '  <!-- recall {"files":["*.py"]} -->\n'
+    '- [id:abcd1236] [amends:abcd1234]: move\n  <!-- recall {"from":"b","to":"a"} -->\n'
+    '- [id:abcd1237] [amends:abcd1238]: fold\n  <!-- recall {"from":"b","branches":["b"],"items":["ab"]} -->\n'
     "- 2 Sep 2026 [id:abcd1235] [amends:abcd1234]: purge\n<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n",
     "readme": "---\nname: A\nbranches: [a, b]\n---\n# A\n\n## Key files\n\n- `a/*.py::b`\n"
     "  <!-- from:abcd 2026-09-02 -->\n"
@@ -58,7 +59,7 @@ def read_journal(raw):
     assert preamble + "".join(entries) == text
     for record in map(journal.parse, entries):
         assert len(journal.split(str(record))[1]) == 1
-        list(trigger_rows.of_entry(0, Triggers.of(record.details), "", text))
+        list(trigger_rows.of_entry(0, record.details, "", text))
     list(secrets.find(text))
     merges("a/memories-a.md", raw)
 
@@ -71,7 +72,7 @@ def read_readme(raw):
         ),
         "a",
     ):
-        list(trigger_rows.of_entry(0, Triggers(), piece.section, piece.source))
+        list(trigger_rows.of_entry(0, {}, piece.section, piece.source))
     merges("a/README.md", raw)
 
 
