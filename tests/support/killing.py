@@ -45,7 +45,8 @@ class Killings:
             return ["promote", self.ana.save(f"[gotcha] Promoted {step}")]
         if kind == "import":
             lessons = "".join(f"- Imported {step}.{number}\n" for number in range(3))
-            return ["import", self.ana.write(self.ana.home / "lessons.md", lessons), "--yes"]
+            # Each has a file of its own, since importing a changed file again replaces its notes.
+            return ["import", self.ana.write(self.ana.home / f"lessons-{step}.md", lessons), "--yes"]
         if kind == "convert":
             self.ana.write(self.ana.kb / f"old-{step}/README.md", OLD_README)
             return ["setup", "--yes", "--host", "claude"]
