@@ -95,7 +95,8 @@ class Worker:
     def fold(self, _):
         source, destination = self._slug(), self._slug()
         if source not in (destination, "pay"):  # everyone's branch keeps its KB
-            self.person.recall("move", source, "--to", destination, "--yes")
+            agreement = ["--yes"] if source == "_project" else []  # no other fold may ask
+            self.person.recall("move", source, "--to", destination, *agreement)
 
     def forget(self, _):
         if notes := self._current_notes(2):
