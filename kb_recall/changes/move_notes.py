@@ -212,7 +212,8 @@ def _leave_retiring_to_links(index: Index, relocation: Relocation, journeys: Map
     destinations = {journey.note.id: journey.destination for journey in journeys.values()}
     for forgetting in index.amendments.standing_in_for_links():
         successor_slug = destinations.get(str(forgetting.details["replaced_by"]))
-        if successor_slug and _links_reach(successor_slug, destinations.get(forgetting.target, forgetting.slug)):
+        replaced_slug = destinations.get(forgetting.target, forgetting.slug)
+        if successor_slug and _links_reach(successor_slug, replaced_slug):
             for slug, journal_name in index.amendments.places_of(forgetting):
                 relocation.drop_records(slug, journal_name, partial(_has_id, forgetting.id))
 
