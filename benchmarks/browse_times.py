@@ -3,7 +3,6 @@
 import argparse
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -11,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from measuring import side_by_side
 from stores import Size, build
 from support.browser import chromium
-from support.person import SCRIPTS, Person
+from support.person import SCRIPTS, Person, scratch_folder
 
 # Changes a control, and waits until the page is drawn again.
 CHANGE = """([selector, value, event]) => {
@@ -92,5 +91,5 @@ if __name__ == "__main__":
     parser.add_argument("--notes", type=int, default=5000)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         measure(Path(scratch), options.notes, options.runs)

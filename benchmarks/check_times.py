@@ -7,7 +7,6 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -16,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from ast_grep_py import SgRoot
 from measuring import run
 from stores import Words
-from support.person import Person
+from support.person import Person, scratch_folder
 
 from kb_recall.anchors.fingerprints import fingerprint_in
 from kb_recall.anchors.source import Source
@@ -135,5 +134,5 @@ def measure(person):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         measure(build(Path(folder) / "ana"))

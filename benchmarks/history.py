@@ -14,7 +14,6 @@ import shutil
 import statistics
 import sys
 import sysconfig
-import tempfile
 import time
 from contextlib import suppress
 from functools import cache
@@ -28,7 +27,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import stores
 from hook_times import installed_command, run_hook
 from measuring import peak_megabytes, run, side_by_side
-from support.person import Person
+from support.person import Person, scratch_folder
 
 from kb_recall.hosts.readers.claude import ClaudeReader
 from kb_recall.hosts.readers.turns import TurnKind
@@ -169,7 +168,7 @@ def main():
     transcripts = sorted(ClaudeReader.transcripts_in(str(given.claude_folder)))
     questions = [each["question"] for path in given.questions for each in json.loads(path.read_text("utf-8"))]
     questions = questions or ["why did the tests fail after the merge"]
-    with tempfile.TemporaryDirectory() as name:
+    with scratch_folder() as name:
         folder = Path(name)
         person = person_with(folder / "ana", checkout, given.claude_folder.resolve())
         if given.only in (None, "indexing"):

@@ -6,7 +6,6 @@ Both run through the shell, as agents run them, and ours is the command that `re
 import itertools
 import json
 import shlex
-import shutil
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -104,7 +103,7 @@ def measure(ours, theirs, size, samples, words, runs):
     payload = events.payload("UserPromptSubmit", prompt=words(12), transcript_path=events.long_transcript)
     peak = peak_megabytes(ours, "/bin/sh", "-c", events.command, stdin=json.dumps(payload))
     yield Row("Size", "A prompt hook's memory, with no server", size.name, peak, 30, " MB")
-    shutil.rmtree(ours.store / ".cache")
+    ours.delete_cache()
     events.new_conversation()
     yield Row("Size", "An opening after the cache is deleted", size.name, seconds(events.opening), 1, " s")
     ours.recall("job", "index")

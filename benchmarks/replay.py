@@ -14,7 +14,6 @@ import re
 import shutil
 import statistics
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +24,7 @@ from hook_times import installed_command, run_hook
 from recorded_events import Recording
 from retrieval_sets import LISTED_ID, StockFts5
 from support.hook_routes import WarmServer
-from support.person import Heard, Person
+from support.person import Heard, Person, scratch_folder
 
 from kb_recall.hosts.payload import fields, text
 
@@ -205,7 +204,7 @@ def main():
     if not transcripts:
         sys.exit(f"There are no conversations in {options.claude_folder / 'projects'}.")
     random.Random(options.seed).shuffle(transcripts)
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         person = person_with_kb(Path(folder).resolve(), options)
         command = installed_command(person, "claude", "SessionStart")
         notes = current_notes(person)

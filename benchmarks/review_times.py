@@ -4,14 +4,13 @@ import argparse
 import json
 import os
 import sys
-import tempfile
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from measuring import run, side_by_side
 from stores import Size, build
-from support.person import SCRIPTS
+from support.person import SCRIPTS, scratch_folder
 
 CODE = "def first():\n    return {}\n\n\ndef second():\n    return 0\n"
 
@@ -84,5 +83,5 @@ if __name__ == "__main__":
     parser.add_argument("--files", type=int, default=100, help="that the branch changes")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         measure(project(Path(folder), options.notes, options.files), options.runs)

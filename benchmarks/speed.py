@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -19,6 +18,7 @@ import server_times  # noqa: E402
 import stores  # noqa: E402
 import worker_memory  # noqa: E402
 from measuring import Row  # noqa: E402
+from support.person import scratch_folder  # noqa: E402
 
 PARTS = ("hooks", "server", "commands", "branches", "bulk")
 
@@ -58,7 +58,7 @@ def measure(scratch, options):
         if "branches" in options.parts and size.notes == 5_000:
             yield from arrangement_times.measure(ours, theirs, samples, words, options.runs)
         for person in (ours, theirs):
-            shutil.rmtree(person.home)
+            shutil.rmtree(person.home, ignore_errors=True)  # a background job may still be writing there
     if "bulk" in options.parts:
         person, _ = stores.build(scratch / "bulk", new, stores.SIZES[0], options.seed)
         yield from command_times.measure_bulk(person, stores.Words(options.seed + 1), options.bulk_notes)
@@ -97,7 +97,7 @@ def main():
     parser.add_argument("--write-docs", action="store_true", help="replace the table in docs/performance.md")
     options = parser.parse_args()
     rows = []
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for row in measure(Path(scratch), options):
             print(row.size, row.measure, file=sys.stderr)
             rows.append(row)

@@ -15,13 +15,12 @@ import json
 import re
 import subprocess
 import sys
-import tempfile
 from functools import cache
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from support.person import Person
+from support.person import Person, scratch_folder
 
 LINK_TRAILERS = re.compile(r"^[ \t]*Entire-[\w-]+:.*\n?", re.MULTILINE)
 
@@ -89,7 +88,7 @@ def main():
     given = parser.parse_args()
     checkout = given.checkout.resolve()
     labelled = labelled_commits(checkout, json.loads(given.labels.read_text("utf-8")), given.trailer)
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         person = Person(Path(folder) / "ana")
         person.project = person.home / "copy"
         new_hashes = copy_without_trailers(checkout, person.project)

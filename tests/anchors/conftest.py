@@ -2,6 +2,7 @@ import os
 import subprocess
 
 import pytest
+from support.person import NO_BACKGROUND_GIT
 
 from kb_recall.anchors.checker import Checker
 from kb_recall.anchors.code_changes import CodeChanges
@@ -57,5 +58,5 @@ def code(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    (tmp_path / ".gitconfig").write_text("[user]\nname = Ada\nemail = ada@example.com\n")
+    (tmp_path / ".gitconfig").write_text(f"[user]\nname = Ada\nemail = ada@example.com\n{NO_BACKGROUND_GIT}")
     return Code(tmp_path / "code")

@@ -1,7 +1,6 @@
 """Only `applying.apply` writes a KB's files, and reading writes nothing but caches, logs and this machine's state."""
 
 import ast
-import shutil
 from pathlib import Path
 
 import pytest
@@ -91,7 +90,7 @@ def note(ana):
     ana.write(ana.kb / "stranded/memories-bo.md", "- [gotcha] No id, and no README\n")
     ana.git("config", "--unset", "merge.recall.driver", cwd=ana.kb)
     (ana.kb / ".git/recall-driver").unlink()
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     return note
 
 

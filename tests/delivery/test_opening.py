@@ -1,5 +1,4 @@
 import json
-import shutil
 
 from kb_recall.safe_text import size
 
@@ -139,7 +138,7 @@ def test_deliveries_can_be_turned_off(ana):
 
 def test_the_cache_can_be_deleted_or_corrupted_at_any_moment(ana, server):
     server.call("save_memory", content="[gotcha] First")
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     assert "First" in ana.opening("one")
     server.call("save_memory", content="[gotcha] Second")
     assert "Second" in ana.opening()

@@ -1,7 +1,5 @@
 """`recall learn` picks what is likeliest to be worth a note, and offers nothing twice once it is gone through."""
 
-import shutil
-
 import pytest
 from support.transcripts import ClaudeTalk, told
 
@@ -67,7 +65,7 @@ def test_a_passage_comes_again_until_it_is_gone_through_and_then_never(ana):
 
     ana.recall(*printed.rpartition("run: recall ")[2].split())
     assert ana.stored() == before
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     fail_and_mend(ana, 5434)
     ana.git("commit", "--amend", "--allow-empty", "-qm", TRAP, "--date", "2020-01-01T00:00")
     assert ana.json("learn") == []

@@ -1,5 +1,4 @@
 import json
-import shutil
 import sys
 
 import apsw
@@ -33,7 +32,7 @@ def test_a_write_that_does_not_fit_leaves_the_old_file_and_says_why(ana):
 def test_without_a_writable_cache_commands_work_and_the_opening_comes_once(ana):
     ana.env["TMPDIR"] = str(ana.home)
     ana.save("[gotcha] First")
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     ana.write(ana.store / ".cache", "not a folder")
     ana.save("[gotcha] Second")
     assert ana.titles() == ["Second", "First"]

@@ -225,7 +225,7 @@ def test_a_deleted_cache_and_a_purge_reach_the_workers_open_index(ana, warm):
     ana.recall("forget", secret, "--purge", "--yes")
     assert not [path for path in (ana.store / ".cache").rglob("index*") if b"anzibar" in path.read_bytes()]
     assert "Zanzibar" not in relayed(ana, "SessionStart", session_id="two").context
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     ana.save("[gotcha] Tax comes last")
     assert "Tax comes last" in relayed(ana, "SessionStart", session_id="three").context
     assert ana.faults() == ""

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from mock_model import Call
 from real_agents import ALL, Claude, Codex, Copilot, Gemini
-from support.person import Person
+from support.person import GIT_DEFAULTS, Person
 from support.team import on_remote, slow_down, with_code_remote
 
 NOTE, BODY = "[gotcha] Split refunds lose a cent\nEach line is rounded alone.", "Each line is rounded alone"
@@ -211,7 +211,7 @@ def unattended_agent(kind, person, model, tmp_path):
     remote = tmp_path / "kb.git"
     person.git("init", "-q", "--bare", remote)
     person.recall("share", remote, "--yes", "--auto-sync")
-    person.write(person.home / ".gitconfig", "")
+    person.write(person.home / ".gitconfig", GIT_DEFAULTS)
     slow_down(person, remote, seconds=4)
     return agent, remote
 
@@ -281,7 +281,7 @@ def test_a_team_and_its_ci_share_notes_on_the_codes_own_remote(person, model, tm
     assert BODY in bos_claude.chat("Carry on.")[0]
 
     job, jobs_claude = clone("job")
-    job.write(job.home / ".gitconfig", "")
+    job.write(job.home / ".gitconfig", GIT_DEFAULTS)
     slow_down(job, remote)
     job.recall("setup", "--yes", "--auto-sync")
     jobs_claude.save("[gotcha] Webhooks arrive twice\nThe gateway retries after five seconds.")

@@ -106,7 +106,7 @@ def test_a_store_that_was_swapped_for_a_copy_is_read_afresh(ana, server):
     assert "shop/f1: In the copy." in server.call("list_features")
 
     wait_until_watching(server)
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     assert "shop/f1: In the copy." in server.call("list_features")
 
 

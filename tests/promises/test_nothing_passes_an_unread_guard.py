@@ -1,5 +1,4 @@
 import json
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -156,7 +155,7 @@ def test_a_long_guard_is_shown_whole_or_says_how_to_read_the_rest(ana):
 
 def test_guards_hold_though_the_cache_cannot_be_written(ana):
     ana.save("[rule] Ask first", "--guard", "--command", "deploy")
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     ana.write(ana.store / ".cache", "not a folder")
     ana.env["TMPDIR"] = str(ana.home)
     assert ana.tool("Bash", command="deploy").decision == "deny"

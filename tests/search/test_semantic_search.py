@@ -65,7 +65,7 @@ def test_a_running_server_follows_saves_and_retirements(ana, server, model):
     assert note in server.call("search_features", query=PARAPHRASE)
     newer = ana.save(f"[supersedes:{note}] Use the Allocation class")
     assert f"[id:{newer}]" in server.call("search_features", query=PARAPHRASE)
-    shutil.rmtree(ana.store / ".cache")
+    ana.delete_cache()
     assert f"[id:{newer}]" in server.call("search_features", query=PARAPHRASE)
 
 

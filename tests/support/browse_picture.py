@@ -3,14 +3,13 @@
 import json
 import random
 import sys
-import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from support.browser import chromium
-from support.person import PAY, Person
+from support.person import PAY, Person, scratch_folder
 
 PICTURE = Path(__file__).parents[2] / "docs/browse.png"
 READMES = {
@@ -61,7 +60,7 @@ def shop(home):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+    with scratch_folder() as folder, chromium() as browser:
         page = Path(folder, "page.html")
         shop(Path(folder, "ana")).recall("browse", "-o", page, "--personal")
         tab = browser.new_page(viewport={"width": 1120, "height": 760})

@@ -7,7 +7,6 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
@@ -16,6 +15,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
+from support.person import scratch_folder
 from support.team import sync_all, team
 
 OLD_README = (
@@ -152,5 +152,5 @@ def kill_writers(folder, kills, seed):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         print(dict(kill_writers(Path(scratch), int(sys.argv[1]), seed=int([*sys.argv, 1][2]))))

@@ -8,6 +8,7 @@ import selectors
 import shutil
 import subprocess
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from support.mcp_client import McpClient
@@ -23,7 +24,14 @@ defaultBranch = main
 [safe]
 bareRepository = explicit
 """
-GIT_DEFAULTS = GIT_3_DEFAULTS if os.environ.get("RECALL_TEST_GIT_3") else ""
+# Git tidies up after a commit or a push. In the background, it would still be writing while a test moves the folder.
+NO_BACKGROUND_GIT = """\
+[maintenance]
+autoDetach = false
+[gc]
+autoDetach = false
+"""
+GIT_DEFAULTS = NO_BACKGROUND_GIT + (GIT_3_DEFAULTS if os.environ.get("RECALL_TEST_GIT_3") else "")
 # Under `pytest --cov`, this variable has each Python process that a test starts measure itself.
 COVERAGE_VARIABLE = "COVERAGE_PROCESS_CONFIG"
 
@@ -46,6 +54,11 @@ class Heard(dict):
     @property
     def notice(self):
         return self.get("systemMessage", "")
+
+
+def scratch_folder():
+    """For a script's throwaway homes. A background job may still be writing in one when the script ends."""
+    return tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
 
 def _shown_on(terminal):
@@ -179,6 +192,11 @@ class Person:
         skipped = {".cache", ".state", ".git", "usage.log", "usage.jsonl"}
         files = (path for path in self.store.rglob("*") if path.is_file() and not skipped & set(path.parts))
         return {path: path.read_bytes() for path in files}
+
+    def delete_cache(self):
+        """In one step, since a running server adds and removes files there."""
+        aside = (self.store / ".cache").rename(self.home / f"deleted-{os.urandom(4).hex()}")
+        shutil.rmtree(aside, ignore_errors=True)
 
     def faults(self):
         log = self.store / ".state" / "faults.log"

@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tempfile
 from pathlib import Path
 
 if __name__ == "__main__":
@@ -14,7 +13,7 @@ from kb_recall.cli import app
 from kb_recall.store import files, front_matter
 from kb_recall.store.settings import PROJECT_SETTINGS, SETTINGS
 from support import plugin
-from support.person import Person
+from support.person import Person, scratch_folder
 
 ROOT = Path(__file__).parents[2]
 NOTICE = "<!-- Generated: uv run tests/support/reference.py -->"
@@ -114,7 +113,7 @@ def pages(folder):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         for path, text in (pages(Path(scratch)) | plugin.files()).items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")

@@ -8,13 +8,12 @@ The format's fixture is made once, and is never rewritten by a later release.
 import json
 import shutil
 import sys
-import tempfile
 from pathlib import Path
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
-from support.person import Person
+from support.person import Person, scratch_folder
 
 HOME = "$HOME"
 SETTINGS = {"opening_chars": 9000, "block_idle": False, "username": "Ana María"}
@@ -97,7 +96,7 @@ def keep(person, folder):
 
 
 def main(scripts, folder):
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         ana = Person(Path(scratch, "ana"), scripts=scripts).register(**SETTINGS)
         cent, rule = write_payments(ana)
         ana.register(**SETTINGS | {"username": "Bo"})

@@ -4,7 +4,6 @@ import json
 import random
 import re
 import sys
-import tempfile
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
+from support.person import scratch_folder
 from support.team import shared_files, sync_all, take_in, team, team_on_the_codes_remote
 
 ACTIONS = {
@@ -150,5 +150,5 @@ def simulate(folder, steps, seed, make_team=team):
 
 if __name__ == "__main__":
     for each_team in (team, team_on_the_codes_remote):
-        with tempfile.TemporaryDirectory() as scratch:
+        with scratch_folder() as scratch:
             print(dict(simulate(Path(scratch), int(sys.argv[1]), int([*sys.argv, 1][2]), each_team)))

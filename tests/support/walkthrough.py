@@ -2,13 +2,12 @@
 
 import re
 import sys
-import tempfile
 from pathlib import Path
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).parents[1])
 
-from support.person import Person
+from support.person import Person, scratch_folder
 from support.team import with_code_remote
 
 REMOTE = "git@example.com:team/shop.git"
@@ -51,6 +50,6 @@ def without_dates(page):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         path = Path(sys.argv[1])
         path.write_text(Walkthrough(Path(scratch)).replay(path.read_text("utf-8")), "utf-8")
