@@ -16,9 +16,14 @@ def escaped(command: str) -> str:
     return re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", command)
 
 
+def regex_parts(pattern: str) -> list[str]:
+    """Each is a character, an escape, a class in brackets or a count in braces."""
+    return _REGEX_PART.findall(pattern)
+
+
 def required_literals(pattern: str) -> list[str]:
     """Lower-case texts, one of which is in any match of the regex. One may be empty."""
-    return _literals(_REGEX_PART.findall(pattern), looks_into_groups=True)
+    return _literals(regex_parts(pattern), looks_into_groups=True)
 
 
 def _literals(parts: list[str], *, looks_into_groups: bool) -> list[str]:

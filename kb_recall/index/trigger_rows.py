@@ -13,6 +13,7 @@ from kb_recall.index.note_details import StoredDetails, Triggers, texts
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import MatchKind
 from kb_recall.index.regex_literals import escaped, required_literals
+from kb_recall.index.regex_quotes import without_quotes
 from kb_recall.store.anchor import Anchor
 
 _IN_NAME = r"[\w.@$+-]|\[\[?[\w.=-]+\]\]?"  # routes have names such as `[id].tsx`, `$id.tsx` and `+page.svelte`
@@ -103,7 +104,8 @@ def _of_command(row: int, pattern: str) -> Iterator[Trigger]:
     readings = [pattern]
     if _may_be_pasted(pattern) and (command := _without_surroundings(pattern)):
         readings.append(_regex_for_pasted(command))
-    for reading in readings:
+    unquoted = [without_quotes(reading) for reading in readings]
+    for reading in dict.fromkeys(readings + unquoted):
         for literal in required_literals(reading):
             yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=reading, spelling=pattern)
 

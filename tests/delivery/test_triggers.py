@@ -1,10 +1,12 @@
 import random
 import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kb_recall.index.regex_literals import required_literals
+from kb_recall.index.regex_literals import escaped, required_literals
+from kb_recall.index.regex_quotes import without_quotes
 
 
 @pytest.fixture
@@ -85,6 +87,18 @@ def test_whatever_a_pattern_matches_holds_its_quick_literal():
             checked += 1
             assert any(literal in text.lower() for literal in required_literals(pattern)), (pattern, text)
     assert checked > 500
+
+
+def test_a_command_without_its_quotes_is_the_words_that_the_shell_passes_on():
+    chance = random.Random(3)
+    for _ in range(500):
+        words = ["".join(chance.choices("ab .*[$", k=chance.randint(1, 5))) + "c" for _ in range(chance.randint(1, 4))]
+        quotes = chance.choices("'\"", k=len(words))
+        pasted = "run " + " ".join(quote + word + quote for quote, word in zip(quotes, words, strict=True))
+        regex = without_quotes(escaped(pasted))
+        passed_on = " ".join(shlex.split(pasted))
+        assert re.search(regex, passed_on), pasted
+        assert not re.search(regex, f"{passed_on}x"), pasted
 
 
 def test_keywords_are_whole_words_in_prompts_paths_and_commands(ana, elsewhere):

@@ -38,6 +38,39 @@ def test_a_space_or_a_quoted_sign_still_narrows_a_pattern(ana, pattern, other):
     assert "release manager" in ana.tool("Bash", command=f"{pattern.strip()} x").context
 
 
+QUOTINGS = [
+    ['pip install -e ".[dev]"', "pip install -e '.[dev]'", "pip install -e .[dev]"],
+    ['psql -c "DROP TABLE users"', "psql -c 'DROP TABLE users'"],
+    ['make ENV="prod" deploy', "make ENV='prod' deploy", "make ENV=prod deploy"],
+    ['git commit -m "wip"', "git commit -m 'wip'", "git commit -m wip"],
+    ['find . -name "*.db" -delete', "find . -name '*.db' -delete"],
+]
+
+
+@pytest.mark.parametrize("quotings", QUOTINGS, ids=lambda quotings: quotings[0])
+def test_a_guard_stops_its_command_however_that_is_quoted(ana, quotings):
+    ana.save("[constraint] Ask the release manager first", "--guard", "--command", quotings[0])
+    for number, command in enumerate(quotings):
+        assert ana.tool("Bash", session=f"talk-{number}", command=command).decision == "deny", command
+
+
+@pytest.mark.parametrize(
+    ("pattern", "meant", "other"),
+    [
+        ('rm -rf "/"', "rm -rf /", "rm -rf /tmp/x"),
+        ('make "a"|make "b"', "make a", "make all"),
+        ('psql -c "DROP .*"', "psql -c 'DROP TABLE x'", "psql -c 'SELECT 1'"),
+        ('git commit -m ""', 'git commit -m ""', "git commit -m 'Fix'"),
+        ('make "?x"? now', 'make "x" now', "make y now"),
+        ('"all"', 'make "all"', "make all"),
+    ],
+)
+def test_quotes_still_narrow_a_pattern(ana, pattern, meant, other):
+    ana.save("[gotcha] Ask the release manager first", "--command", pattern)
+    assert "release manager" not in ana.tool("Bash", command=other).context
+    assert "release manager" in ana.tool("Bash", command=meant).context
+
+
 def test_a_note_comes_once_though_both_readings_match(ana):
     ana.save("[gotcha] Keep the cache", "--command", "rm -rf build/*")
     assert ana.tool("Bash", command="rm -rf build/*").context.count("Keep the cache") == 1
