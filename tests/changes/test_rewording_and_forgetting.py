@@ -107,6 +107,21 @@ def test_undo_reaches_teammates_even_where_one_has_moved_the_note(tmp_path):
     assert bo.titles("--feature", "_project") == ["One"]
 
 
+def test_an_undo_that_crosses_a_further_rewording_leaves_two_wordings_that_contradict(tmp_path):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    first = ana.save("[rule] Refund within 14 days")
+    second = ana.json("edit", first, "--text", "Refund within 20 days")["id"]
+    sync_all(ana, bo)
+    third = bo.json("edit", second, "--text", "A month is the limit")["id"]
+    ana.recall("undo")
+    sync_all(ana, bo)
+    assert "Two people reworded one note" in ana.recall("audit", code=None)
+    assert "contradicts" in bo.opening().lower()
+    bo.recall("forget", first)
+    assert [note["id"] for note in bo.json("log")] == [third]
+    assert "Two people" not in bo.recall("audit", code=None)
+
+
 def test_a_change_that_cannot_be_undone_can_be_skipped(ana):
     ana.recall("forget", ana.save("[idea] Pay by pigeon"))
     assert "Nothing is in the way" in ana.refusal("undo", "--skip")

@@ -52,11 +52,19 @@ class LinkQueries(Queries):
 
     def rival_rewordings(self) -> list[tuple[int, str, int, str]]:
         """The row and id of each of two current wordings of one note, as two people may make between syncs."""
-        return self._sql.query(
+        rewordings = self._sql.query(
             "SELECT a.row, a.id, b.row, b.id FROM entries a INDEXED BY rewordings"
             " JOIN entries b INDEXED BY rewordings USING (first_wording, retired, slug)"
             " WHERE a.first_wording IS NOT NULL AND a.retired = '' AND a.row < b.row AND a.digest != b.digest"
         )
+        # The first wording is current again if one person undid a rewording that another had reworded further.
+        with_first_wordings = self._sql.query(
+            "SELECT a.row, a.id, b.row, b.id FROM entries b INDEXED BY rewordings"
+            " CROSS JOIN entries a ON a.id != '' AND a.id = b.first_wording AND +a.slug = b.slug"
+            " WHERE b.first_wording IS NOT NULL AND b.retired = '' AND +a.retired = '' AND +a.section = ''"
+            " AND a.digest != b.digest"
+        )
+        return rewordings + with_first_wordings
 
     def ids_superseded_by(self, row: int) -> set[str]:
         """Of the notes that this one replaces, and that those replaced."""
