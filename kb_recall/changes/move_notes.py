@@ -71,7 +71,7 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> N
         if slug in folded:
             fold_kb.fold(index, relocation, slug, destination)
         else:
-            _carry_readme(index, relocation, slug, destination)
+            _carry_readme(index, relocation, slug, destination, {note.id for note in notes})
     plan = relocation.plan()._replace(
         built_on=notes,
         bookkeeping=[partial(choices.end_all_of, index.project, slug) for slug in folded],
@@ -145,12 +145,33 @@ def _check_whole_kb(index: Index, slug: str, destination: str) -> None:
 
 
 def _notes_of(index: Index, slug: str, destination: str) -> list[Note]:
-    """Retired notes are a KB's history, and go too. They do not go to other readers."""
+    """Retired notes are a KB's history, and go too. They never leave a personal KB."""
     notes = index.notes.all_in(slug)
-    if _has_other_readers(slug, destination):
-        retired_ids = index.entries.retired_ids(slug)
-        return [note for note in notes if note.id not in retired_ids]
-    return notes
+    if not _has_other_readers(slug, destination):
+        return notes
+    retired_ids = index.entries.retired_ids(slug)
+    current = [note for note in notes if note.id not in retired_ids]
+    if not leaves_the_team(slug, destination):
+        return current
+    own_journal = kb_files.own_journal_name(index.project)
+    own_retired = [note for note in notes if note.id in retired_ids and note.file == own_journal]
+    return current + _free_to_go(index, own_retired, current)
+
+
+def _free_to_go(index: Index, retired: list[Note], current: list[Note]) -> list[Note]:
+    """The retired notes that can go with the current ones. One whose successor stays behind would be current again."""
+    going = {note.row for note in [*current, *retired]}
+    waiting = [note.row for note in retired if not going.issuperset(_successor_rows(index, note.row))]
+    while waiting:
+        row = waiting.pop()
+        going.discard(row)
+        links = index.links.outgoing(row)
+        waiting += [link.target_row for link in links if link.kind in RETIRING and link.target_row in going]
+    return [note for note in retired if note.row in going]
+
+
+def _successor_rows(index: Index, row: int) -> list[int]:
+    return [link.row for link in index.links.incoming(row) if link.kind in RETIRING]
 
 
 def _earlier_wordings_to_withdraw(index: Index, notes: list[Note], destination: str) -> list[Note]:
@@ -161,8 +182,8 @@ def _earlier_wordings_to_withdraw(index: Index, notes: list[Note], destination: 
     return [note for note in earlier.values() if note.file == own_journal]
 
 
-def _carry_readme(index: Index, relocation: Relocation, slug: str, destination: str) -> None:
-    staying = index.entries.retired_ids(slug) if _has_other_readers(slug, destination) else set()
+def _carry_readme(index: Index, relocation: Relocation, slug: str, destination: str, moved_ids: set[str]) -> None:
+    staying = index.entries.retired_ids(slug) - moved_ids if _has_other_readers(slug, destination) else set()
     relocation.carry_items(slug, destination, lambda item: not item.origin or item.origin not in staying)
 
 

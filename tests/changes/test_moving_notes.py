@@ -100,6 +100,33 @@ def test_undo_asks_before_sharing_a_readme_that_was_made_personal(ana):
     assert "--yes" in ana.refusal("undo")
 
 
+def test_a_kb_that_becomes_personal_takes_ones_retired_notes_and_they_stay_retired(ana):
+    forgotten = ana.save("[gotcha] Otter bites")
+    ana.recall("promote", forgotten)
+    ana.recall("forget", forgotten)
+    replaced = ana.save("[bug] Otter swims")
+    ana.save(f"[decision] Otter walks [supersedes:{replaced}]")
+    before = ana.json("log", "--retired")
+    receipt = ana.recall("move", "pay", "--to", "_personal", "--yes")
+    assert "with 1 note. The team still sees the title and front matter of pay/README.md." in receipt
+    assert not any("Otter" in path.read_text() for path in (ana.kb / "pay").iterdir())
+    assert ana.titles() == ["Otter walks"]
+    assert "bites" not in ana.opening()
+    ana.recall("undo", "--yes")
+    assert ana.json("log", "--retired") == before
+    assert ana.titles("--feature", "pay") == ["Otter walks"]
+
+
+def test_retired_notes_stay_with_a_successor_that_stays_shared(ana):
+    first = ana.save("[bug] Otter one")
+    second = ana.save(f"[bug] Badger two [supersedes:{first}]")
+    ana.save(f"[rule] Heron three [supersedes:{second}]", "--feature", "billing")
+    ana.save("[bug] Stoat four")
+    assert "and 2 retired notes there" in ana.recall("move", "pay", "--to", "_personal", "--yes")
+    assert sorted(ana.titles()) == ["Heron three", "Stoat four"]
+    assert ana.json("audit") == []
+
+
 def test_emptying_the_projects_kb_asks(ana):
     ana.save("[rule] Log every refund", "--feature", "_project")
     assert "--yes" in ana.refusal("move", "_project", "--to", "billing")

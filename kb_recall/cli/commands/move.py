@@ -72,5 +72,14 @@ def _receipt(index: Index, move: NoteMove) -> str:
     if feature and feature.status is FeatureStatus.ABANDONED:
         sentences.append("It is abandoned, so its rules, decisions and handoffs are not delivered.")
     if move.destination in PRIVATE_KBS and not move.source_slugs.issubset(PRIVATE_KBS):
+        sentences += [_what_stays_shared(index, slug) for slug in move.whole_slugs if slug not in PRIVATE_KBS]
         sentences.append("What was synced before stays in the KB's git history.")
     return " ".join([*sentences, "`recall undo` takes it back."])
+
+
+def _what_stays_shared(index: Index, slug: str) -> str:
+    index.refresh()
+    sentence = f"The team still sees the title and front matter of {slug}/README.md"
+    if retired := index.notes.all_in(slug):
+        return f"{sentence}, and {counted(len(retired), 'retired note')} there."
+    return f"{sentence}."
