@@ -205,6 +205,7 @@ class Selection:
         if self._is_on("match_commands"):
             mentions = [mention.whole for mention in effects.mentions]
             spellings = [line, *effects.spellings, *mentions][:MOST_SPELLINGS]
+            spellings += [*effects.plain_lines, *effects.plain_spellings][:MOST_SPELLINGS]
             self._add(triggers.for_command(self.index, [each[: shell.MAX_CHARS] for each in spellings]))
         for place in effects.written[:MOST_PATHS]:
             if path := self._project.relative(place.path, self._project.root):

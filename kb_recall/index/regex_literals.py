@@ -21,6 +21,11 @@ def regex_parts(pattern: str) -> list[str]:
     return _REGEX_PART.findall(pattern)
 
 
+def alternatives(pattern: str) -> list[str]:
+    """What stands between the `|` outside any group."""
+    return ["".join(part for item in items for part in item) for items in _alternatives(regex_parts(pattern))]
+
+
 def required_literals(pattern: str) -> list[str]:
     """Lower-case texts, one of which is in any match of the regex. One may be empty."""
     return _literals(regex_parts(pattern), looks_into_groups=True)
@@ -43,20 +48,20 @@ def _shortest_length(literals: list[str]) -> int:
 
 def _alternatives(parts: list[str]) -> list[list[list[str]]]:
     """The items of each top-level alternative. An item is one part, or all the parts of a group."""
-    alternatives: list[list[list[str]]] = [[]]
+    found: list[list[list[str]]] = [[]]
     depth = 0
     for part in parts:
         if depth > 0:
-            alternatives[-1][-1].append(part)
+            found[-1][-1].append(part)
         elif part == "|":
-            alternatives.append([])
+            found.append([])
         else:
-            alternatives[-1].append([part])
+            found[-1].append([part])
         if part == "(":
             depth += 1
         elif part == ")":
             depth -= 1
-    return alternatives
+    return found
 
 
 def _runs(items: list[list[str]]) -> list[str]:

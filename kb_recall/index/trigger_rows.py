@@ -7,13 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from kb_recall.index import terms
+from kb_recall.index import regex_quotes, terms
 from kb_recall.index.connection import Connection
 from kb_recall.index.note_details import StoredDetails, Triggers, texts
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import MatchKind
 from kb_recall.index.regex_literals import escaped, required_literals
-from kb_recall.index.regex_quotes import without_quotes
 from kb_recall.store.anchor import Anchor
 
 _IN_NAME = r"[\w.@$+-]|\[\[?[\w.=-]+\]\]?"  # routes have names such as `[id].tsx`, `$id.tsx` and `+page.svelte`
@@ -101,11 +100,10 @@ def _named_paths(text: str) -> set[str]:
 
 def _of_command(row: int, pattern: str) -> Iterator[Trigger]:
     """People also paste a command such as `pip install -e .[dev]`, which as a regex would not match itself."""
-    readings = [pattern]
+    readings = [pattern, *regex_quotes.for_regex(pattern)]
     if _may_be_pasted(pattern) and (command := _without_surroundings(pattern)):
-        readings.append(_regex_for_pasted(command))
-    unquoted = [without_quotes(reading) for reading in readings]
-    for reading in dict.fromkeys(readings + unquoted):
+        readings += [_regex_for_pasted(command), *regex_quotes.for_pasted(command)]
+    for reading in dict.fromkeys(readings):
         for literal in required_literals(reading):
             yield Trigger(row, MatchKind.COMMAND, key=literal, pattern=reading, spelling=pattern)
 

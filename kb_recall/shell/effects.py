@@ -62,6 +62,8 @@ class Effects:
         self.entered: list[str] = []  # by `cd` or an option, or by running a script that lies there
         self.spellings: list[str] = []  # of each statement and command, without what is merely mentioned
         self.lines: list[str] = []  # the same for the whole line, and for each script within it
+        self.plain_spellings: list[str] = []  # these two again, without their quoting
+        self.plain_lines: list[str] = []
         self.mentions: list[Mention] = []
         self.written: list[Place] = []  # moved and deleted too
         self.is_complete = True  # false if the line was too long to read to its end

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ast_grep_py import SgNode
 
-from kb_recall.shell import editors, listings, mentions, wrappers
+from kb_recall.shell import editors, listings, mentions, quoting, wrappers
 from kb_recall.shell.effects import Command, Mention
 from kb_recall.shell.flow import Fate, Flow, output_into
 from kb_recall.shell.glance import checkout_root
@@ -108,7 +108,7 @@ class Invocation:
     def _follow_words(self) -> None:
         inert = set(map(id, self._inert_words()))
         for stage in self.stages:
-            self.trace.spell(wrappers.spellings([word.text for word in stage if id(word) not in inert]))
+            self.trace.spell_words(wrappers.spellings([word.text for word in stage if id(word) not in inert]))
         listed = self.trace.listed
         substituted = []
         for word in self.stages[0]:
@@ -161,6 +161,7 @@ class Invocation:
         wrapping = [word.text for word in self.stages[0][: -len(self.words)]]
         for each in dict.fromkeys([head, " ".join([*wrapping, head])]):
             self.trace.effects.mentions.append(Mention(each, " ".join([each, *rest])))
+            self.trace.effects.mentions.append(Mention(each, quoting.of_words([*each.split(" "), *rest])))
 
     def _fate_of_input(self) -> Fate:
         if self.reading and self.reading.reads_input_as_text and not self._takes_input_as_words():
@@ -204,7 +205,7 @@ class Invocation:
         if self.script:
             self._read_script()
         elif script_file := wrappers.script_file(self.texts):
-            self.trace.spell(wrappers.spellings(script_file))
+            self.trace.spell_words(wrappers.spellings(script_file))
         elif self.program == "find":
             for command in wrappers.commands_of_find(self.words):
                 Invocation(self.walker, command, self.flow._replace(redirects=())).follow()
@@ -235,7 +236,9 @@ def _mentioned_to_find(words: list[Word]) -> list[Word]:
 
 
 def _without_dashes_in_prose(word: str) -> str:
-    """`--no-verify` inside a commit's message is no option."""
+    """`--no-verify` inside a commit's message is no option, while `--author=Ana B` is one."""
     if " " not in word:
         return word
-    return word.replace(" -", " ").lstrip("-")
+    without_inner_dashes = word.replace(" -", " ")
+    is_option_with_value = word.startswith("--") and "=" in word.partition(" ")[0]
+    return without_inner_dashes if is_option_with_value else without_inner_dashes.lstrip("-")

@@ -21,9 +21,10 @@ def with_any_gaps(pattern: str) -> str:
 
 def spellings_for(pattern: str, effects: Effects) -> list[str]:
     """`git push.*-f` is about one statement, and is not to be found in `git push && rm -f x`."""
+    spellings = effects.spellings + effects.plain_spellings
     if _spans_statements(pattern, effects):
-        return effects.spellings + effects.lines
-    return effects.spellings
+        return spellings + effects.lines + effects.plain_lines
+    return spellings
 
 
 def _spans_statements(pattern: str, effects: Effects) -> bool:

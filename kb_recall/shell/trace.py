@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from kb_recall.shell import quoting
 from kb_recall.shell.effects import Effects, Place, TooLongError
 from kb_recall.shell.flow import Fate
 from kb_recall.shell.stored_text import StoredText
@@ -38,9 +39,18 @@ class Trace:
             raise TooLongError
         self.effects.spellings += spellings
 
+    def spell_words(self, forms: list[list[str]]) -> None:
+        """`forms` are the ways to write one command."""
+        self.spell(list(dict.fromkeys(map(" ".join, forms))))
+        self.effects.plain_spellings += dict.fromkeys(map(quoting.of_words, forms))
+
     def spell_statements(self, statements: list[str]) -> None:
         self.spell(statements)
-        self.effects.lines.append("".join(statements))
+        line = "".join(statements)
+        self.effects.lines.append(line)
+        self.effects.plain_lines += _without_quoting(line)
+        for statement in statements:
+            self.effects.plain_spellings += _without_quoting(statement)
 
     def write(self, written: list[Place], scope: Scope) -> None:
         if not scope.is_remote:
@@ -53,3 +63,9 @@ class Trace:
         name = os.path.basename(scope.cwd)
         if not any(name in word for word in self.acting_words):
             scope.cwd = scope.variables["OLDPWD"]
+
+
+def _without_quoting(command: str) -> list[str]:
+    """For a pattern that has quotes, and for one that has none."""
+    plain = quoting.plain_form(command)
+    return [plain, plain.replace(quoting.GAP, " ")]

@@ -198,7 +198,7 @@ def _last(words: list[Word], count: int) -> list[Word]:
     return words[len(words) - count :]
 
 
-def spellings(words: list[str]) -> list[str]:
+def spellings(words: list[str]) -> list[list[str]]:
     """As typed, with the program's bare name, and without the options before a subcommand, as in `git -C . push`."""
     program, rest = program_name(words[0]), words[1:]
     found = [words, [words[0].removeprefix("./"), *rest], [program, *rest]]
@@ -206,7 +206,7 @@ def spellings(words: list[str]) -> list[str]:
         found.append([program, *Arguments(rest, GIT_VALUED, leading=True).operands])
     else:
         found += _without_options(program, rest)
-    return list(dict.fromkeys(map(" ".join, found)))
+    return found
 
 
 def _without_options(program: str, rest: list[str]) -> list[list[str]]:

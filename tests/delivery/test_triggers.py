@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kb_recall.index.regex_literals import escaped, required_literals
-from kb_recall.index.regex_quotes import without_quotes
+from kb_recall.index import regex_quotes
+from kb_recall.index.regex_literals import required_literals
+from kb_recall.shell import quoting
 
 
 @pytest.fixture
@@ -89,16 +90,14 @@ def test_whatever_a_pattern_matches_holds_its_quick_literal():
     assert checked > 500
 
 
-def test_a_command_without_its_quotes_is_the_words_that_the_shell_passes_on():
+def test_a_pasted_command_matches_the_same_words_in_any_quotes_and_no_longer_ones():
     chance = random.Random(3)
     for _ in range(500):
-        words = ["".join(chance.choices("ab .*[$", k=chance.randint(1, 5))) + "c" for _ in range(chance.randint(1, 4))]
-        quotes = chance.choices("'\"", k=len(words))
-        pasted = "run " + " ".join(quote + word + quote for quote, word in zip(quotes, words, strict=True))
-        regex = without_quotes(escaped(pasted))
-        passed_on = " ".join(shlex.split(pasted))
-        assert re.search(regex, passed_on), pasted
-        assert not re.search(regex, f"{passed_on}x"), pasted
+        words = ["".join(chance.choices("ab .*[;|'\"", k=chance.randint(0, 5))) + "c" for _ in range(3)]
+        in_double_quotes = " ".join('"' + word.replace('"', '\\"') + '"' for word in words)
+        (regex,) = regex_quotes.for_pasted(f"run {in_double_quotes}")
+        assert re.search(regex, quoting.plain_form(shlex.join(["run", *words, "more"]))), words
+        assert not re.search(regex, quoting.plain_form(shlex.join(["run", *words[:-1], f"{words[-1]} more"]))), words
 
 
 def test_keywords_are_whole_words_in_prompts_paths_and_commands(ana, elsewhere):

@@ -43,7 +43,15 @@ QUOTINGS = [
     ['psql -c "DROP TABLE users"', "psql -c 'DROP TABLE users'"],
     ['make ENV="prod" deploy', "make ENV='prod' deploy", "make ENV=prod deploy"],
     ['git commit -m "wip"', "git commit -m 'wip'", "git commit -m wip"],
-    ['find . -name "*.db" -delete', "find . -name '*.db' -delete"],
+    ['find . -name "*.db" -delete', "find . -name '*.db' -delete", r"find . -name \*.db -delete"],
+    ['NODE_ENV="prod" npm run migrate', "NODE_ENV='prod' npm run migrate", "NODE_ENV=prod npm run migrate"],
+    ["NODE_ENV=prod npm run migrate", 'NODE_ENV="prod" npm run migrate'],
+    ['cd "infra" && terraform apply', "cd 'infra' && terraform apply"],
+    ['psql -d "shop" < reset.sql', "psql -d 'shop' < reset.sql"],
+    ["""curl -d '{"force":true}' x/reset""", r'curl -d "{\"force\":true}" x/reset'],
+    ["sed -i '' 's/a/b/' f.txt", 'sed -i "" s/a/b/ f.txt'],
+    ['git commit --author="Ana B"', "git commit '--author=Ana B'"],
+    ['git push origin "main"', "git -C src push origin main"],
 ]
 
 
@@ -58,9 +66,10 @@ def test_a_guard_stops_its_command_however_that_is_quoted(ana, quotings):
     ("pattern", "meant", "other"),
     [
         ('rm -rf "/"', "rm -rf /", "rm -rf /tmp/x"),
+        ('psql -c "DELETE FROM users"', "psql -c 'DELETE FROM users'; ls", "psql -c 'DELETE FROM users WHERE id = 1'"),
         ('make "a"|make "b"', "make a", "make all"),
         ('psql -c "DROP .*"', "psql -c 'DROP TABLE x'", "psql -c 'SELECT 1'"),
-        ('git commit -m ""', 'git commit -m ""', "git commit -m 'Fix'"),
+        ('git commit -m ""', "git commit -m ''", "git commit -m 'Fix'"),
         ('make "?x"? now', 'make "x" now', "make y now"),
         ('"all"', 'make "all"', "make all"),
     ],
