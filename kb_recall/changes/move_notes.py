@@ -34,6 +34,14 @@ class NoteMove(NamedTuple):
         return not self.plan.is_empty and not slugs.isdisjoint(PRIVATE_KBS)
 
     @property
+    def slugs_losing_copies(self) -> list[str]:
+        """The other KBs whose READMEs had a copy of a note that becomes personal."""
+        if self.destination not in PRIVATE_KBS:
+            return []
+        edited = {edit.slug for edit in self.plan.edits if edit.is_readme}
+        return sorted(edited - {self.destination, *self.source_slugs})
+
+    @property
     def empties_the_project_kb(self) -> bool:
         return not self.plan.is_empty and PROJECT_KB in self.whole_slugs
 
@@ -200,6 +208,11 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
                 f"{note.id} is in the journal of {journal.author_of(note.file)}, and only they can take it from the "
                 "team. `recall forget` retires it."
             )
+        if leaves_the_team(note.slug, destination) and _is_reworded_from_a_teammate(note) and not note.retired:
+            raise RefusedError(
+                f"{note.id} is your rewording of a note by {note.author}, and only they can take it from the team. "
+                "`recall forget` retires it."
+            )
         if note.tag == "preference" and note.slug in PRIVATE_KBS and destination not in PRIVATE_KBS:
             raise RefusedError(
                 f"Nothing was moved: {note.id} is a [preference], which stays personal. "
@@ -211,6 +224,10 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
                 f"Nothing was moved: {note.slug}/{note.id} and {holder.slug}/{holder.id} are different notes with "
                 "one id. Give one of them another id in its journal."
             )
+
+
+def _is_reworded_from_a_teammate(note: Note) -> bool:
+    return note.details.editor not in ("", note.author)
 
 
 def _keep_retired(index: Index, relocation: Relocation, journeys: Mapping[int, _Journey]) -> None:

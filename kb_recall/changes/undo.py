@@ -15,6 +15,7 @@ from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
 from kb_recall.store import journal, readme, readme_merge
+from kb_recall.store.note import RETIRING
 from kb_recall.store.project import PRIVATE_KBS
 from kb_recall.store.readme import CONFLICT_MARK
 
@@ -91,11 +92,19 @@ def _can_take_back_rewording(index: Index, step: Path, writes: Step) -> bool:
     replaced = {link.target for note in notes for link in index.links.outgoing(note.row) if link.kind == "supersedes"}
     if not notes or replaced & index.amendments.purged_ids():
         return False
-    for place in undo_records.where_they_are_now(index, [write]):
-        if undo_records.taken_back(index, place)[1]:
-            return True
+    places = undo_records.where_they_are_now(index, [write])
+    is_unchanged = any(undo_records.taken_back(index, place)[1] for place in places)
+    if is_unchanged and not _is_built_on(index, notes[0], writes):
+        return True
     reason = f"[id:{notes[0].id}] has been changed again since you reworded it, so nothing was undone."
     raise OvertakenError(reason, step)
+
+
+def _is_built_on(index: Index, rewording: Note, writes: Step) -> bool:
+    """Whether it has been promoted or replaced since. The old words would come back beside that."""
+    readmes_then = {write.slug for write in writes.readmes}
+    is_promoted = not readmes_then.issuperset(index.items.slugs_holding([rewording.id], []))
+    return is_promoted or any(link.kind in RETIRING for link in index.links.incoming(rewording.row))
 
 
 def _gains_first(edits: list[Edit], moves: Sequence[Edit], writes: Step) -> list[Edit]:

@@ -142,10 +142,18 @@ def test_only_ones_own_note_can_be_taken_from_the_team(ana):
     assert ana.json("show", note)["feature"] == "_personal"
 
 
+def test_rewording_a_teammates_note_does_not_make_it_ones_own_to_take(ana):
+    note = ana.save("[rule] Refund within 14 days")
+    ana.register(username="Bo")
+    reworded = ana.json("edit", note, "--text", "Refund within 30 days")["id"]
+    assert "a note by Ana" in ana.refusal("move", reworded, "--to", "_personal", "--yes")
+
+
 def test_a_note_that_becomes_personal_leaves_the_projects_readme_too(ana):
     note = ana.save("[gotcha] My laptop is slow")
     ana.recall("promote", note, "--to-project")
-    ana.recall("move", note, "--to", "_personal", "--yes")
+    assert "would leave the README of _project" in ana.recall("move", note, "--to", "_personal", code=1)
+    assert "left the README of _project" in ana.recall("move", note, "--to", "_personal", "--yes")
     assert [path.parent.name for path, data in ana.stored().items() if b"laptop" in data] == ["_personal"]
 
 

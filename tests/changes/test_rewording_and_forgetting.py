@@ -122,6 +122,20 @@ def test_an_undo_that_crosses_a_further_rewording_leaves_two_wordings_that_contr
     assert "Two people" not in bo.recall("audit", code=None)
 
 
+@pytest.mark.parametrize("his_change", ["promote", "promote to the project", "supersede"])
+def test_undo_keeps_a_rewording_that_a_teammate_has_built_on(tmp_path, his_change):
+    _, ana, bo = team(tmp_path, "Ana", "Bo")
+    new = ana.json("edit", ana.save("[rule] Refund within 14 days"), "--text", "Refund within 30 days")["id"]
+    sync_all(ana, bo)
+    if his_change == "supersede":
+        bo.save(f"[decision] There is no time limit [supersedes:{new}]")
+    else:
+        bo.recall("promote", new, *(["--to-project"] if "project" in his_change else []), "--yes")
+    sync_all(ana, bo)
+    assert "changed again" in ana.refusal("undo")
+    assert "14 days" not in ana.opening()
+
+
 def test_a_change_that_cannot_be_undone_can_be_skipped(ana):
     ana.recall("forget", ana.save("[idea] Pay by pigeon"))
     assert "Nothing is in the way" in ana.refusal("undo", "--skip")

@@ -55,6 +55,8 @@ def _ask(move: NoteMove, as_json: bool) -> None:
         terminal.say(f"This text would leave {sources}, and be for {readers}.", err=as_json)
     else:
         terminal.say(f"This text would leave {sources}, and no longer be in every branch's opening.", err=as_json)
+    if move.slugs_losing_copies:
+        terminal.say(f"Its copies would leave the README of {', '.join(move.slugs_losing_copies)} too.", err=as_json)
     terminal.agree("Move it?", yes=False)
 
 
@@ -71,6 +73,8 @@ def _receipt(index: Index, move: NoteMove) -> str:
         sentences.append(f"Its branches are now {', '.join(feature.branches)}.")
     if feature and feature.status is FeatureStatus.ABANDONED:
         sentences.append("It is abandoned, so its rules, decisions and handoffs are not delivered.")
+    if move.slugs_losing_copies:
+        sentences.append(f"Copies left the README of {', '.join(move.slugs_losing_copies)} too.")
     if move.destination in PRIVATE_KBS and not move.source_slugs.issubset(PRIVATE_KBS):
         sentences += [_what_stays_shared(index, slug) for slug in move.whole_slugs if slug not in PRIVATE_KBS]
         sentences.append("What was synced before stays in the KB's git history.")
