@@ -205,12 +205,12 @@ def _check_notes(index: Index, notes: list[Note], destination: str) -> None:
     for note in notes:
         if leaves_the_team(note.slug, destination) and note.file != own_journal:
             raise RefusedError(
-                f"{note.id} is in the journal of {journal.author_of(note.file)}, and only they can take it from the "
+                f"{note.id} is in the journal of {journal.author_of(note.file)}, so it is not yours to take from the "
                 "team. `recall forget` retires it."
             )
         if leaves_the_team(note.slug, destination) and _is_reworded_from_a_teammate(note) and not note.retired:
             raise RefusedError(
-                f"{note.id} is your rewording of a note by {note.author}, and only they can take it from the team. "
+                f"{note.id} is your rewording of a note by {note.author}, so it is not yours to take from the team. "
                 "`recall forget` retires it."
             )
         if note.tag == "preference" and note.slug in PRIVATE_KBS and destination not in PRIVATE_KBS:

@@ -153,15 +153,17 @@ class Invocation:
         if reading.head_words > 1:
             head += f" {self.texts[reading.head_words - 1]}"
         rest = [_without_dashes_in_prose(text) for text in self.texts[reading.head_words :]]
+        redirects = []
         for redirect in self.flow.redirects:
             if redirect.kind() == "file_redirect":
-                rest.append(redirect.text())
+                redirects.append(redirect.text())
                 if redirect.text().startswith("<"):
                     self.flow.script.mark_as_mention(redirect)
         wrapping = [word.text for word in self.stages[0][: -len(self.words)]]
         for each in dict.fromkeys([head, " ".join([*wrapping, head])]):
-            self.trace.effects.mentions.append(Mention(each, " ".join([each, *rest])))
-            self.trace.effects.mentions.append(Mention(each, quoting.of_words([*each.split(" "), *rest])))
+            spaced = " ".join([each, *rest, *redirects])
+            plain = quoting.of_words([*each.split(" "), *rest, *quoting.words_of(" ".join(redirects))])
+            self.trace.effects.mentions += [Mention(each, spaced), Mention(each, plain)]
 
     def _fate_of_input(self) -> Fate:
         if self.reading and self.reading.reads_input_as_text and not self._takes_input_as_words():

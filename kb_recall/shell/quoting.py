@@ -8,13 +8,18 @@ from collections.abc import Iterable
 GAP = "\f"  # a regex takes it for white space, yet it is not the space inside a quoted argument
 QUOTES = ("'", '"')
 _EMPTY_WORD = "''"
-_QUOTED = r"""\$?'[^']*+'|"(?:\\.|[^"\\])*+\""""
-_WORD_OR_OPERATOR = re.compile(rf"""(?:{_QUOTED}|\\.|[^\s;&|)<>'"\\])++|[;&|)<>\n]+""", re.DOTALL)
+QUOTED = r"""\$?'[^']*+'|"(?:\\.|[^"\\])*+\""""
+_WORD_OR_OPERATOR = re.compile(rf"""(?:{QUOTED}|\\.|[^\s;&|)<>'"\\])++|[;&|)<>\n]+""", re.DOTALL)
 _QUOTING = re.compile(r"""^\$'|['"\\]""")
 
 
 def plain_form(command: str) -> str:
-    return of_words(_WORD_OR_OPERATOR.findall(command.replace("\\\n", "")))
+    return of_words(words_of(command))
+
+
+def words_of(command: str) -> list[str]:
+    """As typed. An operator such as `&&` counts as a word."""
+    return _WORD_OR_OPERATOR.findall(command.replace("\\\n", ""))
 
 
 def of_words(words: Iterable[str]) -> str:
@@ -24,8 +29,17 @@ def of_words(words: Iterable[str]) -> str:
 
 def has_quoted_argument(command: str) -> bool:
     """Not if a quote is left open, as an apostrophe is, or if the very first word is quoted."""
-    outside_quotes = re.sub(rf"{_QUOTED}|\\.", "", command)
-    return _has_quotes(command) and not _has_quotes(outside_quotes) and not command.startswith(QUOTES)
+    return _has_quotes(command) and not _has_quotes(_outside_quotes(command)) and not command.startswith(QUOTES)
+
+
+def with_last_argument_closed(command: str) -> str:
+    """For the start of a command, such as `psql -c "DROP`."""
+    left_open = re.search(r"""[ =](['"])""", _outside_quotes(command))
+    return command + left_open[1] if left_open else command
+
+
+def _outside_quotes(command: str) -> str:
+    return re.sub(rf"{QUOTED}|\\.", "_", command)
 
 
 def _has_quotes(text: str) -> bool:

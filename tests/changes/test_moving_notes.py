@@ -135,7 +135,7 @@ def test_emptying_the_projects_kb_asks(ana):
 def test_only_ones_own_note_can_be_taken_from_the_team(ana):
     note = ana.save("[bug] Mine")
     ana.register(username="Bo")
-    assert "only they" in ana.refusal("move", note, "--to", "_personal", "--yes")
+    assert "not yours" in ana.refusal("move", note, "--to", "_personal", "--yes")
     ana.register()
     assert "--yes" in ana.refusal("move", note, "--to", "_personal")
     ana.recall("move", note, "--to", "_personal", "--yes")

@@ -7,6 +7,7 @@ import pytest
 
 from kb_recall.index import regex_quotes
 from kb_recall.index.regex_literals import required_literals
+from kb_recall.search.triggers import regex_error
 from kb_recall.shell import quoting
 
 
@@ -98,6 +99,18 @@ def test_a_pasted_command_matches_the_same_words_in_any_quotes_and_no_longer_one
         (regex,) = regex_quotes.for_pasted(f"run {in_double_quotes}")
         assert re.search(regex, quoting.plain_form(shlex.join(["run", *words, "more"]))), words
         assert not re.search(regex, quoting.plain_form(shlex.join(["run", *words[:-1], f"{words[-1]} more"]))), words
+
+
+def test_a_valid_regex_stays_valid_without_its_quotes():
+    chance = random.Random(5)
+    parts = ["a", " ", '"', '"', "'", ".", ".*", "[^'\"]", r"\"", r"\s", "(", ")", "|", "?", "+", ";", "$", "=", "{2}"]
+    readings = []
+    for _ in range(8000):
+        pattern = "run " + "".join(chance.choices(parts, k=chance.randint(1, 7)))
+        if not regex_error(pattern):
+            readings += regex_quotes.for_regex(pattern)
+    assert len(readings) > 500
+    assert [reading for reading in readings if regex_error(reading)] == []
 
 
 def test_keywords_are_whole_words_in_prompts_paths_and_commands(ana, elsewhere):

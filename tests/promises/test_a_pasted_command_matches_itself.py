@@ -51,6 +51,7 @@ QUOTINGS = [
     ["""curl -d '{"force":true}' x/reset""", r'curl -d "{\"force\":true}" x/reset'],
     ["sed -i '' 's/a/b/' f.txt", 'sed -i "" s/a/b/ f.txt'],
     ['git commit --author="Ana B"', "git commit '--author=Ana B'"],
+    ['echo "3" > drop_caches', "echo '3' >drop_caches"],
     ['git push origin "main"', "git -C src push origin main"],
 ]
 
@@ -67,6 +68,10 @@ def test_a_guard_stops_its_command_however_that_is_quoted(ana, quotings):
     [
         ('rm -rf "/"', "rm -rf /", "rm -rf /tmp/x"),
         ('psql -c "DELETE FROM users"', "psql -c 'DELETE FROM users'; ls", "psql -c 'DELETE FROM users WHERE id = 1'"),
+        ('git push.*"main"', "git push -u origin main", "git push -u origin feat/domain"),
+        ('rm -rf .*"/"', "rm -rf /", "rm -rf build/"),
+        ('git checkout "."', "git checkout .", "git checkout -"),
+        ('psql -c "DROP TABLE', "psql -c 'DROP TABLE x'", "psql -c 'DROP INDEX x'"),
         ('make "a"|make "b"', "make a", "make all"),
         ('psql -c "DROP .*"', "psql -c 'DROP TABLE x'", "psql -c 'SELECT 1'"),
         ('git commit -m ""', "git commit -m ''", "git commit -m 'Fix'"),
