@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from kb_recall.history.secret_values import SecretValues
 from kb_recall.hosts.readers.turns import Turn, TurnKind
-from kb_recall.store.secrets.masking import MASK
 
 QUESTION_CHARS = 400  # of a reply's end
 ANSWER_CHARS = 300  # of a prompt's start
@@ -29,7 +29,7 @@ class AnsweredSecrets:
 
     def __init__(self) -> None:
         self._last_reply = ""
-        self._values: set[str] = set()
+        self._values = SecretValues()
 
     @property
     def matters_later(self) -> bool:
@@ -42,16 +42,11 @@ class AnsweredSecrets:
         elif turn.kind in (TurnKind.PROMPT, TurnKind.REFUSAL) and not turn.scene.agent:
             for question, answer in _FORM_ANSWER.findall(turn.text[:QUESTION_CHARS]) or [(self._last_reply, turn.text)]:
                 if _asks_for_one(question):
-                    self._values.update(_values_in(answer))
+                    self._values.add(_values_in(answer))
             self._last_reply = ""
         if not self._values:
             return turn
-        return turn._replace(text=self._without_values(turn.text), output=self._without_values(turn.output))
-
-    def _without_values(self, text: str) -> str:
-        for value in sorted(self._values, key=len, reverse=True):
-            text = text.replace(value, MASK)
-        return text
+        return turn._replace(text=self._values.removed_from(turn.text), output=self._values.removed_from(turn.output))
 
 
 def _asks_for_one(reply: str) -> bool:

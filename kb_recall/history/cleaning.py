@@ -21,11 +21,21 @@ class Cleaner:
         self._find_cues = CueSet().cues_in if is_for_bulk else cues_in
         self._purged = PurgedPhrases(project)
         self.cleaned_path = cache(self.cleaned)  # the same few come again and again
+        self._secrets_met: list[str] = []
 
     def cleaned(self, text: str) -> str:
         text = _DELIVERY.sub("", text)
-        text = inert(without_escapes(text))
-        return self._purged.removed_from(masked(text, self._find_cues)).strip()
+        return self._purged.removed_from(self.masked(text)).strip()
+
+    def masked(self, text: str) -> str:
+        text, secrets = masked(inert(without_escapes(text)), self._find_cues)
+        self._secrets_met += secrets
+        return text
+
+    def take_secrets_met(self) -> list[str]:
+        """Those that it has masked since it was last asked."""
+        secrets, self._secrets_met = self._secrets_met, []
+        return secrets
 
 
 def start_of_text(text: str, chars: int) -> str:

@@ -29,6 +29,10 @@ def edits_in(turns: list[Turn], cleaner: Cleaner) -> list[PastEdit]:
     return edits
 
 
+def only_printed_commits(output: str) -> str:
+    return "\n".join(line[0] for line in _PRINTED_COMMIT.finditer(output))
+
+
 def commits_in(turns: list[Turn], cleaner: Cleaner) -> list[CommitRun]:
     """A command that failed at a later step, such as a push, has still printed its commit."""
     runs = []

@@ -16,7 +16,8 @@ from kb_recall.history.belonging import Belonging, Whose
 from kb_recall.history.branch_times import BranchTimes
 from kb_recall.history.cleaning import Cleaner
 from kb_recall.history.discovery import TranscriptFile
-from kb_recall.history.passages import passages_of
+from kb_recall.history.passages import passages_of, text_of
+from kb_recall.history.secret_values import SecretValues
 from kb_recall.hosts.readers.turns import Bookmark, Scene, Turn, TurnKind
 from kb_recall.index.history.database import HistoryIndex
 from kb_recall.index.history.records import KnownTranscript, PassedOver, key_of
@@ -116,25 +117,37 @@ class TranscriptIndexer:
     def _read_on(self, file: TranscriptFile, known: KnownTranscript) -> None:
         reader = file.reader(_bookmark_in(known))
         is_ours = known.is_ours
-        secrets = AnsweredSecrets()
+        answers = AnsweredSecrets()
+        recognised = SecretValues()
         for batch in _in_batches(reader.turns()):
             ours = []
             for turn in batch:
                 is_ours = self._belonging.remains_ours(turn, was_ours=is_ours)
                 if is_ours and turn.scene.conversation:
-                    ours.append(_without_recall(secrets.masked(turn)))
-            self._store(file, known.row, self._without_copies(known.row, ours))
+                    ours.append(_without_recall(answers.masked(turn)))
+            new, copies = self._new_and_copies(known.row, ours)
+            recognised.add_distinctive(self._secrets_in(copies))
+            self._store(file, known.row, new, recognised)
         bookmark = reader.bookmark
-        if secrets.matters_later:  # they may not be stored, so the next reading has to come across them again
+        # Secrets may not be stored, so the next reading has to come across them again.
+        if answers.matters_later or recognised:
             bookmark, is_ours = _bookmark_in(known), known.is_ours
         seal = _seal(file.path, bookmark.offset)
         read = KnownTranscript(known.row, is_ours, file.stamp, file.size, json.dumps(bookmark), seal)
         self._history.transcripts.update(read)
 
-    def _without_copies(self, transcript: int, turns: list[Turn]) -> list[Turn]:
+    def _new_and_copies(self, transcript: int, turns: list[Turn]) -> tuple[list[Turn], list[Turn]]:
         by_key = {key_of(f"{turn.key}\n{turn.path}\n{turn.text}"): turn for turn in turns}
-        new = self._history.transcripts.claim(transcript, by_key)
-        return [self._placed(turn) for key, turn in by_key.items() if key in new]
+        new_keys = self._history.transcripts.claim(transcript, by_key)
+        new = [self._placed(turn) for key, turn in by_key.items() if key in new_keys]
+        copies = [turn for key, turn in by_key.items() if key not in new_keys]
+        return new, copies
+
+    def _secrets_in(self, turns: list[Turn]) -> list[str]:
+        """These turns are stored already, and new ones may repeat their secrets."""
+        for turn in turns:
+            text_of(turn, self._cleaner)
+        return self._cleaner.take_secrets_met()
 
     def _placed(self, turn: Turn) -> Turn:
         """With its branch, and with its path given from the project's root. A file outside the project has none."""
@@ -145,13 +158,17 @@ class TranscriptIndexer:
             turn = turn._replace(path=self._belonging.relative(turn.path, turn.scene))
         return turn
 
-    def _store(self, file: TranscriptFile, transcript: int, turns: list[Turn]) -> None:
-        """The turns are new, and this project's. They are not masked yet."""
+    def _store(self, file: TranscriptFile, transcript: int, turns: list[Turn], secrets: SecretValues) -> None:
+        """The turns are new, and this project's. They are not masked yet, and their secrets are added to `secrets`."""
         passages = [each for turn in turns for each in passages_of(turn, file.host, transcript, self._cleaner)]
+        edits = deeds.edits_in(turns, self._cleaner)
+        commits = deeds.commits_in(turns, self._cleaner)
+        secrets.add_distinctive(self._cleaner.take_secrets_met())
+        if secrets:
+            passages = [each._replace(text=secrets.removed_from(each.text)) for each in passages]
+            commits = [each._replace(text=secrets.removed_from(each.text)) for each in commits]
         self._history.passages.add(passages)
-        self._history.deeds.add(
-            transcript, deeds.edits_in(turns, self._cleaner), deeds.commits_in(turns, self._cleaner)
-        )
+        self._history.deeds.add(transcript, edits, commits)
 
 
 def _without_recall(turn: Turn) -> Turn:
@@ -162,7 +179,7 @@ def _without_recall(turn: Turn) -> Turn:
         return turn._replace(text="", output="")
     if turn.has_failed:
         return turn._replace(text=rest, output=commands.only_errors(turn.output))
-    return turn._replace(text=rest)
+    return turn._replace(text=rest, output=deeds.only_printed_commits(turn.output))
 
 
 def _in_groups(files: list[TranscriptFile]) -> list[list[TranscriptFile]]:

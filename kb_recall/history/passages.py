@@ -8,6 +8,7 @@ from kb_recall.history import commands
 from kb_recall.history.cleaning import Cleaner, both_ends, start_of_text
 from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.index.history.records import HistoryPassage, key_of
+from kb_recall.shell import hidden_failure
 
 USER = "user"
 SUBAGENT = "subagent"
@@ -20,6 +21,8 @@ _TELLS_OF_AN_ERROR = re.compile(r"error|fail|fatal|panic|exception|denied|cannot
 
 
 def passages_of(turn: Turn, host: str, transcript: int, cleaner: Cleaner) -> list[HistoryPassage]:
+    if _has_hidden_failure(turn):
+        turn = turn._replace(has_failed=True)
     scene = turn.scene
     speaker = _speaker(turn, host)
     return [
@@ -35,8 +38,15 @@ def passages_of(turn: Turn, host: str, transcript: int, cleaner: Cleaner) -> lis
             has_failed=turn.has_failed,
             text=part,
         )
-        for part in split(_text_of(turn, cleaner))
+        for part in split(text_of(turn, cleaner))
     ]
+
+
+def _has_hidden_failure(turn: Turn) -> bool:
+    """As `pytest | tail` has, which exits 0."""
+    if turn.has_failed or not turn.output or not hidden_failure.HIDES_STATUS.search(turn.text):
+        return False
+    return hidden_failure.is_shown(turn.text, turn.output, turn.scene.cwd)
 
 
 def _speaker(turn: Turn, host: str) -> str:
@@ -55,7 +65,7 @@ def _identity(turn: Turn) -> str:
     return turn.key
 
 
-def _text_of(turn: Turn, cleaner: Cleaner) -> str:
+def text_of(turn: Turn, cleaner: Cleaner) -> str:
     if turn.kind in (TurnKind.READ, TurnKind.EDIT):
         return "" if turn.has_failed else cleaner.cleaned_path(turn.path)
     if turn.kind is not TurnKind.COMMAND:

@@ -5,6 +5,7 @@ import re
 from kb_recall.history.answers import AnsweredSecrets
 from kb_recall.history.cleaning import Cleaner, both_ends
 from kb_recall.history.last_exchange import LastExchange, is_short
+from kb_recall.history.secret_values import SecretValues
 from kb_recall.hosts.readers.turns import Turn, TurnKind
 from kb_recall.safe_text import CUT_MARK, clipped, inert, size, wrapped
 from kb_recall.store.project import Project
@@ -12,6 +13,7 @@ from kb_recall.store.project import Project
 REQUEST_SHARE = 0.3  # of the room, unless the reply leaves more
 LEAD_UP_SHARE = 0.25  # for each of the request and the reply before a short request
 SUBSTANTIAL_CHARS = 80  # a shorter reply, such as "Done.", comes with the one before it
+MOST_SCANNED = 5  # of the replies, and of the turns before the request, for a secret that the shown ones repeat
 MASKED_CHARS = 12_000  # of a long text. Its ends are shown, and a secret that they cut through is whole in this.
 _CODE_BLOCK = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*\*|^#+ |^[ \t|:-]{3,}$", re.MULTILINE)
@@ -19,7 +21,7 @@ _MARKUP = re.compile(r"\*\*|^#+ |^[ \t|:-]{3,}$", re.MULTILINE)
 
 def in_full(project: Project, heading: str, exchange: LastExchange, room: int) -> str:
     cleaner = Cleaner(project)
-    exchange = _without_answered_secrets(exchange)
+    exchange = _without_repeated_secrets(_without_answered_secrets(exchange), cleaner)
     for speaker, turn in _what_it_answered(exchange):
         said = cleaner.cleaned(both_ends(turn.text, MASKED_CHARS))
         heading += f"\n{speaker}: {_substance(said, int((room - size(heading)) * LEAD_UP_SHARE))}"
@@ -37,6 +39,19 @@ def _without_answered_secrets(exchange: LastExchange) -> LastExchange:
     request = secrets.masked(exchange.request)
     replies = [secrets.masked(turn) for turn in reversed(exchange.replies)]
     return LastExchange(request, replies[::-1], earlier[::-1])
+
+
+def _without_repeated_secrets(exchange: LastExchange, cleaner: Cleaner) -> LastExchange:
+    for turn in [exchange.request, *exchange.replies[:MOST_SCANNED], *exchange.earlier[:MOST_SCANNED]]:
+        cleaner.masked(both_ends(turn.text, MASKED_CHARS))
+    secrets = SecretValues()
+    secrets.add_distinctive(cleaner.take_secrets_met())
+
+    def without(turn: Turn) -> Turn:
+        return turn._replace(text=secrets.removed_from(turn.text))
+
+    replies = list(map(without, exchange.replies))
+    return LastExchange(without(exchange.request), replies, list(map(without, exchange.earlier)))
 
 
 def _what_it_answered(exchange: LastExchange) -> list[tuple[str, Turn]]:

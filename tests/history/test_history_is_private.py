@@ -68,6 +68,29 @@ def test_a_deleted_transcript_leaves_nothing_in_the_files_while_a_server_runs(an
         assert b"narwhal" not in cached_bytes(ana)
 
 
+@pytest.mark.parametrize("repeated", ["at once", "after it was indexed", "in a fork"])
+def test_a_secret_is_masked_where_the_conversation_repeats_it(ana, repeated):
+    talk = ClaudeTalk(told(ana)).user("Set DB_PASSWORD=Zq8mooseVx41 for the narwhal")
+    if repeated != "at once":
+        assert found(ana, "narwhal")
+    if repeated == "in a fork":
+        talk = talk.fork(ana)
+    talk.reply("The walrus now has `Zq8mooseVx41`.").call("Bash", command="./login.sh admin Zq8mooseVx41")
+    talk.call("Bash", command='git commit -m "Use Zq8mooseVx41"')
+    assert "The walrus now has `[secret]`" in ana.recall("history", "walrus").replace("**", "")
+    assert b"zq8moosevx41" not in cached_bytes(ana).lower()
+
+
+def test_a_failure_behind_a_pipe_is_kept_and_a_printed_log_is_not(ana):
+    talk = ClaudeTalk(told(ana)).user("Run the tests")
+    failure = "E   ModuleNotFoundError: No module named '{}'\n=== 1 failed in 0.1s ==="
+    talk.call("Bash", failure.format("narwhal"), command="pytest 2>&1 | tail -20")
+    talk.call("Bash", failure.format("walrus"), command="cat old.log | tail")
+    talk.call("Bash", "beluga\n" + failure.format("pay"), command="recall search whale; pytest | tail")
+    assert found(ana, "narwhal") == [talk.id]
+    assert found(ana, "walrus") == found(ana, "beluga") == []
+
+
 def test_secrets_are_masked_before_they_are_stored(ana):
     key = "\n".join(["-----BEGIN PRIVATE KEY-----", *KEY_LINES])
     talk = ClaudeTalk(told(ana)).user(f"Deploy with {TOKEN}").reply(f"Deploy with\n{key}\n-----END PRIVATE KEY-----")
@@ -161,7 +184,7 @@ def test_the_quick_search_for_cues_finds_every_secret_that_a_save_refuses():
     quick = CueSet().cues_in
     texts = secret_samples.secrets(1) + secret_samples.innocents(1)
     assert [list(findings(text, quick)) for text in texts] == [list(findings(text)) for text in texts]
-    assert [text for text in texts for each in findings(text) if each.value in masked(text, quick)] == []
+    assert [text for text in texts for each in findings(text) if each.value in masked(text, quick).text] == []
 
 
 def test_a_project_that_is_moved_keeps_its_conversations(ana):

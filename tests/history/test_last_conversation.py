@@ -60,6 +60,11 @@ def test_it_is_short_masked_and_inert_however_long_the_turn(ana):
     assert text.count("</recall>") == 1
 
 
+def test_a_secret_of_the_request_is_masked_in_the_reply_too(ana):
+    ask(ana, request="Set DB_PASSWORD=Zq8mooseVx41 in the env", reply="I set it to `Zq8mooseVx41` and restarted.")
+    assert "I set it to `[secret]` and restarted." in recap(ana)
+
+
 def test_only_a_newer_handoff_takes_its_place(ana):
     ana.save("[handoff] Rounding is not started")
     ask(ana)

@@ -1,6 +1,6 @@
 """The history's tables. Raise VERSION with them, or with what is read from a transcript: it is then rebuilt."""
 
-VERSION = 8
+VERSION = 9
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from kb_recall.store.secrets import logins, names, shapes
 from kb_recall.store.secrets.scanning import Cues, cues_in, findings
@@ -19,16 +20,22 @@ _PRIVATE_KEY = (
 _REST_OF_VALUE = r"[\w+/=-]*"
 
 
-def masked(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> str:
+class MaskedText(NamedTuple):
+    text: str
+    secrets: list[str]  # that were taken out
+
+
+def masked(text: str, find_cues: Callable[[str], Cues | None] = cues_in) -> MaskedText:
     """`text` must hold no invisible characters, which the scan reads past."""
     if "PRIVATE KEY" in text or "Private-Lines" in text:
         text = re.sub(_PRIVATE_KEY, MASK, text)
-    for finding in sorted(findings(text, find_cues), key=lambda each: -len(each.value)):
+    found = sorted(findings(text, find_cues), key=lambda each: -len(each.value))
+    for finding in found:
         if finding.value in finding.written_line:
             text = re.sub(re.escape(finding.value) + _REST_OF_VALUE, MASK, text)
         else:  # it is written with escapes
             text = text.replace(finding.written_line, MASK)
-    return text
+    return MaskedText(text, [finding.value for finding in found])
 
 
 class CueSet:
