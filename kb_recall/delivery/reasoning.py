@@ -24,7 +24,7 @@ _CLAUSES = {
     Basis.NO_BRANCH: "no branch is checked out, and no one feature has this commit as its own",
     Basis.NEW: "no feature lists {branch}, so it is new work",
     Basis.ENDED: "{detail}, which had the name {branch}, is finished or abandoned",
-    Basis.MERGED: "the earlier {branch}, of the feature {detail}, was merged and deleted, so this is new work",
+    Basis.MERGED: "the earlier {branch}, of the feature {detail}, was merged or deleted, so this is new work",
     Basis.NAMESAKE: "the {branch} of the feature {detail} shares no commit with this one, so this is new work",
     Basis.PARENT: "its README gives the parent {detail}",
     Basis.CUT_FROM: "it was cut from {branch}, so it inherits from {detail}",

@@ -12,7 +12,7 @@ from kb_recall.delivery.calls import Caller
 from kb_recall.errors import RefusedError
 from kb_recall.hook import open_indexes
 from kb_recall.hosts.event import Event
-from kb_recall.hosts.payload import text
+from kb_recall.hosts.payload import items, text
 from kb_recall.hosts.protocol import Host
 from kb_recall.index.database import Index
 from kb_recall.store import ci, unattended
@@ -49,6 +49,10 @@ class ForeseenCall:
     @property
     def named_project(self) -> str:
         return text(self._placed_arguments, "project")
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(each for each in items(self._placed_arguments, "files") if isinstance(each, str))
 
     @property
     def is_confirmed(self) -> bool:

@@ -6,6 +6,7 @@ from kb_recall.delivery.conversation import Conversation
 from kb_recall.errors import RefusedError
 from kb_recall.hook.foreseen_call import ForeseenCall
 from kb_recall.hook.outlet import Outlet
+from kb_recall.hook.projects import projects_below
 from kb_recall.hosts.event import Event
 from kb_recall.hosts.protocol import Host
 from kb_recall.hosts.reply import SILENCE, Reply, Verdict
@@ -13,12 +14,14 @@ from kb_recall.index.database import Index
 from kb_recall.safe_text import clipped, inert
 from kb_recall.store import unattended
 from kb_recall.store.home import Home
+from kb_recall.store.project import Project
 from kb_recall.store.registry import find_project
 from kb_recall.tools.table import TOOLS
 
 MAX_QUESTION_CHARS = 9000
 END_YOUR_TURN = "recall: not written. Show the user this diff and end your turn. Confirm it once they have said yes."
-NOBODY_TO_ASK = "\nWith nobody here to agree, nothing is written. A plain note, with no guard or always, needs no yes."
+NOBODY_TO_ASK = "\nWith nobody here to agree, nothing is written."
+PLAIN_NOTES_PASS = " A plain note, with no guard or always, needs no yes."
 
 
 def answer(home: Home, host: Host, event: Event, outlet: Outlet) -> None:
@@ -49,7 +52,7 @@ class _Dialog:
         self._stage_by_flags()
         self.call.announce()
         try:
-            self.about_reach = _question_about_reach(self.call)
+            self.about_reach = _question_about_reach(self.call, self.event)
         except RefusedError:
             self._stage_no_question()  # the server refuses an unknown project too
             return
@@ -100,19 +103,31 @@ class _Dialog:
         question = clipped(question, MAX_QUESTION_CHARS, "\n… and more, too long to show here.")
         if question and unattended.is_unattended(self.call.caller.ci_variables or {}):
             question += NOBODY_TO_ASK
+            if not self.about_reach:
+                question += PLAIN_NOTES_PASS
         reply = Reply(Verdict.ASK, question) if question else SILENCE
         self.outlet.prepare(self.host.printed(self.event, reply))
 
 
-def _question_about_reach(call: ForeseenCall) -> str:
+def _question_about_reach(call: ForeseenCall, event: Event) -> str:
     """Empty if the call stays in the caller's own project."""
     own = find_project(call.home, call.caller.cwd)
-    others = [project.name for project in call.projects() if own is None or project.name != own.name]
+    at_hand = [own] if own else _projects_of_files_below(call, event)
+    names_at_hand = {project.name for project in at_hand}
+    others = [project.name for project in call.projects() if project.name not in names_at_hand]
     if call.named_project.strip() == "all":
         others = ["every project"]
     if not others:
         return ""
+    if not own:
+        return f"recall: {call.tool.name} reaches into {', '.join(others)}, from outside any project."
     return f"recall: {call.tool.name} reaches outside this project, into {', '.join(others)}."
+
+
+def _projects_of_files_below(call: ForeseenCall, event: Event) -> list[Project]:
+    """An agent that was started above a project gets the notes on its files, and so may save one."""
+    as_if_read = event._replace(call=event.call._replace(paths=call.files))
+    return projects_below(call.home, as_if_read, None)
 
 
 def _denial_if_confirmed_unasked(call: ForeseenCall, event: Event) -> str:

@@ -1,6 +1,6 @@
 """The index's tables. Change VERSION with them, or with how text becomes terms: an older cache is then rebuilt."""
 
-VERSION = 27
+VERSION = 28
 
 TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

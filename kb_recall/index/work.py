@@ -30,7 +30,7 @@ class Basis(StrEnum):
     NO_BRANCH = "no branch"
     NEW = "new"
     ENDED = "ended"  # the feature that had its name is finished or abandoned
-    MERGED = "merged"  # the branch that had its name was merged and deleted, though its feature is still active
+    MERGED = "merged"  # the branch that had its name was merged or deleted, though its feature is still active
     NAMESAKE = "namesake"  # a feature lists its name for a teammate's branch, with which it shares no commit
     # The work has a parent.
     PARENT = "parent"  # as its README says

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kb_recall import git
-from kb_recall.store import descent, merge_messages, reflogs
+from kb_recall.store import branch_names, descent, merge_messages, reflogs
 from kb_recall.store.checkout import HEADS, branch_of_ref
 from kb_recall.store.project import Project
 
@@ -69,6 +69,7 @@ class CodeHistory:
     def follows_a_merged_namesake(self, trail: descent.Trail, since: float) -> bool:
         """Whether a branch of this one's name was merged and deleted before it was cut, or cut again in its place.
 
+        Under a stock name such as `wip`, one that was deleted unmerged counts too, if this one was cut from a trunk.
         The reflogs know where that one ended. If it was never checked out here, a merge's message `since` may name it.
         """
         checkout = self.project.checkout
@@ -82,14 +83,17 @@ class CodeHistory:
         earlier = reflogs.before_reset(log)
         if earlier and len(self._tips.get(log.name, [])) > 1:
             return False  # it was only reset: the remote still has it
+        is_name_free = not earlier and not branch_names.is_distinctive(log.name)
         earlier = earlier or reflogs.deleted_namesake(checkout, log)
         if earlier is None:
-            is_merged = self._is_named_by_a_merge(log.name, since, trail.cut_at)
+            is_over = self._is_named_by_a_merge(log.name, since, trail.cut_at)
         elif earlier.tip == trail.base_commit:
             return False  # it is that very branch, brought back
+        elif is_name_free and earlier.was_committed_to and self.is_in_a_trunk(log.moves[0].commit):
+            is_over = True
         else:
-            is_merged = self._was_work(earlier) and self.is_in_a_trunk(earlier.tip)
-        return is_merged and all(map(self.is_in_a_trunk, others))
+            is_over = self._was_work(earlier) and self.is_in_a_trunk(earlier.tip)
+        return is_over and all(map(self.is_in_a_trunk, others))
 
     def _was_work(self, branch: reflogs.DeletedBranch) -> bool:
         """One that never had a commit of its own stands on a trunk's line, without having been merged."""

@@ -70,6 +70,18 @@ def test_any_other_agent_gets_only_the_guards(ana, blog, place):
     assert "Guard of the blog" in call(ana, cwd, "Write", env=env, file_path=str(blog / "src/gen.py")).reason
 
 
+def test_only_an_agent_that_was_started_above_a_file_saves_a_note_on_it_unasked(ana, blog):
+    def decision(cwd, env=None, **more):
+        note = {"content": "[bug] One", "files": [f"{blog}/src/pay.py::refund"], **more}
+        return call(ana, cwd, "mcp__recall__save_memory", env=env, **note).decision
+
+    assert decision(ana.home) == ""
+    assert decision(ana.home, guard=True) == "ask"
+    assert decision(ana.home, project="shop") == "ask"
+    assert decision(ana.home, env={"CLAUDE_PROJECT_DIR": str(ana.project)}) == "ask"
+    assert decision(ana.write(ana.home / "elsewhere/a.txt", "").parent) == "ask"
+
+
 def start(person, cwd):
     return person.hook("SessionStart", os.urandom(4).hex(), cwd=cwd, source="startup")
 

@@ -583,7 +583,16 @@ def test_with_no_hook_a_server_keeps_its_own_feature_on_a_trunk(ana, server):
 
 @pytest.mark.parametrize(
     "name",
-    ["fix/error-500-{}", "hotfix-2027-{}", "fix/UTF-8-{}", "OPS-2027-01-02-{}", "NO-JIRA-1-{}", "fix/SHOP-000-{}"],
+    [
+        "fix/error-500-{}",
+        "hotfix-2027-{}",
+        "fix/UTF-8-{}",
+        "OPS-2027-01-02-{}",
+        "NO-JIRA-1-{}",
+        "fix/SHOP-000-{}",
+        "fix/PYTHON-312-{}",
+        "chore/LIB-3.12-{}",
+    ],
 )
 def test_what_only_looks_like_a_ticket_is_offered(ana, name):
     ana.switch(name.format("checkout")).recall("init", "Checkout")
@@ -651,6 +660,20 @@ def test_a_deleted_branch_keeps_its_feature_if_it_was_not_merged_or_is_brought_b
     pay.switch("main").git("branch", "-qD", "feat/pay")
     pay.git("switch", "-qc", "feat/pay", start)
     assert work_of(pay) == ["pay"]
+
+
+@pytest.mark.parametrize("start", ["main", "an earlier commit of its own"])
+def test_a_stock_name_is_free_once_its_branch_is_deleted_unless_it_goes_on_from_its_commits(pay, start):
+    commit_a_file(pay.switch("wip"), "one.txt")
+    earlier_commit = pay.git("rev-parse", "HEAD")
+    commit_a_file(pay, "two.txt")
+    pay.save("[handoff] Half of the first try")
+    pay.switch("main").git("branch", "-qD", "wip")
+    pay.git("switch", "-qc", "wip", "main" if start == "main" else earlier_commit)
+    is_new_work = start == "main"
+    assert ("Half of the first try" not in pay.opening()) == is_new_work
+    assert ("(new KB)" in pay.recall("save", "[handoff] The second try")) == is_new_work
+    assert ("Half of the first try" in pay.titles()) == is_new_work
 
 
 def test_a_name_used_again_after_a_renaming_is_new_work(pay):
