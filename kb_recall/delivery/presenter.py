@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from kb_recall.index.database import Index
 from kb_recall.index.records import (
-    MAX_AUTHOR_CHARS,
     Entry,
     FeatureStatus,
     Knowledge,
@@ -92,21 +91,16 @@ class Presenter:
     def writer(self, entry: Entry) -> str:
         if not entry.author and not isinstance(entry, Note):
             return f"README {entry.section}"
-        names = entry.author
-        if editor := self._other_editor(entry):
-            names += f", edited by {editor}"
+        names = self.names(entry)
         if entry.date:
             return _one_line(f"{names}, {entry.date}")
         return _one_line(names)
 
-    def _other_editor(self, entry: Entry) -> str:
-        """Whoever has reworded the note, unless that is its author."""
+    def names(self, entry: Entry) -> str:
+        """Of those who wrote it. A promoted item has its note's."""
         if isinstance(entry, ReadmeItem) and entry.note_row:
             entry = next(iter(self.index.notes.at([entry.note_row])), entry)
-        if not isinstance(entry, Note) or '"edited_by"' not in entry.details_json:  # few have it, and parsing is slow
-            return ""
-        editor = entry.details.editor[:MAX_AUTHOR_CHARS]
-        return "" if editor.casefold() == entry.author.casefold() else editor
+        return entry.writers if isinstance(entry, Note) else entry.author
 
     def _byline(self, entry: Entry, shown_in: str) -> str:
         origin = self.writer(entry)

@@ -28,7 +28,7 @@ class News:
         if self._invites:
             lines.append(invitation.NOTICE)
         for guard in self._guards[:MOST_GUARDS_NAMED]:
-            lines.append(f"recall: new guard from {guard.author}: [id:{guard.id}] {clipped(guard.title, 100)}")
+            lines.append(f"recall: new guard from {guard.writers}: [id:{guard.id}] {clipped(guard.title, 100)}")
         if len(self._guards) > MOST_GUARDS_NAMED:
             lines.append(f"recall: and {len(self._guards) - MOST_GUARDS_NAMED} more new guards.")
         self.lines = [inert(line) for line in lines]

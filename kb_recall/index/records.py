@@ -116,6 +116,16 @@ class Note(NamedTuple):
         return details
 
     @property
+    def writers(self) -> str:
+        """Its author, and whoever else has reworded it."""
+        if '"edited_by"' not in self.details_json:  # few have it, and parsing is slow
+            return self.author
+        editor = self.details.editor[:MAX_AUTHOR_CHARS]
+        if editor.casefold() in ("", self.author.casefold()):
+            return self.author
+        return f"{self.author}, edited by {editor}"
+
+    @property
     def is_left_behind(self) -> bool:
         """It is a copy in a KB that the note has been moved out of, until a sync takes it away."""
         return self.retired is not None and self.retired.successor_id == self.id

@@ -74,19 +74,19 @@ def hit_lines(hits: list[ProjectHit], *, name_projects: bool) -> list[str]:
         place = hit.entry.slug
         if name_projects:
             place = f"{index.project.name}/{place}"
-        line = f"{presenters[index].title(hit.entry)} ({_byline(place, hit)})"
+        line = f"{presenters[index].title(hit.entry)} ({_byline(presenters[index], place, hit)})"
         if hit.snippet:
             line += f"\n  {hit.snippet}"
         lines.append(line)
     return lines
 
 
-def _byline(place: str, hit: Hit) -> str:
+def _byline(presenter: Presenter, place: str, hit: Hit) -> str:
     facts = [place]
     if not isinstance(hit.entry, Note):
         facts.append(f"README {hit.entry.section}")
     if hit.entry.author:
-        facts.append(hit.entry.author)
+        facts.append(presenter.names(hit.entry))
     if hit.entry.date:
         facts.append(hit.entry.date)
     if hit.replaces:

@@ -141,7 +141,7 @@ def _item(entry: Knowledge, facts: str, code_lines: list[str]) -> str:
 def _origin(entry: Knowledge) -> str:
     if not isinstance(entry, Note):
         return "README"
-    return f"{quoting.prose(entry.author, NAME_CHARS)}, {_name(entry.id)}"
+    return f"{quoting.prose(entry.writers, NAME_CHARS)}, {_name(entry.id)}"
 
 
 def _name(text: str) -> str:

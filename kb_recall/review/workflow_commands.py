@@ -75,7 +75,7 @@ def _command(level: str, annotation: _Annotation, review: BranchReview, folder: 
 def _message(entry: Knowledge) -> str:
     origin = f"{entry.slug}, README"
     if isinstance(entry, Note):
-        origin = f"{entry.slug}, {entry.author}, id:{entry.id}"
+        origin = f"{entry.slug}, {entry.writers}, id:{entry.id}"
     lines = [
         quoting.one_line(entry.title, TITLE_CHARS),
         quoting.one_line(entry.body, BODY_CHARS),

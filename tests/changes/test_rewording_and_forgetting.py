@@ -19,7 +19,11 @@ def test_a_rewording_replaces_the_note_and_keeps_all_else(ana):
     assert [new[name] for name in kept] == [before[name] for name in kept]
     assert (new["title"], new["body"], new["keywords"]) == ("Refund within 30 days", "The law changed.", ["window"])
     assert new["edited_by"] == "Bo"
-    assert "Ana, edited by Bo" in ana.recall("show", new["id"])
+    ana.switch("feat/pay")
+    for command in (["show", new["id"]], ["log"], ["search", "refund"], ["review"]):
+        assert "Ana, edited by Bo" in ana.recall(*command)
+    (size_in_stats,) = [line.split()[1] for line in ana.recall("stats").splitlines() if line.startswith("pay ")]
+    assert int(size_in_stats) == len(ana.titles())
     shown = ana.json("show", new["id"])
     assert shown["muted"]
     assert {each["id"] for each in shown["relations"]} == {old, other}

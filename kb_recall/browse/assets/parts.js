@@ -63,6 +63,7 @@ function entryRow(entry, { inTimeline = false } = {}) {
       !inTimeline && featureName(entry.feature),
       entry.section,
       entry.author,
+      entry.editor && entry.editor !== entry.author && `edited by ${entry.editor}`,
       entry.date,
     ),
   );

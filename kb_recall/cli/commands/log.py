@@ -60,4 +60,4 @@ def _row(note: Note) -> list[str]:
     title = note.title
     if note.retired:
         title = f"(retired) {title}"
-    return [note.id, note.date, note.slug, note.author, note.tag, title]
+    return [note.id, note.date, note.slug, note.writers, note.tag, title]

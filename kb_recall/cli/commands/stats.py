@@ -95,7 +95,7 @@ def _print_busiest(by_slug: dict[str, Figures]) -> None:
     rows = []
     for slug in busiest[:MOST_KBS]:
         kb = by_slug[slug]
-        held = kb.notes + kb.readme_items
+        held = kb.notes - kb.by_state.get("retired", 0) + kb.readme_items
         rows.append([slug, held, kb.misses, kb.openings, kb.deliveries, kb.tokens_spent, kb.verdict])
     print()
     print_table(["KB", "Notes", "Misses", "Openings", "Deliveries", "Tokens", "Verdict"], rows)
