@@ -12,8 +12,8 @@ from kb_recall.index.note_states import SHORTEST_ID
 from kb_recall.index.queries.filtering import EntryFilter
 from kb_recall.index.records import Knowledge
 from kb_recall.reports.audit.findings import AuditFinding, FindingKind
+from kb_recall.store import withheld
 from kb_recall.store.note import ID
-from kb_recall.store.project import PRIVATE_KBS
 
 _FROM_USAGE_LOGS = (FindingKind.WORTH_PROMOTING, FindingKind.FAILING, FindingKind.NEVER_DELIVERED)
 _ID_IN_LINK = re.compile(rf":({ID})\]")
@@ -23,10 +23,11 @@ class PageAudience:
     def __init__(self, index: Index, *, is_personal: bool) -> None:
         self.is_personal = is_personal
         self.purged_ids = known_purges.ids(index)
+        self.private_slugs = withheld.private_among(index.project, index.features.slugs())
         self._index = index
 
     def may_see_kb(self, slug: str) -> bool:
-        return self.is_personal or slug not in PRIVATE_KBS
+        return self.is_personal or slug not in self.private_slugs
 
     def may_see(self, entry: Knowledge) -> bool:
         """A purged note may linger in a journal until the next sync."""
@@ -52,7 +53,7 @@ class PageAudience:
 
     def _private_id_starts(self) -> set[str]:
         starts = set()
-        for slug in PRIVATE_KBS:
+        for slug in self.private_slugs:
             notes = self._index.notes.log(EntryFilter(slug), None, only_stale=False, with_retired=True)
             starts |= {note.id[:SHORTEST_ID] for note in notes}
         return starts

@@ -14,7 +14,7 @@ from kb_recall.reports import audit, stats, usage_history
 from kb_recall.reports.audit.findings import AuditFinding
 from kb_recall.sharing import branches
 from kb_recall.store import usage
-from kb_recall.store.project import PRIVATE_KBS, STANDING_KBS
+from kb_recall.store.project import STANDING_KBS
 
 
 def gather(index: Index, audience: PageAudience, report_step: Callable[[str], None]) -> PageRecord:
@@ -29,7 +29,7 @@ def gather(index: Index, audience: PageAudience, report_step: Callable[[str], No
         "project": index.project.name,
         "written": usage.now(),
         "isPersonal": audience.is_personal,
-        "features": list(map(_of_feature, features)),
+        "features": [_of_feature(feature, audience) for feature in features],
         "folds": _folds(index, audience),
         "entries": entries.records(),
         "folders": places.files_by_folder(),
@@ -38,15 +38,15 @@ def gather(index: Index, audience: PageAudience, report_step: Callable[[str], No
     }
 
 
-def _of_feature(feature: Feature) -> PageRecord:
+def _of_feature(feature: Feature, audience: PageAudience) -> PageRecord:
     return {
         "slug": feature.slug,
         "name": feature.name or feature.slug,
         "summary": feature.summary,
         "status": feature.status,
         "isStanding": feature.slug in STANDING_KBS,
-        "isPrivate": feature.slug in PRIVATE_KBS,
-        "parent": feature.parent,
+        "isPrivate": feature.slug in audience.private_slugs,
+        "parent": feature.parent if audience.may_see_kb(feature.parent) else "",
         "branches": feature.branches,
         "tickets": feature.tickets,
         "lastActive": feature.activity[:10],

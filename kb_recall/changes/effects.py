@@ -12,7 +12,7 @@ from kb_recall.delivery.presenter import Presenter
 from kb_recall.index import trial
 from kb_recall.index.database import Index
 from kb_recall.index.note_details import Flags, Triggers
-from kb_recall.store import front_matter, journal, readme
+from kb_recall.store import front_matter, journal, readme, withheld
 from kb_recall.store.note import NoteText
 from kb_recall.store.project import PRIVATE_KBS
 
@@ -98,12 +98,14 @@ def _changes_status(edit: Edit) -> bool:
 
 
 def _publishes_personal_text(index: Index, plan: Plan) -> bool:
-    texts = list(_texts_for_the_team(plan))
+    written_slugs = [edit.slug for edit in plan.edits] + [addition.slug for addition in plan.additions]
+    private_slugs = withheld.private_among(index.project, written_slugs)
+    texts = list(_texts_for_the_team(plan, private_slugs))
     if any(_is_personal(index, text, origin) for text, origin in texts):
         return True
     said = [f"{text.title} {text.body}" for text, _ in texts]
     for addition in plan.additions:
-        if addition.slug not in PRIVATE_KBS:
+        if addition.slug not in private_slugs:
             said += [str(value) for record in addition.records for value in record.details.values()]
     return _quotes_a_personal_note(index, " ".join(said))
 
@@ -120,22 +122,22 @@ def _quotes_a_personal_note(index: Index, said: str) -> bool:
     return False
 
 
-def _texts_for_the_team(plan: Plan) -> Iterator[tuple[NoteText, str]]:
+def _texts_for_the_team(plan: Plan, private_slugs: set[str]) -> Iterator[tuple[NoteText, str]]:
     """Those that shared KBs gain, each with the id of the note that it is promoted from, if any."""
     for edit in plan.edits:
-        if edit.is_readme and edit.slug not in PRIVATE_KBS:
+        if edit.is_readme and edit.slug not in private_slugs:
             present = {item.text for item in readme.items_of(edit.file.text)}
             yield from ((item.note, item.origin) for item in readme.items_of(edit.after) if item.text not in present)
     for addition in plan.additions:
-        if addition.slug not in PRIVATE_KBS:
+        if addition.slug not in private_slugs:
             yield from ((record.text, "") for record in addition.records if isinstance(record, journal.NoteRecord))
 
 
 def _is_personal(index: Index, text: NoteText, origin: str) -> bool:
-    """A preference, or a note or words that only a personal KB has."""
+    """A preference, or a note or words that only a private KB has."""
     holders = index.entries.slugs_with_digest(text.digest) or index.entries.slugs_with_id(origin)
     if holders:
-        return all(slug in PRIVATE_KBS for slug in holders)
+        return withheld.private_among(index.project, holders) == set(holders)
     return privacy.is_preference(text)
 
 

@@ -16,9 +16,9 @@ from kb_recall.index import lookup
 from kb_recall.index.database import Index
 from kb_recall.index.queries.amendments import MOVE
 from kb_recall.index.records import Note
-from kb_recall.store import choices, journal, readme
+from kb_recall.store import choices, journal, readme, withheld
 from kb_recall.store.note import ID, RETIRING
-from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB, STANDING_KBS
+from kb_recall.store.project import PERSONAL_KB, PRIVATE_KBS, PROJECT_KB, STANDING_KBS
 
 
 class NoteMove(NamedTuple):
@@ -27,11 +27,11 @@ class NoteMove(NamedTuple):
     notes: list[Note]  # as they were
     whole_slugs: list[str]  # the KBs of which everything moves
     source_slugs: set[str]
+    private_slugs: set[str]  # among the sources and the destination
 
     @property
     def changes_audience(self) -> bool:
-        slugs = {self.destination, *self.source_slugs}
-        return not self.plan.is_empty and not slugs.isdisjoint(PRIVATE_KBS)
+        return not self.plan.is_empty and bool(self.private_slugs)
 
     @property
     def slugs_losing_copies(self) -> list[str]:
@@ -87,7 +87,10 @@ def plan_move(index: Index, sources: Sequence[str], typed_destination: str) -> N
         action="move",
         moves=[MovedNote(note.id, note.slug, destination) for note in notes],
     )
-    return NoteMove(plan, destination, notes, whole_slugs, {*whole_slugs, *(note.slug for note in notes)})
+    source_slugs = {*whole_slugs, *(note.slug for note in notes)}
+    private_slugs = withheld.private_among(index.project, [destination, *source_slugs])
+    _check_withheld(destination, source_slugs, private_slugs)
+    return NoteMove(plan, destination, notes, whole_slugs, source_slugs, private_slugs)
 
 
 def carry_notes(index: Index, relocation: Relocation, by_destination: Mapping[str, Sequence[Note]]) -> None:
@@ -136,6 +139,16 @@ def _names_a_kb(index: Index, typed: str) -> bool:
     """A slug may be made of hex digits. A note of that id is then named as `SLUG/ID`."""
     last_part = typed.strip().strip("[]").removeprefix("id:").rpartition("/")[2]
     return index.feature(typed.strip()) is not None or not re.fullmatch(ID, last_part)
+
+
+def _check_withheld(destination: str, source_slugs: set[str], private_slugs: set[str]) -> None:
+    """The records of such a move would stay here, so teammates would only see their notes go."""
+    is_withheld = destination in private_slugs and destination not in PRIVATE_KBS
+    if is_withheld and not source_slugs <= private_slugs:
+        raise RefusedError(
+            f"Nothing was moved: your ignore rule keeps {destination} from the team, who would lose these notes. "
+            f"To make a note of yours personal, move it to {PERSONAL_KB}."
+        )
 
 
 def _check_whole_kb(index: Index, slug: str, destination: str) -> None:

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from kb_recall.delivery.presenter import Presenter
 from kb_recall.index.database import Index
 from kb_recall.index.records import Entry, Knowledge, Note, ReadmeItem, Tier
-from kb_recall.store import readme
+from kb_recall.store import readme, withheld
 from kb_recall.store.note import NoteText
-from kb_recall.store.project import PRIVATE_KBS
 
 
 def render(index: Index, slug: str) -> str:
@@ -42,7 +41,7 @@ def _items_by_section(index: Index, slug: str) -> dict[str, list[str]]:
         lines = [_as_markdown(presenter, entry)]
         opposing_rows = [opponent.row for opponent in opponents.get(entry.id, [])]
         for opponent in index.notes.at(opposing_rows):
-            if opponent.slug == slug or opponent.slug not in PRIVATE_KBS:
+            if opponent.slug == slug or not withheld.private_among(index.project, [opponent.slug]):
                 lines.append(_contradiction_mark(presenter.worded(opponent)))
         sections.setdefault(_section_of(entry), []).append("\n".join(lines))
     return sections

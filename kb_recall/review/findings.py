@@ -13,9 +13,9 @@ from kb_recall.anchors.undermining import Undermined
 from kb_recall.index.database import Index
 from kb_recall.index.queries.triggers import Trigger
 from kb_recall.index.records import Knowledge, MatchKind, Note, ReadmeItem
-from kb_recall.review import team_view
 from kb_recall.review.base import Base
 from kb_recall.review.changed_code import ChangedCode, ChangedFile
+from kb_recall.review.team_view import TeamView
 from kb_recall.search.file_sets import FileSet
 from kb_recall.store.anchor import Anchor
 
@@ -64,7 +64,7 @@ class Applying(NamedTuple):
 
 
 class BranchReview(NamedTuple):
-    slug: str  # of the branch's feature; empty if it has none
+    slug: str  # of the branch's feature; empty if the team has none
     parent: str  # the slug of the feature under way that it is stacked on, if any
     base: Base
     code: ChangedCode
@@ -76,24 +76,25 @@ class BranchReview(NamedTuple):
 def review(index: Index, base: Base) -> BranchReview:
     code = ChangedCode(index.project.root, base.commit)
     open_work = OpenWork(index, staleness.checker_for(index).history)
-    slug = open_work.slug_here
+    team_view = TeamView(index)
+    slug = open_work.slug_here if team_view.has_kb(open_work.slug_here) else ""
     parent = index.feature(open_work.here.parent)
     return BranchReview(
         slug=slug,
-        parent=parent.slug if parent and parent.is_active else "",
+        parent=parent.slug if parent and parent.is_active and team_view.has_kb(parent.slug) else "",
         base=base,
         code=code,
-        learned=_learned(index, slug),
-        applies=_applies(index, code),
-        undermined=_undermined(index, base),
+        learned=_learned(index, team_view, slug),
+        applies=_applies(index, team_view, code),
+        undermined=_undermined(index, team_view, base),
     )
 
 
-def _learned(index: Index, slug: str) -> list[Lesson]:
+def _learned(index: Index, team_view: TeamView, slug: str) -> list[Lesson]:
     """Guards and the handoff first, then what the README has, then the newest."""
     lessons = {}
     for stored in index.entries.listed_in(slug):
-        entry = team_view.of(index, stored)
+        entry = team_view.of(stored)
         if entry and (kind := _kind_of(stored)):
             lessons[entry.key] = Lesson(entry, kind)
     return sorted(lessons.values(), key=lambda lesson: not (lesson.entry.flags.guard or lesson.entry.tag == "handoff"))
@@ -110,14 +111,14 @@ def _kind_of(entry: Knowledge) -> LessonKind | None:
     return _KINDS_BY_SECTION.get(entry.section)
 
 
-def _applies(index: Index, code: ChangedCode) -> list[Applying]:
+def _applies(index: Index, team_view: TeamView, code: ChangedCode) -> list[Applying]:
     """Guards first, then by how surely each applies, then the most trusted, warnings, and the newest."""
     with staleness.checker_for(index) as checker:
         staleness.check(index, checker)  # so that a note follows a file that moved earlier, in a fresh clone too
     covered = FileSet(code.by_path).triggers_in(index)
     triggers = [trigger for trigger in covered if trigger.kind in _CAUSES]
     triggers.sort(key=lambda trigger: _CAUSES.index(trigger.kind))
-    entries = _shared_entries(index, {trigger.row for trigger in triggers})
+    entries = _shared_entries(index, team_view, {trigger.row for trigger in triggers})
     found: dict[str, Applying] = {}
     for trigger in triggers:
         entry = entries.get(trigger.row)
@@ -136,10 +137,10 @@ def _applies(index: Index, code: ChangedCode) -> list[Applying]:
     return sorted(newest_first, key=drawbacks)
 
 
-def _shared_entries(index: Index, rows: Iterable[int]) -> dict[int, Knowledge]:
+def _shared_entries(index: Index, team_view: TeamView, rows: Iterable[int]) -> dict[int, Knowledge]:
     entries = {}
     for stored in index.entries.at(rows):
-        if isinstance(stored, Note | ReadmeItem) and (entry := team_view.of(index, stored)):
+        if isinstance(stored, Note | ReadmeItem) and (entry := team_view.of(stored)):
             entries[stored.row] = entry
     return entries
 
@@ -161,11 +162,11 @@ def _touched(code: ChangedCode, entry: Knowledge, trigger: Trigger, paths: list[
     return [file for file in files if code.touches(Anchor.parse(trigger.spelling), saved, file)]
 
 
-def _undermined(index: Index, base: Base) -> list[Undermined]:
+def _undermined(index: Index, team_view: TeamView, base: Base) -> list[Undermined]:
     """Each note once, with all the code that changed under it. Guards come first."""
     found: dict[str, Undermined] = {}
     for each in undermining.undermined(index, base.commit):
-        entry = team_view.of(index, each.entry)
+        entry = team_view.of(each.entry)
         if not entry or not each.is_stale:
             continue
         first = found.get(entry.key, each._replace(entry=entry, changes=[]))

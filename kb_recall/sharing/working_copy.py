@@ -17,7 +17,7 @@ from kb_recall.sharing import commit_messages, driver, outgoing, paths
 from kb_recall.sharing.clone import ABSENT, EXECUTABLE, LINK, SUBMODULE, Clone, Contents, PathChange
 from kb_recall.sharing.commit_messages import CommitKind
 from kb_recall.sharing.committer import Committer
-from kb_recall.store import files
+from kb_recall.store import files, withheld
 
 UNTRACKED, IGNORED = "??", "!!"  # in git's status
 
@@ -43,7 +43,7 @@ class WorkingCopy:
             paths_by_state[line[:2]].append(line[3:])
         untracked = [file for path in paths_by_state.pop(UNTRACKED, []) for file in self._files_at(path)]
         ignored = list(filter(self._is_ours_to_send, paths_by_state.pop(IGNORED, [])))
-        ignored_on_purpose = self._ignored_on_purpose(ignored)
+        ignored_on_purpose = withheld.ignored_on_purpose(self.clone.project, ignored)
 
         changed = list(filter(paths.is_safe, chain(*paths_by_state.values())))
         changed += filter(self._is_text_to_send, untracked)
@@ -67,18 +67,6 @@ class WorkingCopy:
     def _is_link_to_notes(self, path: str) -> bool:
         full = os.path.join(self.clone.folder, path)
         return os.path.islink(full) and (paths.is_ours(path) or os.path.isdir(full))
-
-    def _ignored_on_purpose(self, ignored: list[str]) -> list[str]:
-        """A global rule, or a template's .gitignore, is meant for code and only happens to match a feature's name."""
-        if not ignored:
-            return []
-        fields = self.clone.git("check-ignore", "-v", "-z", "--stdin", stdin="\0".join(ignored)).split("\0")[:-1]
-        sources = dict(zip(fields[3::4], fields[::4], strict=True))
-        return [
-            path
-            for path, source in sources.items()
-            if source.endswith("info/exclude") or source == f"{paths.slug_of(path)}/{paths.IGNORE_RULES}"
-        ]
 
     def commit(self, head: str, changed: list[str], merging: Iterable[str] = ()) -> str:
         """Commit these paths, once they are known to hold no secret. Returns the new HEAD."""

@@ -27,6 +27,7 @@ IGNORE_RULES = [
 ]
 # The user's global rules are for code, where `logs` and `tags` are junk. Here they are features.
 _NEVER_IGNORED = ["!/[!.]*/", "!/[!.]*/README.md", "!/[!.]*/memories-*.md", "!/kb.json", "!/.gitignore"]
+_OUR_EXCLUDES = [*_NEVER_IGNORED, *IGNORE_RULES]
 # In .git/info, where they outrank any .gitattributes that a pull may bring.
 _ATTRIBUTES = ["* -filter", "*.md merge=recall", "/kb.json merge=recall", "/.gitignore merge=union"]
 _SETTINGS = {
@@ -49,7 +50,7 @@ def complete(project: Project) -> None:
         return
     recall = shlex.quote(_with_slashes(bundled.executable("recall")))
     with files.locked(project.home.lock_path):
-        _put_first(os.path.join(project.git_dir, "info", "exclude"), [*_NEVER_IGNORED, *IGNORE_RULES])
+        _put_first(_exclude_path(project), _OUR_EXCLUDES)
         _put_first(os.path.join(project.git_dir, "info", "attributes"), _ATTRIBUTES)
         _write_hooks(project, recall)
         try:
@@ -62,6 +63,15 @@ def complete(project: Project) -> None:
             return  # notes are kept even where git is missing
         stamp = os.fsencode(_stamp(project))
         files.write_bytes(os.path.join(project.git_dir, _STAMP_FILE), stamp, durable=False)
+
+
+def has_users_ignore_rules(project: Project) -> bool:
+    lines = read_small(_exclude_path(project)).splitlines()
+    return any(line and not line.startswith("#") and line not in _OUR_EXCLUDES for line in lines)
+
+
+def _exclude_path(project: Project) -> str:
+    return os.path.join(project.git_dir, "info", "exclude")
 
 
 def _is_complete(project: Project) -> bool:

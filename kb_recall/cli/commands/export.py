@@ -14,8 +14,8 @@ from kb_recall.importers import own_export
 from kb_recall.index import which_kb
 from kb_recall.index.database import Index
 from kb_recall.reports import kb_markdown
-from kb_recall.store import files
-from kb_recall.store.project import PRIVATE_KBS, PROJECT_KB
+from kb_recall.store import files, withheld
+from kb_recall.store.project import PROJECT_KB
 
 
 def run(
@@ -32,7 +32,7 @@ def run(
     typed = slug or feature
     slug = chosen_slug(index, typed)
     is_whole_name = slug in typed
-    if slug in PRIVATE_KBS and not is_whole_name and not personal:
+    if not is_whole_name and not personal and withheld.private_among(index.project, [slug]):
         raise RefusedError(f"{slug} is private. To export it, give its whole name or add --personal.")
     if markdown:
         text = kb_markdown.render(index, slug or which_kb.current_kb(index) or PROJECT_KB)
@@ -53,7 +53,7 @@ def _slugs_to_export(index: Index, only_slug: str, with_personal: bool) -> list[
         return [slug for slug in slugs if slug == only_slug]
     if with_personal:
         return slugs
-    shared_slugs = [slug for slug in slugs if slug not in PRIVATE_KBS]
-    if shared_slugs != slugs:
+    private_slugs = withheld.private_among(index.project, slugs)
+    if private_slugs:
         terminal.warn("Your personal KBs are left out. --personal includes them.")
-    return shared_slugs
+    return [slug for slug in slugs if slug not in private_slugs]

@@ -15,9 +15,7 @@ from kb_recall.index.records import FeatureStatus
 from kb_recall.quantities import counted
 from kb_recall.reports import receipts
 from kb_recall.sharing import gathering
-from kb_recall.store.project import GLOBAL_KB, PERSONAL_KB, PRIVATE_KBS
-
-_READERS = {PERSONAL_KB: "only you, in this project", GLOBAL_KB: "only you, in every project"}
+from kb_recall.store.project import GLOBAL_KB, PRIVATE_KBS
 
 
 def run(
@@ -51,13 +49,20 @@ def _ask(move: NoteMove, as_json: bool) -> None:
     terminal.print_diff(move.plan._replace(edits=gained).diff(), err=as_json)
     sources = ", ".join(sorted(move.source_slugs))
     if move.changes_audience:
-        readers = _READERS.get(move.destination, "everyone who shares this project's KB")
-        terminal.say(f"This text would leave {sources}, and be for {readers}.", err=as_json)
+        terminal.say(f"This text would leave {sources}, and be for {_new_readers(move)}.", err=as_json)
     else:
         terminal.say(f"This text would leave {sources}, and no longer be in every branch's opening.", err=as_json)
     if move.slugs_losing_copies:
         terminal.say(f"Its copies would leave the README of {', '.join(move.slugs_losing_copies)} too.", err=as_json)
     terminal.agree("Move it?", yes=False)
+
+
+def _new_readers(move: NoteMove) -> str:
+    if move.destination == GLOBAL_KB:
+        return "only you, in every project"
+    if move.destination in move.private_slugs:
+        return "only you, in this project"
+    return "everyone who shares this project's KB"
 
 
 def _receipt(index: Index, move: NoteMove) -> str:

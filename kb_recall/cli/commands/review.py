@@ -17,7 +17,8 @@ from kb_recall.review import findings, markdown, quoting, workflow_commands
 from kb_recall.review.base import BaseFinder, target_in_ci
 from kb_recall.review.findings import Applying, BranchReview
 from kb_recall.safe_text import clipped
-from kb_recall.store.project import PRIVATE_KBS, Project
+from kb_recall.store import withheld
+from kb_recall.store.project import Project
 
 PROBLEM_CHARS = 500
 DIFF_CHARS = 10_000
@@ -57,8 +58,10 @@ def run(
 
 
 def _warn_of_shared_problems(index: Index) -> None:
-    for file in index.files.faulty():
-        if file.slug not in PRIVATE_KBS:
+    faulty = index.files.faulty()
+    private_slugs = withheld.private_among(index.project, [file.slug for file in faulty])
+    for file in faulty:
+        if file.slug not in private_slugs:
             terminal.warn(f"Notes may be missing. {quoting.one_line(file.problem, PROBLEM_CHARS)}")
 
 
