@@ -60,4 +60,8 @@ def _values_in(answer: str) -> list[str]:
     values = [word for word in words if len(word) >= SHORTEST_VALUE and not _NAMES_A_PLACE.match(word)]
     if len(words) == 1:
         return [word for word in values if word.lower().rstrip("!?") not in _PLAIN_ANSWERS]
-    return [word for word in values if _LOOKS_RANDOM.fullmatch(word)]
+    return [word for word in values if looks_random(word)]
+
+
+def looks_random(word: str) -> bool:
+    return bool(_LOOKS_RANDOM.fullmatch(word))

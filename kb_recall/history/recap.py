@@ -2,6 +2,7 @@
 
 import re
 
+from kb_recall.history import first_mentions
 from kb_recall.history.answers import AnsweredSecrets
 from kb_recall.history.cleaning import Cleaner, both_ends
 from kb_recall.history.last_exchange import LastExchange, is_short
@@ -13,15 +14,26 @@ from kb_recall.store.project import Project
 REQUEST_SHARE = 0.3  # of the room, unless the reply leaves more
 LEAD_UP_SHARE = 0.25  # for each of the request and the reply before a short request
 SUBSTANTIAL_CHARS = 80  # a shorter reply, such as "Done.", comes with the one before it
-MOST_SCANNED = 5  # of the replies, and of the turns before the request, for a secret that the shown ones repeat
 MASKED_CHARS = 12_000  # of a long text. Its ends are shown, and a secret that they cut through is whole in this.
 _CODE_BLOCK = re.compile(r"^[ \t]*```.*?^[ \t]*```", re.DOTALL | re.MULTILINE)
 _MARKUP = re.compile(r"\*\*|^#+ |^[ \t|:-]{3,}$", re.MULTILINE)
 
 
-def in_full(project: Project, heading: str, exchange: LastExchange, room: int) -> str:
+def in_full(project: Project, heading: str, exchange: LastExchange, room: int, transcript: str) -> str:
+    """Raises OSError."""
     cleaner = Cleaner(project)
-    exchange = _without_repeated_secrets(_without_answered_secrets(exchange), cleaner)
+    exchange = _without_answered_secrets(exchange)
+    draft = _worded(cleaner, heading, exchange, room)
+    for mention in first_mentions.of_odd_words(draft.replace(heading, ""), transcript):
+        cleaner.masked(mention)
+    secrets = SecretValues()
+    secrets.add_distinctive(cleaner.take_secrets_met())
+    if not secrets:
+        return draft
+    return _worded(cleaner, heading, _without_values(exchange, secrets), room)
+
+
+def _worded(cleaner: Cleaner, heading: str, exchange: LastExchange, room: int) -> str:
     for speaker, turn in _what_it_answered(exchange):
         said = cleaner.cleaned(both_ends(turn.text, MASKED_CHARS))
         heading += f"\n{speaker}: {_substance(said, int((room - size(heading)) * LEAD_UP_SHARE))}"
@@ -41,12 +53,7 @@ def _without_answered_secrets(exchange: LastExchange) -> LastExchange:
     return LastExchange(request, replies[::-1], earlier[::-1])
 
 
-def _without_repeated_secrets(exchange: LastExchange, cleaner: Cleaner) -> LastExchange:
-    for turn in [exchange.request, *exchange.replies[:MOST_SCANNED], *exchange.earlier[:MOST_SCANNED]]:
-        cleaner.masked(both_ends(turn.text, MASKED_CHARS))
-    secrets = SecretValues()
-    secrets.add_distinctive(cleaner.take_secrets_met())
-
+def _without_values(exchange: LastExchange, secrets: SecretValues) -> LastExchange:
     def without(turn: Turn) -> Turn:
         return turn._replace(text=secrets.removed_from(turn.text))
 

@@ -192,7 +192,7 @@ class LastConversationHere:
         from kb_recall.history import recap  # masking secrets is slow to load
 
         heading = f"## Where the last conversation stopped, {age} ago\nOld talk, and not today's request. More: {call}"
-        return recap.in_full(self._project, heading, exchange, room)
+        return recap.in_full(self._project, heading, exchange, room, last.transcript)
 
 
 def may_change_branch(command: str) -> bool:

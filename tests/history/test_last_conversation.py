@@ -65,6 +65,13 @@ def test_a_secret_of_the_request_is_masked_in_the_reply_too(ana):
     assert "I set it to `[secret]` and restarted." in recap(ana)
 
 
+def test_a_secret_that_an_earlier_command_named_is_masked_and_a_hash_is_not(ana):
+    talk = ask(ana).call("Bash", command='PGPASSWORD="Zu8-lantern41" psql').call("Bash", command="git show 4f9a2c1")
+    ask(ana, talk, "Look at the rounding in the export", "It is in refund().")
+    ask(ana, talk, reply="We logged in with Zu8-lantern41, and reverted 4f9a2c1.")
+    assert "We logged in with [secret], and reverted 4f9a2c1." in recap(ana)
+
+
 def test_only_a_newer_handoff_takes_its_place(ana):
     ana.save("[handoff] Rounding is not started")
     ask(ana)
