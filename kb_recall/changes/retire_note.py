@@ -11,7 +11,7 @@ from kb_recall.changes.reach import NoteReach
 from kb_recall.errors import RefusedError
 from kb_recall.index.database import Index
 from kb_recall.index.records import Note
-from kb_recall.store.project import PRIVATE_KBS
+from kb_recall.store import withheld
 
 
 class Forgetting(NamedTuple):
@@ -50,7 +50,7 @@ def merging(index: Index, note: Note, into: Note) -> Plan:
     """Retires a duplicate, and gives its triggers to the note that stays."""
     if note.row == into.row:
         raise RefusedError("Those are the same note. Name two different ones.")
-    if (note.slug in PRIVATE_KBS) != (into.slug in PRIVATE_KBS):
+    if withheld.is_private(index.project, note.slug) != withheld.is_private(index.project, into.slug):
         raise RefusedError("One is personal and the other is shared. Retire one with `recall forget` instead.")
     if not into.golden:
         refuse_if_golden(note)

@@ -126,6 +126,8 @@ def _question_about_reach(call: ForeseenCall, event: Event) -> str:
 
 def _projects_of_files_below(call: ForeseenCall, event: Event) -> list[Project]:
     """An agent that was started above a project gets the notes on its files, and so may save one."""
+    if call.tool.name != "save_memory":
+        return []
     as_if_read = event._replace(call=event.call._replace(paths=call.files))
     return projects_below(call.home, as_if_read, None)
 

@@ -41,7 +41,7 @@ def _items_by_section(index: Index, slug: str) -> dict[str, list[str]]:
         lines = [_as_markdown(presenter, entry)]
         opposing_rows = [opponent.row for opponent in opponents.get(entry.id, [])]
         for opponent in index.notes.at(opposing_rows):
-            if opponent.slug == slug or not withheld.private_among(index.project, [opponent.slug]):
+            if opponent.slug == slug or not withheld.is_private(index.project, opponent.slug):
                 lines.append(_contradiction_mark(presenter.worded(opponent)))
         sections.setdefault(_section_of(entry), []).append("\n".join(lines))
     return sections

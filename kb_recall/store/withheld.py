@@ -15,13 +15,21 @@ _OWN_RULES = ".gitignore"  # in a feature's folder
 
 def private_among(project: Project, slugs: Iterable[str]) -> set[str]:
     """The KBs that the team does not get: the personal ones, and those that a sync holds back."""
-    slugs = set(slugs)
+    slugs = set(filter(None, slugs))  # work that has no KB yet has an empty one
     candidates = slugs.difference(PRIVATE_KBS)
     if not git_setup.has_users_ignore_rules(project):
         candidates = {slug for slug in candidates if os.path.exists(os.path.join(project.kb_folder(slug), _OWN_RULES))}
     paths = [path for slug in candidates for path in _files_of(project, slug)]
     withheld = {posixpath.dirname(path) for path in ignored_on_purpose(project, paths)}
     return withheld | slugs.intersection(PRIVATE_KBS)
+
+
+def is_private(project: Project, slug: str) -> bool:
+    return bool(private_among(project, [slug]))
+
+
+def is_withheld(project: Project, slug: str) -> bool:
+    return slug not in PRIVATE_KBS and is_private(project, slug)
 
 
 def _files_of(project: Project, slug: str) -> list[str]:

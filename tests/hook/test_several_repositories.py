@@ -76,6 +76,7 @@ def test_only_an_agent_that_was_started_above_a_file_saves_a_note_on_it_unasked(
         return call(ana, cwd, "mcp__recall__save_memory", env=env, **note).decision
 
     assert decision(ana.home) == ""
+    assert call(ana, ana.home, "mcp__recall__update_memory", id="abcd1234", files=["blog/a.py"]).decision == "ask"
     assert decision(ana.home, guard=True) == "ask"
     assert decision(ana.home, project="shop") == "ask"
     assert decision(ana.home, env={"CLAUDE_PROJECT_DIR": str(ana.project)}) == "ask"

@@ -58,3 +58,16 @@ def test_work_within_it_needs_no_yes(ana, withheld):
 
 def test_the_teams_notes_cannot_be_moved_into_it(ana, withheld):
     assert "who would lose these notes" in ana.refusal("move", "cards", "--to", "pay", "--yes")
+
+
+def test_a_link_takes_no_note_out_of_it_and_gives_the_team_none_of_its_triggers(ana, withheld):
+    shared = ana.save("[rule] Keep the vault locked", "--feature", "_project")
+    assert "to shop/pay" in ana.recall("save", f"[gotcha][relates:{withheld}] It has two doors")
+    assert "personal note" in ana.refusal("save", f"[gotcha][supersedes:{withheld}] It moved", "--feature", "cards")
+    assert "One is personal" in ana.refusal("merge", withheld, shared)
+    assert "to shop/pay" in ana.switch("feat/pay").recall("save", f"[rule][supersedes:{shared}] Leave it open")
+
+
+def test_a_markdown_export_on_its_branch_must_name_it(ana, withheld):
+    assert "pay is private" in ana.switch("feat/pay").refusal("export", "--markdown")
+    assert SECRET in ana.recall("export", "pay", "--markdown")

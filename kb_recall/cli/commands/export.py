@@ -31,11 +31,13 @@ def run(
     index = terminal.open_index()
     typed = slug or feature
     slug = chosen_slug(index, typed)
+    if markdown and not slug:
+        slug = which_kb.current_kb(index) or PROJECT_KB
     is_whole_name = slug in typed
-    if not is_whole_name and not personal and withheld.private_among(index.project, [slug]):
+    if not is_whole_name and not personal and withheld.is_private(index.project, slug):
         raise RefusedError(f"{slug} is private. To export it, give its whole name or add --personal.")
     if markdown:
-        text = kb_markdown.render(index, slug or which_kb.current_kb(index) or PROJECT_KB)
+        text = kb_markdown.render(index, slug)
     else:
         exported = own_export.export(index, _slugs_to_export(index, slug, personal))
         text = terminal.long_json_text(exported)
