@@ -16,7 +16,7 @@ from kb_recall.history.belonging import Belonging, Whose
 from kb_recall.history.branch_times import BranchTimes
 from kb_recall.history.cleaning import Cleaner
 from kb_recall.history.discovery import TranscriptFile
-from kb_recall.history.passages import passages_of, text_of
+from kb_recall.history.passages import passages_of
 from kb_recall.history.secret_values import SecretValues
 from kb_recall.hosts.readers.turns import Bookmark, Scene, Turn, TurnKind
 from kb_recall.index.history.database import HistoryIndex
@@ -126,7 +126,7 @@ class TranscriptIndexer:
                 if is_ours and turn.scene.conversation:
                     ours.append(_without_recall(answers.masked(turn)))
             new, copies = self._new_and_copies(known.row, ours)
-            recognised.add_distinctive(self._secrets_in(copies))
+            recognised.add_distinctive(self._secrets_in(file, known.row, copies))
             self._store(file, known.row, new, recognised)
         bookmark = reader.bookmark
         # Secrets may not be stored, so the next reading has to come across them again.
@@ -143,10 +143,10 @@ class TranscriptIndexer:
         copies = [turn for key, turn in by_key.items() if key not in new_keys]
         return new, copies
 
-    def _secrets_in(self, turns: list[Turn]) -> list[str]:
+    def _secrets_in(self, file: TranscriptFile, transcript: int, turns: list[Turn]) -> list[str]:
         """These turns are stored already, and new ones may repeat their secrets."""
         for turn in turns:
-            text_of(turn, self._cleaner)
+            passages_of(turn, file.host, transcript, self._cleaner)
         return self._cleaner.take_secrets_met()
 
     def _placed(self, turn: Turn) -> Turn:

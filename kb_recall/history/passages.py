@@ -38,7 +38,7 @@ def passages_of(turn: Turn, host: str, transcript: int, cleaner: Cleaner) -> lis
             has_failed=turn.has_failed,
             text=part,
         )
-        for part in split(text_of(turn, cleaner))
+        for part in split(_text_of(turn, cleaner))
     ]
 
 
@@ -65,7 +65,7 @@ def _identity(turn: Turn) -> str:
     return turn.key
 
 
-def text_of(turn: Turn, cleaner: Cleaner) -> str:
+def _text_of(turn: Turn, cleaner: Cleaner) -> str:
     if turn.kind in (TurnKind.READ, TurnKind.EDIT):
         return "" if turn.has_failed else cleaner.cleaned_path(turn.path)
     if turn.kind is not TurnKind.COMMAND:
