@@ -14,6 +14,7 @@ from kb_recall.index.records import Knowledge
 from kb_recall.reports.audit.findings import AuditFinding, FindingKind
 from kb_recall.store import withheld
 from kb_recall.store.note import ID
+from kb_recall.store.project import PRIVATE_KBS
 
 _FROM_USAGE_LOGS = (FindingKind.WORTH_PROMOTING, FindingKind.FAILING, FindingKind.NEVER_DELIVERED)
 _ID_IN_LINK = re.compile(rf":({ID})\]")
@@ -23,7 +24,7 @@ class PageAudience:
     def __init__(self, index: Index, *, is_personal: bool) -> None:
         self.is_personal = is_personal
         self.purged_ids = known_purges.ids(index)
-        self.private_slugs = withheld.private_among(index.project, index.features.slugs())
+        self.private_slugs = withheld.private_among(index.project, [*PRIVATE_KBS, *index.features.slugs()])
         self._index = index
 
     def may_see_kb(self, slug: str) -> bool:

@@ -50,7 +50,8 @@ def merging(index: Index, note: Note, into: Note) -> Plan:
     """Retires a duplicate, and gives its triggers to the note that stays."""
     if note.row == into.row:
         raise RefusedError("Those are the same note. Name two different ones.")
-    if withheld.is_private(index.project, note.slug) != withheld.is_private(index.project, into.slug):
+    private_slugs = withheld.private_among(index.project, [note.slug, into.slug])
+    if (note.slug in private_slugs) != (into.slug in private_slugs):
         raise RefusedError("One is personal and the other is shared. Retire one with `recall forget` instead.")
     if not into.golden:
         refuse_if_golden(note)

@@ -9,7 +9,7 @@ from kb_recall.safe_text import inert
 from kb_recall.shell.printed import without_escapes
 from kb_recall.store.history_files import PurgedPhrases
 from kb_recall.store.project import Project
-from kb_recall.store.secrets.masking import CueSet, masked
+from kb_recall.store.secrets.masking import CueSet, MaskedText, masked
 from kb_recall.store.secrets.scanning import cues_in
 
 _DELIVERY = re.compile(r'<recall(?:(?: kb="[^"\n]*")?>\n| kb=").*?(?:</recall>|\Z)', re.DOTALL)
@@ -25,15 +25,18 @@ class Cleaner:
 
     def cleaned(self, text: str) -> str:
         text = _DELIVERY.sub("", text)
-        return self._purged.removed_from(self.masked(text)).strip()
-
-    def masked(self, text: str) -> str:
-        text, secrets = masked(inert(without_escapes(text)), self._find_cues)
+        text, secrets = self._masked(text)
         self._secrets_met += secrets
-        return text
+        return self._purged.removed_from(text).strip()
+
+    def secrets_in(self, text: str) -> list[str]:
+        return self._masked(text).secrets
+
+    def _masked(self, text: str) -> MaskedText:
+        return masked(inert(without_escapes(text)), self._find_cues)
 
     def take_secrets_met(self) -> list[str]:
-        """Those that it has masked since it was last asked."""
+        """Those that `cleaned` has masked since this was last called."""
         secrets, self._secrets_met = self._secrets_met, []
         return secrets
 

@@ -146,7 +146,7 @@ class TranscriptIndexer:
     def _secrets_in(self, file: TranscriptFile, transcript: int, turns: list[Turn]) -> list[str]:
         """These turns are stored already, and new ones may repeat their secrets."""
         for turn in turns:
-            passages_of(turn, file.host, transcript, self._cleaner)
+            passages_of(turn, file.host, transcript, self._cleaner)  # only so that the cleaner meets them
         return self._cleaner.take_secrets_met()
 
     def _placed(self, turn: Turn) -> Turn:

@@ -24,10 +24,11 @@ def in_full(project: Project, heading: str, exchange: LastExchange, room: int, t
     cleaner = Cleaner(project)
     exchange = _without_answered_secrets(exchange)
     draft = _worded(cleaner, heading, exchange, room)
-    for mention in first_mentions.of_odd_words(draft.replace(heading, ""), transcript):
-        cleaner.masked(mention)
     secrets = SecretValues()
     secrets.add_distinctive(cleaner.take_secrets_met())
+    quoted_talk = draft.replace(heading, "")
+    for mention in first_mentions.of_odd_words(quoted_talk, transcript):
+        secrets.add_distinctive(cleaner.secrets_in(mention))
     if not secrets:
         return draft
     return _worded(cleaner, heading, _without_values(exchange, secrets), room)

@@ -78,16 +78,22 @@ def review(index: Index, base: Base) -> BranchReview:
     open_work = OpenWork(index, staleness.checker_for(index).history)
     team_view = TeamView(index)
     slug = open_work.slug_here if team_view.has_kb(open_work.slug_here) else ""
-    parent = index.feature(open_work.here.parent)
     return BranchReview(
         slug=slug,
-        parent=parent.slug if parent and parent.is_active and team_view.has_kb(parent.slug) else "",
+        parent=_parent_to_name(index, team_view, open_work.here.parent),
         base=base,
         code=code,
         learned=_learned(index, team_view, slug),
         applies=_applies(index, team_view, code),
         undermined=_undermined(index, team_view, base),
     )
+
+
+def _parent_to_name(index: Index, team_view: TeamView, slug: str) -> str:
+    parent = index.feature(slug)
+    if parent and parent.is_active and team_view.has_kb(parent.slug):
+        return parent.slug
+    return ""
 
 
 def _learned(index: Index, team_view: TeamView, slug: str) -> list[Lesson]:

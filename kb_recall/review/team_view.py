@@ -8,12 +8,13 @@ from kb_recall.index.database import Index
 from kb_recall.index.records import Knowledge, Note, ReadmeItem
 from kb_recall.store import withheld
 from kb_recall.store.note import NoteText
+from kb_recall.store.project import PRIVATE_KBS
 
 
 class TeamView:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._private_slugs = withheld.private_among(index.project, index.features.slugs())
+        self._private_slugs = withheld.private_among(index.project, [*PRIVATE_KBS, *index.features.slugs()])
 
     def has_kb(self, slug: str) -> bool:
         return slug not in self._private_slugs

@@ -83,17 +83,20 @@ class CodeHistory:
         earlier = reflogs.before_reset(log)
         if earlier and len(self._tips.get(log.name, [])) > 1:
             return False  # it was only reset: the remote still has it
-        is_name_free = not earlier and not branch_names.is_distinctive(log.name)
+        was_reset = earlier is not None
         earlier = earlier or reflogs.deleted_namesake(checkout, log)
         if earlier is None:
             is_over = self._is_named_by_a_merge(log.name, since, trail.cut_at)
         elif earlier.tip == trail.base_commit:
             return False  # it is that very branch, brought back
-        elif is_name_free and earlier.was_committed_to and self.is_in_a_trunk(log.moves[0].commit):
+        elif not was_reset and earlier.was_committed_to and self._starts_afresh_under_a_stock_name(log):
             is_over = True
         else:
             is_over = self._was_work(earlier) and self.is_in_a_trunk(earlier.tip)
         return is_over and all(map(self.is_in_a_trunk, others))
+
+    def _starts_afresh_under_a_stock_name(self, log: reflogs.BranchLog) -> bool:
+        return not branch_names.is_distinctive(log.name) and self.is_in_a_trunk(log.moves[0].commit)
 
     def _was_work(self, branch: reflogs.DeletedBranch) -> bool:
         """One that never had a commit of its own stands on a trunk's line, without having been merged."""
